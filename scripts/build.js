@@ -1,0 +1,44 @@
+// Builds dist/. With --internals, also builds every module on its own into build/, for tests of inner parts.
+import { execSync } from 'node:child_process';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+import { buildKernels } from './build-kernels.js';
+
+const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+// Few, bundled files: Node pays about a millisecond for each module that it loads.
+const common = {
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  target: 'es2023',
+  external: Object.keys(dependencies),
+  define: { INLAY_VERSION: JSON.stringify(version) },
+  logLevel: 'warning',
+};
+
+const entries = (named) =>
+  Object.entries(named)
+    .filter(([, path]) => existsSync(path))
+    .map(([out, path]) => ({ out, in: path }));
+const library = { index: 'src/index.ts', arrow: 'src/arrow.ts', generate: 'src/generate.ts' };
+
+await buildKernels();
+for (const folder of ['dist', 'build']) rmSync(folder, { recursive: true, force: true });
+await build({
+  ...common,
+  platform: 'node',
+  entryPoints: entries({ ...library, cli: 'src/cli/main.ts', 'inlay-worker': 'src/worker.ts' }),
+  outdir: 'dist/node',
+});
+await build({ ...common, platform: 'browser', entryPoints: entries(library), outdir: 'dist/browser' });
+if (existsSync('dist/node/cli.js')) chmodSync('dist/node/cli.js', 0o755);
+
+if (process.argv.includes('--internals')) {
+  const modules = readdirSync('src', { recursive: true }).filter((file) => /(?<!\.d)\.ts$/.test(file));
+  const entryPoints = modules.filter((file) => !file.includes('assembly')).map((file) => `src/${file}`);
+  await build({ ...common, platform: 'node', entryPoints, outdir: 'build', outbase: 'src' });
+}
+if (!process.argv.includes('--no-types')) {
+  execSync('npx tsc --noCheck --declaration --emitDeclarationOnly --outDir dist/types', { stdio: 'inherit' });
+}

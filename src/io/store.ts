@@ -1,0 +1,65 @@
+// What the rest of Inlay needs from a place that keeps files. Every failure is an InlayError that names the file.
+
+export interface Credentials {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+  expiration?: Date;
+}
+
+/** How to reach remote storage. */
+export interface StorageOptions {
+  headers?: Record<string, string>;
+  credentials?: Credentials | (() => Credentials | Promise<Credentials>);
+  region?: string;
+  endpoint?: string;
+  fetch?: typeof fetch;
+  /** Milliseconds that a request may stay silent. */
+  timeout?: number;
+  retries?: number;
+}
+
+/** A file that can be read at any offset. It opens on first use, and again after `close`. */
+export interface Source {
+  /** For messages: it holds no password or signed query. */
+  readonly name: string;
+  /** The bytes that could arrive in the time one request takes to start, and so the widest gap worth reading. */
+  readonly gap: number;
+  /** The file's size and its last `length` bytes (or more, or all of a shorter file), in one round trip. */
+  tail(length: number, signal?: AbortSignal): Promise<{ size: number; bytes: Uint8Array }>;
+  /** Exactly these bytes, which the caller must not change. */
+  read(offset: number, length: number, signal?: AbortSignal): Promise<Uint8Array>;
+  /** Set where any thread of this process can read the file for itself, without waiting. */
+  descriptor?(): number;
+  close(): Promise<void>;
+}
+
+/** A file being written from start to end, one call at a time. Nothing shows at the target before `commit`. */
+export interface Sink {
+  /** Resolves when the sink can take more. The sink may keep `parts`. */
+  write(parts: Uint8Array[]): Promise<void>;
+  commit(): Promise<void>;
+  /** Removes all that was written. It never throws. */
+  abort(): Promise<void>;
+}
+
+export interface Entry {
+  /** Below the listed folder, with `/` between parts, not escaped. */
+  path: string;
+  size: number;
+  /** Milliseconds since 1970. */
+  modified?: number;
+}
+
+/** One kind of storage. A location is a path or URL as a user would write it. */
+export interface Store {
+  /** A `size` known from a listing saves asking for it. */
+  open(location: string, size?: number): Source;
+  /** The location of `path`, as a listing gives it, inside `folder`. */
+  join(folder: string, path: string): string;
+  /** Every file below a folder at any depth; none if there is no such folder. */
+  list?(folder: string, signal?: AbortSignal): Promise<Entry[]>;
+  /** A `hidden` file's partial form starts with a dot, and its folders are made as needed. */
+  create?(location: string, options?: { hidden?: boolean; signal?: AbortSignal }): Promise<Sink>;
+  remove?(locations: string[]): Promise<void>;
+}

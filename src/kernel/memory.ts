@@ -1,0 +1,93 @@
+import { InlayError } from '../errors.js';
+
+/** An address in kernel memory. */
+export type Pointer = number;
+
+const PAGE_BYTES = 65536;
+/** Holds the kernels' static data; scratch space starts above it. */
+const STATIC_BYTES = 4 * 2 ** 20;
+const INITIAL_BYTES = 8 * 2 ** 20;
+const MAX_BYTES = 2 ** 32 - PAGE_BYTES;
+/** WebAssembly memory cannot shrink, so one that a huge page stretched past this is dropped for a new one. */
+const KEPT_BYTES = 192 * 2 ** 20;
+/** Kernels may read and write this far past the end of a block, which lets them move 16 bytes at a time. */
+export const SLACK = 64;
+
+let top = STATIC_BYTES;
+let depth = 0;
+
+export let memory: WebAssembly.Memory;
+/** Views of kernel memory. `alloc` may replace them, so never keep one, or a part of one, across a call. */
+export let heap: Uint8Array;
+export let heapView: DataView;
+
+function refreshViews(): void {
+  heap = new Uint8Array(memory.buffer);
+  heapView = new DataView(memory.buffer);
+}
+
+function renewMemory(): void {
+  memory = new WebAssembly.Memory({ initial: INITIAL_BYTES / PAGE_BYTES });
+  refreshViews();
+}
+
+/** Runs synchronous work and frees all that it allocated. */
+export function withScratch<T>(work: () => T): T {
+  if (memory === undefined) renewMemory();
+  const start = top;
+  depth++;
+  try {
+    return work();
+  } finally {
+    top = start;
+    if (--depth === 0 && heap.length > KEPT_BYTES) renewMemory();
+  }
+}
+
+/** A 16-byte aligned block with stale contents, which lasts until the enclosing `withScratch` ends. */
+export function alloc(size: number): Pointer {
+  const start = top;
+  const end = start + size + SLACK + (-size & 15);
+  if (!(size >= 0 && end <= heap.length)) grow(end, size);
+  top = end;
+  return start;
+}
+
+export function allocZeroed(size: number): Pointer {
+  const start = alloc(size);
+  heap.fill(0, start, start + size);
+  return start;
+}
+
+function grow(end: number, size: number): void {
+  const refusal = `no room for a block of ${size} bytes in WebAssembly memory`;
+  if (!(size >= 0 && end <= MAX_BYTES)) throw new InlayError('limit', refusal);
+  const wanted = Math.min(MAX_BYTES, end + Math.min(heap.length, 32 * 2 ** 20));
+  try {
+    memory.grow(Math.ceil((wanted - heap.length) / PAGE_BYTES));
+  } catch (cause) {
+    throw new InlayError('limit', refusal, { cause });
+  }
+  refreshViews();
+}
+
+export function bytesOf(view: ArrayBufferView): Uint8Array {
+  return view instanceof Uint8Array ? view : new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+}
+
+/** Copies from outside into a new block. */
+export function copyIn(view: ArrayBufferView): Pointer {
+  const start = alloc(view.byteLength);
+  heap.set(bytesOf(view), start);
+  return start;
+}
+
+/** A view that is valid until the next `alloc`. */
+export function viewAt(start: Pointer, size: number): Uint8Array {
+  return heap.subarray(start, start + size);
+}
+
+/** A copy that the garbage collector owns. */
+export function copyOut(start: Pointer, size: number): Uint8Array<ArrayBuffer> {
+  return heap.slice(start, start + size);
+}
