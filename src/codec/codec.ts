@@ -13,3 +13,10 @@ export interface Compressor {
   /** Returns the size written. Equal input and level give equal bytes. Call it inside `withScratch`. */
   compress(source: Pointer, size: number, target: Pointer, level?: number): number;
 }
+
+/** The levels that a codec accepts. The others have none. */
+export const LEVELS: Partial<Record<CodecName, { min: number; max: number }>> = {
+  gzip: { min: 0, max: 9 },
+  brotli: { min: 0, max: 11 },
+  zstd: { min: -7, max: 22 },
+};

@@ -1,0 +1,43 @@
+// Snappy is always at hand; every other codec is fetched when a file or an option first needs it.
+import { InlayError, located } from '../errors.js';
+import type { CodecName, Compressor, Decompress } from './codec.js';
+import * as snappy from './snappy.js';
+
+type Loaders<Part> = Partial<Record<CodecName, () => Promise<Part>>>;
+
+const DECOMPRESSORS: Loaders<Decompress> = {
+  snappy: async () => snappy.decompress,
+  gzip: async () => (await import('./gzip.js')).loadDecompress(),
+  lzo: async () => (await import('./lzo.js')).decompress,
+  brotli: async () => (await import('./brotli.js')).loadDecompress(),
+  'lz4-hadoop': async () => (await import('./lz4.js')).decompressHadoop,
+  zstd: async () => (await import('./zstd.js')).decompress,
+  lz4: async () => (await import('./lz4.js')).decompress,
+};
+
+const COMPRESSORS: Loaders<Compressor> = {
+  snappy: async () => snappy.compressor,
+  gzip: async () => (await import('./gzip.js')).loadCompressor(),
+  lzo: async () => (await import('./lzo.js')).compressor,
+  brotli: async () => (await import('./brotli.js')).loadCompressor(),
+  zstd: async () => (await import('./zstd-encode.js')).loadCompressor(),
+  lz4: async () => (await import('./lz4.js')).compressor,
+};
+
+function cached<Part>(loaders: Loaders<Part>, action: string): (name: CodecName) => Promise<Part> {
+  const loaded = new Map<CodecName, Promise<Part>>();
+  return async (name) => {
+    const load = loaders[name];
+    if (!load) throw new InlayError('unsupported', `the codec ${name} cannot be ${action}`);
+    if (!loaded.has(name)) loaded.set(name, load());
+    try {
+      return await loaded.get(name)!;
+    } catch (cause) {
+      loaded.delete(name); // a failed download may work next time
+      throw new InlayError('io', `the codec ${name} could not be loaded: ${located(cause, {}).reason}`, { cause });
+    }
+  };
+}
+
+export const loadDecompressor = /* @__PURE__ */ cached(DECOMPRESSORS, 'read');
+export const loadCompressor = /* @__PURE__ */ cached(COMPRESSORS, 'written');
