@@ -17,6 +17,8 @@ export interface StorageOptions {
   /** Milliseconds that a request may stay silent. */
   timeout?: number;
   retries?: number;
+  /** The most requests under way at once. */
+  concurrency?: number;
 }
 
 /** A file that can be read at any offset. It opens on first use, and again after `close`. */

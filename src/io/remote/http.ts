@@ -1,7 +1,34 @@
-import { InlayError } from '../../errors.js';
+import { isCrossOrigin } from '#host/io/remote';
 import type { StorageOptions } from '../store.js';
+import { HttpClient } from './http/client.js';
+import { isReadable, refusal } from './http/reply.js';
+import { HttpSource } from './http/source.js';
 import type { StreamingStore } from './streaming.js';
+import { joinUrl, nameOf, parseUrl, percentDecode } from './url.js';
 
-export function httpStore(_options: StorageOptions): StreamingStore {
-  throw new InlayError('unsupported', 'HTTP storage is not built yet');
+export function httpStore(options: StorageOptions): StreamingStore {
+  const client = new HttpClient(options);
+  return {
+    join: joinUrl,
+    open(location, size) {
+      const url = parseUrl(location);
+      const name = nameOf(url);
+      const headers = { ...takeLogin(url), ...client.headers };
+      const get = async (range: string | undefined, signal: AbortSignal | undefined) => {
+        const reply = await client.send({ file: name, url, headers, range, signal });
+        if (isReadable(reply)) return reply;
+        reply.close();
+        throw refusal(name, reply);
+      };
+      return new HttpSource({ name, crossOrigin: isCrossOrigin(url), get }, client.schedule, size);
+    },
+  };
+}
+
+/** Moves a user and password out of the URL, where `fetch` refuses them, into a header. */
+function takeLogin(url: URL): Record<string, string> {
+  if (!url.username && !url.password) return {};
+  const login = new TextEncoder().encode(percentDecode(`${url.username}:${url.password}`));
+  url.username = url.password = '';
+  return { authorization: `Basic ${btoa(String.fromCharCode(...login))}` };
 }

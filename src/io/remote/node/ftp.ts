@@ -1,6 +1,61 @@
+import type { Client } from 'basic-ftp';
 import { InlayError } from '../../../errors.js';
-import type { StorageOptions, Store } from '../../store.js';
+import type { Entry, StorageOptions } from '../../store.js';
+import { Schedule } from '../schedule.js';
+import type { StreamingStore } from '../streaming.js';
+import { joinUrl } from '../url.js';
+import { ftpAddressOf, inSession, isMissing } from './ftp-session.js';
+import { FtpSource } from './ftp-source.js';
 
-export function ftpStore(_options: StorageOptions): Store {
-  throw new InlayError('unsupported', 'FTP storage is not built yet');
+// Servers allow few logins from one address.
+const CONCURRENCY = 4;
+const DEEPEST_FOLDER = 32;
+
+export function ftpStore(options: StorageOptions): StreamingStore {
+  const schedule = new Schedule(options, CONCURRENCY);
+  return {
+    join: joinUrl,
+    open: (location, size) => new FtpSource(ftpAddressOf(location), schedule, size),
+    async list(folder, signal) {
+      const address = ftpAddressOf(folder);
+      return schedule.run(address.name, signal, async () => {
+        const entries: Entry[] = [];
+        const files = inSession(address, schedule.timeout, signal, async function* (client) {
+          if (await enter(client, address.path || '.')) yield* walk(client, await client.pwd(), []);
+        });
+        for await (const entry of files) entries.push(entry);
+        return entries;
+      });
+    },
+  };
+}
+
+/** Lists from inside each folder, because servers read the argument of LIST as a pattern or as options. */
+async function* walk(client: Client, root: string, parents: string[]): AsyncIterable<Entry> {
+  if (parents.length > DEEPEST_FOLDER) {
+    throw new InlayError('limit', `folders nest over ${DEEPEST_FOLDER} deep; does a link lead back to its own folder?`);
+  }
+  for (const item of await client.list()) {
+    if (item.name === '.' || item.name === '..') continue;
+    const parts = [...parents, item.name];
+    const location = [root.replace(/\/$/, ''), ...parts].join('/');
+    if (item.isDirectory) await client.cd(location);
+    if (item.isDirectory || (item.isSymbolicLink && (await enter(client, location)))) {
+      yield* walk(client, root, parts);
+    } else {
+      // A listing gives the size of a link, not of its file.
+      const size = item.isSymbolicLink ? await client.size(location) : item.size;
+      yield { path: parts.join('/'), size, modified: item.modifiedAt?.getTime() };
+    }
+  }
+}
+
+async function enter(client: Client, folder: string): Promise<boolean> {
+  try {
+    await client.cd(folder);
+    return true;
+  } catch (error) {
+    if (isMissing(error)) return false;
+    throw error;
+  }
 }

@@ -1,0 +1,10 @@
+import { fetchTransport, type Transport } from './http/transport.js';
+
+export const environment: Record<string, string | undefined> = {};
+
+export const hidesRedirects: boolean = true;
+
+export const isCrossOrigin = (url: URL): boolean => url.origin !== globalThis.origin;
+
+// The cache could answer with ranges of an older file, and makes requests for one URL wait for each other.
+export const transport: Transport = fetchTransport((url, init) => fetch(url, { ...init, cache: 'no-store' }));

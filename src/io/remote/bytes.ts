@@ -1,0 +1,40 @@
+import { InlayError } from '../../errors.js';
+import { pastTheEnd } from './failures.js';
+
+const LARGEST_DOWNLOAD = 2 ** 31 - 1;
+
+export function concat(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  let offset = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return bytes;
+}
+
+/** Gathers a whole reply. One that is `announced` to be too large is refused unread. */
+export async function collect(chunks: AsyncIterable<Uint8Array>, announced = 0): Promise<Uint8Array> {
+  const gathered: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (Math.max(size, announced) > LARGEST_DOWNLOAD) {
+      throw new InlayError('limit', 'the server sends this file only whole, and it is over 2 GiB; download it first');
+    }
+    gathered.push(chunk);
+  }
+  return concat(gathered);
+}
+
+export async function* skip(chunks: AsyncIterable<Uint8Array>, count: number): AsyncIterable<Uint8Array> {
+  for await (const chunk of chunks) {
+    if (chunk.length > count) yield chunk.subarray(count);
+    count = Math.max(0, count - chunk.length);
+  }
+}
+
+export function rangeOf(file: string, whole: Uint8Array, offset: number, length: number): Uint8Array {
+  if (offset + length > whole.length) throw pastTheEnd(file, offset + length, whole.length);
+  return whole.subarray(offset, offset + length);
+}

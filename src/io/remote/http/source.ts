@@ -1,0 +1,217 @@
+import { InlayError } from '../../../errors.js';
+import { collect, rangeOf, skip } from '../bytes.js';
+import { pastTheEnd, replaced, TransientError } from '../failures.js';
+import type { Schedule } from '../schedule.js';
+import type { StreamingSource } from '../streaming.js';
+import { Version } from '../version.js';
+import { contentRangeOf, isEncoded, isWhole, lengthOf, type Reply } from './reply.js';
+
+/** A file behind HTTP, however its requests are addressed and signed. */
+export interface Resource {
+  name: string;
+  /** Across origins, a browser sends a suffix range only after a preflight that many servers refuse. */
+  crossOrigin: boolean;
+  /** Gives a reply of status 200, 206 or 416, and throws for any other. */
+  get(range: string | undefined, signal: AbortSignal | undefined): Promise<Reply>;
+}
+
+/** What servers answer to a kind of range that they do not know. */
+const RANGE_NOT_UNDERSTOOD = [400, 501];
+
+export class HttpSource implements StreamingSource {
+  readonly name: string;
+  readonly gap = 1 << 20;
+  private readonly resource: Resource;
+  private readonly schedule: Schedule;
+  private readonly version: Version;
+  private listedSize: number | undefined;
+  /** The file itself, from a server that sends no ranges of it. */
+  private whole: Promise<Uint8Array> | undefined;
+
+  constructor(resource: Resource, schedule: Schedule, listedSize?: number) {
+    this.name = resource.name;
+    this.resource = resource;
+    this.schedule = schedule;
+    this.version = new Version(resource.name);
+    this.listedSize = listedSize;
+  }
+
+  async tail(length: number, signal?: AbortSignal): Promise<{ size: number; bytes: Uint8Array }> {
+    const bytes = await this.schedule.run(this.name, signal, () => this.findEnd(Math.max(length, 1), signal));
+    const size = this.version.size!;
+    // A listing may be out of date; from here on the reader goes by this size.
+    this.listedSize = undefined;
+    const start = Math.max(0, size - length);
+    return { size, bytes: bytes ?? (await this.read(start, size - start, signal)) };
+  }
+
+  async read(offset: number, length: number, signal?: AbortSignal): Promise<Uint8Array> {
+    const end = offset + length;
+    const size = this.version.size ?? this.listedSize;
+    if (size !== undefined && end > size) throw pastTheEnd(this.name, end, size);
+    let bytes: Uint8Array | undefined;
+    let at = offset;
+    // What arrived before a failure or in a short reply is kept, and only the rest is asked for again.
+    return this.schedule.run(this.name, signal, async () => {
+      while (at < end) {
+        if (this.whole) return rangeOf(this.name, await this.shared(this.whole), offset, length);
+        const reply = await this.resource.get(`bytes=${at}-${end - 1}`, signal);
+        if (isWhole(reply) || isEncoded(reply)) {
+          return rangeOf(this.name, await this.download(reply, signal), offset, length);
+        }
+        const from = at;
+        const start = this.startOf(reply, from, end);
+        bytes ??= new Uint8Array(length);
+        for await (const chunk of start < from ? skip(reply.chunks, from - start) : reply.chunks) {
+          const wanted = chunk.subarray(0, end - at);
+          bytes.set(wanted, at - offset);
+          at += wanted.length;
+          if (wanted.length < chunk.length) break;
+        }
+        if (at === from) throw new TransientError(this.name, 'the server sent an empty reply');
+      }
+      return bytes ?? new Uint8Array();
+    });
+  }
+
+  stream(signal?: AbortSignal): AsyncIterable<Uint8Array> {
+    const seen = { encoding: false };
+    return this.schedule.stream(this.name, signal, (offset) => this.streamFrom(offset, seen, signal));
+  }
+
+  async close(): Promise<void> {
+    this.whole = undefined;
+  }
+
+  /** Learns the size, and returns the end of the file if that came along. */
+  private async findEnd(length: number, signal?: AbortSignal): Promise<Uint8Array | undefined> {
+    if (this.whole) return this.shared(this.whole);
+    if (this.resource.crossOrigin) {
+      this.version.check({ size: this.version.size ?? this.listedSize });
+      return this.version.size === undefined ? this.findSize(length, signal) : undefined;
+    }
+    const reply = await this.resource.get(`bytes=-${length}`, signal).catch((error) => {
+      if (!RANGE_NOT_UNDERSTOOD.includes(error.cause?.status)) throw error;
+    });
+    if (!reply) return this.findSize(length, signal);
+    if (isWhole(reply) || isEncoded(reply)) return this.takeWhole(reply, length, signal);
+    const { start, total } = this.inspect(reply);
+    if (start === undefined || total === undefined || total - start > length + this.gap) {
+      reply.close();
+      return total === undefined ? this.findSize(length, signal) : undefined;
+    }
+    const bytes = await collect(reply.chunks);
+    return start + bytes.length === total && bytes.length >= Math.min(length, total) ? bytes : undefined;
+  }
+
+  /** An open range needs no preflight, and its Content-Length, which no browser hides, is the size of the file. */
+  private async findSize(length: number, signal?: AbortSignal): Promise<Uint8Array | undefined> {
+    const reply = await this.resource.get('bytes=0-', signal);
+    if (reply.status === 416) {
+      reply.close();
+      this.version.check({ size: 0 });
+      return undefined;
+    }
+    if (isWhole(reply) || isEncoded(reply)) return this.takeWhole(reply, length, signal);
+    const size = this.inspect(reply).total ?? lengthOf(reply);
+    if (size === undefined) return this.download(reply, signal);
+    if (size > length) {
+      reply.close();
+      this.version.check({ size });
+      return undefined;
+    }
+    const bytes = await collect(reply.chunks);
+    // More bytes than announced were compressed on the way, which a browser does not tell.
+    this.version.check({ size: Math.max(size, bytes.length) });
+    if (bytes.length > size) this.whole = Promise.resolve(bytes);
+    return bytes.length >= size ? bytes : undefined;
+  }
+
+  /** Some stores, Azure's among them, send all of a file for a suffix range, but do serve plain ranges. */
+  private async takeWhole(reply: Reply, length: number, signal?: AbortSignal): Promise<Uint8Array | undefined> {
+    const size = lengthOf(reply) ?? 0;
+    if (reply.header('accept-ranges') !== 'bytes' || size <= length + this.gap) return this.download(reply, signal);
+    reply.close();
+    this.inspect(reply);
+    this.version.check({ size });
+    return undefined;
+  }
+
+  /** Takes the whole file, once for all the reads under way. */
+  private async download(reply: Reply, signal?: AbortSignal): Promise<Uint8Array> {
+    // A range of compressed bytes is of no use.
+    const isUsable = isWhole(reply) || !isEncoded(reply);
+    if (this.whole || !isUsable) reply.close();
+    if (this.whole) return this.shared(this.whole);
+    const take = async () => {
+      const full = isUsable ? reply : await this.resource.get(undefined, signal);
+      const { total } = this.inspect(full);
+      const bytes = await collect(full.chunks, total);
+      if (bytes.length < (total ?? 0)) throw new TransientError(this.name, 'the reply ended early');
+      this.version.check({ size: bytes.length });
+      return bytes;
+    };
+    this.whole = take();
+    try {
+      return await this.whole;
+    } catch (error) {
+      this.whole = undefined;
+      throw error;
+    }
+  }
+
+  /** The read that began a download may be aborted; the others then try for themselves. */
+  private shared(whole: Promise<Uint8Array>): Promise<Uint8Array> {
+    return whole.catch((error: InlayError) => {
+      throw error.code === 'io' ? new TransientError(this.name, error.reason, { cause: error.cause as Error }) : error;
+    });
+  }
+
+  private async *streamFrom(offset: number, seen: { encoding: boolean }, signal?: AbortSignal) {
+    if (offset > 0 && !this.version.isMarked) {
+      throw new InlayError('io', 'the connection was lost, and without an ETag or a date the read cannot go on');
+    }
+    // A range would count compressed bytes, so a compressed reply starts over.
+    const reply = await this.resource.get(offset > 0 && !seen.encoding ? `bytes=${offset}-` : undefined, signal);
+    seen.encoding ||= isEncoded(reply);
+    const { total = 0 } = this.inspect(reply);
+    if (offset > 0 && offset === total) return reply.close();
+    const start = isWhole(reply) ? 0 : this.startOf(reply, offset, Infinity);
+    for await (const chunk of skip(reply.chunks, offset - start)) {
+      offset += chunk.length;
+      yield chunk;
+    }
+    if (offset < total) throw new TransientError(this.name, 'the reply ended early');
+  }
+
+  /** Where a reply to a request for the bytes `from` to `end` starts. It must hold the first of them. */
+  private startOf(reply: Reply, from: number, end: number): number {
+    const { start, total = this.listedSize } = this.inspect(reply);
+    const isStale = this.listedSize !== undefined && total !== this.listedSize;
+    const fits = start === undefined ? (lengthOf(reply) ?? 0) <= end - from : start <= from;
+    if (fits && !isStale && reply.status !== 416 && !isEncoded(reply)) return start ?? from;
+    reply.close();
+    throw isStale
+      ? replaced(this.name)
+      : new InlayError('io', `the server does not send byte ${from} when asked for it`);
+  }
+
+  /** Holds a reply to the pinned version, and tells where its bytes lie as far as it says. */
+  private inspect(reply: Reply): { start?: number; total?: number } {
+    // Across origins a length may count compressed bytes without our knowing.
+    const wholeLength = this.resource.crossOrigin ? undefined : lengthOf(reply);
+    const { start, total } = isWhole(reply) ? { start: 0, total: wholeLength } : contentRangeOf(reply);
+    // The ETag and date of a refusal are those of its error page.
+    const marks = reply.status !== 416 && {
+      etag: reply.header('etag')?.replace(/^W\//, ''),
+      modified: reply.header('last-modified'),
+    };
+    try {
+      this.version.check({ size: total, ...marks });
+    } catch (error) {
+      reply.close();
+      throw error;
+    }
+    return { start, total };
+  }
+}

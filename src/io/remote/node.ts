@@ -1,0 +1,49 @@
+import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
+import type { Incoming, Transport } from './http/transport.js';
+
+export const environment: Record<string, string | undefined> = process.env;
+
+/** Whether the runtime keeps the target of a redirect from us. */
+export const hidesRedirects: boolean = false;
+
+/** Whether the rules of CORS hold for a request. */
+export const isCrossOrigin = (_url: URL): boolean => false;
+
+/** Node's own client takes a fraction of the CPU time of its `fetch`, which decides the speed for small files. */
+export const transport: Transport = ({ url, method, headers, body }) => {
+  const { request } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
+  const outgoing = request(url, {
+    method,
+    headers: { 'user-agent': 'inlay', 'accept-encoding': 'identity', ...headers },
+  });
+  const reply = new Promise<Incoming>((resolve, reject) => {
+    outgoing.on('error', reject).on('response', (incoming) => {
+      resolve({
+        status: incoming.statusCode!,
+        header: (name) => incoming.headers[name]?.toString(),
+        body: decode(incoming),
+      });
+    });
+  });
+  outgoing.end(body);
+  return { reply, cancel: () => outgoing.destroy() };
+};
+
+const DECODERS = new Map<string, 'createUnzip' | 'createBrotliDecompress'>([
+  ['gzip', 'createUnzip'],
+  ['x-gzip', 'createUnzip'],
+  ['deflate', 'createUnzip'],
+  ['br', 'createBrotliDecompress'],
+]);
+
+function decode(incoming: IncomingMessage): AsyncIterator<Uint8Array> {
+  const decoder = DECODERS.get(incoming.headers['content-encoding']?.toLowerCase() ?? '');
+  let stream: Readable = incoming;
+  if (decoder) {
+    const { pipeline } = process.getBuiltinModule('node:stream');
+    // A failure reaches the reader through the last stream.
+    stream = pipeline(incoming, process.getBuiltinModule('node:zlib')[decoder](), () => {});
+  }
+  return stream[Symbol.asyncIterator]();
+}

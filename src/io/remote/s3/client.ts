@@ -1,0 +1,121 @@
+import { AwsV4Signer } from 'aws4fetch';
+import { environment } from '#host/io/remote';
+import { InlayError } from '../../../errors.js';
+import type { Credentials, StorageOptions } from '../../store.js';
+import { collect } from '../bytes.js';
+import { redact } from '../failures.js';
+import { HttpClient, secretsOf } from '../http/client.js';
+import { isReadable, type Reply, refusal } from '../http/reply.js';
+import { encodePath, parseUrl, percentEncode } from '../url.js';
+import { credentialSource } from './credentials.js';
+import { textOf } from './xml.js';
+
+/** An object, or with an empty key its bucket. `name` is for messages. */
+export interface Address {
+  name: string;
+  bucket: string;
+  key: string;
+}
+
+export interface Call {
+  method?: string;
+  query?: Record<string, string>;
+  range?: string;
+  body?: Uint8Array<ArrayBuffer>;
+  signal?: AbortSignal;
+}
+
+const REGION = /^[\w-]+$/;
+const TRANSIENT_CODES = ['InternalError', 'RequestTimeout', 'ServiceUnavailable', 'SlowDown'];
+/** Headers that describe a new object, which S3 refuses on any request that does not make one. */
+const CREATION_HEADER =
+  /^x-amz-(acl|grant-.*|meta-.*|object-lock-.*|storage-class|tagging|server-side-encryption(?!-customer).*)$/;
+
+/** Addresses and signs requests to S3, and reads its errors. */
+export class S3Client {
+  readonly http: HttpClient;
+  private readonly credentials: () => Promise<Credentials | undefined>;
+  private readonly endpoint: URL | undefined;
+  private readonly region: string;
+  private readonly bucketRegions = new Map<string, string>();
+  private readonly signingKeys = new Map<string, ArrayBuffer>();
+
+  constructor(options: StorageOptions) {
+    this.http = new HttpClient(options);
+    this.credentials = credentialSource(options.credentials);
+    this.region = options.region || environment.AWS_REGION || environment.AWS_DEFAULT_REGION || 'us-east-1';
+    if (!REGION.test(this.region)) {
+      throw new InlayError('invalid-option', `${JSON.stringify(this.region)} is not the name of a region`);
+    }
+    const endpoint = options.endpoint || environment.AWS_ENDPOINT_URL_S3 || environment.AWS_ENDPOINT_URL;
+    if (endpoint && !/^https?:\/\//i.test(endpoint)) {
+      throw new InlayError('invalid-option', 'the S3 endpoint must start with http:// or https://');
+    }
+    this.endpoint = endpoint ? parseUrl(endpoint) : undefined;
+  }
+
+  urlOf({ bucket, key }: Address, query: Call['query'] = {}): URL {
+    const region = this.regionOf(bucket);
+    const host = `s3.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
+    let root = `https://${host}/${bucket}`;
+    if (this.endpoint) root = `${this.endpoint.origin}${this.endpoint.pathname.replace(/\/$/, '')}/${bucket}`;
+    // AWS's certificates cover one label, so a name with dots stays in the path.
+    else if (/^[a-z\d-]+$/.test(bucket)) root = `https://${bucket}.${host}`;
+    const pairs = Object.entries(query).map(([name, value]) => `${name}=${percentEncode(value)}`);
+    return new URL(`${root}/${encodePath(key)}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`);
+  }
+
+  /** One attempt, or two if the bucket proves to be in another region. */
+  async send(address: Address, call: Call, mayMove = true): Promise<Reply> {
+    const { method = 'GET', query, range, body, signal } = call;
+    const credentials = await this.credentials();
+    const region = this.regionOf(address.bucket);
+    const url = this.urlOf(address, query);
+    const creates = query ? 'uploads' in query : method === 'PUT';
+    let entries = Object.entries(this.http.headers).filter(([name]) => creates || !CREATION_HEADER.test(name));
+    if (credentials) {
+      const request = { url: url.href, method, headers: entries, service: 's3', region, cache: this.signingKeys };
+      entries = [...(await new AwsV4Signer({ ...credentials, ...request }).sign()).headers];
+    }
+    const headers = Object.fromEntries(entries);
+    const reply = await this.http.send({ file: address.name, url, method, headers, range, body, signal });
+    if (range ? isReadable(reply) : reply.status >= 200 && reply.status < 300) return reply;
+
+    const xml = await readText(reply).catch(() => '');
+    const home = reply.header('x-amz-bucket-region') ?? textOf(xml, 'Region');
+    if (mayMove && home && home !== region && REGION.test(home)) {
+      this.bucketRegions.set(address.bucket, home);
+      return this.send(address, call, false);
+    }
+    const { accessKeyId = '', secretAccessKey = '' } = credentials ?? {};
+    const advice = !credentials && reply.status === 403 ? '; no credentials were given' : '';
+    throw failure(address, reply, xml, [accessKeyId, secretAccessKey, ...secretsOf({ url, headers })], advice);
+  }
+
+  /** Makes a call, with retries, and reads its reply, which must be a whole `root` element if one is named. */
+  call(address: Address, call: Call, root?: string): Promise<{ xml: string; etag?: string }> {
+    return this.http.schedule.run(address.name, call.signal, async () => {
+      const reply = await this.send(address, call);
+      const xml = await readText(reply);
+      // A long call sends its status first, and may fail afterwards.
+      if (xml.includes('</Error>')) throw failure(address, reply, xml, []);
+      if (root && !xml.includes(`</${root}>`)) throw refusal(address.name, reply, `no ${root} in the reply`, true);
+      return { xml, etag: reply.header('etag') };
+    });
+  }
+
+  private regionOf(bucket: string): string {
+    return this.bucketRegions.get(bucket) ?? this.region;
+  }
+}
+
+async function readText(reply: Reply): Promise<string> {
+  return new TextDecoder().decode(await collect(reply.chunks));
+}
+
+/** Takes only the code and message: the other elements repeat the request, with its key and token. */
+function failure({ name }: Address, reply: Reply, xml: string, secrets: string[], advice = ''): InlayError {
+  const code = textOf(xml, 'Code') ?? '';
+  const detail = redact([code, textOf(xml, 'Message')].filter(Boolean).join(': '), secrets);
+  return refusal(name, reply, detail && detail + advice, TRANSIENT_CODES.includes(code));
+}

@@ -1,0 +1,138 @@
+import { InlayError, located, throwIfAborted } from '../../../errors.js';
+import type { Sink } from '../../store.js';
+import { concat } from '../bytes.js';
+import type { Address, S3Client } from './client.js';
+import { escapeXml, textOf } from './xml.js';
+
+const MOST_PARTS = 10_000;
+const PARTS_AT_ONCE = 4;
+
+/**
+ * S3 takes up to 10,000 parts of at least 5 MiB. The size of the file is not known ahead,
+ * so after 2,000 parts of 8 MiB they double with each thousand, which reaches 4 TiB.
+ */
+export function partSize(partNumber: number): number {
+  if (partNumber > MOST_PARTS) throw new InlayError('limit', 'a file written to S3 cannot be larger than 3.9 TiB');
+  return 2 ** (23 + Math.max(0, Math.ceil(partNumber / 1000) - 2));
+}
+
+/** Writes an object: with one PUT if it fits in a part, else as a multipart upload. */
+export class Upload implements Sink {
+  private readonly client: S3Client;
+  private readonly address: Address;
+  private readonly stop = new AbortController();
+  private readonly signal: AbortSignal;
+  private held: Uint8Array[] = [];
+  private heldBytes = 0;
+  private uploadId: Promise<string> | undefined;
+  private readonly etags: string[] = [];
+  private readonly sending = new Set<Promise<void>>();
+  private failure: unknown;
+  private ended: Promise<void> | undefined;
+
+  constructor(client: S3Client, address: Address, signal?: AbortSignal) {
+    this.client = client;
+    this.address = address;
+    this.signal = signal ? AbortSignal.any([signal, this.stop.signal]) : this.stop.signal;
+  }
+
+  write(parts: Uint8Array[]): Promise<void> {
+    return this.abortingOnFailure(async () => {
+      for (let rest of parts) {
+        // A full part waits for one more byte, so the last part is never empty.
+        for (let room = this.room(); rest.length > room; room = this.room()) {
+          this.held.push(rest.subarray(0, room));
+          rest = rest.subarray(room);
+          await this.sendPart();
+        }
+        this.held.push(rest);
+        this.heldBytes += rest.length;
+      }
+    });
+  }
+
+  commit(): Promise<void> {
+    return this.abortingOnFailure(async () => {
+      const { client, address, signal } = this;
+      if (this.uploadId) {
+        await this.sendPart();
+        await Promise.all(this.sending);
+        const parts = this.etags.map(
+          (etag, index) => `<Part><PartNumber>${index + 1}</PartNumber><ETag>${escapeXml(etag)}</ETag></Part>`,
+        );
+        const body = new TextEncoder().encode(`<CompleteMultipartUpload>${parts.join('')}</CompleteMultipartUpload>`);
+        const query = { uploadId: await this.uploadId };
+        await client.call(address, { method: 'POST', query, body, signal }, 'CompleteMultipartUploadResult');
+      } else {
+        await client.call(address, { method: 'PUT', body: this.takeHeld(), signal });
+      }
+      this.ended = Promise.resolve();
+    });
+  }
+
+  abort(): Promise<void> {
+    // The failure that led here is the one to report.
+    return (this.ended ??= this.discard().catch(() => {}));
+  }
+
+  private room(): number {
+    return partSize(this.etags.length + 1) - this.heldBytes;
+  }
+
+  private takeHeld(): Uint8Array<ArrayBuffer> {
+    const bytes = concat(this.held);
+    this.held = [];
+    this.heldBytes = 0;
+    return bytes;
+  }
+
+  /** Resolves once the part is under way. */
+  private async sendPart(): Promise<void> {
+    const { client, address, signal } = this;
+    const uploadId = await (this.uploadId ??= this.begin());
+    while (this.sending.size >= PARTS_AT_ONCE) await Promise.race(this.sending);
+    throwIfAborted(signal);
+    const partNumber = this.etags.push('');
+    const query = { partNumber: String(partNumber), uploadId };
+    const sent = client
+      .call(address, { method: 'PUT', query, body: this.takeHeld(), signal })
+      .then(({ etag }) => {
+        if (!etag) throw new InlayError('io', 'the store gave no ETag for a part; for browsers, CORS must expose it');
+        this.etags[partNumber - 1] = etag;
+      })
+      .catch((error) => {
+        this.failure ??= error;
+        this.stop.abort();
+      })
+      .finally(() => this.sending.delete(sent));
+    this.sending.add(sent);
+  }
+
+  /** Takes no signal: an upload whose id never arrived could not be removed. */
+  private async begin(): Promise<string> {
+    const call = { method: 'POST', query: { uploads: '' } };
+    const { xml } = await this.client.call(this.address, call, 'InitiateMultipartUploadResult');
+    const uploadId = textOf(xml, 'UploadId');
+    if (!uploadId) throw new InlayError('io', 'the store gave no id for the upload');
+    return uploadId;
+  }
+
+  private async discard(): Promise<void> {
+    this.stop.abort();
+    this.held = [];
+    await Promise.all(this.sending);
+    const uploadId = await this.uploadId;
+    if (uploadId) await this.client.call(this.address, { method: 'DELETE', query: { uploadId } });
+  }
+
+  private async abortingOnFailure(step: () => Promise<void>): Promise<void> {
+    try {
+      throwIfAborted(this.signal);
+      await step();
+    } catch (error) {
+      const first = this.failure ?? error;
+      await this.abort();
+      throw located(first, { file: this.address.name });
+    }
+  }
+}

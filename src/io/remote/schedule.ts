@@ -1,0 +1,120 @@
+import { InlayError, located, throwIfAborted } from '../../errors.js';
+import type { StorageOptions } from '../store.js';
+import { TransientError } from './failures.js';
+
+const FIRST_BACKOFF_MS = 100;
+const LONGEST_BACKOFF_MS = 10_000;
+const LONGEST_RETRY_AFTER_MS = 120_000;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Decides when the requests of one store run: a bounded number at once, and again after a passing failure. */
+export class Schedule {
+  readonly timeout: number;
+  private readonly retries: number;
+  private free: number;
+  private readonly waiting = new Set<() => void>();
+
+  constructor(options: StorageOptions, usualConcurrency: number) {
+    this.timeout = Math.min(wholeNumber('timeout', options.timeout ?? 30_000, 1), LONGEST_TIMER_MS);
+    this.retries = wholeNumber('retries', options.retries ?? 4, 0);
+    this.free = wholeNumber('concurrency', options.concurrency ?? usualConcurrency, 1);
+  }
+
+  /** A request keeps its turn while it backs off, so a struggling server gets no new ones in its place. */
+  async run<T>(file: string, signal: AbortSignal | undefined, attempt: () => Promise<T>): Promise<T> {
+    if (this.free > 0) this.free--;
+    else await this.turn(file, signal);
+    try {
+      for (let failures = 1; ; failures++) {
+        try {
+          throwIfAborted(signal);
+          return await attempt();
+        } catch (error) {
+          await this.backOff(file, signal, error, failures);
+        }
+      }
+    } finally {
+      const [next] = this.waiting;
+      if (next) {
+        this.waiting.delete(next);
+        next();
+      } else this.free++;
+    }
+  }
+
+  /**
+   * Streams a file from `open(offset)`, going on from the same byte after a passing failure.
+   * It takes no turn, because its reader may hold it for any time.
+   */
+  async *stream(file: string, signal: AbortSignal | undefined, open: (offset: number) => AsyncIterable<Uint8Array>) {
+    for (let offset = 0, failures = 0; ; ) {
+      try {
+        throwIfAborted(signal);
+        for await (const chunk of open(offset)) {
+          offset += chunk.length;
+          failures = 0;
+          yield chunk;
+          throwIfAborted(signal);
+        }
+        return;
+      } catch (error) {
+        await this.backOff(file, signal, error, ++failures);
+      }
+    }
+  }
+
+  /** Waits if another attempt is due, and throws if not. */
+  private async backOff(file: string, signal: AbortSignal | undefined, error: unknown, failures: number) {
+    if (signal?.aborted) throw aborted(file, signal);
+    if (!(error instanceof TransientError)) throw located(error, { file });
+    if (failures > this.retries || error.retryAfter > LONGEST_RETRY_AFTER_MS) {
+      const attempts = failures > 1 ? ` (tried ${failures} times)` : '';
+      throw new InlayError('io', error.reason + attempts, { file, cause: error.cause });
+    }
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS);
+    const delay = error.retryAfter + backoff * (0.5 + Math.random() / 2);
+    await waitFor(file, signal, (done) => {
+      const timer = setTimeout(done, delay);
+      return () => clearTimeout(timer);
+    });
+  }
+
+  private turn(file: string, signal: AbortSignal | undefined): Promise<void> {
+    return waitFor(file, signal, (done) => {
+      this.waiting.add(done);
+      return () => this.waiting.delete(done);
+    });
+  }
+}
+
+/** Calls `action` when `signal` aborts, until the returned function is called. */
+export function onAbort(signal: AbortSignal | undefined, action: () => void): () => void {
+  // Node warns of a leak when many requests listen to one signal, so each listens to its own.
+  const own = signal && AbortSignal.any([signal]);
+  own?.addEventListener('abort', action, { once: true });
+  return () => own?.removeEventListener('abort', action);
+}
+
+/** `start` begins a wait, and returns the function that calls it off. */
+function waitFor(file: string, signal: AbortSignal | undefined, start: (done: () => void) => () => void) {
+  return new Promise<void>((resolve, reject) => {
+    if (signal?.aborted) throw aborted(file, signal);
+    const forget = onAbort(signal, () => {
+      callOff();
+      reject(aborted(file, signal!));
+    });
+    const callOff = start(() => {
+      forget();
+      resolve();
+    });
+  });
+}
+
+function aborted(file: string, signal: AbortSignal): InlayError {
+  return new InlayError('io', 'the operation was aborted', { file, cause: signal.reason });
+}
+
+function wholeNumber(name: string, value: number, least: number): number {
+  if (Number.isInteger(value) && value >= least) return value;
+  throw new InlayError('invalid-option', `storage.${name} must be a whole number, at least ${least}`);
+}
