@@ -4,6 +4,8 @@ export const environment: Record<string, string | undefined> = {};
 
 export const hidesRedirects: boolean = true;
 
+export const refusesEncodedRanges: boolean = true;
+
 export const isCrossOrigin = (url: URL): boolean => url.origin !== globalThis.origin;
 
 // The cache could answer with ranges of an older file, and makes requests for one URL wait for each other.

@@ -7,6 +7,9 @@ export const environment: Record<string, string | undefined> = process.env;
 /** Whether the runtime keeps the target of a redirect from us. */
 export const hidesRedirects: boolean = false;
 
+/** Whether a compressed reply to a range looks like a failed connection. */
+export const refusesEncodedRanges: boolean = false;
+
 /** Whether the rules of CORS hold for a request. */
 export const isCrossOrigin = (_url: URL): boolean => false;
 

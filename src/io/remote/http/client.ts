@@ -7,7 +7,7 @@ import { percentDecode } from '../url.js';
 import type { Reply } from './reply.js';
 import { fetchTransport, type Outgoing, type Transport } from './transport.js';
 
-const CONCURRENCY = 128;
+const CONCURRENCY = 256;
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 

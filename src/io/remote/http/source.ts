@@ -1,3 +1,4 @@
+import { refusesEncodedRanges } from '#host/io/remote';
 import { InlayError } from '../../../errors.js';
 import { collect, rangeOf, skip } from '../bytes.js';
 import { pastTheEnd, replaced, TransientError } from '../failures.js';
@@ -37,12 +38,17 @@ export class HttpSource implements StreamingSource {
   }
 
   async tail(length: number, signal?: AbortSignal): Promise<{ size: number; bytes: Uint8Array }> {
-    const bytes = await this.schedule.run(this.name, signal, () => this.findEnd(Math.max(length, 1), signal));
-    const size = this.version.size!;
-    // A listing may be out of date; from here on the reader goes by this size.
-    this.listedSize = undefined;
-    const start = Math.max(0, size - length);
-    return { size, bytes: bytes ?? (await this.read(start, size - start, signal)) };
+    try {
+      return await this.rangedTail(length, signal);
+    } catch (error) {
+      const { cause } = error as { cause?: { code?: string; status?: number } };
+      if (!refusesEncodedRanges || !cause || cause.code || cause.status) throw error;
+      // Every attempt failed for no stated reason, as ranges of a file that is stored gzipped do.
+      const bytes = await this.schedule.run(this.name, signal, async () =>
+        this.download(await this.resource.get(undefined, signal), signal),
+      );
+      return { size: bytes.length, bytes };
+    }
   }
 
   async read(offset: number, length: number, signal?: AbortSignal): Promise<Uint8Array> {
@@ -81,6 +87,15 @@ export class HttpSource implements StreamingSource {
 
   async close(): Promise<void> {
     this.whole = undefined;
+  }
+
+  private async rangedTail(length: number, signal?: AbortSignal): Promise<{ size: number; bytes: Uint8Array }> {
+    const bytes = await this.schedule.run(this.name, signal, () => this.findEnd(Math.max(length, 1), signal));
+    const size = this.version.size!;
+    // A listing may be out of date; from here on the reader goes by this size.
+    this.listedSize = undefined;
+    const start = Math.max(0, size - length);
+    return { size, bytes: bytes ?? (await this.read(start, size - start, signal)) };
   }
 
   /** Learns the size, and returns the end of the file if that came along. */
