@@ -32,9 +32,8 @@ function plan(suite) {
 
 async function race(suite, { job, shape, names }, context) {
   const input = { threads: options.threads, ...(await job.input(shape, context)) };
-  console.log(
-    `\n${suite.name} ${job.name} ${shape}${input.rows ? `, ${input.rows.toLocaleString('en-US')} rows` : ''}`,
-  );
+  const size = input.rows ? ` (rows: ${input.rows.toLocaleString('en-US')})` : '';
+  console.log(`\n${suite.name} ${job.name} ${shape}${size}`);
   const outcome = { job, shape, input, rows: input.rows, results: {} };
   const budget = job.once ? 0 : options.budget;
   for (const name of names) {

@@ -4,25 +4,27 @@ import { loadPolars } from './polars-package.js';
 import { zipRows } from './zip-rows.js';
 
 const pl = loadPolars();
-const STREAM_BATCH_ROWS = 4096;
-const WIDE_COLUMNS = 100;
+const STREAM_BATCH_ROWS = 16_384;
+const FEW_ROWS = 1000;
+const SIMPLE_TYPES = /^(Int|Float|String|Utf8)/;
 
 const isDecimal = (type) => type.variant === 'Decimal';
 
 /** It gives JavaScript no decimals, only their doubles. */
 function withDoubles(frame) {
+  if (!frame.dtypes.some(isDecimal)) return frame;
   const decimals = frame.getColumns().filter((series) => isDecimal(series.dtype));
-  return decimals.length > 0 ? frame.withColumns(...decimals.map((series) => series.cast(pl.Float64))) : frame;
+  return frame.withColumns(...decimals.map((series) => series.cast(pl.Float64)));
 }
 
-/** toObject is twice as fast as toRecords on a narrow frame, and far slower on a wide one. */
+/** toObject is twice as fast as toRecords once the rows outweigh its cost for each column. */
 function records(frame) {
-  if (frame.width > WIDE_COLUMNS) return frame.toRecords();
+  if (frame.height < FEW_ROWS) return withDoubles(frame).toRecords();
   const columns = withDoubles(frame).toObject();
   return zipRows(Object.keys(columns), Object.values(columns));
 }
 
-/** Twice as fast as readRecords, which also loses dates, decimals and lists of structs. */
+/** On many rows, twice as fast as readRecords, which also loses dates, decimals and lists of structs. */
 function toSeries(rows, name, type) {
   if (type.variant === 'List' || type.variant === 'Struct') {
     const json = Buffer.from(JSON.stringify(rows.map((row) => ({ [name]: row[name] ?? null }))));
@@ -69,6 +71,11 @@ export const writeColumns = ({ file, output }) => ({
 export const writeRows = ({ file, output }) => ({
   prepare: async () => ({ rows: await plainRows(file), schema: pl.readParquet(file).schema }),
   run({ rows, schema }) {
-    save(pl.DataFrame(Object.entries(schema).map(([name, type]) => toSeries(rows, name, type))), output);
+    const fields = Object.entries(schema);
+    const isShortAndSimple = rows.length < FEW_ROWS && fields.every(([, type]) => SIMPLE_TYPES.test(type.variant));
+    const frame = isShortAndSimple
+      ? pl.readRecords(rows, { schema })
+      : pl.DataFrame(fields.map(([name, type]) => toSeries(rows, name, type)));
+    save(frame, output);
   },
 });

@@ -37,5 +37,4 @@ export const MAIN_SHAPES = ['mixed', 'flights', 'nested', 'text', 'doubles'];
 /** Shapes that differ in their values, and so matter to writers too. */
 export const VALUE_SHAPES = [...MAIN_SHAPES, 'wide', 'decimals', 'sparse', 'deep'];
 /** Shapes that differ only in how the file stores the values. */
-export const LAYOUT_SHAPES = ['tiny-pages', 'one-group', 'delta'];
-export const CODEC_SHAPES = ['uncompressed', 'gzip', 'zstd', 'brotli', 'lz4'];
+export const LAYOUT_SHAPES = ['tiny-pages', 'one-group', 'delta', 'uncompressed', 'gzip', 'zstd', 'brotli', 'lz4'];

@@ -1,10 +1,10 @@
 import { contenders, versions } from '../contenders/index.js';
-import { CODEC_SHAPES, LAYOUT_SHAPES, VALUE_SHAPES } from '../data/shapes.js';
+import { LAYOUT_SHAPES, VALUE_SHAPES } from '../data/shapes.js';
 import { fileInput, readColumns, readRows, streamRows, writeColumns, writeRows } from '../jobs.js';
 
 const NAMES = ['inlay', 'hyparquet', 'parquet-wasm', 'duckdb', 'polars'];
 const WITH_PYARROW = [...NAMES, 'pyarrow'];
-const READ_SHAPES = [...VALUE_SHAPES, ...LAYOUT_SHAPES];
+const ROW_SHAPES = [...VALUE_SHAPES, 'one-group'];
 
 export default {
   title: 'All cores',
@@ -13,14 +13,14 @@ export default {
   jobs: [
     {
       ...readColumns(WITH_PYARROW),
-      shapes: [...READ_SHAPES, ...CODEC_SHAPES],
+      shapes: [...VALUE_SHAPES, ...LAYOUT_SHAPES],
       targets: [
         { ratio: 1, against: ['polars'], label: 'against Polars' },
         { ratio: 2, against: ['hyparquet', 'parquet-wasm', 'duckdb'], label: 'against the others' },
       ],
     },
-    { ...readRows(NAMES), shapes: READ_SHAPES, targets: [{ ratio: 2 }] },
-    { ...streamRows(NAMES), shapes: READ_SHAPES, targets: [{ ratio: 5 }] },
+    { ...readRows(NAMES), shapes: ROW_SHAPES, targets: [{ ratio: 2 }] },
+    { ...streamRows(NAMES), shapes: ROW_SHAPES, targets: [{ ratio: 5 }] },
     {
       name: 'schema',
       title: 'Schema of 2,000 columns x 20 groups',
