@@ -35,7 +35,7 @@ async function race(suite, { job, shape, names }, context) {
   const size = input.rows ? ` (rows: ${input.rows.toLocaleString('en-US')})` : '';
   console.log(`\n${suite.name} ${job.name} ${shape}${size}`);
   const outcome = { job, shape, input, rows: input.rows, results: {} };
-  const budget = job.once ? 0 : options.budget;
+  const budget = options.budget * (job.budgets ?? 1);
   for (const name of names) {
     const isProfiled = options.profile && isInlay(name) && typeof job.contenders[name] === 'function';
     const profile = isProfiled ? join(PROFILES, `${suite.name}-${job.name}-${shape}-${name}.cpuprofile`) : undefined;

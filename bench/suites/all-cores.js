@@ -46,6 +46,8 @@ export default {
       // hyparquet starts sooner without its compressors, and then runs slower, so it races both ways.
       contenders: { ...contenders('readRows', NAMES), ...contenders('readRows', ['hyparquet-alone']) },
       processes: 5,
+      // Calls this short need hundreds of repeats before the compiler has finished with them.
+      budgets: 4,
       targets: [
         { ratio: 2, label: 'warm' },
         { ratio: 1, metric: 'firstCall', label: 'first call' },

@@ -23,7 +23,7 @@ const jobs = [
     name: 'stream-in',
     title: 'Streaming rows from a file',
     shapes: ['2M', '20M'],
-    once: true,
+    budgets: 0,
     input: fileInput,
     contenders: contenders('streamRows', ['inlay']),
   },
@@ -31,7 +31,7 @@ const jobs = [
     name: 'stream-out',
     title: 'Streaming rows to a file',
     shapes: ['2M', '20M'],
-    once: true,
+    budgets: 0,
     input(shape, { seed, scale, folder }) {
       const rows = Math.ceil(SHAPES[shape].rows * scale);
       return { rows, seed, output: `${folder}/output.parquet`, expected: digest(rows, (index) => rowAt(index, seed)) };
