@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 SAMPLE_ROWS = 32
-SLOW = 6
+SLOW = 16
 
 task = json.load(sys.stdin)
 given = task["input"]

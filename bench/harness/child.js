@@ -39,7 +39,7 @@ async function measure() {
   const stopProfile = profile && (await (await import('./profile.js')).startProfile(profile));
   if (prepared) collect();
   await call();
-  while (wantsAnotherCall(measured.times, budget)) {
+  while (wantsAnotherCall(measured.times, budget, contender.slowStart)) {
     if (!profile) collect();
     await call();
   }

@@ -1,6 +1,8 @@
 // Rewrites a suite's section of docs/benchmarks.md, and the chart of all the published suites.
+import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem, type } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { chart } from './chart.js';
 import { details, summary } from './report.js';
 import { scoreTargets } from './score.js';
@@ -36,5 +38,6 @@ export async function publish(suite, races, { seed, budget }) {
   let page = replaceSection(readFileSync(PAGE, 'utf8'), `suite ${suite.name}`, content.filter(Boolean).join('\n\n'));
   page = replaceSection(page, 'chart', CHART_LINK);
   writeFileSync(PAGE, page);
+  execFileSync('npx', ['biome', 'format', '--write', fileURLToPath(PAGE)], { stdio: 'pipe' });
   writeFileSync(CHART, chart([...page.matchAll(/^<!-- bars (.*) -->$/gm)].map((match) => JSON.parse(match[1]))));
 }
