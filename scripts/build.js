@@ -12,7 +12,8 @@ const common = {
   splitting: true,
   format: 'esm',
   target: 'es2023',
-  external: Object.keys(dependencies),
+  // Every program needs the spelling suggestions, and loading a CommonJS package would cost each 5 ms.
+  external: Object.keys(dependencies).filter((name) => name !== 'fastest-levenshtein'),
   define: { INLAY_VERSION: JSON.stringify(version) },
   logLevel: 'warning',
 };

@@ -1,0 +1,53 @@
+// Holds the import rules of docs/architecture.md.
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+
+/** Each layer may import from itself and from those before it. A name is a folder or file directly under src/. */
+const LAYERS = [
+  ['errors', 'limits', 'options', 'show', 'suggest', 'version', 'kernel', 'format'],
+  ['schema', 'table', 'encoding', 'codec'],
+  ['filter'],
+  ['read', 'write'],
+  ['io', 'threads'],
+  ['dataset', 'convert', 'generate', 'repair', 'encryption', 'ipc'],
+  ['index', 'arrow', 'worker', 'cli', 'viewer'],
+];
+const APART = [['read', 'write']];
+/** These use the package as its users do, and beyond that only the ground layer's helpers for messages. */
+const OUTSIDERS = ['cli', 'viewer'];
+const PUBLIC = ['index', 'arrow', 'generate.ts', 'show', 'suggest', 'version'];
+const MAY_USE_NODE = /^cli\/|(^|\/)node(\.ts$|\/)/;
+
+const partOf = (path) => (path === 'generate.js' || path === 'generate.ts' ? 'generate.ts' : path.split(/[/.]/)[0]);
+const layerOf = (part) => (part === 'generate.ts' ? LAYERS.length - 1 : LAYERS.findIndex((l) => l.includes(part)));
+
+function problemWith(file, specifier) {
+  if (specifier.startsWith('node:')) return !MAY_USE_NODE.test(file) && 'only node.ts, node/ and cli/ may use Node';
+  const isHosted = specifier.startsWith('#host/');
+  if (!isHosted && !specifier.startsWith('.')) return false;
+  const target = isHosted ? specifier.slice('#host/'.length) : posix.join(posix.dirname(file), specifier);
+  const [from, to] = [partOf(file), partOf(target)];
+  if (!isHosted && MAY_USE_NODE.test(target.replace(/\.js$/, '.ts')) && !MAY_USE_NODE.test(file)) {
+    return 'a module for Node alone is reached through #host';
+  }
+  if (from === to) return false;
+  if (OUTSIDERS.includes(from)) return ![...PUBLIC, ...OUTSIDERS].includes(to) && 'it is not a public entry';
+  if (APART.some((pair) => pair.includes(from) && pair.includes(to))) return `${from}/ and ${to}/ stay apart`;
+  return layerOf(to) > layerOf(from) && 'it lies in a later layer';
+}
+
+const files = readdirSync('src', { recursive: true })
+  .map((file) => file.replaceAll('\\', '/'))
+  .filter((file) => file.endsWith('.ts'));
+const problems = files.flatMap((file) => {
+  if (layerOf(partOf(file)) < 0) return [`src/${file} belongs to no layer`];
+  const imports = readFileSync(`src/${file}`, 'utf8').matchAll(
+    /(?:from |import\(|import |getBuiltinModule\()'([^']+)'/g,
+  );
+  return [...imports].flatMap(([, specifier]) => {
+    const problem = problemWith(file, specifier);
+    return problem ? [`src/${file} imports ${specifier}: ${problem}`] : [];
+  });
+});
+for (const problem of problems) console.error(problem);
+process.exitCode = problems.length > 0 ? 1 : 0;

@@ -1,0 +1,182 @@
+// Describes a Thrift structure once, for reading, for writing and for its TypeScript type.
+import { corrupt } from '../errors.js';
+import { ThriftReader, Wire } from './thrift-reader.js';
+import { ThriftWriter } from './thrift-writer.js';
+
+export interface Shape<T> {
+  wire: number;
+  read(reader: ThriftReader): T;
+  write(writer: ThriftWriter, value: T): void;
+}
+export type ValueOf<S> = S extends Shape<infer T> ? T : never;
+
+export function decode<T>(shape: Shape<T>, bytes: Uint8Array): T {
+  return shape.read(new ThriftReader(bytes));
+}
+
+export function encode<T>(shape: Shape<T>, value: T): Uint8Array<ArrayBuffer> {
+  const writer = new ThriftWriter();
+  shape.write(writer, value);
+  return writer.finish();
+}
+
+const integer = (wire: number): Shape<number> => ({
+  wire,
+  read: (reader) => reader.integer(),
+  write: (writer, value) => writer.integer(value),
+});
+export const i16 = integer(Wire.i16);
+export const i32 = integer(Wire.i32);
+export const i64 = integer(Wire.i64);
+const isInteger = (wire: number): boolean => wire >= Wire.i16 && wire <= Wire.i64;
+
+export const i8: Shape<number> = {
+  wire: Wire.byte,
+  read: (reader) => (reader.byte() << 24) >> 24,
+  write: (writer, value) => writer.byte(value),
+};
+
+/** As a list's element. As a field, its value is in the field's header. */
+export const bool: Shape<boolean> = {
+  wire: Wire.true,
+  read: (reader) => reader.byte() === Wire.true,
+  write: (writer, value) => writer.byte(value ? Wire.true : Wire.false),
+};
+
+export const double: Shape<number> = {
+  wire: Wire.double,
+  read: (reader) => new DataView(reader.bytes.buffer, reader.bytes.byteOffset).getFloat64(reader.advance(8), true),
+  write: (writer, value) => writer.raw(new Uint8Array(Float64Array.of(value).buffer)),
+};
+
+/** Reads as a view of the input. */
+export const binary: Shape<Uint8Array> = {
+  wire: Wire.binary,
+  read: (reader) => reader.binary(),
+  write: (writer, value) => writer.binary(value),
+};
+
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+const encoder = new TextEncoder();
+export const text: Shape<string> = {
+  wire: Wire.binary,
+  read: (reader) => decoder.decode(reader.binary()),
+  write: (writer, value) => writer.binary(encoder.encode(value)),
+};
+
+export function list<T>(element: Shape<T>): Shape<T[]> {
+  return {
+    wire: Wire.list,
+    read(reader) {
+      const values: T[] = [];
+      for (let left = reader.listLength(reader.byte()); left > 0; left--) values.push(element.read(reader));
+      return values;
+    },
+    write(writer, values) {
+      writer.listHeader(element.wire, values.length);
+      for (const value of values) element.write(writer, value);
+    },
+  };
+}
+
+/** An array is one too. */
+export interface LazyList<T> extends Iterable<T> {
+  readonly length: number;
+  at(index: number): T | undefined;
+}
+
+class EncodedList<T> implements LazyList<T> {
+  readonly length: number;
+  private readonly bytes: Uint8Array;
+  private readonly starts: number[] = [];
+
+  constructor(
+    private readonly element: Shape<T>,
+    reader: ThriftReader,
+  ) {
+    this.bytes = reader.bytes;
+    this.length = reader.listLength(reader.byte());
+    for (let i = 0; i < this.length; i++) {
+      this.starts.push(reader.at);
+      reader.skip(Wire.struct);
+    }
+  }
+
+  at(index: number): T | undefined {
+    return index < this.length ? this.element.read(new ThriftReader(this.bytes, this.starts[index])) : undefined;
+  }
+
+  *[Symbol.iterator](): Iterator<T> {
+    for (let i = 0; i < this.length; i++) yield this.at(i)!;
+  }
+}
+
+/** A list of structures, each decoded anew whenever it is asked for. */
+export function lazyList<T>(element: Shape<T>): Shape<LazyList<T>> {
+  return {
+    wire: Wire.list,
+    read: (reader) => new EncodedList(element, reader),
+    write: (writer, values) => list(element).write(writer, [...values]),
+  };
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: a shape both takes and gives its value, so no other type covers them all
+type Fields = Record<string, readonly [id: number, shape: Shape<any>]>;
+type StructOf<Required extends Fields, Optional extends Fields> = {
+  [Name in keyof Required]: ValueOf<Required[Name][1]>;
+} & { [Name in keyof Optional]?: ValueOf<Optional[Name][1]> };
+
+/**
+ * A structure or a union. Fields that are unknown, or of another kind than expected, are skipped.
+ * With `last`, reading stops after the field of that id.
+ */
+export function struct<Required extends Fields, Optional extends Fields = Record<never, never>>(
+  title: string,
+  required: Required,
+  optional?: Optional,
+  last = -1,
+): Shape<StructOf<Required, Optional>> {
+  const names: string[] = [];
+  const shapes: Shape<unknown>[] = [];
+  for (const [name, [id, shape]] of Object.entries<Fields[string]>({ ...required, ...optional })) {
+    names[id] = name;
+    shapes[id] = shape;
+  }
+  const requiredNames = Object.keys(required);
+  return {
+    wire: Wire.struct,
+    read(reader) {
+      const value: Record<string, unknown> = {};
+      for (let id = 0, header = reader.byte(); (header & 15) !== 0; header = reader.byte()) {
+        id = header < 16 ? reader.integer() : id + (header >> 4);
+        const wire = header & 15;
+        const shape = shapes[id];
+        if (shape === undefined) reader.skip(wire);
+        else if (shape === bool && wire <= Wire.false) value[names[id]] = wire === Wire.true;
+        else if (isInteger(wire) && isInteger(shape.wire)) value[names[id]] = reader.integer();
+        else if (wire === shape.wire) value[names[id]] = shape.read(reader);
+        else reader.skip(wire);
+        if (id === last) break;
+      }
+      for (let i = 0; i < requiredNames.length; i++) {
+        if (value[requiredNames[i]] === undefined) throw corrupt(`${title} lacks its field ${requiredNames[i]}`);
+      }
+      return value as StructOf<Required, Optional>;
+    },
+    write(writer, value: Record<string, unknown>) {
+      for (let id = 1, previous = 0; id < names.length; id++) {
+        const shape = shapes[id];
+        const field = shape && value[names[id]];
+        if (field === undefined) continue;
+        const wire = field === false ? Wire.false : shape.wire;
+        writer.byte(id - previous < 16 ? ((id - previous) << 4) | wire : wire);
+        if (id - previous >= 16) writer.integer(id);
+        if (shape !== bool) shape.write(writer, field);
+        previous = id;
+      }
+      writer.byte(0);
+    },
+  };
+}
+
+export const empty = struct('a marker', {});

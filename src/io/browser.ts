@@ -1,0 +1,16 @@
+// A page has no files of its own: a path is a URL relative to the page.
+import { InlayError } from '../errors.js';
+import type { StorageOptions, Store } from './store.js';
+
+export async function localStore(options: StorageOptions): Promise<Store> {
+  const store = (await import('./remote/http.js')).httpStore(options);
+  return { ...store, open: (path, size) => store.open(new URL(path, globalThis.location?.href).href, size) };
+}
+
+export async function ftpStore(): Promise<Store> {
+  throw new InlayError('unsupported', 'FTP is not available in a browser');
+}
+
+export function readDescriptor(): never {
+  throw new InlayError('unsupported', 'files are not available in a browser');
+}

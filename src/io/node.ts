@@ -1,0 +1,16 @@
+// The storage that only Node has.
+import { fileSource, pathOf } from './node/file-source.js';
+import type { StorageOptions, Store } from './store.js';
+
+export { readDescriptor } from './node/file-source.js';
+
+export async function localStore(_options: StorageOptions): Promise<Store> {
+  return {
+    open: fileSource,
+    join: (folder, path) => process.getBuiltinModule('node:path').join(pathOf(folder), path),
+  };
+}
+
+export async function ftpStore(options: StorageOptions): Promise<Store> {
+  return (await import('./remote/node/ftp.js')).ftpStore(options);
+}

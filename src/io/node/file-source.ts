@@ -1,0 +1,93 @@
+// Reads local files. The calls block, but each is short, and far cheaper than a trip through Node's thread pool.
+import { InlayError, located } from '../../errors.js';
+import type { Source } from '../store.js';
+
+const fs = process.getBuiltinModule('node:fs');
+const MAX_READ = 2 ** 30;
+
+export function pathOf(location: string): string {
+  return /^file:/i.test(location) ? process.getBuiltinModule('node:url').fileURLToPath(location) : location;
+}
+
+/** Fills `length` bytes of `target`, from `at` on, with the file's bytes from `offset` on. */
+export function readDescriptor(
+  descriptor: number,
+  offset: number,
+  length: number,
+  target: Uint8Array,
+  at: number,
+): void {
+  for (let done = 0; done < length; ) {
+    const part = target.subarray(at + done, at + Math.min(length, done + MAX_READ));
+    const read = fs.readSync(descriptor, part, 0, part.length, offset + done);
+    if (read === 0)
+      throw new InlayError('io', `the file ends at byte ${offset + done}: it was cut short while being read`);
+    done += read;
+  }
+}
+
+const REASONS: Record<string, string> = {
+  ENOENT: 'no such file or folder',
+  EACCES: 'permission denied',
+  EISDIR: 'it is a folder',
+  ENOSPC: 'the disk is full',
+};
+
+/** An error of the file system, in plain words. */
+export function fileError(cause: unknown, file: string): InlayError {
+  const reason = cause instanceof InlayError ? undefined : REASONS[(cause as NodeJS.ErrnoException).code ?? ''];
+  return reason ? new InlayError('io', reason, { file, cause }) : located(cause, { file });
+}
+
+export function fileSource(location: string): Source {
+  let open: number | undefined;
+  let size = 0;
+  let identity: string | undefined;
+
+  function descriptor(): number {
+    if (open !== undefined) return open;
+    try {
+      open = fs.openSync(pathOf(location), 'r');
+      const stats = fs.fstatSync(open);
+      if (stats.isDirectory())
+        throw Object.assign(new Error('EISDIR: illegal operation on a directory'), { code: 'EISDIR' });
+      if (!stats.isFile())
+        throw new InlayError('io', 'Parquet is read from its end, so it must be a file and not a pipe');
+      const found = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+      if ((identity ??= found) !== found) throw new InlayError('io', 'the file has changed since it was opened');
+      size = stats.size;
+      return open;
+    } catch (error) {
+      close();
+      throw fileError(error, location);
+    }
+  }
+
+  function close(): void {
+    if (open !== undefined) fs.closeSync(open);
+    open = undefined;
+  }
+
+  function read(offset: number, length: number): Uint8Array {
+    try {
+      const bytes = new Uint8Array(length);
+      readDescriptor(descriptor(), offset, length, bytes, 0);
+      return bytes;
+    } catch (error) {
+      throw fileError(error, location);
+    }
+  }
+
+  return {
+    name: location,
+    gap: 2 ** 16,
+    descriptor,
+    async tail(length) {
+      descriptor();
+      const start = Math.max(0, size - length);
+      return { size, bytes: read(start, size - start) };
+    },
+    read: async (offset, length) => read(offset, length),
+    close: async () => close(),
+  };
+}

@@ -1,0 +1,52 @@
+// The proleptic Gregorian calendar. Its eras are 400 years long, and its years start here on 1 March.
+
+export const SECONDS_PER_DAY: i64 = 86400;
+export const NANOS_PER_SECOND: i64 = 1000000000;
+/** The Julian day of 1970-01-01. */
+export const JULIAN_EPOCH: i64 = 2440588;
+
+const DAYS_PER_ERA: i64 = 146097;
+/** From 0000-03-01 to 1970-01-01. */
+const DAYS_TO_EPOCH: i64 = 719468;
+
+/** @inline */
+export function floorDivide(value: i64, divisor: i64): i64 {
+  const quotient = value / divisor;
+  return quotient - i64(quotient * divisor > value);
+}
+
+/** The year times 65536, plus the month times 256, plus the day. */
+export function civilOfDays(days: i64): i64 {
+  const era = floorDivide(days + DAYS_TO_EPOCH, DAYS_PER_ERA);
+  const dayOfEra = <u32>(days + DAYS_TO_EPOCH - era * DAYS_PER_ERA);
+  const yearOfEra = (dayOfEra - dayOfEra / 1460 + dayOfEra / 36524 - dayOfEra / 146096) / 365;
+  const dayOfYear = dayOfEra - (365 * yearOfEra + yearOfEra / 4 - yearOfEra / 100);
+  const fromMarch = (5 * dayOfYear + 2) / 153;
+  const day = dayOfYear - (153 * fromMarch + 2) / 5 + 1;
+  const month = fromMarch < 10 ? fromMarch + 3 : fromMarch - 9;
+  return ((era * 400 + <i64>yearOfEra + i64(month <= 2)) << 16) | <i64>((month << 8) | day);
+}
+
+export function daysOfCivil(year: i64, month: u32, day: u32): i64 {
+  const marchYear = year - i64(month <= 2);
+  const era = floorDivide(marchYear, 400);
+  const yearOfEra = <u32>(marchYear - era * 400);
+  const dayOfYear = (153 * (month > 2 ? month - 3 : month + 9) + 2) / 5 + day - 1;
+  return era * DAYS_PER_ERA + <i64>(yearOfEra * 365 + yearOfEra / 4 - yearOfEra / 100 + dayOfYear) - DAYS_TO_EPOCH;
+}
+
+export function daysInMonth(year: i64, month: u32): u32 {
+  if (month !== 2) return 30 + ((month + (month >> 3)) & 1);
+  return 28 + u32((year & 3) === 0 && (year % 100 !== 0 || year % 400 === 0));
+}
+
+/** The nanoseconds in a unit that has 3, 6 or 9 decimal places of a second. @inline */
+export function nanosPerUnit(places: u32): i64 {
+  return places === 3 ? 1000000 : places === 6 ? 1000 : 1;
+}
+
+/** Whole seconds, rounded down. Each divisor is a constant, which compiles to a multiplication. @inline */
+export function secondsOf(value: i64, places: u32): i64 {
+  if (places === 3) return floorDivide(value, 1000);
+  return places === 6 ? floorDivide(value, 1000000) : floorDivide(value, NANOS_PER_SECOND);
+}

@@ -1,0 +1,157 @@
+// The text form of each type. Every function writes ASCII at `at` and returns where it ends.
+import {
+  civilOfDays,
+  floorDivide,
+  JULIAN_EPOCH,
+  NANOS_PER_SECOND,
+  nanosPerUnit,
+  SECONDS_PER_DAY,
+  secondsOf,
+} from './calendar';
+import { fitsIn64, loadSigned, negateWide } from './wide';
+
+const WIDE = memory.data(32);
+/** Room for the digits of any decimal, written backwards from the end. */
+const DIGITS = memory.data(128);
+const DIGITS_END = DIGITS + 96;
+
+/** @inline */
+export function writeByte(at: usize, byte: u32): usize {
+  store<u8>(at, byte);
+  return at + 1;
+}
+
+/** @inline */
+function writeTwoDigits(at: usize, value: u32): usize {
+  const tens = (value * 103) >> 10;
+  store<u16>(at, 0x3030 | tens | ((value - tens * 10) << 8));
+  return at + 2;
+}
+
+/** The lowest `count` digits. */
+export function writeDigits(at: usize, value: u64, count: u32): usize {
+  let left = count;
+  for (; left >= 2; left -= 2) {
+    const rest = value / 100;
+    writeTwoDigits(at + left - 2, <u32>(value - rest * 100));
+    value = rest;
+  }
+  if (left > 0) store<u8>(at, 0x30 + <u32>(value % 10));
+  return at + count;
+}
+
+/** @inline */
+function digitCount(value: u64): u32 {
+  let count: u32 = 1;
+  for (; value >= 10000; value /= 10000) count += 4;
+  return count + u32(value >= 10) + u32(value >= 100) + u32(value >= 1000);
+}
+
+export function writeUnsigned(at: usize, value: u64): usize {
+  return writeDigits(at, value, digitCount(value));
+}
+
+export function writeSigned(at: usize, value: i64): usize {
+  return writeUnsigned(value < 0 ? writeByte(at, 0x2d) : at, <u64>abs(value));
+}
+
+/** Puts at least `least` digits of a wide decimal's magnitude before DIGITS_END, and returns their number. */
+function wideDigits(value: usize, width: u32, isNegative: bool, least: u32): u32 {
+  memory.copy(WIDE, value, width);
+  if (isNegative) negateWide(WIDE, width);
+  let count: u32 = 0;
+  for (let left: u32 = 1; left !== 0 || count < least; count += 9) {
+    let remainder: u64 = 0;
+    left = 0;
+    for (let limb = WIDE + width; limb > WIDE; ) {
+      limb -= 4;
+      const part = (remainder << 32) | <u64>load<u32>(limb);
+      store<u32>(limb, <u32>(part / 1000000000));
+      left |= load<u32>(limb);
+      remainder = part % 1000000000;
+    }
+    writeDigits(DIGITS_END - count - 9, remainder, 9);
+  }
+  while (count > least && load<u8>(DIGITS_END - count) === 0x30) count--;
+  return count;
+}
+
+export function writeDecimal(at: usize, value: usize, width: u32, scale: u32): usize {
+  const isNegative = load<i8>(value + width - 1) < 0;
+  if (isNegative) at = writeByte(at, 0x2d);
+  let count: u32;
+  if (fitsIn64(value, width)) {
+    const magnitude = <u64>abs(loadSigned(value, width));
+    count = max(digitCount(magnitude), scale + 1);
+    writeDigits(at, magnitude, count);
+  } else {
+    count = wideDigits(value, width, isNegative, scale + 1);
+    memory.copy(at, DIGITS_END - count, count);
+  }
+  if (scale === 0) return at + count;
+  const point = at + count - scale;
+  for (let from = at + count; from > point; from--) store<u8>(from, load<u8>(from - 1));
+  store<u8>(point, 0x2e);
+  return at + count + 1;
+}
+
+/** A year outside 0 to 9999 gets a sign and at least six digits, as in JavaScript's ISO form. */
+export function writeDate(at: usize, days: i64): usize {
+  const civil = civilOfDays(days);
+  const year = civil >> 16;
+  if (<u64>year <= 9999) at = writeTwoDigits(writeTwoDigits(at, <u32>year / 100), <u32>year % 100);
+  else at = writeDigits(writeByte(at, year < 0 ? 0x2d : 0x2b), abs(year), max<u32>(6, digitCount(abs(year))));
+  at = writeTwoDigits(writeByte(at, 0x2d), (<u32>civil >> 8) & 255);
+  return writeTwoDigits(writeByte(at, 0x2d), <u32>civil & 255);
+}
+
+/** Up to and including the point after the seconds. */
+function writeClock(at: usize, seconds: u64): usize {
+  const hours = seconds / 3600;
+  const rest = <u32>(seconds - hours * 3600);
+  at = hours < 100 ? writeTwoDigits(at, <u32>hours) : writeUnsigned(at, hours);
+  at = writeTwoDigits(writeByte(at, 0x3a), rest / 60);
+  return writeByte(writeTwoDigits(writeByte(at, 0x3a), rest % 60), 0x2e);
+}
+
+/** A value outside the day is no time, but is still shown as it is. */
+export function writeTime(at: usize, value: i64, places: u32): usize {
+  const magnitude = <u64>abs(value);
+  const seconds = places === 3 ? magnitude / 1000 : places === 6 ? magnitude / 1000000 : magnitude / 1000000000;
+  return writeDigits(writeClock(value < 0 ? writeByte(at, 0x2d) : at, seconds), magnitude, places);
+}
+
+/** ISO 8601 without a zone, with 3, 6 or 9 places as the value needs. */
+function writeInstant(at: usize, seconds: i64, nanos: u32): usize {
+  const days = floorDivide(seconds, SECONDS_PER_DAY);
+  at = writeClock(writeByte(writeDate(at, days), 0x54), seconds - days * SECONDS_PER_DAY);
+  if (nanos % 1000000 === 0) return writeDigits(at, nanos / 1000000, 3);
+  return nanos % 1000 === 0 ? writeDigits(at, nanos / 1000, 6) : writeDigits(at, nanos, 9);
+}
+
+export function writeTimestamp(at: usize, value: i64, places: u32): usize {
+  const seconds = secondsOf(value, places);
+  return writeInstant(at, seconds, <u32>(value * nanosPerUnit(places) - seconds * NANOS_PER_SECOND));
+}
+
+export function writeInt96(at: usize, value: usize): usize {
+  const nanos = load<i64>(value);
+  const seconds = secondsOf(nanos, 9);
+  const days = <i64>load<i32>(value, 8) - JULIAN_EPOCH;
+  return writeInstant(at, days * SECONDS_PER_DAY + seconds, <u32>(nanos - seconds * NANOS_PER_SECOND));
+}
+
+export function writeUuid(at: usize, value: usize): usize {
+  const hex = i64x2(0x3736353433323130, 0x6665646362613938);
+  const bytes = v128.load(value);
+  const high = i8x16.swizzle(hex, i8x16.shr_u(bytes, 4));
+  const low = i8x16.swizzle(hex, v128.and(bytes, i8x16.splat(15)));
+  v128.store(DIGITS, i8x16.shuffle(high, low, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+  v128.store(DIGITS, i8x16.shuffle(high, low, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31), 16);
+  store<u64>(at, load<u64>(DIGITS));
+  for (let group: u32 = 0; group < 4; group++) {
+    store<u32>(writeByte(at + 8 + group * 5, 0x2d), load<u32>(DIGITS + group * 4, 8));
+  }
+  store<u64>(at, load<u64>(DIGITS, 24), 28);
+  return at + 36;
+}

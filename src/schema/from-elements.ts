@@ -1,0 +1,162 @@
+// Reads a footer's schema: the types that it stands for, legacy layouts included, and the levels of every column.
+import { corrupt, InlayError } from '../errors.js';
+import { Converted, Repetition } from '../format/constants.js';
+import type { SchemaElement } from '../format/schema-element.js';
+import { checkLimit, DEFAULT_LIMITS, type Limits } from '../limits.js';
+import { scalarOf } from './annotations.js';
+import { type ColumnNode, type FileSchema, type Leaf, MAX_LEVEL, type Step } from './columns.js';
+import {
+  childName,
+  type Field,
+  isLeaf,
+  isList,
+  isStruct,
+  NULL,
+  type StructType,
+  structOf,
+  type Type,
+} from './types.js';
+
+interface Group {
+  element: SchemaElement;
+  children: Group[];
+  /** Set on leaves. */
+  path?: string[];
+}
+
+/** A type, with the element that stores it if it is a leaf. */
+interface Typed {
+  type: Type;
+  children: Typed[];
+  stored?: Group;
+}
+
+export function fromElements(elements: SchemaElement[], limits: Limits = DEFAULT_LIMITS): FileSchema {
+  const typed = typedStruct(nest(elements, limits), false);
+  const leaves: Leaf[] = [];
+  const root = withLevels(
+    typed,
+    undefined,
+    [],
+    { nullable: false, isList: false, child: 0, rep: 0, slotDef: 0, def: 0 },
+    leaves,
+  );
+  return { type: typed.type as StructType, root, leaves };
+}
+
+function nest(elements: SchemaElement[], limits: Limits): Group {
+  let next = 0;
+  let leaves = 0;
+  function group(parents: string[] | undefined): Group {
+    const element = elements[next++];
+    if (!element) throw corrupt('the schema has fewer elements than its groups claim');
+    const path = parents ? [...parents, element.name] : [];
+    checkLimit(limits, 'depth', path.length, "the schema's depth");
+    if (parents && !element.numChildren && element.physical !== undefined) {
+      checkLimit(limits, 'columns', ++leaves, 'the number of columns');
+      return { element, children: [], path };
+    }
+    const children: Group[] = [];
+    while (children.length < (element.numChildren ?? 0)) children.push(group(path));
+    return { element, children };
+  }
+  const root = group(undefined);
+  if (next < elements.length) throw corrupt('the schema has more elements than its groups claim');
+  return root;
+}
+
+const isRepeated = (group: Group): boolean => group.element.repetition === Repetition.repeated;
+
+function listOf(kind: 'list' | 'map', nullable: boolean, element: Typed): Typed {
+  return { type: { kind, nullable, element: element.type }, children: [element] };
+}
+
+function typedField(group: Group): Typed {
+  if (isRepeated(group)) return listOf('list', false, typedValue(group, false));
+  return typedValue(group, group.element.repetition === Repetition.optional);
+}
+
+/** The type of one value of `group`, whatever its own repetition. */
+function typedValue(group: Group, nullable: boolean): Typed {
+  const { element, children } = group;
+  if (group.path) return { type: { ...scalarOf(element), nullable }, children: [], stored: group };
+  const { logical, converted } = element;
+  const inner = children.length === 1 && isRepeated(children[0]) ? children[0] : undefined;
+  if (inner && (logical?.list || converted === Converted.list)) {
+    const isElement =
+      inner.children.length !== 1 ||
+      isRepeated(inner.children[0]) ||
+      inner.element.name === 'array' ||
+      inner.element.name === `${element.name}_tuple`;
+    return listOf('list', nullable, isElement ? typedValue(inner, false) : typedField(inner.children[0]));
+  }
+  const isMap = logical?.map || converted === Converted.map || converted === Converted.mapKeyValue;
+  if (isMap && (inner?.children.length === 1 || inner?.children.length === 2)) {
+    const [key, value = { type: NULL, children: [] }] = inner.children.map(typedField);
+    const fields = [
+      { name: 'key', type: key.type, id: inner.children[0].element.fieldId },
+      { name: 'value', type: value.type, id: inner.children[1]?.element.fieldId },
+    ];
+    return listOf('map', nullable, { type: structOf(fields), children: [key, value] });
+  }
+  const struct = typedStruct(group, nullable);
+  if (logical?.variant) struct.type.kind = 'variant';
+  return struct;
+}
+
+function typedStruct(group: Group, nullable: boolean): Typed {
+  const children = group.children.map(typedField);
+  const names = distinctNames(group.children.map(({ element }) => element.name));
+  const fields = children.map(
+    ({ type }, i): Field => ({ name: names[i], type, id: group.children[i].element.fieldId }),
+  );
+  return { type: structOf(fields, nullable), children };
+}
+
+/** An object cannot hold one key twice, so a repeated name gets the first free suffix of _1, _2 and so on. */
+export function distinctNames(names: string[]): string[] {
+  const taken = new Set(names);
+  if (taken.size === names.length) return names;
+  const lastSuffix = new Map<string, number>();
+  return names.map((name) => {
+    let suffix = lastSuffix.get(name);
+    if (suffix === undefined) suffix = 0;
+    else while (taken.has(`${name}_${++suffix}`));
+    lastSuffix.set(name, suffix);
+    const distinct = suffix === 0 ? name : `${name}_${suffix}`;
+    taken.add(distinct);
+    return distinct;
+  });
+}
+
+function withLevels(typed: Typed, name: string | undefined, above: Step[], step: Step, leaves: Leaf[]): ColumnNode {
+  const { type, stored } = typed;
+  const steps = name === undefined ? [] : [...above, step];
+  if (step.def > MAX_LEVEL)
+    throw new InlayError('limit', `a column has more than ${MAX_LEVEL} levels`, { column: name });
+  if (isLeaf(type)) {
+    if (!stored) return { type, children: [] };
+    const { physical, typeLength = 0 } = stored.element;
+    const leaf = {
+      index: leaves.length,
+      name: name!,
+      path: stored.path!,
+      type,
+      physical: physical!,
+      typeLength,
+      steps,
+      maxDef: step.def,
+      maxRep: step.rep,
+    };
+    leaves.push(leaf);
+    return { type, children: [], leaf };
+  }
+  const below = isList(type) ? { rep: step.rep + 1, slotDef: step.def + 1, def: step.def + 1 } : step;
+  const children = typed.children.map((node, child) => {
+    const { nullable } = node.type;
+    const { rep, slotDef } = below;
+    const next = { nullable, isList: isList(node.type), child, rep, slotDef, def: below.def + Number(nullable) };
+    return withLevels(node, isStruct(type) ? childName(name, type.fields[child].name) : name, steps, next, leaves);
+  });
+  return { type, children };
+}

@@ -1,0 +1,59 @@
+// Prints the type notation.
+import { entryTypes, type Field, type StructType, type Type } from './types.js';
+
+/** Edge interpolations of a geography, by their number in the format. */
+export const EDGE_ALGORITHMS = ['spherical', 'vincenty', 'thomas', 'andoyer', 'karney'];
+
+const FLOAT_NAMES = { 16: 'float16', 32: 'float', 64: 'double' };
+
+export function printType(type: Type): string {
+  const text = printRequired(type);
+  if (!type.nullable || type.kind === 'null') return text;
+  return /^(\[\]|\{\}.)/.test(text) ? `(${text})|null` : `${text}|null`;
+}
+
+/** The type without its own `|null`. */
+export function printRequired(type: Type): string {
+  switch (type.kind) {
+    case 'int':
+      return `${type.signed ? '' : 'u'}int${type.bits}`;
+    case 'float':
+      return FLOAT_NAMES[type.bits];
+    case 'decimal':
+      return `decimal(${type.precision},${type.scale})`;
+    case 'bytes':
+      return type.size === undefined ? 'bytes' : `bytes(${type.size})`;
+    case 'time':
+      return `time(${type.unit})`;
+    case 'timestamp':
+      if (type.local) return `timestamp(${type.unit},local)`;
+      return type.unit === 'ms' ? 'timestamp' : `timestamp(${type.unit})`;
+    case 'geometry':
+    case 'geography': {
+      const parameters = [
+        type.crs !== undefined && JSON.stringify(type.crs),
+        type.algorithm && EDGE_ALGORITHMS[type.algorithm],
+      ];
+      return parameters.some(Boolean) ? `${type.kind}(${parameters.filter(Boolean).join(',')})` : type.kind;
+    }
+    case 'list':
+      return `[]${printType(type.element)}`;
+    case 'map': {
+      const [key, value] = entryTypes(type).map(printType);
+      return key === 'string' ? `{}${value}` : `map(${key}, ${value})`;
+    }
+    case 'struct':
+      return type.fields.length === 0 ? '{}' : `{ ${type.fields.map(printField).join(', ')} }`;
+    default:
+      return type.kind;
+  }
+}
+
+function printField({ name, type }: Field): string {
+  return `${/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : JSON.stringify(name)}: ${printType(type)}`;
+}
+
+/** A whole schema, one column a line. */
+export function printSchema({ fields }: StructType): string {
+  return fields.length === 0 ? '{}' : `{\n${fields.map((field) => `  ${printField(field)}`).join(',\n')}\n}`;
+}

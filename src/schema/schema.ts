@@ -1,0 +1,69 @@
+import { InlayError } from '../errors.js';
+import { show } from '../show.js';
+import { inField, MAX_NESTING, parseSchema, parseType } from './parse.js';
+import { printSchema, printType } from './print.js';
+import { type StructType, structOf, type Type } from './types.js';
+
+/** A type in the notation, an object for a struct, or an array of one type for a list. */
+export type TypeInput = string | SchemaObject | readonly [TypeInput];
+export interface SchemaObject {
+  readonly [name: string]: TypeInput;
+}
+export type SchemaInput = SchemaObject | string | Schema;
+
+export interface SchemaField {
+  readonly name: string;
+  /** In the type notation. */
+  readonly type: string;
+}
+
+/** The names and types of a table's columns. */
+export class Schema {
+  readonly fields: readonly SchemaField[];
+  readonly #struct: StructType;
+
+  /** @internal */
+  constructor(struct: StructType) {
+    this.#struct = struct;
+    this.fields = struct.fields.map(({ name, type }) => ({ name, type: printType(type) }));
+  }
+
+  static from(input: SchemaInput): Schema {
+    return input instanceof Schema ? input : new Schema(resolveSchema(input));
+  }
+
+  /** @internal */
+  get struct(): StructType {
+    return this.#struct;
+  }
+
+  /** Text that any `schema` option accepts. */
+  toString(): string {
+    return printSchema(this.#struct);
+  }
+}
+
+/** @internal The type of a row, from any form that users give a schema in. */
+export function resolveSchema(input: SchemaInput): StructType {
+  if (input instanceof Schema) return input.struct;
+  if (typeof input === 'string') return parseSchema(input);
+  const type = resolveType(input, -1);
+  if (type.kind !== 'struct')
+    throw new InlayError('invalid-schema', `a schema is an object or text, not ${show(input)}`);
+  return type;
+}
+
+function resolveType(input: unknown, depth: number): Type {
+  if (typeof input === 'string') return parseType(input, depth);
+  if (input instanceof Schema) return input.struct;
+  if (depth > MAX_NESTING)
+    throw new InlayError('invalid-schema', `a type is nested more than ${MAX_NESTING} levels deep`);
+  if (Array.isArray(input) && input.length === 1) {
+    return { kind: 'list', nullable: false, element: resolveType(input[0], depth + 1) };
+  }
+  if (Object.prototype.toString.call(input) !== '[object Object]') {
+    throw new InlayError('invalid-schema', `${show(input)} is not a type: write one as text, such as "int64"`);
+  }
+  const entries = Object.entries(input as object);
+  return structOf(entries.map(([name, child]) => ({ name, type: inField(name, () => resolveType(child, depth + 1)) })));
+}

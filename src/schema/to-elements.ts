@@ -1,0 +1,38 @@
+// Spells a schema as a footer does, with three-level lists and maps under their standard names.
+import { InlayError } from '../errors.js';
+import { Converted, Repetition } from '../format/constants.js';
+import type { SchemaElement } from '../format/schema-element.js';
+import { annotationOf } from './annotations.js';
+import { childName, type Field, isLeaf, isStruct, type StructType } from './types.js';
+
+export function toElements({ fields }: StructType): SchemaElement[] {
+  const elements: SchemaElement[] = [{ name: 'schema', numChildren: fields.length }];
+  for (const field of fields) addField(elements, field, field.name);
+  return elements;
+}
+
+function addField(elements: SchemaElement[], { name, type, id }: Field, column: string): void {
+  const common = { name, repetition: type.nullable ? Repetition.optional : Repetition.required, fieldId: id };
+  const refuse = (reason: string): InlayError => new InlayError('invalid-schema', reason, { column });
+  if (!name.isWellFormed()) throw refuse('the name holds a lone surrogate');
+  if (isLeaf(type)) {
+    elements.push({ ...common, ...annotationOf(type) });
+  } else if (isStruct(type)) {
+    if (type.fields.length === 0) throw refuse('Parquet cannot store a struct without fields');
+    const logical = type.kind === 'variant' ? { variant: { version: 1 } } : undefined;
+    elements.push({ ...common, numChildren: type.fields.length, logical });
+    for (const field of type.fields) addField(elements, field, childName(column, field.name));
+  } else {
+    elements.push({ ...common, numChildren: 1, converted: Converted[type.kind], logical: { [type.kind]: {} } });
+    if (type.kind === 'list') {
+      elements.push({ name: 'list', repetition: Repetition.repeated, numChildren: 1 });
+      addField(elements, { name: 'element', type: type.element }, column);
+    } else {
+      elements.push({ name: 'key_value', repetition: Repetition.repeated, numChildren: 2 });
+      // Some files make keys optional, which the format forbids and most readers refuse.
+      const [key, value] = (type.element as StructType).fields;
+      addField(elements, { ...key, type: { ...key.type, nullable: false } }, childName(column, key.name));
+      addField(elements, value, childName(column, value.name));
+    }
+  }
+}

@@ -1,0 +1,92 @@
+// Types are plain data, so that they can cross to a worker.
+
+export type TimeUnit = 'ms' | 'us' | 'ns';
+
+export type Scalar =
+  | { kind: 'null' | 'bool' | 'string' | 'enum' | 'json' | 'bson' | 'uuid' | 'date' | 'interval' | 'int96' }
+  | { kind: 'int'; bits: 8 | 16 | 32 | 64; signed: boolean }
+  | { kind: 'float'; bits: 16 | 32 | 64 }
+  | { kind: 'decimal'; precision: number; scale: number }
+  | { kind: 'bytes'; size?: number }
+  | { kind: 'time' | 'timestamp'; unit: TimeUnit; local: boolean }
+  | { kind: 'geometry' | 'geography'; crs?: string; algorithm?: number };
+
+export type LeafType = Scalar & { nullable: boolean };
+
+/** A map is a list whose element is a struct of `key` and `value`. */
+export interface ListType {
+  kind: 'list' | 'map';
+  nullable: boolean;
+  element: Type;
+}
+
+/** A variant is held as the struct that stores it. */
+export interface StructType {
+  kind: 'struct' | 'variant';
+  nullable: boolean;
+  fields: Field[];
+}
+
+export type Type = LeafType | ListType | StructType;
+
+export interface Field {
+  name: string;
+  type: Type;
+  /** The field id of table formats such as Iceberg. It is kept from file to file, and has no notation. */
+  id?: number;
+}
+
+export const MAX_PRECISION = 76;
+/** Decimal places of a second. */
+export const UNIT_PLACES: Record<TimeUnit, number> = { ms: 3, us: 6, ns: 9 };
+
+export const STRING: LeafType = { kind: 'string', nullable: false };
+export const BYTES: LeafType = { kind: 'bytes', nullable: false };
+export const NULL: LeafType = { kind: 'null', nullable: true };
+
+export function structOf(fields: Field[], nullable = false): StructType {
+  return { kind: 'struct', nullable, fields };
+}
+
+export function mapOf(key: Type, value: Type, nullable = false): ListType {
+  const fields = [
+    { name: 'key', type: key },
+    { name: 'value', type: value },
+  ];
+  return { kind: 'map', nullable, element: structOf(fields) };
+}
+
+export function entryTypes(map: ListType): [key: Type, value: Type] {
+  const [key, value] = (map.element as StructType).fields;
+  return [key.type, value.type];
+}
+
+export function isList(type: Type): type is ListType {
+  return type.kind === 'list' || type.kind === 'map';
+}
+
+export function isStruct(type: Type): type is StructType {
+  return type.kind === 'struct' || type.kind === 'variant';
+}
+
+export function isLeaf(type: Type): type is LeafType {
+  return !isList(type) && !isStruct(type);
+}
+
+export function isText(type: Type): boolean {
+  return type.kind === 'string' || type.kind === 'enum' || type.kind === 'json';
+}
+
+export function childTypes(type: Type): Type[] {
+  return isStruct(type) ? type.fields.map((field) => field.type) : isList(type) ? [type.element] : [];
+}
+
+/** Whether `type`, or any type inside it, passes `test`. */
+export function containsType(type: Type, test: (type: Type) => boolean): boolean {
+  return test(type) || childTypes(type).some((child) => containsType(child, test));
+}
+
+/** The name of a field in messages and options. The row itself has none. */
+export function childName(parent: string | undefined, name: string): string {
+  return parent === undefined ? name : `${parent}.${name}`;
+}

@@ -1,0 +1,16 @@
+const MAX_SHOWN = 60;
+
+/** A user's value as a message shows it: short, and on one line. */
+export function show(value: unknown): string {
+  if (typeof value === 'string') {
+    return value.length > MAX_SHOWN ? `${JSON.stringify(value.slice(0, MAX_SHOWN))}…` : JSON.stringify(value);
+  }
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : String(value);
+  if (value instanceof Date) return value.toJSON() ?? 'an invalid Date';
+  if (value instanceof Uint8Array) return `a Uint8Array of ${value.length} bytes`;
+  if (Array.isArray(value)) return 'an array';
+  const kind = Object.getPrototypeOf(value)?.constructor?.name;
+  return !kind || kind === 'Object' ? 'an object' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
+}

@@ -1,0 +1,102 @@
+// A builder takes JavaScript values one at a time, checks and copies each, and gives a vector.
+import { InlayError } from '../../errors.js';
+import { printRequired } from '../../schema/print.js';
+import type { Type } from '../../schema/types.js';
+import { type Misfit, misfit } from '../parse-text.js';
+import { makeVector, type Vector } from '../vector.js';
+
+/** Shared by the builders of one row type: a rough count of the bytes that they hold beyond a fixed size a row. */
+export interface Load {
+  bytes: number;
+}
+
+const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
+
+// Tags cover values from another realm, such as a test runner's sandbox or a frame.
+export const isDate = (value: unknown): value is Date => value instanceof Date || tagOf(value) === 'Date';
+export const isMap = (value: unknown): value is Map<unknown, unknown> => tagOf(value) === 'Map';
+export const isBytes = (value: unknown): value is Uint8Array =>
+  value instanceof Uint8Array || tagOf(value) === 'Uint8Array';
+export const isTypedArray = (value: unknown): value is ArrayLike<number | bigint> =>
+  ArrayBuffer.isView(value) && 'length' in value;
+
+/** An object whose properties are all that it holds. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && (value.constructor === Object || tagOf(value) === 'Object');
+}
+
+export abstract class Builder<T extends Type = Type> {
+  length = 0;
+  protected capacity = 0;
+  private nullCount = 0;
+  private validity = new Uint8Array(0);
+
+  constructor(
+    protected readonly type: T,
+    protected readonly load: Load,
+  ) {}
+
+  /** An error names the slot as its row. After one, the builder is of no further use. */
+  abstract push(value: unknown): void;
+
+  /** Fills the slot at `length` with an empty value, and moves past it. */
+  protected abstract pushEmpty(): void;
+
+  /** Gives the parts that the subclass holds, and empties it. */
+  protected abstract takeParts(): Partial<Vector>;
+
+  /** Fills a slot below a null parent. */
+  skip(): void {
+    if (this.type.nullable) {
+      const slot = this.length;
+      if (slot >> 3 >= this.validity.length) this.growValidity(slot);
+      this.validity[slot >> 3] &= ~(1 << (slot & 7));
+      this.nullCount++;
+    }
+    this.pushEmpty();
+  }
+
+  private growValidity(slots: number): void {
+    const grown = new Uint8Array((slots >> 2) + 64).fill(255);
+    grown.set(this.validity);
+    this.validity = grown;
+  }
+
+  /** The last resort of `push`: a null, or else an error. */
+  protected pushNull(value: unknown): void {
+    if (value !== null && value !== undefined) throw this.misfit(value);
+    if (!this.type.nullable) {
+      const type = printRequired(this.type);
+      const found = value === null ? 'null is not allowed' : 'the value is missing';
+      throw new InlayError('invalid-value', `${found} (${type}); only a type with "|null" can be null`, {
+        row: this.length + 1,
+      });
+    }
+    this.skip();
+  }
+
+  protected misfit(value: unknown, problem?: Misfit): InlayError {
+    return misfit(this.type, value, problem, this.length);
+  }
+
+  /** Gives the vector, and starts another. */
+  finish(): Vector {
+    const { length, nullCount } = this;
+    const size = Math.ceil(length / 8);
+    if (nullCount > 0 && size > this.validity.length) this.growValidity(length);
+    const validity = nullCount === 0 || this.type.kind === 'null' ? null : this.validity.slice(0, size);
+    const vector = makeVector(length, { ...this.takeParts(), nullCount, validity });
+    if (nullCount > 0) this.validity.fill(255);
+    this.length = this.nullCount = 0;
+    return vector;
+  }
+}
+
+/** A copy of `array` with room for `length` elements. */
+export function resized<A extends Uint8Array | Int32Array | Float64Array>(array: A, length: number): A {
+  const grown = new (array.constructor as new (length: number) => A)(length);
+  grown.set(array);
+  return grown;
+}
+
+export const nextCapacity = (capacity: number): number => Math.max(64, capacity * 2);

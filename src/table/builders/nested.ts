@@ -1,0 +1,134 @@
+// Builders of lists, maps and structs.
+import { InlayError } from '../../errors.js';
+import type { StructType, Type } from '../../schema/types.js';
+import { didYouMean } from '../../suggest.js';
+import { compile, literal } from '../compile.js';
+import { atOuterSlot, underField } from '../relocate.js';
+import { slotAt, type Vector } from '../vector.js';
+import { OffsetsBuilder } from './binary.js';
+import { Builder, isMap, isRecord, isTypedArray, type Load } from './builder.js';
+
+export class ListBuilder extends OffsetsBuilder {
+  constructor(
+    type: Type,
+    load: Load,
+    protected readonly elements: Builder,
+  ) {
+    super(type, load);
+  }
+
+  push(value: unknown): void {
+    const { elements } = this;
+    const before = elements.length;
+    let isTaken: boolean;
+    try {
+      isTaken = this.pushElements(value);
+    } catch (error) {
+      throw atOuterSlot(error, () => this.length);
+    }
+    if (!isTaken) this.pushNull(value);
+    else {
+      this.load.bytes += (elements.length - before) * 8;
+      this.pushEnd(elements.length);
+    }
+  }
+
+  /** False if the value is of another kind. */
+  protected pushElements(value: unknown): boolean {
+    if (!Array.isArray(value) && !isTypedArray(value)) return false;
+    for (let i = 0; i < value.length; i++) this.elements.push(value[i]);
+    return true;
+  }
+
+  protected takeParts(): Partial<Vector> {
+    const offsets = this.offsets.slice(0, this.length + 1);
+    try {
+      return { offsets, children: [this.elements.finish()] };
+    } catch (error) {
+      throw atOuterSlot(error, (element) => slotAt(offsets, element));
+    }
+  }
+}
+
+export class MapBuilder extends ListBuilder {
+  protected override pushElements(value: unknown): boolean {
+    if (isRecord(value)) for (const key of Object.keys(value)) this.elements.push({ key, value: value[key] });
+    else if (isMap(value)) for (const entry of value) this.elements.push({ key: entry[0], value: entry[1] });
+    else return false;
+    return true;
+  }
+}
+
+type Pusher = (object: Record<string, unknown>, builders: Builder[]) => void;
+
+/** A missing `constructor` or `toString` must not read as the one that every object inherits. */
+const isInherited = (name: string): boolean => name in Object.prototype;
+
+function pusherOf({ fields }: StructType): Pusher {
+  const pushes = fields.map(({ name, type }, i) => {
+    const own = isInherited(name) ? `!Object.hasOwn(object, ${literal(name)}) ? undefined : ` : '';
+    // The kind is there so that each call sees one class of builder.
+    return `builders[${i}].push(${own}object[${literal(name)}]); // ${type.kind}\n`;
+  });
+  return (
+    compile<Pusher>('object, builders', pushes.join('')) ??
+    ((object, builders) => {
+      for (const [i, { name }] of fields.entries()) {
+        builders[i].push(isInherited(name) && !Object.hasOwn(object, name) ? undefined : object[name]);
+      }
+    })
+  );
+}
+
+export class StructBuilder extends Builder<StructType> {
+  private readonly names = this.type.fields.map((field) => field.name);
+  private readonly known = new Set(this.names);
+  private readonly pushFields = pusherOf(this.type);
+
+  constructor(
+    type: StructType,
+    load: Load,
+    private readonly fields: Builder[],
+  ) {
+    super(type, load);
+  }
+
+  push(value: unknown): void {
+    if (!isRecord(value)) {
+      this.pushNull(value);
+      return;
+    }
+    const { names } = this;
+    let expected = 0;
+    for (const key in value) {
+      if (key === names[expected]) expected++;
+      else if (!this.known.has(key) && value[key] !== undefined) {
+        const reason = `the schema has no field ${JSON.stringify(key)}${didYouMean(key, names)}`;
+        throw new InlayError('invalid-value', reason, { column: key, row: this.length + 1 });
+      }
+    }
+    try {
+      this.pushFields(value, this.fields);
+    } catch (error) {
+      const failed = this.fields.findIndex((field) => field.length === this.length);
+      throw atOuterSlot(underField(error, names[failed]), () => this.length);
+    }
+    this.length++;
+  }
+
+  protected pushEmpty(): void {
+    for (const field of this.fields) field.skip();
+    this.length++;
+  }
+
+  protected takeParts(): Partial<Vector> {
+    const children = this.fields.map((field, i) => {
+      try {
+        return field.finish();
+      } catch (error) {
+        throw underField(error, this.names[i]);
+      }
+    });
+    return { children };
+  }
+}

@@ -1,0 +1,59 @@
+// Makes row objects from batches of columns.
+import { located } from '../errors.js';
+import type { StructType } from '../schema/types.js';
+import { atOuterSlot } from './relocate.js';
+import { valueReader } from './values/index.js';
+import { type ObjectMaker, objectMaker, readFields } from './values/nested.js';
+import type { ValueOptions, ValueReader } from './values/reader.js';
+import type { Vector } from './vector.js';
+
+export type AnyRow = Record<string, unknown>;
+
+/** Some rows, as a struct of columns. */
+export interface Batch {
+  vector: Vector;
+  /** Where the rows come from, for messages. */
+  file?: string;
+  /** The place in `file` of a slot, counting from 0. */
+  rowOf?: (slot: number) => number;
+}
+
+/** Values made in one go: few enough to stay in the processor's cache, and for streamed rows to die young. */
+const STEP_VALUES = 12_000;
+
+/** Restates an error from a batch's slots by its file and row. `before` rows precede a batch that has no file. */
+export function inBatch(error: unknown, { file, rowOf }: Batch, before: number): Error {
+  return located(atOuterSlot(error, rowOf ?? ((slot) => before + slot)), { file });
+}
+
+export class RowMaker {
+  /** The most rows that a call of `make` should ask for. */
+  readonly step: number;
+  private readonly names: string[];
+  private readonly readers: ValueReader[];
+  private readonly makeObjects: ObjectMaker;
+
+  constructor({ fields }: StructType, options: ValueOptions, kept: boolean) {
+    this.names = fields.map((field) => field.name);
+    this.readers = fields.map((field) => valueReader(field.type, options, kept));
+    this.makeObjects = objectMaker(this.names, kept);
+    this.step = Math.min(2048, Math.max(64, Math.floor(STEP_VALUES / fields.length)));
+  }
+
+  /** Puts the rows from `start` to `end` of a batch into `rows`, from `at` on. */
+  make(batch: Batch, start: number, end: number, rows: unknown[], at: number, before = 0): void {
+    try {
+      for (let from = start; from < end; from += this.step) {
+        const to = Math.min(from + this.step, end);
+        this.makeObjects(
+          readFields(this.names, this.readers, batch.vector, from, to),
+          to - from,
+          rows,
+          at + from - start,
+        );
+      }
+    } catch (error) {
+      throw inBatch(error, batch, before);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+// Booleans and numbers as JavaScript values.
+import { InlayError } from '../../errors.js';
+import { fromFloat16 } from '../float16.js';
+import { mapped, type ValueReader, withNulls } from './reader.js';
+
+export const readBooleans: ValueReader = (vector, start, end) => {
+  const bits = vector.values as Uint8Array;
+  const values = new Array(end - start);
+  for (let slot = start; slot < end; slot++) values[slot - start] = (bits[slot >> 3] & (1 << (slot & 7))) !== 0;
+  return withNulls(values, vector, start);
+};
+
+/** For any type whose typed array holds its values. */
+export const readNumbers: ValueReader = ({ values, validity }, start, end) => {
+  if (validity === null) return values.subarray(start, end);
+  const numbers = new Array(end - start).fill(null);
+  const isSet = (slot: number): boolean => (validity[slot >> 3] & (1 << (slot & 7))) !== 0;
+  // The common kinds get a loop each, so that no loop sees too many kinds of array to stay fast.
+  if (values instanceof Float64Array) {
+    for (let slot = start; slot < end; slot++) if (isSet(slot)) numbers[slot - start] = values[slot];
+  } else if (values instanceof BigInt64Array || values instanceof Int32Array) {
+    for (let slot = start; slot < end; slot++) if (isSet(slot)) numbers[slot - start] = values[slot];
+  } else {
+    for (let slot = start; slot < end; slot++) if (isSet(slot)) numbers[slot - start] = values[slot];
+  }
+  return numbers;
+};
+
+export const readFloat16s: ValueReader = /* @__PURE__ */ mapped(readNumbers, fromFloat16);
+
+export const readSafeIntegers: ValueReader = /* @__PURE__ */ mapped(readNumbers, (value: bigint, slot) => {
+  const number = Number(value);
+  if (Number.isSafeInteger(number)) return number;
+  throw new InlayError('invalid-value', `${value} is too large to be exact as a number; read it as a bigint`, {
+    row: slot + 1,
+  });
+});

@@ -1,0 +1,132 @@
+// Text and bytes as JavaScript values. Many strings are decoded in one call, then cut apart.
+import { readAscii, readUtf16 } from '#host/kernel';
+import { InlayError } from '../../errors.js';
+import { textKernel } from '../../kernel/generated/text.js';
+import { alloc, copyIn, heap, type Pointer, withScratch } from '../../kernel/memory.js';
+import type { Type } from '../../schema/types.js';
+import { withoutDictionary } from '../reshape.js';
+import { formatValues, textFormOf } from '../text-form.js';
+import { makeVector, slotAt, type Vector, widthOf } from '../vector.js';
+import { perSlot, type ValueReader, withNulls } from './reader.js';
+
+/** A string that is cut from another keeps it alive, so pieces are small. */
+const PIECE_BYTES = 48 * 1024;
+/** The longest string of V8, which is the shortest among the runtimes. */
+const MAX_STRING = 2 ** 29 - 24;
+
+function cut(text: string, offsets: Int32Array, first: number, count: number, strings: unknown[], at: number): void {
+  const base = offsets[first];
+  for (let i = 0, start = 0; i < count; i++) {
+    const end = offsets[first + i + 1] - base;
+    strings[at + i] = text.substring(start, end);
+    start = end;
+  }
+}
+
+const offsetsAt = (start: Pointer, count: number): Int32Array => new Int32Array(heap.buffer, start, count + 1);
+
+function decodePiece(vector: Vector, start: number, end: number, strings: unknown[], at: number): void {
+  const offsets = vector.offsets!;
+  const count = end - start;
+  const size = offsets[end] - offsets[start];
+  const checkLength = (units: number): void => {
+    if (units <= MAX_STRING) return;
+    const reason = `${size} bytes of text are too long for a JavaScript string; read the column as a Table`;
+    throw new InlayError('limit', reason, { row: start + 1 });
+  };
+  checkLength(size / 3);
+  const text = copyIn(vector.values.subarray(offsets[start], offsets[end]));
+  if (textKernel().isAscii(text, size)) {
+    checkLength(size);
+    cut(readAscii(text, size), offsets, start, count, strings, at);
+    return;
+  }
+  const unitOffsets = copyIn(offsets.subarray(start, end + 1));
+  const units = alloc(size * 2);
+  const bad = textKernel().utf8ToUtf16(text, unitOffsets, count, units);
+  if (bad >= 0) throw new InlayError('corrupt-data', 'the text is not valid UTF-8', { row: start + bad + 1 });
+  const ends = offsetsAt(unitOffsets, count);
+  checkLength(ends[count]);
+  cut(readUtf16(units, ends[count]), ends, 0, count, strings, at);
+}
+
+function readFlat(vector: Vector, start: number, end: number): unknown[] {
+  const offsets = vector.offsets!;
+  const strings = new Array(end - start);
+  for (let from = start, to = start; from < end; from = to) {
+    const limit = offsets[from] + PIECE_BYTES;
+    to = offsets[end] <= limit ? end : Math.max(slotAt(offsets, limit), from + 1);
+    withScratch(() => decodePiece(vector, from, to, strings, from - start));
+  }
+  return withNulls(strings, vector, start);
+}
+
+/** Each dictionary's strings are made once. Null stands for one with an entry that is no string. */
+const dictionaries = new WeakMap<Vector, unknown[] | null>();
+
+function stringsOf(dictionary: Vector): unknown[] | null {
+  if (!dictionaries.has(dictionary)) {
+    try {
+      dictionaries.set(dictionary, readFlat(dictionary, 0, dictionary.length));
+    } catch {
+      dictionaries.set(dictionary, null);
+    }
+  }
+  return dictionaries.get(dictionary)!;
+}
+
+export const readStrings: ValueReader = (vector, start, end) => {
+  if (!vector.dictionary) return readFlat(vector, start, end);
+  const entries = stringsOf(vector.dictionary);
+  // A bad entry is an error only for a row that uses it.
+  if (!entries) return readFlat(withoutDictionary(vector), start, end);
+  const indices = vector.values as Int32Array;
+  const strings = new Array(end - start);
+  for (let slot = start; slot < end; slot++) strings[slot - start] = entries[indices[slot]];
+  return withNulls(strings, vector, start);
+};
+
+/** Reads bytes of a fixed size as UTF-8. */
+export function fixedStringReader(size: number): ValueReader {
+  const withOffsets = new WeakMap<Vector, Vector>();
+  return (vector, start, end) => {
+    if (!withOffsets.has(vector)) {
+      const offsets = new Int32Array(vector.length + 1).map((_, slot) => slot * size);
+      withOffsets.set(vector, makeVector(vector.length, { ...vector, offsets }));
+    }
+    return readFlat(withOffsets.get(vector)!, start, end);
+  };
+}
+
+export function bytesReader(type: Type): ValueReader {
+  const width = widthOf(type);
+  return perSlot((vector) => {
+    const { values, offsets } = vector.dictionary ?? vector;
+    // A plain view, because the slice of a Node Buffer is no copy.
+    const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+    if (!offsets) return (slot) => bytes.slice(slot * width, (slot + 1) * width);
+    const indices = vector.dictionary && (vector.values as Int32Array);
+    return (slot) => {
+      const entry = indices ? indices[slot] : slot;
+      return bytes.slice(offsets[entry], offsets[entry + 1]);
+    };
+  });
+}
+
+/** Reads any type that has a text form as that text. */
+export function textFormReader(type: Type): ValueReader {
+  const form = textFormOf(type)!;
+  const slotsInPiece = 2048;
+  return (vector, start, end) => {
+    const strings = new Array(end - start);
+    for (let from = start; from < end; from += slotsInPiece) {
+      const count = Math.min(slotsInPiece, end - from);
+      withScratch(() => {
+        const { text, offsets } = formatValues(form, vector, from, from + count);
+        const ends = offsetsAt(offsets, count);
+        cut(readAscii(text, ends[count]), ends, 0, count, strings, from - start);
+      });
+    }
+    return withNulls(strings, vector, start);
+  };
+}

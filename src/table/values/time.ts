@@ -1,0 +1,82 @@
+// Dates, timestamps and intervals as JavaScript values.
+import { textKernel } from '../../kernel/generated/text.js';
+import { alloc, heap, withScratch } from '../../kernel/memory.js';
+import type { Type } from '../../schema/types.js';
+import { copyValuesIn, textFormOf } from '../text-form.js';
+import { JULIAN_EPOCH, MAX_DATE, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
+import { isValid } from '../vector.js';
+import { readNumbers } from './numbers.js';
+import { dataViewOf, mapped, perSlot, type ValueReader, withNulls } from './reader.js';
+import { textFormReader } from './text.js';
+
+const MS_PER_DAY = 86_400_000;
+/** About 180 years. */
+const CACHED_DAYS = 2 ** 16;
+let cachedDays: Int32Array | undefined;
+let cachedTexts: (string | undefined)[];
+
+/** Rows that share a day share its string, which saves making and collecting one for each. */
+export function dayReader(type: Type): ValueReader {
+  const format = textFormReader(type);
+  return (vector, start, end) => {
+    if (vector.length < 4096) return format(vector, start, end);
+    if (!cachedDays) [cachedDays, cachedTexts] = [new Int32Array(CACHED_DAYS), new Array(CACHED_DAYS).fill(undefined)];
+    const days = vector.values as Int32Array;
+    const texts = new Array(end - start);
+    let formatted: ArrayLike<unknown> | undefined;
+    for (let slot = start; slot < end; slot++) {
+      const place = days[slot] & (CACHED_DAYS - 1);
+      if ((cachedDays[place] !== days[slot] || cachedTexts[place] === undefined) && isValid(vector, slot)) {
+        formatted ??= format(vector, start, end);
+        cachedDays[place] = days[slot];
+        cachedTexts[place] = formatted[slot - start] as string;
+      }
+      texts[slot - start] = cachedTexts[place];
+    }
+    return withNulls(texts, vector, start);
+  };
+}
+
+export const readDaysAsDates: ValueReader = /* @__PURE__ */ mapped(readNumbers, (days: number) =>
+  Math.abs(days * MS_PER_DAY) <= MAX_DATE ? new Date(days * MS_PER_DAY) : new Timestamp(BigInt(days) * NANOS_PER_DAY),
+);
+
+function int96At(view: DataView, slot: number): bigint {
+  return (
+    (BigInt(view.getInt32(slot * 12 + 8, true)) - JULIAN_EPOCH) * NANOS_PER_DAY + view.getBigInt64(slot * 12, true)
+  );
+}
+
+export const readInt96Nanos: ValueReader = /* @__PURE__ */ perSlot((vector) => {
+  const view = dataViewOf(vector);
+  return (slot) => int96At(view, slot);
+});
+
+/** For timestamps and int96. */
+export function instantReader(type: Type): ValueReader {
+  const { width, places } = textFormOf(type)!;
+  return (vector, start, end) =>
+    withScratch(() => {
+      const count = end - start;
+      const source = copyValuesIn(vector, width, start, end);
+      const [millisAt, nanosAt] = [alloc(count * 8), alloc(count * 4)];
+      textKernel().splitInstants(source, width, places, count, millisAt, nanosAt);
+      const millis = new Float64Array(heap.buffer, millisAt, count);
+      const nanos = new Int32Array(heap.buffer, nanosAt, count);
+      const dates = new Array(count);
+      for (let i = 0; i < count; i++) {
+        if (!isValid(vector, start + i)) dates[i] = null;
+        else if (Math.abs(millis[i]) <= MAX_DATE) {
+          dates[i] = nanos[i] === 0 ? new Date(millis[i]) : new Timestamp(millis[i], nanos[i]);
+        } else if (type.kind === 'int96') dates[i] = new Timestamp(int96At(dataViewOf(vector), start + i));
+        else dates[i] = new Timestamp((vector.values[start + i] as bigint) * 10n ** BigInt(9 - places));
+      }
+      return dates;
+    });
+}
+
+export const readIntervals: ValueReader = /* @__PURE__ */ perSlot((vector) => {
+  const view = dataViewOf(vector);
+  const part = (slot: number, index: number): number => view.getUint32(slot * 12 + index * 4, true);
+  return (slot) => ({ months: part(slot, 0), days: part(slot, 1), milliseconds: part(slot, 2) });
+});

@@ -1,0 +1,20 @@
+// A page does all its work on the calling thread: a worker's script would need set-up in every bundler.
+import { InlayError } from '../errors.js';
+import type { WorkerHandle } from './messages.js';
+
+export function coreCount(): number {
+  return 1;
+}
+
+/** A message, unlike a timer, is not held back by nesting or by a hidden tab. */
+export function nextTurn(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
+
+export function spawnWorker(): WorkerHandle {
+  throw new InlayError('unsupported', 'there are no worker threads here');
+}

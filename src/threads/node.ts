@@ -1,0 +1,36 @@
+// Worker threads in Node. Its modules load on first use, which keeps a small read's start-up short.
+import type { TransferListItem } from 'node:worker_threads';
+import { type JobLoaders, type Reply, responder, type WorkerHandle } from './messages.js';
+
+let cores: number | undefined;
+
+export function coreCount(): number {
+  return (cores ??= process.getBuiltinModule('node:os').availableParallelism());
+}
+
+export function nextTurn(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}
+
+export function spawnWorker(onReply: (reply: Reply) => void, onEnd: (cause: unknown) => void): WorkerHandle {
+  const { Worker } = process.getBuiltinModule('node:worker_threads');
+  // The program's own flags and preloads are for the program, and would only slow the worker's start.
+  const { NODE_OPTIONS: _, ...env } = process.env;
+  const worker = new Worker(new URL('./inlay-worker.js', import.meta.url), { execArgv: [], env });
+  worker.on('message', onReply).on('error', onEnd);
+  worker.on('exit', (code) => onEnd(new Error(`it ended with code ${code}`)));
+  worker.unref();
+  return {
+    post: (request, transfer) => worker.postMessage(request, transfer as TransferListItem[]),
+    keepAlive: (keep) => (keep ? worker.ref() : worker.unref()),
+    stop: () => void worker.terminate(),
+  };
+}
+
+export function serve(jobs: JobLoaders): void {
+  const port = process.getBuiltinModule('node:worker_threads').parentPort!;
+  port.on(
+    'message',
+    responder(jobs, (reply, transfer) => port.postMessage(reply, transfer as TransferListItem[])),
+  );
+}

@@ -1,0 +1,4 @@
+// A worker thread's entry: the jobs that it can run, by name.
+import { serve } from '#host/threads';
+
+serve({});
