@@ -1,0 +1,12 @@
+import { isGuarded } from '../shared/formula';
+
+/** Moves each view of guarded text past its guard. */
+export function unguardViews(views: usize, count: u32): void {
+  for (let view = views; view < views + (count << 3); view += 8) {
+    const start = load<u32>(view);
+    const size = load<u32>(view, 4);
+    if (!isGuarded(start, start + size)) continue;
+    store<u32>(view, start + 1);
+    store<u32>(view, size - 1, 4);
+  }
+}
