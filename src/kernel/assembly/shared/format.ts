@@ -1,4 +1,5 @@
 // The text form of each type. Every function writes ASCII at `at` and returns where it ends.
+// It may overwrite up to 16 bytes past that end.
 import {
   civilOfDays,
   floorDivide,
@@ -8,6 +9,7 @@ import {
   SECONDS_PER_DAY,
   secondsOf,
 } from './calendar';
+import { DATE, DECIMAL, INT96, LOCAL_TIMESTAMP, SIGNED, TIME, TIMESTAMP, UNSIGNED } from './text-form';
 import { fitsIn64, loadSigned, negateWide } from './wide';
 
 const WIDE = memory.data(32);
@@ -47,12 +49,42 @@ function digitCount(value: u64): u32 {
   return count + u32(value >= 10) + u32(value >= 100) + u32(value >= 1000);
 }
 
-export function writeUnsigned(at: usize, value: u64): usize {
-  return writeDigits(at, value, digitCount(value));
+const ZEROS: u64 = 0x3030303030303030;
+
+/** The eight digits of a value below 10^8, one in each byte, all found at once. @inline */
+function eightDigits(value: u64): u64 {
+  const high = (value * 109951163) >> 40;
+  const fours = high | ((value - high * 10000) << 32);
+  const hundreds = ((fours * 10486) >> 20) & 0x7f0000007f;
+  const twos = hundreds | ((fours - hundreds * 100) << 16);
+  const tens = ((twos * 103) >> 10) & 0x000f000f000f000f;
+  return tens | ((twos - tens * 10) << 8);
 }
 
+/** A value below 10^8. @inline */
+function writeSmall(at: usize, value: u64): usize {
+  const digits = eightDigits(value);
+  const unused = ctz(digits | ((<u64>1) << 56)) & 56;
+  store<u64>(at, (digits | ZEROS) >> unused);
+  return at + 8 - <usize>(unused >> 3);
+}
+
+function writeLarge(at: usize, value: u64): usize {
+  const high = value / 100000000;
+  at = high < 100000000 ? writeSmall(at, high) : writeLarge(at, high);
+  store<u64>(at, eightDigits(value - high * 100000000) | ZEROS);
+  return at + 8;
+}
+
+/** @inline */
+export function writeUnsigned(at: usize, value: u64): usize {
+  return value < 100000000 ? writeSmall(at, value) : writeLarge(at, value);
+}
+
+/** @inline */
 export function writeSigned(at: usize, value: i64): usize {
-  return writeUnsigned(value < 0 ? writeByte(at, 0x2d) : at, <u64>abs(value));
+  store<u8>(at, 0x2d);
+  return writeUnsigned(at + usize(value < 0), <u64>abs(value));
 }
 
 /** Puts at least `least` digits of a wide decimal's magnitude before DIGITS_END, and returns their number. */
@@ -154,4 +186,17 @@ export function writeUuid(at: usize, value: usize): usize {
   }
   store<u64>(at, load<u64>(DIGITS, 24), 28);
   return at + 36;
+}
+
+/** Any type of text-form.ts. `places` is a decimal's scale, or a unit's places. @inline */
+export function writeForm(at: usize, form: u32, width: u32, places: u32, value: usize): usize {
+  const unused = <u64>(64 - width * 8);
+  if (form === SIGNED) return writeSigned(at, (load<i64>(value) << unused) >> unused);
+  if (form === DECIMAL) return writeDecimal(at, value, width, places);
+  if (form === TIMESTAMP) return writeByte(writeTimestamp(at, load<i64>(value), places), 0x5a);
+  if (form === LOCAL_TIMESTAMP) return writeTimestamp(at, load<i64>(value), places);
+  if (form === DATE) return writeDate(at, load<i32>(value));
+  if (form === UNSIGNED) return writeUnsigned(at, (load<u64>(value) << unused) >> unused);
+  if (form === TIME) return writeTime(at, loadSigned(value, width), places);
+  return form === INT96 ? writeByte(writeInt96(at, value), 0x5a) : writeUuid(at, value);
 }

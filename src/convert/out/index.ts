@@ -1,0 +1,127 @@
+// Writes Tables as CSV, TSV, JSON Lines or a JSON array.
+import { InlayError } from '../../errors.js';
+import { show } from '../../show.js';
+import { STRING, type StructType, structOf } from '../../schema/types.js';
+import { buildVector } from '../../table/builders/index.js';
+import { type Batch, inBatch } from '../../table/rows.js';
+import type { Table } from '../../table/table.js';
+import type { ValueOptions } from '../../table/values/reader.js';
+import { makeVector } from '../../table/vector.js';
+import { workerLimit } from '../../threads/pool.js';
+import { Scheduler, type ThreadOptions } from '../../threads/scheduler.js';
+import type { TextFormat } from '../in/options.js';
+import { type Cutter, cutterOf, type Piece } from './piece.js';
+import { type CellDialect, type Printed, print, printJob } from './print-job.js';
+
+export interface PrintOptions extends ThreadOptions {
+  delimiter?: string;
+  /** What stands for null in a cell. */
+  null?: string;
+  header?: boolean;
+  /** True to leave formulas unguarded. */
+  raw?: boolean;
+  values?: ValueOptions;
+}
+
+/** A piece of this weight prints as about a megabyte, which stays in the processor's cache. */
+const PIECE_WEIGHT = 2 ** 21;
+
+const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
+const plain = (text: string): Printed => ({ text: encode(text), guarded: 0 });
+
+function cellDialect(format: TextFormat, options: PrintOptions): CellDialect {
+  const { delimiter: given = format === 'tsv' ? '\t' : ',', null: nullText = '' } = options;
+  const delimiter = given.length > 1 ? '\t' : given;
+  if (/[a-z\d.:+/='-]/i.test(delimiter)) {
+    throw new InlayError('invalid-option', `${show(delimiter)} occurs in numbers, dates or bytes, so it cannot part cells`);
+  }
+  if (nullText.includes(delimiter) || /["\r\n]/.test(nullText)) {
+    throw new InlayError('invalid-option', `null must hold no delimiter, quote or line end, unlike ${show(nullText)}`);
+  }
+  return { delimiter: delimiter.charCodeAt(0), guards: !options.raw, nullText: encode(nullText) };
+}
+
+function printHeader({ fields }: StructType, dialect: CellDialect): Printed {
+  const type = structOf(fields.map(({ name }) => ({ name, type: STRING })));
+  const { plan, cut } = cutterOf(type, { values: {}, cellDepth: 1 });
+  const row = makeVector(1, { children: fields.map(({ name }) => buildVector(STRING, [name])) });
+  return print({ plan, piece: cut(row, 0, 1), start: 0, end: 1, dialect });
+}
+
+/** Cuts a batch into pieces of about equal weight. `before` rows came earlier. */
+function* piecesOf({ cut }: Cutter, batch: Batch, before: number): Generator<{ piece: Piece; start: number; end: number }> {
+  const { vector } = batch;
+  try {
+    const fitting = (rows: number, { weight }: Piece): number => Math.ceil((rows * PIECE_WEIGHT) / weight);
+    const sample = Math.min(64, vector.length);
+    for (let start = 0, step = fitting(sample, cut(vector, 0, sample)); start < vector.length; ) {
+      const end = Math.min(start + step, vector.length);
+      const piece = cut(vector, start, end);
+      step = fitting(end - start, piece);
+      if (piece.weight > PIECE_WEIGHT * 4 && end - start > 1) continue;
+      yield { piece, start, end };
+      start = end;
+    }
+  } catch (error) {
+    throw inBatch(error, batch, before);
+  }
+}
+
+async function* printRows(
+  type: StructType,
+  tables: AsyncIterable<Table>,
+  dialect: CellDialect | 'jsonl' | 'json',
+  options: PrintOptions,
+): AsyncGenerator<Printed> {
+  const cutter = cutterOf(type, { values: options.values ?? {}, cellDepth: typeof dialect === 'string' ? -1 : 1 });
+  const scheduler = new Scheduler(options);
+  const mostPending = workerLimit(options.jobs) * 4 + 1;
+  const pending: Promise<Printed>[] = [];
+  let rows = 0;
+  try {
+    for await (const table of tables) {
+      for (const batch of table.batches) {
+        const before = rows;
+        rows += batch.vector.length;
+        for (const slots of piecesOf(cutter, batch, before)) {
+          const printed = scheduler
+            .run(printJob, { ...slots, plan: cutter.plan, dialect }, slots.piece.weight / 4)
+            .catch((error) => Promise.reject(inBatch(error, batch, before)));
+          // A failure is reported in its turn, or not at all if an earlier one ends the work.
+          printed.catch(() => {});
+          if (pending.push(printed) >= mostPending) yield pending.shift()!;
+        }
+      }
+    }
+    while (pending.length > 0) yield pending.shift()!;
+  } finally {
+    await scheduler.close();
+  }
+}
+
+/** The text in order, in parts that hold whole rows. */
+export function printTables(
+  type: StructType,
+  tables: AsyncIterable<Table>,
+  format: TextFormat,
+  options: PrintOptions,
+): AsyncIterable<Printed> {
+  if (format === 'jsonl') return printRows(type, tables, format, options);
+  if (format === 'json') return asArray(printRows(type, tables, format, options));
+  const dialect = cellDialect(format, options);
+  return (async function* () {
+    if (options.header !== false) yield printHeader(type, dialect);
+    yield* printRows(type, tables, dialect, options);
+  })();
+}
+
+/** Each row comes after a comma, and the first of those becomes the opening bracket. */
+async function* asArray(parts: AsyncIterable<Printed>): AsyncGenerator<Printed> {
+  let isOpen = false;
+  for await (const part of parts) {
+    if (!isOpen) part.text.set(encode('['));
+    isOpen = true;
+    yield part;
+  }
+  yield plain(isOpen ? '\n]\n' : '[]\n');
+}

@@ -1,0 +1,14 @@
+// The types whose JSON is made from their JavaScript value, and not by the kernel.
+import type { Type } from '../../schema/types.js';
+import { valueReader } from '../../table/values/index.js';
+import { mapped, type ValueReader } from '../../table/values/reader.js';
+
+/** A reader that gives the JSON text of each slot, on one line, or null. Undefined for a type that the kernel prints. */
+export function jsonReader(type: Type): ValueReader | undefined {
+  if (type.kind === 'interval') return mapped(valueReader(type), (value) => JSON.stringify(value));
+  if (type.kind !== 'json') return undefined;
+  const check = valueReader(type, { json: 'parse' });
+  const read = mapped(valueReader(type), (text: string) => text.replace(/[\r\n]/g, ' '));
+  // JSON from another writer is a claim: unchecked, it could end its row and start another.
+  return (vector, start, end) => check(vector, start, end) && read(vector, start, end);
+}

@@ -1,0 +1,121 @@
+// Rows as CSV or TSV.
+import { copyLoosely } from '../shared/copy';
+import { writeByte } from '../shared/format';
+import { GUARD, isFormula } from '../shared/formula';
+import { isUtf8 } from '../shared/utf8';
+import {
+  BOOL,
+  BYTES,
+  COLUMN_BYTES,
+  childrenEndOf,
+  entryOf,
+  firstChildOf,
+  isNull,
+  kindOf,
+  offsetAt,
+  TEXT,
+  valuesOf,
+} from './column';
+import { FAILURE, writeJson, writeScalar } from './json';
+import { controlLanes, lanesBefore, lanesOf, QUOTE, quoteInPlace, writeBase64 } from './strings';
+
+let delimiter: u32 = 0;
+/** Also quoted, because a reader that guesses the delimiter might take it for one. */
+let rival: u32 = 0;
+let guards = false;
+let guarded: u32 = 0;
+let nullText: usize = 0;
+let nullSize: u32 = 0;
+
+export function setDialect(separator: u32, guardsFormulas: bool, nullStart: usize, nullBytes: u32): void {
+  delimiter = separator;
+  rival = separator === 0x2c ? 0x3b : separator;
+  guards = guardsFormulas;
+  guarded = 0;
+  nullText = nullStart;
+  nullSize = nullBytes;
+}
+
+export function guardedCells(): u32 {
+  return guarded;
+}
+
+/** @inline */
+function looksNull(start: usize, end: usize): bool {
+  return end - start === nullSize && memory.compare(start, nullText, nullSize) === 0;
+}
+
+/** Guards and quotes the cell from `start` to `end` as it needs, where it is. */
+function finishCell(start: usize, end: usize, needsQuotes: bool): usize {
+  if (guards && isFormula(start, end)) {
+    memory.copy(start + 1, start, end - start);
+    store<u8>(start, GUARD);
+    end++;
+    guarded++;
+  }
+  // Readers drop a byte-order mark, and some drop spaces at the edges.
+  const isFragile =
+    start === end || load<u8>(start) === 0x20 || load<u8>(end - 1) === 0x20 || load<u32>(start) << 8 === 0xbfbbef00;
+  return needsQuotes || isFragile || looksNull(start, end) ? quoteInPlace(start, end) : end;
+}
+
+/** @inline */
+function writeText(at: usize, start: usize, end: usize): usize {
+  let special: u32 = 0;
+  let wide: u32 = 0;
+  for (let from = start; from < end; from += 16) {
+    const bytes = v128.load(from);
+    const lanes = lanesBefore(from, end);
+    const separators = v128.or(lanesOf(bytes, delimiter), lanesOf(bytes, rival));
+    special |= i8x16.bitmask(v128.or(separators, v128.or(controlLanes(bytes), lanesOf(bytes, QUOTE)))) & lanes;
+    wide |= i8x16.bitmask(bytes) & lanes;
+    v128.store(at + (from - start), bytes);
+  }
+  const size = end - start;
+  if (wide !== 0 && !isUtf8(start, size)) return 0;
+  const startsPlainly = <u32>load<u8>(start) - 0x41 < 0xef - 0x41;
+  if (special === 0 && size > 0 && size !== nullSize && startsPlainly && load<u8>(end - 1) !== 0x20) return at + size;
+  return finishCell(at, at + size, special !== 0);
+}
+
+/** @inline */
+function writeCell(at: usize, column: usize, row: u32): usize {
+  if (isNull(column, row)) {
+    copyLoosely(at, nullText, nullSize);
+    return at + nullSize;
+  }
+  const kind = kindOf(column);
+  if (kind <= BOOL) {
+    const end = writeScalar(at, column, row, false);
+    return looksNull(at, end) ? quoteInPlace(at, end) : end;
+  }
+  if (kind > BYTES) {
+    const end = writeJson(at, column, row);
+    return end === 0 ? 0 : quoteInPlace(at, end);
+  }
+  const entry = entryOf(column, row);
+  const start = valuesOf(column) + offsetAt(column, entry);
+  const end = valuesOf(column) + offsetAt(column, entry + 1);
+  if (kind !== TEXT) return finishCell(at, writeBase64(at, start, end), false);
+  at = writeText(at, start, end);
+  if (at === 0) store<u32>(FAILURE, column);
+  return at;
+}
+
+/** Returns where the lines end, or 0 at text that is not UTF-8. */
+export function printCsv(at: usize, rows: usize, start: u32, end: u32): usize {
+  const first = firstChildOf(rows);
+  const last = childrenEndOf(rows);
+  for (let row = start; row < end; row++) {
+    for (let column = first; column < last; column += COLUMN_BYTES) {
+      at = writeCell(at, column, row);
+      if (at === 0) {
+        store<u32>(FAILURE, row, 4);
+        return 0;
+      }
+      at = writeByte(at, delimiter);
+    }
+    at = writeByte(at - usize(last > first), 0x0a);
+  }
+  return at;
+}
