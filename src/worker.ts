@@ -1,4 +1,6 @@
 // A worker thread's entry: the jobs that it can run, by name.
 import { serve } from '#host/threads';
 
-serve({});
+serve({
+  print: async () => (await import('./convert/out/print-job.js')).printJob,
+});

@@ -1,7 +1,7 @@
 // Writes Tables as CSV, TSV, JSON Lines or a JSON array.
 import { InlayError } from '../../errors.js';
-import { show } from '../../show.js';
 import { STRING, type StructType, structOf } from '../../schema/types.js';
+import { show } from '../../show.js';
 import { buildVector } from '../../table/builders/index.js';
 import { type Batch, inBatch } from '../../table/rows.js';
 import type { Table } from '../../table/table.js';
@@ -33,7 +33,10 @@ function cellDialect(format: TextFormat, options: PrintOptions): CellDialect {
   const { delimiter: given = format === 'tsv' ? '\t' : ',', null: nullText = '' } = options;
   const delimiter = given.length > 1 ? '\t' : given;
   if (/[a-z\d.:+/='-]/i.test(delimiter)) {
-    throw new InlayError('invalid-option', `${show(delimiter)} occurs in numbers, dates or bytes, so it cannot part cells`);
+    throw new InlayError(
+      'invalid-option',
+      `${show(delimiter)} occurs in numbers, dates or bytes, so it cannot part cells`,
+    );
   }
   if (nullText.includes(delimiter) || /["\r\n]/.test(nullText)) {
     throw new InlayError('invalid-option', `null must hold no delimiter, quote or line end, unlike ${show(nullText)}`);
@@ -49,7 +52,11 @@ function printHeader({ fields }: StructType, dialect: CellDialect): Printed {
 }
 
 /** Cuts a batch into pieces of about equal weight. `before` rows came earlier. */
-function* piecesOf({ cut }: Cutter, batch: Batch, before: number): Generator<{ piece: Piece; start: number; end: number }> {
+function* piecesOf(
+  { cut }: Cutter,
+  batch: Batch,
+  before: number,
+): Generator<{ piece: Piece; start: number; end: number }> {
   const { vector } = batch;
   try {
     const fitting = (rows: number, { weight }: Piece): number => Math.ceil((rows * PIECE_WEIGHT) / weight);

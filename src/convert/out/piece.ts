@@ -115,7 +115,11 @@ function cutStruct(names: string[], fields: Cutter[], struct: Vector, start: num
     const child = struct.children[i];
     try {
       // A required field has only placeholders below a null struct, and they may be no value of its type.
-      return cut(child.nullCount === 0 ? makeVector(child.length, { ...child, nullCount, validity }) : child, start, end);
+      return cut(
+        child.nullCount === 0 ? makeVector(child.length, { ...child, nullCount, validity }) : child,
+        start,
+        end,
+      );
     } catch (error) {
       throw underField(error, names[i]);
     }
@@ -154,7 +158,9 @@ export function cutterOf(type: Type, options: CutOptions, name?: string, field?:
   if (isStruct(type)) {
     const names = type.fields.map((child) => child.name);
     const fields = type.fields.map((child) => inner(child.type, child.name));
-    return of(Kind.struct, (...slots) => cutStruct(names, fields, ...slots), { children: fields.map(({ plan }) => plan) });
+    return of(Kind.struct, (...slots) => cutStruct(names, fields, ...slots), {
+      children: fields.map(({ plan }) => plan),
+    });
   }
   if (isList(type)) {
     const element = inner(type.element);

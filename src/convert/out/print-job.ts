@@ -60,7 +60,8 @@ function layOut(column: Pointer, plan: Plan, piece: Piece, names: Map<Pointer, s
   ];
   for (let i = 0; i < words.length; i++) heapView.setUint32(column + i * 4, words[i], true);
   names.set(column, plan.name);
-  for (const [i, child] of plan.children.entries()) layOut(children + i * COLUMN_BYTES, child, piece.children[i], names);
+  for (const [i, child] of plan.children.entries())
+    layOut(children + i * COLUMN_BYTES, child, piece.children[i], names);
 }
 
 /** An error's row is the slot, counting from 1. */
@@ -72,7 +73,8 @@ export function print({ plan, piece, start, end, dialect }: PrintInput): Printed
     layOut(rows, plan, piece, names);
     kernel.usePowersOfTen(copyIn((powersOfTen ??= makePowersOfTen())) - LEAST_POWER * 16);
     const isJson = typeof dialect === 'string';
-    if (!isJson) kernel.setDialect(dialect.delimiter, dialect.guards, copyIn(dialect.nullText), dialect.nullText.length);
+    if (!isJson)
+      kernel.setDialect(dialect.delimiter, dialect.guards, copyIn(dialect.nullText), dialect.nullText.length);
     const nullsRoom = isJson ? 0 : (end - start) * plan.children.length * dialect.nullText.length;
     const text = alloc(piece.weight * 6 + nullsRoom);
     const textEnd = isJson

@@ -33,7 +33,7 @@ export function placesOf(column: usize): u32 {
 
 /** @inline */
 function bitAt(bits: usize, slot: u32): bool {
-  return (((<u32>load<u8>(bits + (slot >> 3))) >> (slot & 7)) & 1) !== 0;
+  return ((<u32>load<u8>(bits + (slot >> 3)) >> (slot & 7)) & 1) !== 0;
 }
 
 /** @inline */

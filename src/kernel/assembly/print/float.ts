@@ -84,7 +84,7 @@ export function writeFloat(at: usize, value: usize, width: u32, quoted: bool): u
   const top: i32 = width === 8 ? 2047 : width === 4 ? 255 : 31;
   const bits = load<u64>(value);
   const fraction = bits & (((<u64>1) << fractionBits) - 1);
-  const biased = (<i32>(bits >> fractionBits)) & top;
+  const biased = <i32>(bits >> fractionBits) & top;
   const isNegative = load<i8>(value + width - 1) < 0;
   if (biased === top) return writeNotFinite(at, fraction !== 0, isNegative, quoted);
   store<u8>(at, 0x2d);
@@ -98,7 +98,7 @@ export function writeFloat(at: usize, value: usize, width: u32, quoted: bool): u
     const magnitude = abs(load<f64>(value));
     const thousandths = nearest(magnitude * 1000);
     if (thousandths < 1e15 && thousandths / 1000 === magnitude) return writeScaled(at, <i64>thousandths, -3);
-  } else if (width === 4 && ((<u32>bits) & 0x7fffffff) === 0x15ae43fd) {
+  } else if (width === 4 && (<u32>bits & 0x7fffffff) === 0x15ae43fd) {
     // The one float whose shortest text changes when it is read as a double first, as most readers do.
     return writeScaled(at, 70385307, -33);
   }
