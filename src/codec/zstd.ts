@@ -1,7 +1,9 @@
-import { Zstd } from '@hpcc-js/wasm-zstd';
-import { decompressWith } from './library.js';
-import { loadCompressor } from './zstd-encode.js';
+import { zstdKernel } from '../kernel/generated/zstd.js';
+import { alloc, withScratch } from '../kernel/memory.js';
+import { exactly } from './block.js';
 
-await loadCompressor();
-const zstd = await Zstd.load();
-export const decompress = decompressWith('zstd', (bytes) => zstd.decompress(bytes));
+const MAX_BLOCK_BYTES = 128 * 1024;
+
+export const decompress = exactly('zstd', (source, size, target, room) =>
+  withScratch(() => zstdKernel().decode(source, size, target, room, alloc(Math.min(room, MAX_BLOCK_BYTES)))),
+);

@@ -1,4 +1,8 @@
-import { copyLiteral, copyMatch } from '../shared/match';
+import { copyLiteral, copyMatch, copySequence } from '../shared/match';
+
+/** The most that a sequence without length bytes takes, and the most that it gives. */
+const SHORT_INPUT: usize = 17;
+const SHORT_OUTPUT: usize = 32;
 
 /**
  * Decodes one block, whose matches may reach `history` bytes before `target`.
@@ -8,11 +12,21 @@ export function decode(source: usize, size: usize, target: usize, room: usize, h
   const end = source + size;
   const outEnd = target + room;
   const window = target - history;
+  const stop = end - SHORT_INPUT;
+  const outStop = outEnd - SHORT_OUTPUT;
   let at = source;
   let out = target;
   while (at < end) {
     const token = <usize>load<u8>(at++);
     let length = token >> 4;
+    if (length < 15 && (token & 15) < 15 && at < stop && out < outStop) {
+      const offset = <usize>load<u16>(at + length);
+      if (offset - 1 >= out + length - window) return -1;
+      copySequence(out, at, length, offset, (token & 15) + 4);
+      at += length + 2;
+      out += length + (token & 15) + 4;
+      continue;
+    }
     if (length === 15) {
       let byte: usize;
       do {

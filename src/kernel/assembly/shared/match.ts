@@ -45,3 +45,17 @@ export function copyLiteral(target: usize, source: usize, size: usize): void {
     v128.store(target + at, v128.load(source + at, 16), 16);
   }
 }
+
+/** Copies a literal and the match that follows it. @inline */
+export function copySequence(target: usize, literal: usize, literalSize: usize, offset: usize, size: usize): void {
+  const match = target + literalSize;
+  if (literalSize <= 16 && size <= 16 && offset >= literalSize + size) {
+    // Loading first spares the processor a wait for the literal's store, in columns where each value repeats the last.
+    const repeated = v128.load(match - offset);
+    v128.store(target, v128.load(literal));
+    v128.store(match, repeated);
+  } else {
+    copyLiteral(target, literal, literalSize);
+    copyMatch(match, offset, size);
+  }
+}

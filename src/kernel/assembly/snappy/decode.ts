@@ -1,9 +1,54 @@
-import { copyLiteral, copyMatch } from '../shared/match';
+import { copyLiteral, copyMatch, copySequence } from '../shared/match';
+import { workspace } from '../shared/workspace';
+
+const MAX_SHORT_LITERAL: usize = 60;
+const MAX_COPY: usize = 64;
+/** The table of tags lies above the encoder's hash table. */
+const TAGS: usize = 64 * 1024;
+
+let hasTags = false;
+
+/** By the tag of a copy: its size, the high bits of its offset, and a mask for the bytes that give the rest. */
+function buildTags(): void {
+  for (let tag: usize = 0; tag < 256; tag++) {
+    const entry = workspace() + (tag << 3);
+    const kind = tag & 3;
+    store<u16>(entry, kind === 1 ? ((tag >> 2) & 7) + 4 : (tag >> 2) + 1, TAGS);
+    store<u16>(entry, kind === 1 ? (tag >> 5) << 8 : 0, TAGS + 2);
+    store<u32>(entry, kind === 1 ? 0xff : kind === 2 ? 0xffff : 0, TAGS + 4);
+  }
+  hasTags = true;
+}
+
+let at: usize = 0;
+
+/** Decodes the usual case, an optional short literal and a near copy, until it meets anything else or `stop`. */
+function decodePairs(stop: usize, target: usize, out: usize, outStop: usize): usize {
+  let from = at;
+  while (from < stop && out < outStop) {
+    const first = <usize>load<u8>(from);
+    // Whether a literal comes next is too hard to predict for a branch.
+    const literalSize = select<usize>(0, (first >> 2) + 1, first & 3);
+    const copy = select<usize>(from, from + (first >> 2) + 2, first & 3);
+    if (literalSize > MAX_SHORT_LITERAL) break;
+    const tag = <usize>load<u8>(copy);
+    const entry = workspace() + (tag << 3);
+    const size = <usize>load<u16>(entry, TAGS);
+    const offset = <usize>((load<u32>(copy, 1) & load<u32>(entry, TAGS + 4)) | load<u16>(entry, TAGS + 2));
+    if (offset - 1 >= out + literalSize - target) break;
+    copySequence(out, from + 1, literalSize, offset, size);
+    out += literalSize + size;
+    from = copy + 1 + (tag & 3);
+  }
+  at = from;
+  return out;
+}
 
 /** Returns the size written, or -1 for data that is damaged or does not fit. */
 export function decode(source: usize, size: usize, target: usize, room: usize): i32 {
+  if (!hasTags) buildTags();
   const end = source + size;
-  let at = source;
+  at = source;
   let claimed: u64 = 0;
   for (let shift: u64 = 0; ; shift += 7) {
     if (at === end || shift > 28) return -1;
@@ -15,14 +60,16 @@ export function decode(source: usize, size: usize, target: usize, room: usize): 
   const outEnd = target + <usize>claimed;
   let out = target;
   while (at < end) {
+    // A running call is never optimised, so each is kept short.
+    out = decodePairs(min(at + 8192, end - MAX_SHORT_LITERAL - 4), target, out, outEnd - MAX_SHORT_LITERAL - MAX_COPY);
     const tag = <usize>load<u8>(at);
     const operand = <usize>load<u32>(at, 1);
     const kind = tag & 3;
     let length = (tag >> 2) + 1;
     if (kind === 0) {
       at++;
-      if (length > 60) {
-        at += length - 60;
+      if (length > MAX_SHORT_LITERAL) {
+        at += length - MAX_SHORT_LITERAL;
         length = (operand & (<usize>-1 >> ((64 - length) << 3))) + 1;
       }
       if (at > end || length - 1 >= min(end - at, outEnd - out)) return -1;

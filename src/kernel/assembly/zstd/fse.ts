@@ -1,0 +1,107 @@
+// Finite state entropy tables (RFC 8878, 4.1). A state is the address of its entry, which has these fields.
+import { workspace } from '../shared/workspace';
+import { fieldAt } from './bits';
+
+/** The least value of the state's symbol, to which extra bits are added. */
+export const BASE: usize = 0;
+export const EXTRA_MASK: usize = 4;
+/** The least next state, to which state bits are added. */
+export const NEXT: usize = 8;
+export const STATE_MASK: usize = 12;
+export const EXTRA_BITS: usize = 14;
+export const STATE_BITS: usize = 15;
+
+const MAX_SYMBOLS = 64;
+const TABLE_BYTES: usize = 512 * 16;
+/** How many states each symbol has, as i16; -1 stands for one state of less than the usual probability. */
+const COUNTS = memory.data(MAX_SYMBOLS * 2);
+
+/** Tables 0 to 2 serve the sequences, and 3 the Huffman weights. @inline */
+export function tableAt(index: usize): usize {
+  return workspace() + index * TABLE_BYTES;
+}
+
+/** @inline */
+export function nextState(state: usize, bits: u64): usize {
+  return load<u32>(state, NEXT) + ((<u32>bits & load<u16>(state, STATE_MASK)) << 4);
+}
+
+/** @inline */
+export function setCount(symbol: i32, count: i32): void {
+  store<i16>(symbol << 1, count, COUNTS);
+}
+
+export function clearCounts(): void {
+  for (let at: usize = 0; at < <usize>MAX_SYMBOLS * 2; at += 16) v128.store(at, i32x4.splat(0), COUNTS);
+}
+
+/** The accuracy that a description states. @inline */
+export function accuracyAt(start: usize): i32 {
+  return (load<u8>(start) & 15) + 5;
+}
+
+/** Reads the counts in a table's description. Returns its end, or 0 if it is damaged. */
+export function readCounts(start: usize, end: usize, symbols: i32, maxAccuracy: i32): usize {
+  if (start >= end || accuracyAt(start) > maxAccuracy) return 0;
+  clearCounts();
+  const limit = (<i32>(end - start)) << 3;
+  let position = 4;
+  let remaining = 1 << accuracyAt(start);
+  for (let symbol = 0; remaining > 0; symbol++) {
+    if (symbol >= symbols || position > limit) return 0;
+    const width = 31 - clz(remaining + 1);
+    const shortValues = (2 << width) - remaining - 2;
+    let value = fieldAt(start, position, width);
+    if (value >= shortValues) {
+      value += select(((1 << width) - shortValues), 0, fieldAt(start, position + width, 1));
+      position++;
+    }
+    position += width;
+    setCount(symbol, value - 1);
+    remaining -= abs(value - 1);
+    for (let zeros = value === 1 ? 3 : 0; zeros === 3 && position <= limit; position += 2) {
+      zeros = fieldAt(start, position, 2);
+      symbol += zeros;
+    }
+  }
+  return position > limit ? 0 : start + <usize>((position + 7) >> 3);
+}
+
+/**
+ * Builds a table from the counts. Symbol 0 stands for `firstValue`, and each next symbol for the first value that
+ * the one before cannot reach with its `extraBits`.
+ */
+export function buildTable(table: usize, accuracy: i32, symbols: i32, extraBits: usize, firstValue: u32): void {
+  const size = 1 << accuracy;
+  const templates = tableAt(4);
+  let usual = size;
+  for (let symbol = 0; symbol < symbols; symbol++) {
+    if (load<i16>(symbol << 1, COUNTS) < 0) store<u32>(table + (--usual << 4), templates + (symbol << 4));
+  }
+  const step = (size >> 1) + (size >> 3) + 3;
+  let value = firstValue;
+  for (let symbol = 0, state = 0; symbol < symbols; symbol++) {
+    const count = <i32>load<i16>(symbol << 1, COUNTS);
+    const bits = <u32>load<u8>(extraBits + symbol);
+    const template = templates + (symbol << 4);
+    store<u32>(template, value, BASE);
+    store<u32>(template, (1 << bits) - 1, EXTRA_MASK);
+    store<u32>(template, abs(count), NEXT);
+    store<u8>(template, bits, EXTRA_BITS);
+    value += 1 << bits;
+    for (let placed = 0; placed < count; placed++) {
+      store<u32>(table + (state << 4), template);
+      do state = (state + step) & (size - 1);
+      while (state >= usual);
+    }
+  }
+  for (let entry = table; entry < table + (size << 4); entry += 16) {
+    const template = <usize>load<u32>(entry);
+    const rank = load<i32>(template, NEXT);
+    const bits = accuracy - 31 + clz(rank);
+    store<i32>(template, rank + 1, NEXT);
+    store<u64>(entry, load<u64>(template));
+    store<u32>(entry, table + (((rank << bits) - size) << 4), NEXT);
+    store<u32>(entry, ((1 << bits) - 1) | ((<i32>load<u8>(template, EXTRA_BITS)) << 16) | (bits << 24), STATE_MASK);
+  }
+}
