@@ -19,7 +19,7 @@ export function decode(source: usize, size: usize, target: usize, room: usize, h
   while (at < end) {
     const token = <usize>load<u8>(at++);
     let length = token >> 4;
-    if (length < 15 && (token & 15) < 15 && at < stop && out < outStop) {
+    if (<i32>((14 - length) | (14 - (token & 15)) | (stop - at) | (outStop - out)) >= 0) {
       const offset = <usize>load<u16>(at + length);
       if (offset - 1 >= out + length - window) return -1;
       copySequence(out, at, length, offset, (token & 15) + 4);

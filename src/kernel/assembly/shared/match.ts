@@ -49,7 +49,8 @@ export function copyLiteral(target: usize, source: usize, size: usize): void {
 /** Copies a literal and the match that follows it. @inline */
 export function copySequence(target: usize, literal: usize, literalSize: usize, offset: usize, size: usize): void {
   const match = target + literalSize;
-  if (literalSize <= 16 && size <= 16 && offset >= literalSize + size) {
+  // Both are short, and the match ends before the literal starts: one test of signs is faster than three comparisons.
+  if (<i32>((16 - literalSize) | (16 - size) | (offset - literalSize - size)) >= 0) {
     // Loading first spares the processor a wait for the literal's store, in columns where each value repeats the last.
     const repeated = v128.load(match - offset);
     v128.store(target, v128.load(literal));

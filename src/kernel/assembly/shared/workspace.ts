@@ -1,7 +1,5 @@
 /**
- * The part of a module's 128 KiB region that its static data leaves free, for tables made at run time.
- * Unlike `memory.data`, it adds nothing to the module's size. @inline
+ * The upper half of a module's 128 KiB region, for tables made at run time; its static data must stay below.
+ * Unlike `memory.data`, it adds nothing to the module's size.
  */
-export function workspace(): usize {
-  return (__heap_base + 63) & ~63;
-}
+export const WORKSPACE: usize = (ASC_MEMORY_BASE & ~0xffff) + 0x10000;

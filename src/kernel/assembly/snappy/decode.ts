@@ -1,17 +1,17 @@
 import { copyLiteral, copyMatch, copySequence } from '../shared/match';
-import { workspace } from '../shared/workspace';
+import { WORKSPACE } from '../shared/workspace';
 
 const MAX_SHORT_LITERAL: usize = 60;
 const MAX_COPY: usize = 64;
 /** The table of tags lies above the encoder's hash table. */
-const TAGS: usize = 64 * 1024;
+const TAGS: usize = WORKSPACE + 32 * 1024;
 
 let hasTags = false;
 
 /** By the tag of a copy: its size, the high bits of its offset, and a mask for the bytes that give the rest. */
 function buildTags(): void {
   for (let tag: usize = 0; tag < 256; tag++) {
-    const entry = workspace() + (tag << 3);
+    const entry = tag << 3;
     const kind = tag & 3;
     store<u16>(entry, kind === 1 ? ((tag >> 2) & 7) + 4 : (tag >> 2) + 1, TAGS);
     store<u16>(entry, kind === 1 ? (tag >> 5) << 8 : 0, TAGS + 2);
@@ -25,14 +25,15 @@ let at: usize = 0;
 /** Decodes the usual case, an optional short literal and a near copy, until it meets anything else or `stop`. */
 function decodePairs(stop: usize, target: usize, out: usize, outStop: usize): usize {
   let from = at;
-  while (from < stop && out < outStop) {
+  while (from < stop) {
+    if (out >= outStop) break;
     const first = <usize>load<u8>(from);
     // Whether a literal comes next is too hard to predict for a branch.
     const literalSize = select<usize>(0, (first >> 2) + 1, first & 3);
     const copy = select<usize>(from, from + (first >> 2) + 2, first & 3);
     if (literalSize > MAX_SHORT_LITERAL) break;
     const tag = <usize>load<u8>(copy);
-    const entry = workspace() + (tag << 3);
+    const entry = tag << 3;
     const size = <usize>load<u16>(entry, TAGS);
     const offset = <usize>((load<u32>(copy, 1) & load<u32>(entry, TAGS + 4)) | load<u16>(entry, TAGS + 2));
     if (offset - 1 >= out + literalSize - target) break;

@@ -9,7 +9,7 @@ export function endMark(start: usize, size: usize): i32 {
 
 /** At least 57 bits from `position` upwards. @inline */
 export function bitsAt(start: usize, position: i32): u64 {
-  return load<u64>(start + <usize>(position >> 3)) >> <u64>(position & 7);
+  return load<u64>(start + <usize>(position >> 3)) >> <u64>(<u32>position & 7);
 }
 
 /** @inline */

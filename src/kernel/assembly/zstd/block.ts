@@ -116,7 +116,8 @@ function runSequences(stream: usize, end: usize, count: i32, out: usize, outEnd:
       }
     }
 
-    if (literalSize > literalsEnd - literal || literalSize + size > outEnd - out) return 0;
+    if (literalSize > literalsEnd - literal) return 0;
+    if (literalSize + size > outEnd - out) return 0;
     if (offset - 1 >= out + literalSize - frameStart) return 0;
     copySequence(out, literal, literalSize, offset, size);
     literal += literalSize;

@@ -1,5 +1,5 @@
 // Finite state entropy tables (RFC 8878, 4.1). A state is the address of its entry, which has these fields.
-import { workspace } from '../shared/workspace';
+import { WORKSPACE } from '../shared/workspace';
 import { fieldAt } from './bits';
 
 /** The least value of the state's symbol, to which extra bits are added. */
@@ -18,7 +18,7 @@ const COUNTS = memory.data(MAX_SYMBOLS * 2);
 
 /** Tables 0 to 2 serve the sequences, and 3 the Huffman weights. @inline */
 export function tableAt(index: usize): usize {
-  return workspace() + index * TABLE_BYTES;
+  return WORKSPACE + index * TABLE_BYTES;
 }
 
 /** @inline */

@@ -4,10 +4,10 @@ import { CODE_BITS, LENGTHS, SYMBOLS } from './huffman-table';
 
 /** The 56 bits below `position` at the top of a word, and a lowest bit that shows how far it is shifted later. @inline */
 function bitsBelow(start: usize, position: i32): u64 {
-  return (load<u64>(start + <usize>(position >> 3) - 7) << <u64>(8 - (position & 7))) | 1;
+  return (load<u64>(start + <usize>(position >> 3) - 7) << <u64>(<u32>(8 - (position & 7)))) | 1;
 }
 
-/** @inline */
+/** Writes the symbol at the top of `bits`, and shifts it out. @inline */
 function decodeSymbol(bits: u64, out: usize, index: usize): u64 {
   const code = <usize>(bits >> (64 - CODE_BITS));
   store<u8>(out + index, load<u8>(code, SYMBOLS));
@@ -43,12 +43,26 @@ export function decodeFourStreams(sizes: usize, end: usize, target: usize, count
     let b = bitsBelow(start, positionB);
     let c = bitsBelow(start, positionC);
     let d = bitsBelow(start, positionD);
-    for (let at = out; at < out + 5; at++) {
-      a = decodeSymbol(a, at, 0);
-      b = decodeSymbol(b, at, part);
-      c = decodeSymbol(c, at, part * 2);
-      d = decodeSymbol(d, at, part * 3);
-    }
+    a = decodeSymbol(a, out, 0);
+    b = decodeSymbol(b, out + part, 0);
+    c = decodeSymbol(c, out + part * 2, 0);
+    d = decodeSymbol(d, out + part * 3, 0);
+    a = decodeSymbol(a, out, 1);
+    b = decodeSymbol(b, out + part, 1);
+    c = decodeSymbol(c, out + part * 2, 1);
+    d = decodeSymbol(d, out + part * 3, 1);
+    a = decodeSymbol(a, out, 2);
+    b = decodeSymbol(b, out + part, 2);
+    c = decodeSymbol(c, out + part * 2, 2);
+    d = decodeSymbol(d, out + part * 3, 2);
+    a = decodeSymbol(a, out, 3);
+    b = decodeSymbol(b, out + part, 3);
+    c = decodeSymbol(c, out + part * 2, 3);
+    d = decodeSymbol(d, out + part * 3, 3);
+    a = decodeSymbol(a, out, 4);
+    b = decodeSymbol(b, out + part, 4);
+    c = decodeSymbol(c, out + part * 2, 4);
+    d = decodeSymbol(d, out + part * 3, 4);
     positionA -= <i32>ctz(a);
     positionB -= <i32>ctz(b);
     positionC -= <i32>ctz(c);
