@@ -17,6 +17,12 @@ function slotOf(word: u32, mask: usize): usize {
   return ((word * 0x1e35a7bd) >> (31 - <u32>MAX_HASH_BITS)) & mask;
 }
 
+/** Enters the last position of a match in the table. @inline */
+function remember(stop: usize, mask: usize): usize {
+  store<u16>(slotOf(load<u32>(stop - 1), mask), stop - 1, WORKSPACE);
+  return stop;
+}
+
 /** @inline */
 function endOfMatch(at: usize, offset: usize, limit: usize): usize {
   for (; at < limit; at += 16) {
@@ -51,9 +57,11 @@ function searchStretch<Format>(source: usize, end: usize, mask: usize, at: usize
       if (load<u8>(at - 1) !== load<u8>(at - 1 - offset)) break;
     }
     out = format.writeSequence(out, literal, at - literal, offset, stop - at);
-    store<u16>(slotOf(load<u32>(stop - 1), mask), stop - 1, WORKSPACE);
-    at = literal = stop;
     misses = 32;
+    // The same steps on both sides: in a column of 8-byte values the processor foresees this branch, and so starts on
+    // the next value before `stop` is known.
+    if (stop - literal === 8) at = literal = remember(literal + 8, mask);
+    else at = literal = remember(stop, mask);
   }
   pending = literal;
   return out;

@@ -1,6 +1,6 @@
 // Zstandard's frames (RFC 8878, 3.1).
 import { xxHash64 } from '../shared/xxhash';
-import { decodeBlock, startFrame } from './block';
+import { decodeBlock, MAX_BLOCK_BYTES, startFrame } from './block';
 
 const MAGIC: u32 = 0xfd2fb528;
 /** The magic number of a skippable frame, without its last four bits. */
@@ -11,7 +11,6 @@ const CONTENT_CHECKSUM: usize = 0x04;
 const RAW: usize = 0;
 const ONE_BYTE: usize = 1;
 const COMPRESSED: usize = 2;
-const MAX_BLOCK_BYTES: usize = 128 * 1024;
 
 /** @inline */
 function unsignedAt(at: usize, bytes: usize): u64 {

@@ -13,6 +13,8 @@ export const STATE_BITS: usize = 15;
 
 const MAX_SYMBOLS = 64;
 const TABLE_BYTES: usize = 512 * 16;
+/** Four tables, and room for the symbols' templates while one is built. */
+export const TABLES_BYTES: usize = TABLE_BYTES * 5;
 /** How many states each symbol has, as i16; -1 stands for one state of less than the usual probability. */
 const COUNTS = memory.data(MAX_SYMBOLS * 2);
 
