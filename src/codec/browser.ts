@@ -1,21 +1,34 @@
 // gzip and brotli from libraries, since a browser's own streams cannot be called synchronously.
+import { crc32 } from '../kernel/checksum.js';
+import { copyIn, withScratch } from '../kernel/memory.js';
 import type { Deflate, Inflate } from './library.js';
 
 /** A step of this size inflates to 16 MB at most. */
 const GZIP_STEP_BYTES = 16384;
 
+const GZIP_TRAILER_BYTES = 8;
+
 export async function loadGzipDecoder(): Promise<Inflate> {
   const { Gunzip } = await import('fflate');
   return (bytes, size) => {
     const result = new Uint8Array(size);
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const members: { end: number; crc: number }[] = [];
     let written = 0;
     const stream = new Gunzip((part) => {
       result.set(part, written);
       written += part.length;
     });
+    stream.onmember = (at) => members.push({ end: written, crc: view.getInt32(at - GZIP_TRAILER_BYTES, true) });
     for (let at = 0; at < bytes.length; at += GZIP_STEP_BYTES) {
       stream.push(bytes.subarray(at, at + GZIP_STEP_BYTES), at + GZIP_STEP_BYTES >= bytes.length);
     }
+    stream.onmember(bytes.length);
+    // The library leaves the checksums unread.
+    members.forEach(({ end, crc }, index) => {
+      const member = result.subarray(members[index - 1]?.end ?? 0, end);
+      if (withScratch(() => crc32(copyIn(member), member.length)) !== crc) throw new Error('incorrect data check');
+    });
     return result.subarray(0, written);
   };
 }
@@ -26,8 +39,23 @@ export async function loadGzipEncoder(): Promise<Deflate> {
 }
 
 export async function loadBrotliDecoder(): Promise<Inflate> {
-  const { brotliDecode } = await import('brotli-lib/decode');
-  return (bytes, size) => brotliDecode(bytes, { maxOutputSize: size });
+  const { brotliDecode, brotliDecodedSize } = await import('brotli-lib/decode');
+  // The library either stops at a size without telling how much there was, or decodes all there is. So a trial comes
+  // first, which stops at the size; it trips over a byte added to the stream only if the stream has ended by then.
+  const outgrows = (bytes: Uint8Array, size: number): boolean => {
+    const padded = new Uint8Array(bytes.length + 1);
+    padded.set(bytes);
+    try {
+      return brotliDecode(padded, size + 1).length > size;
+    } catch {
+      return false;
+    }
+  };
+  return (bytes, size) => {
+    const statesSize = brotliDecodedSize(bytes) > 0;
+    if (!statesSize && outgrows(bytes, size)) throw new Error('the output is larger than claimed');
+    return brotliDecode(bytes, { maxOutputSize: size });
+  };
 }
 
 export async function loadBrotliEncoder(): Promise<Deflate> {

@@ -79,7 +79,8 @@ export function encodeSequences<Format>(source: usize, size: usize, target: usiz
       const saved = pending - out;
       const stop = at + min(STRETCH_BYTES, last - at);
       out = searchStretch<Format>(source, end, tableBytes - 2, at, stop, out);
-      skip = <i32>(pending - out - saved) < <i32>(STRETCH_BYTES >> 5) ? min(skip + (skip >> 1) + 1024, MAX_SKIP_BYTES) : 0;
+      skip =
+        <i32>(pending - out - saved) < <i32>(STRETCH_BYTES >> 5) ? min(skip + (skip >> 1) + 1024, MAX_SKIP_BYTES) : 0;
       at = max(pending, stop + min(skip, last - stop));
     }
   }

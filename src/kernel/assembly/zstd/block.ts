@@ -45,7 +45,9 @@ function readLiterals(start: usize, end: usize, buffer: usize, room: usize): usi
     hasHuffmanTable = at !== 0;
   }
   if (!hasHuffmanTable) return 0;
-  return (format === 0 ? decodeOneStream(at, stop, buffer, count) : decodeFourStreams(at, stop, buffer, count)) ? stop : 0;
+  return (format === 0 ? decodeOneStream(at, stop, buffer, count) : decodeFourStreams(at, stop, buffer, count))
+    ? stop
+    : 0;
 }
 
 /** Returns the end of the block's output, or 0 if it is damaged or does not fit. */

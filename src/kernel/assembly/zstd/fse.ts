@@ -55,7 +55,7 @@ export function readCounts(start: usize, end: usize, symbols: i32, maxAccuracy: 
     const shortValues = (2 << width) - remaining - 2;
     let value = fieldAt(start, position, width);
     if (value >= shortValues) {
-      value += select(((1 << width) - shortValues), 0, fieldAt(start, position + width, 1));
+      value += select((1 << width) - shortValues, 0, fieldAt(start, position + width, 1));
       position++;
     }
     position += width;

@@ -4,14 +4,14 @@ import { CODE_BITS, LENGTHS, SYMBOLS } from './huffman-table';
 
 /** The 56 bits below `position` at the top of a word, and a lowest bit that shows how far it is shifted later. @inline */
 function bitsBelow(start: usize, position: i32): u64 {
-  return (load<u64>(start + <usize>(position >> 3) - 7) << <u64>(<u32>(8 - (position & 7)))) | 1;
+  return (load<u64>(start + <usize>(position >> 3) - 7) << (<u64>(<u32>(8 - (position & 7))))) | 1;
 }
 
 /** Writes the symbol at the top of `bits`, and shifts it out. @inline */
 function decodeSymbol(bits: u64, out: usize, index: usize): u64 {
   const code = <usize>(bits >> (64 - CODE_BITS));
   store<u8>(out + index, load<u8>(code, SYMBOLS));
-  return bits << <u64>load<u8>(code, LENGTHS);
+  return bits << (<u64>load<u8>(code, LENGTHS));
 }
 
 /** Decodes what is left of a stream, which must use up its bits exactly. */
