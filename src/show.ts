@@ -14,3 +14,11 @@ export function show(value: unknown): string {
   const kind = Object.getPrototypeOf(value)?.constructor?.name;
   return !kind || kind === 'Object' ? 'an object' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
 }
+
+/** Escapes the characters that could drive a terminal, break a line or reorder what it shows. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

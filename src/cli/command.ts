@@ -1,0 +1,22 @@
+// What a file in commands/ defines.
+import type { FlagGroup, Flags } from './flags.js';
+
+export interface Session {
+  /** Aborts on Ctrl-C, and when the pipe that takes the output closes. Give it to every call that takes one. */
+  signal: AbortSignal;
+}
+
+/** Every command's file loads at each start, so `run` imports whatever is slow to load. */
+export interface CommandSpec {
+  /** The name and the arguments, as in `head <source...>`. */
+  usage: string;
+  summary: string;
+  flags: FlagGroup[];
+  /** Whole command lines, each with what it does. */
+  examples: [line: string, purpose: string][];
+  /** A failure is thrown. `process.exitCode = 1` reports one that the output already explains. */
+  run(args: string[], flags: Flags, session: Session): Promise<void>;
+}
+
+/** The command line is wrong, so the exit code is 2. */
+export class UsageError extends Error {}

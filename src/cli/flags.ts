@@ -1,0 +1,125 @@
+// The flags that commands share. A flag is its option's name in kebab case, unless the group's `options` says more.
+import * as parse from './parsers.js';
+
+/** The values of the flags that were given, by their names in camel case. */
+// biome-ignore lint/suspicious/noExplicitAny: each flag's parser decides its type, and the library checks it
+export type Flags = Record<string, any>;
+
+/** The third part is a parser, or the choices. */
+export type Flag = [spelling: string, help: string, value?: ((text: string, earlier: never) => unknown) | string[]];
+
+export interface FlagGroup {
+  heading: string;
+  flags: Flag[];
+  /** Turns the values of this group's flags into library options. */
+  options?(flags: Flags): Flags;
+}
+
+export function flagName([spelling]: Flag): string {
+  return /--(?:no-)?([\w-]+)/.exec(spelling)![1].replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+}
+
+function defined(values: Flags): Flags {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+}
+
+/** The library options that some groups' flags stand for. */
+export function optionsFrom(flags: Flags, ...groups: FlagGroup[]): Flags {
+  const optionsOf = (group: FlagGroup): Flags => {
+    const own = defined(Object.fromEntries(group.flags.map(flagName).map((name) => [name, flags[name]])));
+    return group.options ? defined(group.options(own)) : own;
+  };
+  return Object.assign({}, ...groups.map(optionsOf));
+}
+
+export const FORMATS = ['parquet', 'csv', 'tsv', 'jsonl', 'ndjson', 'json', 'arrow', 'feather'];
+
+export const JSON_FLAG: Flag = ['--json', 'print JSON'];
+export const QUIET_FLAG: Flag = ['-q, --quiet', 'print no progress and no notes'];
+
+export const SELECTION: FlagGroup = {
+  heading: 'Rows and columns',
+  flags: [
+    ['-c, --columns <names>', 'only these columns, as in id,user.age', parse.names],
+    ['-w, --where <condition>', `only rows that match, as in "price > 5 and city in ('Austin','Denver')"`],
+    ['--offset <rows>', 'pass over this many rows', parse.wholeNumber],
+    ['-n, --limit <rows>', 'at most this many rows', parse.wholeNumber],
+    ['--row-groups <numbers>', 'only these row groups, counting from 0', parse.numbers],
+  ],
+};
+
+export const THREADS: FlagGroup = {
+  heading: 'Options',
+  flags: [['-j, --jobs <threads>', 'threads to use (default: one for each core)', parse.wholeNumber]],
+};
+
+export const INPUT: FlagGroup = {
+  heading: 'Input',
+  flags: [
+    ['--from <format>', "the input's format, where its name does not say", FORMATS],
+    ['--no-checksums', 'do not verify page checksums'],
+    ['--limits <name=number>', 'raise a limit on what a file may claim, as in columns=500000', parse.pairs('=')],
+  ],
+  options: ({ limits, ...others }) => ({
+    ...others,
+    limits: limits && Object.fromEntries(Object.entries(limits).map(([name, value]) => [name, Number(value)])),
+  }),
+};
+
+export const TEXT: FlagGroup = {
+  heading: 'CSV and JSON',
+  flags: [
+    ['--schema <text|file>', 'the type of every column, as `inlay schema` prints it', parse.schemaText],
+    ['--types <text|file>', 'the types of some columns, as in "zip: string, total: decimal(9,2)"', parse.schemaText],
+    ['--null <text>', 'a cell that means null; may be repeated', parse.repeated],
+    ['--delimiter <character>', 'what parts the cells; "tab" for a tab'],
+    ['--decimal <mark>', 'the decimal mark in cells that are read: . or ,'],
+    ['--encoding <name>', 'the encoding of the input, as in windows-1252'],
+    ['--date-format <pattern>', 'how the input writes dates, as in DD/MM/YYYY'],
+    ['--skip <lines>', 'pass over lines at the start of the input', parse.wholeNumber],
+    ['--no-header', 'the first row holds values, not names'],
+    ['--raw', "neither add nor remove the ' that keeps a spreadsheet from running a cell"],
+    ['--binary <as>', 'string: print columns of bytes as the text that they hold', ['bytes', 'string']],
+  ],
+};
+
+export const WRITING: FlagGroup = {
+  heading: 'Writing Parquet',
+  flags: [
+    ['--compression <codec>', 'snappy (the default), zstd, gzip, brotli, lz4, lzo or none'],
+    ['--level <number>', "the codec's level", parse.wholeNumber],
+    ['--row-group-size <rows>', 'rows in a row group', parse.wholeNumber],
+    ['--page-size <bytes>', 'bytes in a page, as in 64K', parse.byteSize],
+    ['--page-version <number>', 'data pages of version 1 (the default) or 2', parse.wholeNumber],
+    ['--no-statistics', 'write no minimums, maximums or null counts'],
+    ['--no-page-index', 'write no page index'],
+    ['--key-values <key=value>', 'key-value metadata; may be repeated', parse.pairs('=')],
+    ['--sorted-by <names>', 'the columns that the rows are already sorted by', parse.names],
+    ['--bloom-filter <names>', 'columns that get a Bloom filter', parse.names],
+    [
+      '--column-options <name:settings>',
+      'settings of one column, as in id:encoding=delta,compression=zstd; may be repeated',
+      parse.columnSettings,
+    ],
+    ['--partition-by <names>', 'write a folder for each value of these columns', parse.names],
+    ['--mode <mode>', 'what to do if the dataset exists', ['create', 'append', 'overwrite']],
+  ],
+  options({ bloomFilter = [], columnOptions, ...others }) {
+    let columns = columnOptions;
+    for (const name of bloomFilter) columns = parse.columnSettings(`${name}:bloomFilter`, columns);
+    return { ...others, columns };
+  },
+};
+
+export const STORAGE: FlagGroup = {
+  heading: 'Remote storage (S3 keys come from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY)',
+  flags: [
+    ['--endpoint <url>', 'an S3 service other than AWS'],
+    ['--region <name>', "the bucket's region"],
+    ['-H, --headers <name:value>', 'an HTTP header; may be repeated', parse.pairs(':')],
+    ['--timeout <ms>', 'how long a request may stay silent', parse.wholeNumber],
+    ['--retries <count>', 'how often to try a request again', parse.wholeNumber],
+    ['--concurrency <count>', 'the most requests under way at once', parse.wholeNumber],
+  ],
+  options: (storage) => ({ storage }),
+};

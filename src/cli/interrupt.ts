@@ -1,0 +1,39 @@
+// Ends the work early but tidily: partial files are removed before the process goes.
+import { say } from './terminal.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** How long the tidying may take. */
+const PATIENCE_MS = 10_000;
+
+/** Runs `work` with a signal that aborts on an interrupt or a closed pipe. Neither is reported as a failure. */
+export async function interruptibly(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const controller = new AbortController();
+  let received: NodeJS.Signals | undefined;
+  // Dying of the signal, and not with an exit code, tells a shell to leave its loop too.
+  const die = (): void => {
+    for (const name of SIGNALS) process.off(name, interrupt);
+    process.kill(process.pid, received);
+  };
+  const interrupt = (name: NodeJS.Signals): void => {
+    // npm and npx pass on a Ctrl-C that the terminal has already sent, so a second signal cannot mean "at once".
+    received ??= name;
+    controller.abort();
+    setTimeout(die, PATIENCE_MS);
+  };
+  for (const name of SIGNALS) process.on(name, interrupt);
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE' && !controller.signal.aborted) {
+      say(`inlay: cannot write the output: ${error.message}`);
+      process.exitCode = 1;
+    }
+    controller.abort();
+  });
+  try {
+    await work(controller.signal);
+  } catch (error) {
+    if (!controller.signal.aborted) throw error;
+  }
+  if (received) die();
+  for (const name of SIGNALS) process.off(name, interrupt);
+}

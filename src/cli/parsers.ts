@@ -1,0 +1,68 @@
+// Turns the text after a flag into a value. `earlier` is the value so far of a flag that may be repeated.
+import { existsSync, readFileSync } from 'node:fs';
+import { InvalidArgumentError } from 'commander';
+
+export function wholeNumber(text: string): number {
+  if (!/^-?\d+(_\d+)*$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text.replaceAll('_', ''));
+}
+
+/** Bytes, or with K, M or G for powers of 1024. */
+export function byteSize(text: string): number {
+  const [, count, unit] = /^(\d+) ?(?:([kmg])i?)?b?$/i.exec(text) ?? [];
+  if (!count) throw new InvalidArgumentError('It must be a size such as 65536, 64K or 1M.');
+  return Number(count) * 1024 ** ' kmg'.indexOf(unit?.toLowerCase() ?? ' ');
+}
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** Names with commas between them. One that holds a comma goes in double quotes. */
+export function names(text: string, earlier: string[] = []): string[] {
+  const found = [...`${text},`.matchAll(/\s*(?:"((?:[^"]|"")*)"|([^,]*?))\s*,/g)];
+  if (found.some(([, , bare]) => bare === '')) throw new InvalidArgumentError('A name is missing.');
+  return [...earlier, ...found.map(([, quoted, bare]) => bare ?? quoted.replaceAll('""', '"'))];
+}
+
+export function numbers(text: string, earlier: number[] = []): number[] {
+  return [...earlier, ...names(text).map(wholeNumber)];
+}
+
+export function pairs(separator: string): (text: string, earlier?: Record<string, string>) => Record<string, string> {
+  return (text, earlier) => {
+    const at = text.indexOf(separator);
+    if (at < 1) throw new InvalidArgumentError(`It must be a name and a value, with "${separator}" between them.`);
+    return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
+  };
+}
+
+/** The type notation itself, or the name of a file that holds it. */
+export function schemaText(text: string): string {
+  if (/[:{]/.test(text) && !existsSync(text)) return text;
+  try {
+    const bytes = readFileSync(text);
+    // Windows PowerShell saves `inlay schema > file` as UTF-16.
+    return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    const { message } = error as Error;
+    throw new InvalidArgumentError(`It is neither a schema such as "id: int64" nor a readable file (${message}).`);
+  }
+}
+
+type ColumnSettings = Record<string, Record<string, unknown>>;
+
+const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+const literal = (text: string): unknown => (/^(true|false|-?\d+(\.\d+)?)$/.test(text) ? JSON.parse(text) : text);
+
+/** `price:compression=zstd,dictionary=false`. A setting without a value is true. */
+export function columnSettings(text: string, earlier: ColumnSettings = {}): ColumnSettings {
+  const at = text.lastIndexOf(':');
+  if (at < 1) throw new InvalidArgumentError('It must be like price:compression=zstd,dictionary=false.');
+  const column = text.slice(0, at);
+  const settings = names(text.slice(at + 1)).map((setting) => {
+    const [name, value = 'true'] = setting.split('=');
+    return [camelCase(name), literal(value)];
+  });
+  return { ...earlier, [column]: { ...earlier[column], ...Object.fromEntries(settings) } };
+}
