@@ -13,7 +13,7 @@ function addCommand(program: Command, spec: CommandSpec): void {
     for (const [spelling, help, value] of flags) {
       const option = new Option(spelling, help).helpGroup(`${heading}:`);
       if (Array.isArray(value)) option.choices(value);
-      else if (value) option.argParser(value);
+      else if (value) option.argParser(value as (text: string, earlier: unknown) => unknown);
       command.addOption(option);
     }
   }
