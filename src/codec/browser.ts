@@ -39,23 +39,7 @@ export async function loadGzipEncoder(): Promise<Deflate> {
 }
 
 export async function loadBrotliDecoder(): Promise<Inflate> {
-  const { brotliDecode, brotliDecodedSize } = await import('brotli-lib/decode');
-  // The library either stops at a size without telling how much there was, or decodes all there is. So a trial comes
-  // first, which stops at the size; it trips over a byte added to the stream only if the stream has ended by then.
-  const outgrows = (bytes: Uint8Array, size: number): boolean => {
-    const padded = new Uint8Array(bytes.length + 1);
-    padded.set(bytes);
-    try {
-      return brotliDecode(padded, size + 1).length > size;
-    } catch {
-      return false;
-    }
-  };
-  return (bytes, size) => {
-    const statesSize = brotliDecodedSize(bytes) > 0;
-    if (!statesSize && outgrows(bytes, size)) throw new Error('the output is larger than claimed');
-    return brotliDecode(bytes, { maxOutputSize: size });
-  };
+  return (await import('./brotli-decode.js')).loadInflate();
 }
 
 export async function loadBrotliEncoder(): Promise<Deflate> {

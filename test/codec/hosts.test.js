@@ -1,0 +1,79 @@
+// The libraries that browsers use for gzip and brotli must behave as Node's zlib does.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { brotliCompressSync, brotliDecompressSync, constants, gunzipSync, gzipSync } from 'node:zlib';
+import * as browser from '../../build/codec/browser.js';
+import { compressWith, decompressWith } from '../../build/codec/library.js';
+import * as node from '../../build/codec/node.js';
+import { assertBytes, assertRefused, join, mutate, pack, sample, samples, seeded, unpack } from './support.js';
+
+const brotliAt = (quality) => (bytes) =>
+  brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: quality } });
+const CODECS = [
+  { name: 'Gzip', encoders: [gzipSync], decode: gunzipSync, levels: [0, 1, 6, 9] },
+  { name: 'Brotli', encoders: [brotliAt(1), brotliAt(5)], decode: brotliDecompressSync, levels: [0, 1, 4, 9] },
+];
+const HOSTS = [{ ...browser }, { ...node }];
+const inputs = samples([0, 1, 300, 40000]);
+
+for (const { name, encoders, decode, levels } of CODECS) {
+  const decompress = decompressWith(name, await HOSTS[0][`load${name}Decoder`]());
+
+  test(`${name} in browsers goes both ways with zlib`, async () => {
+    const compressor = compressWith(await HOSTS[0][`load${name}Encoder`](), 1);
+    for (const { name: input, bytes } of [...inputs, { name: 'large', bytes: sample('repeats', 600000) }]) {
+      for (const encode of encoders) assertBytes(unpack(decompress, encode(bytes), bytes.length), bytes, input);
+      for (const level of levels) assertBytes(decode(pack(compressor, bytes, level)), bytes, input);
+    }
+  });
+
+  test(`${name} in browsers refuses a wrong size and a cut page`, () => {
+    for (const encode of encoders) {
+      const packed = encode(join(sample('text', 2990), new Uint8Array(10)));
+      for (const size of [0, 2999, 3001]) assertRefused(decompress, packed, size);
+      for (let size = 0; size < packed.length - 4; size++) assertRefused(decompress, packed.subarray(0, size), 3000);
+    }
+  });
+
+  test(`${name} gives up on a page that is far larger than claimed`, async () => {
+    const packed = encoders[0](new Uint8Array(2 ** 26));
+    for (const host of HOSTS) {
+      const inflate = await host[`load${name}Decoder`]();
+      assert.throws(() => inflate(packed, 1000));
+    }
+  });
+}
+
+test('brotli in browsers accepts no damage that zlib refuses', async () => {
+  const decompress = decompressWith('brotli', await browser.loadBrotliDecoder());
+  const pages = [1, 5].map((quality) => brotliAt(quality)(sample('text', 3000)));
+  const random = seeded(1);
+  for (let round = 0; round < 4000; round++) {
+    const damaged = mutate(pages[round % 2], random);
+    try {
+      assertBytes(unpack(decompress, damaged, 3000), brotliDecompressSync(damaged));
+    } catch (error) {
+      // Only zlib minds the unused bits of the last byte.
+      if (error.code !== 'corrupt-data' && error.code !== 'ERR__ERROR_FORMAT_PADDING_2') throw error;
+    }
+  }
+});
+
+test('gzip in browsers reads several members, and checks each', async () => {
+  const decompress = decompressWith('gzip', await browser.loadGzipDecoder());
+  // A member may end anywhere in a step of the input.
+  for (let size = 16340; size < 16375; size++) {
+    const parts = [sample('noise', size), new Uint8Array(), sample('text', 900)];
+    assertBytes(unpack(decompress, join(...parts.map((part) => gzipSync(part))), size + 900), join(...parts));
+  }
+  const bytes = sample('text', 2000);
+  const packed = join(gzipSync(bytes.subarray(0, 900)), gzipSync(bytes.subarray(900)));
+  const random = seeded(5);
+  for (let round = 0; round < 1000; round++) {
+    try {
+      assertBytes(unpack(decompress, mutate(packed, random), bytes.length), bytes);
+    } catch (error) {
+      if (error.code !== 'corrupt-data') throw error;
+    }
+  }
+});
