@@ -1,5 +1,5 @@
 import { InlayError } from '../errors.js';
-import { show } from '../show.js';
+import { printable, show } from '../show.js';
 import { inField, MAX_NESTING, parseSchema, parseType } from './parse.js';
 import { printSchema, printType } from './print.js';
 import { type StructType, structOf, type Type } from './types.js';
@@ -40,6 +40,11 @@ export class Schema {
   /** Text that any `schema` option accepts. */
   toString(): string {
     return printSchema(this.#struct);
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return `Schema ${this.toString().split('\n').map(printable).join('\n')}`;
   }
 }
 

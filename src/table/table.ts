@@ -1,15 +1,22 @@
 import { InlayError } from '../errors.js';
-import { printSchema } from '../schema/print.js';
+import { anything, type Check, expecting, optionsOf } from '../options.js';
+import { printType } from '../schema/print.js';
+import type { InputRow, Row as RowUnder } from '../schema/row-type.js';
 import { resolveSchema, Schema, type SchemaInput } from '../schema/schema.js';
-import { type StructType, structOf } from '../schema/types.js';
-import { noSuchColumn } from '../suggest.js';
+import type { Field, StructType } from '../schema/types.js';
+import { isMap, isRecord } from './builders/builder.js';
 import { buildBatches } from './builders/index.js';
 import { Column } from './column.js';
+import { sameChunks } from './equals.js';
+import { type FieldName, keepPaths, liftPath, pathOf } from './fields.js';
+import { batchesOfColumns, type ColumnInput } from './from-columns.js';
 import { inferSchema } from './infer.js';
-import { concatVectors, sliceVector } from './reshape.js';
+import { previewTable } from './preview.js';
+import { sliceVector } from './reshape.js';
 import { type AnyRow, type Batch, RowMaker } from './rows.js';
+import { asUnited, joinVectors, unitedType } from './unite.js';
 import type { ValueOptions } from './values/reader.js';
-import { makeVector } from './vector.js';
+import type { Vector } from './vector.js';
 
 /** What a Table passes on to the Tables made from it. */
 export interface TableContext {
@@ -18,9 +25,44 @@ export interface TableContext {
   keyValues?: Readonly<Record<string, string>>;
 }
 
-export interface BuildOptions {
-  schema?: SchemaInput;
+export interface BuildOptions<S = SchemaInput> {
+  schema?: S;
+  /** Types for some of the columns; the others are inferred. */
   types?: SchemaInput;
+}
+
+type NestedName<Row> = `${keyof Row & string}.${string}` | readonly string[];
+
+const buildOptions = /* @__PURE__ */ optionsOf({ schema: anything, types: anything });
+const someRows = /* @__PURE__ */ expecting(
+  'an array or another iterable of objects',
+  (value) => typeof value === 'object' && value !== null && Symbol.iterator in value,
+);
+const someColumns = /* @__PURE__ */ expecting(
+  'an object of columns by name',
+  (value) => isRecord(value) || isMap(value),
+);
+const aPosition = /* @__PURE__ */ expecting('a number', (value) => typeof value === 'number' && !Number.isNaN(value));
+/** @internal */
+export const aTable: Check = /* @__PURE__ */ expecting('a Table', (value) => value instanceof Table);
+
+function checkBuildOptions(options: BuildOptions<unknown>): void {
+  buildOptions(options, 'options');
+  if (options.schema !== undefined && options.types !== undefined) {
+    throw new InlayError('invalid-option', 'give either schema, for every column, or types, for some');
+  }
+}
+
+function schemasDiffer(expected: StructType, found: StructType, table: number): InlayError {
+  const differs = ({ name, type }: Field, i: number): boolean =>
+    name !== found.fields[i]?.name || !unitedType(type, found.fields[i].type);
+  const index = expected.fields.findIndex(differs);
+  const at = index < 0 ? expected.fields.length : index;
+  const [before, own] = [expected.fields[at], found.fields[at]].map((field) =>
+    field ? `${JSON.stringify(field.name)} (${printType(field.type)})` : 'missing',
+  );
+  const reason = `the tables' schemas differ: column ${at + 1} is ${own} in table ${table + 1}, but ${before} before it`;
+  return new InlayError('invalid-schema', reason);
 }
 
 /** Columns of equal length, in Arrow's memory layout. A Table never changes. */
@@ -40,55 +82,102 @@ export class Table<Row = AnyRow> {
     this.numRows = batches.reduce((total, batch) => total + batch.vector.length, 0);
   }
 
-  static fromRows(rows: Iterable<object>, { schema, types }: BuildOptions = {}): Table {
+  /** Without a schema, the types come from the values. */
+  static fromRows<const S extends SchemaInput | undefined = undefined>(
+    rows: Iterable<InputRow<S>>,
+    options: BuildOptions<S> = {},
+  ): Table<RowUnder<S>> {
+    checkBuildOptions(options);
+    someRows(rows, 'rows');
+    const { schema, types } = options;
     const all = schema !== undefined || Array.isArray(rows) ? rows : [...rows];
     const type = schema === undefined ? inferSchema(all, { types }) : resolveSchema(schema);
-    return new Table(type, [{ vector: concatVectors(type, buildBatches(type, all)) }]);
+    const batches = joinVectors(type, buildBatches(type, all)).map((vector) => ({ vector }));
+    return new Table(type, batches);
   }
 
-  /** Joins Tables of one schema without copying. */
+  /** Typed arrays and Columns that already have their type are shared, not copied: do not change them afterwards. */
+  static fromColumns<const S extends SchemaInput | undefined = undefined>(
+    columns: Readonly<Record<string, ColumnInput>> | ReadonlyMap<string, ColumnInput>,
+    options: BuildOptions<S> = {},
+  ): Table<RowUnder<S>> {
+    checkBuildOptions(options);
+    someColumns(columns, 'columns');
+    const named = new Map(isMap(columns) ? columns : Object.entries(columns)) as Map<string, ColumnInput>;
+    const { type, batches } = batchesOfColumns(named, options);
+    return new Table(type, batches);
+  }
+
+  /** Joins Tables without copying. Their schemas may differ only in what can be null. */
   static concat<Row>(...tables: (Table<Row> | readonly Table<Row>[])[]): Table<Row> {
-    const [first, ...others] = tables.flat();
-    if (!first) throw new InlayError('invalid-option', 'there are no tables to join');
-    const odd = others.find((table) => printSchema(table.type) !== printSchema(first.type));
-    if (odd) throw new InlayError('invalid-schema', `the tables' schemas differ: ${first.schema} and ${odd.schema}`);
-    return new Table(
-      first.type,
-      [first, ...others].flatMap((table) => table.batches),
-      first.context,
+    const all = tables.flat();
+    if (all.length === 0) throw new InlayError('invalid-option', 'there are no tables to join');
+    for (const table of all) aTable(table, 'each table');
+    let { type } = all[0];
+    for (const [i, table] of all.entries()) {
+      const united = unitedType(type, table.type);
+      if (!united) throw schemasDiffer(type, table.type, i);
+      type = united as StructType;
+    }
+    const batches = all.flatMap((table) =>
+      table.batches.map((batch) => ({ ...batch, vector: asUnited(table.type, type, batch.vector) })),
     );
+    // What only some of the tables say of themselves need not hold for the whole.
+    const shared = Object.entries(all[0].context.keyValues ?? {}).filter(([key, value]) =>
+      all.every((table) => table.context.keyValues?.[key] === value),
+    );
+    return new Table(type, batches, { ...all[0].context, keyValues: Object.fromEntries(shared) });
   }
 
   get schema(): Schema {
     return (this.#schema ??= new Schema(this.type));
   }
 
-  #indexOf(name: string): number {
-    const index = this.type.fields.findIndex((field) => field.name === name);
-    if (index < 0)
-      throw noSuchColumn(
-        name,
-        this.type.fields.map((field) => field.name),
-      );
-    return index;
+  /** A nested field is null where a struct around it is. */
+  column<Name extends keyof Row & string>(name: Name): Column<Row[Name]>;
+  column(name: NestedName<Row>): Column;
+  column(name: FieldName): Column {
+    const path = pathOf(this.type, name);
+    const { cut, ...field } = liftPath(this.type, path);
+    const chunks = this.batches.map((batch) => cut(batch.vector));
+    const own = path.length === 1 ? this.type.fields[path[0]] : field;
+    return new Column(own, chunks, this.batches, this.context.values ?? {});
   }
 
-  column<Name extends keyof Row & string>(name: Name): Column<Row[Name]> {
-    const index = this.#indexOf(name);
-    return new Column(this.type.fields[index], index, this.batches, this.context.values ?? {});
+  /** Takes names, or one array of them as in the `columns` option. A nested field stays inside its parents. */
+  select<Name extends keyof Row & string>(...names: (Name | readonly Name[])[]): Table<Pick<Row, Name>>;
+  select(...names: (NestedName<Row> | (keyof Row & string) | readonly FieldName[])[]): Table;
+  select(...names: (string | readonly FieldName[])[]): unknown {
+    const paths = names.flat().map((name) => pathOf(this.type, name));
+    const { type, cut } = keepPaths(this.type, paths);
+    const batches = this.batches.map((batch) => ({ ...batch, vector: cut(batch.vector) }));
+    return new Table(type as StructType, batches, this.context);
   }
 
-  select<Name extends keyof Row & string>(...names: (Name | readonly Name[])[]): Table<Pick<Row, Name>> {
-    const indices = [...new Set(names.flat() as string[])].map((name) => this.#indexOf(name));
-    const batches = this.batches.map((batch) => {
-      const { length, children } = batch.vector;
-      return { ...batch, vector: makeVector(length, { children: indices.map((index) => children[index]) }) };
+  /** Whether the names, the types apart from `|null`, and all the values are the same. NaN equals NaN. */
+  equals<Other>(other: Table<Other>): boolean {
+    if (!(other instanceof Table) || other.numRows !== this.numRows) return false;
+    const type = unitedType(this.type, other.type) as StructType | undefined;
+    if (!type) return false;
+    const [left, right] = [this, other].map((table) =>
+      table.batches.map(({ vector }) => asUnited(table.type, type, vector)),
+    );
+    return type.fields.every((field, i) => {
+      const columnOf = (vector: Vector): Vector => vector.children[i];
+      return sameChunks(field.type, left.map(columnOf), right.map(columnOf));
     });
-    return new Table(structOf(indices.map((index) => this.type.fields[index])), batches, this.context);
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    const names = this.type.fields.map((field) => field.name);
+    return previewTable(this.numRows, names, (name) => this.column([name]));
   }
 
   /** Like an array's `slice`, with no copy of the values. */
   slice(start = 0, end: number = this.numRows): Table<Row> {
+    aPosition(start, 'start');
+    aPosition(end, 'end');
     const [first, last] = [start, end].map((row) => Math.trunc(row < 0 ? this.numRows + row : row));
     const batches: Batch[] = [];
     let before = 0;

@@ -107,8 +107,12 @@ export function int32sOf(view: ArrayBufferView): Int32Array {
   return new Int32Array(view.buffer, view.byteOffset, view.byteLength / 4);
 }
 
+export function isBitSet(bits: Uint8Array, index: number): boolean {
+  return (bits[index >> 3] & (1 << (index & 7))) !== 0;
+}
+
 export function isValid({ nullCount, validity }: Vector, index: number): boolean {
-  return nullCount === 0 || (validity !== null && (validity[index >> 3] & (1 << (index & 7))) !== 0);
+  return nullCount === 0 || (validity !== null && isBitSet(validity, index));
 }
 
 /** `length` nulls; for a required type, placeholders to lie below a null parent. */

@@ -1,0 +1,249 @@
+// Derives TypeScript's row types from a literal schema. It follows parse.ts; text that it cannot read gives `unknown`,
+// and is left for the parser to report.
+import type { Schema } from './schema.js';
+
+type Space = ' ' | '\n' | '\t' | '\r';
+type Delimiter = Space | '"' | "'" | '{' | '}' | '[' | ']' | '(' | ')' | ':' | ',' | '|';
+type Trim<S> = S extends `${Space}${infer Rest}` ? Trim<Rest> : S;
+type Flat<T> = { [K in keyof T]: T[K] } & {};
+
+// Each parser gives [what it read, the text that is left], or false. A type is read as the name of a leaf,
+// or as one of { list }, { key, value }, { fields } and { orNull }.
+
+type Bare<S, Word extends string = ''> = S extends `${infer First}${infer Rest}`
+  ? First extends Delimiter
+    ? [Word, Trim<S>]
+    : Bare<Rest, `${Word}${First}`>
+  : [Word, ''];
+
+type Escapes = { '"': '"'; '\\': '\\'; '/': '/'; n: '\n'; t: '\t'; r: '\r'; b: '\b'; f: '\f' };
+type Quoted<S, Word extends string = ''> = S extends `"${infer Rest}`
+  ? [Word, Trim<Rest>]
+  : S extends `\\${infer Letter}${infer Rest}`
+    ? Letter extends keyof Escapes
+      ? Quoted<Rest, `${Word}${Escapes[Letter]}`>
+      : false
+    : S extends `${infer First}${infer Rest}`
+      ? Quoted<Rest, `${Word}${First}`>
+      : false;
+
+type Word<S> = S extends `"${infer Rest}`
+  ? Quoted<Rest>
+  : S extends `'${infer Name}'${infer Rest}`
+    ? [Name, Trim<Rest>]
+    : Bare<S>;
+
+type Fields<S, Closer extends string, Found extends [string, unknown] = never> = (
+  Closer extends ''
+    ? S extends ''
+      ? ''
+      : false
+    : S extends `}${infer Rest}`
+      ? Trim<Rest>
+      : false
+) extends infer Left extends string
+  ? [{ fields: { [Field in Found as Field[0]]: Field[1] } }, Left]
+  : Word<S> extends [infer Name extends string, `:${infer AfterName}`]
+    ? Parse<Trim<AfterName>> extends [infer Node, infer Rest]
+      ? Fields<Rest extends `,${infer Next}` ? Trim<Next> : Rest, Closer, Found | [Name, Node]>
+      : false
+    : false;
+
+/** Parameters never change the JavaScript type. */
+type AfterParameters<S> =
+  Word<Trim<S>> extends [string, `${infer Mark}${infer Rest}`]
+    ? Mark extends ','
+      ? AfterParameters<Rest>
+      : Trim<Rest>
+    : '';
+
+type MapEntry<S> =
+  Parse<Trim<S>> extends [infer Key, `,${infer AfterKey}`]
+    ? Parse<Trim<AfterKey>> extends [infer Value, `)${infer Rest}`]
+      ? [{ key: Key; value: Value }, Trim<Rest>]
+      : false
+    : false;
+
+type Named<S> =
+  Word<S> extends [infer Name extends string, infer Rest]
+    ? Rest extends `(${infer Inside}`
+      ? Lowercase<Name> extends 'map'
+        ? MapEntry<Inside>
+        : [Lowercase<Name>, AfterParameters<Inside>]
+      : [Lowercase<Name>, Rest]
+    : false;
+
+type MaybeNull<Parsed> = Parsed extends [infer Node, `|${infer AfterBar}`]
+  ? [{ orNull: Node }, Bare<Trim<AfterBar>>[1]]
+  : Parsed;
+
+type Braces<S> = S extends `}${infer Rest}`
+  ? Trim<Rest> extends '' | `${',' | '|' | ')' | '}'}${string}`
+    ? MaybeNull<Fields<S, '}'>>
+    : Parse<Trim<Rest>> extends [infer Value, infer Left]
+      ? [{ key: 'string'; value: Value }, Left]
+      : false
+  : MaybeNull<Fields<S, '}'>>;
+
+type Parse<S> = S extends `[${string}]${infer Element}`
+  ? Parse<Trim<Element>> extends [infer Node, infer Rest]
+    ? [{ list: Node }, Rest]
+    : false
+  : S extends `{${infer Inside}`
+    ? Braces<Trim<Inside>>
+    : S extends `(${infer Inside}`
+      ? Parse<Trim<Inside>> extends [infer Node, `)${infer Rest}`]
+        ? MaybeNull<[Node, Trim<Rest>]>
+        : false
+      : MaybeNull<Named<S>>;
+
+type Whole<Parsed> = Parsed extends [infer Node, ''] ? Node : 'unknown';
+
+type NodeOf<T> = T extends string
+  ? Whole<Parse<Trim<T>>>
+  : T extends readonly (infer Element)[]
+    ? { list: NodeOf<Element> }
+    : T extends Schema
+      ? 'unknown'
+      : string extends keyof T
+        ? 'unknown'
+        : { fields: { -readonly [K in keyof T]: NodeOf<T[K]> } };
+
+type RootOf<S> = S extends string
+  ? Whole<Trim<S> extends `{${infer Inside}` ? Fields<Trim<Inside>, '}'> : Fields<Trim<S>, ''>>
+  : S extends object
+    ? NodeOf<S>
+    : 'unknown';
+
+/** `Then` where the option is set to `Value`, `Else` where it is not, and either where its type leaves that open. */
+type By<Options, Name extends string, Value, Then, Else> = Name extends keyof Options
+  ? Options[Name] extends infer Given
+    ? Given extends Value
+      ? Then
+      : Else
+    : never
+  : Else;
+
+type SmallInt = 'int8' | 'int16' | 'int32' | 'uint8' | 'uint16' | 'uint32';
+type Float = 'float16' | 'float' | 'double';
+type Interval = { months: number; days: number; milliseconds: number };
+
+type LeafValues<O> = Record<SmallInt | Float, number> &
+  Record<'int64' | 'uint64', By<O, 'int64', 'number', number, bigint>> &
+  Record<'string' | 'enum' | 'uuid' | 'time', string> &
+  Record<'timestamp' | 'int96', By<O, 'timestamps', 'bigint', bigint, Date>> &
+  Record<'geometry' | 'geography', By<O, 'geo', 'geojson', { type: string; [key: string]: unknown }, Uint8Array>> & {
+    null: null;
+    bool: boolean;
+    decimal: By<O, 'decimals', 'number', number, string>;
+    json: By<O, 'json', 'parse', unknown, string>;
+    bytes: By<O, 'binary', 'string', string, Uint8Array>;
+    bson: Uint8Array;
+    date: By<O, 'dates', 'Date', Date, string>;
+    interval: Interval;
+  };
+
+type TextKey<O> = 'string' | 'enum' | By<O, 'binary', 'string', 'bytes', never>;
+
+type Value<Node, O> = Node extends keyof LeafValues<O>
+  ? LeafValues<O>[Node]
+  : Node extends { orNull: infer Inner }
+    ? Value<Inner, O> | null
+    : Node extends { list: infer Element }
+      ? Value<Element, O>[]
+      : Node extends { key: infer Key; value: infer Item }
+        ? Key extends TextKey<O> | { orNull: TextKey<O> }
+          ? Record<string, Value<Item, O>>
+          : Map<Value<Key, O>, Value<Item, O>>
+        : Node extends { fields: infer F }
+          ? { [K in keyof F]: Value<F[K], O> }
+          : unknown;
+
+type LeafInputs = Record<SmallInt | 'int64' | 'uint64', number | bigint> &
+  Record<Float, number> &
+  Record<'string' | 'enum' | 'time', string> &
+  Record<'timestamp' | 'int96', Date | string | bigint> &
+  Record<'bytes' | 'bson', Uint8Array> &
+  Record<
+    'geometry' | 'geography',
+    Uint8Array | ({ type: string } & object) | { type: string; [key: string]: unknown }
+  > & {
+    null: null | undefined;
+    bool: boolean;
+    decimal: string | number | bigint;
+    json: string | number | boolean | object;
+    uuid: string | Uint8Array;
+    date: string | Date;
+    interval: Partial<Interval>;
+  };
+
+type OptionalKeys<F> = { [K in keyof F]: undefined extends Input<F[K]> ? K : never }[keyof F];
+
+type Input<Node> = Node extends keyof LeafInputs
+  ? LeafInputs[Node]
+  : Node extends { orNull: infer Inner }
+    ? Input<Inner> | null | undefined
+    : Node extends { list: infer Element }
+      ?
+          | readonly Input<Element>[]
+          | (number extends Input<Element> ? ArrayBufferView & ArrayLike<number> : never)
+          | (bigint extends Input<Element> ? BigInt64Array | BigUint64Array : never)
+      : Node extends { key: infer Key; value: infer Item }
+        ?
+            | ReadonlyMap<Input<Key>, Input<Item>>
+            | (string extends Input<Key> ? { readonly [key: string]: Input<Item> } : never)
+        : Node extends { fields: infer F }
+          ? Flat<{ [K in Exclude<keyof F, OptionalKeys<F>>]: Input<F[K]> } & { [K in OptionalKeys<F>]?: Input<F[K]> }>
+          : unknown;
+
+/** The names in `columns`, as paths. A name with dots that is no column's own is a path too. */
+type PathOf<Name, F> = Name extends readonly string[]
+  ? Name
+  : Name extends keyof F
+    ? [Name]
+    : Name extends `${infer First}.${infer Rest}`
+      ? [First, Rest]
+      : never;
+type Below<Paths, K> = Paths extends readonly [K, ...infer Rest] ? Rest : never;
+
+/** What is left of a type when only these paths are read. */
+type Only<Node, Paths> = [] extends Paths
+  ? Node
+  : Node extends { orNull: infer Inner }
+    ? { orNull: Only<Inner, Paths> }
+    : Node extends { list: infer Element }
+      ? { list: Only<Element, Paths> }
+      : Node extends { fields: infer F }
+        ? (Paths extends readonly [infer Name] ? PathOf<Name, F> : Paths) extends infer Split
+          ? { fields: { [K in keyof F as [Below<Split, K>] extends [never] ? never : K]: Only<F[K], Below<Split, K>> } }
+          : never
+        : 'unknown';
+
+type AsPath<Name> = Name extends string ? [Name] : Name;
+
+type Narrowed<Root, O> = O extends { columns: readonly (infer Name)[] }
+  ? string extends AsPath<Name>[number & keyof AsPath<Name>]
+    ? Partial<Value<Root, O>>
+    : Value<Only<Root, AsPath<Name>>, O>
+  : Value<Root, O>;
+
+/** A row as it is read, given the type of a literal schema and, if they matter, of the read options. */
+export type Row<S, Options = object> = 0 extends 1 & S
+  ? Record<string, unknown>
+  : RootOf<S> extends infer Root
+    ? Root extends 'unknown'
+      ? Record<string, unknown>
+      : Narrowed<Root, Options>
+    : never;
+
+/** A row as it may be written under a literal schema. Under any other schema, or none, it is any object. */
+export type InputRow<S> = 0 extends 1 & S
+  ? object
+  : RootOf<S> extends infer Root
+    ? Root extends 'unknown'
+      ? object
+      : Input<Root>
+    : never;
+
+/** The rows of a read with these options. */
+export type RowOf<Options> = Row<Options extends { schema: infer S } ? S : undefined, Options>;
