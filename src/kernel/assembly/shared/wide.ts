@@ -8,7 +8,7 @@ export function loadSigned(value: usize, width: u32): i64 {
 export function negateWide(value: usize, width: u32): void {
   let carry: u64 = 1;
   for (let at: u32 = 0; at < width; at += 4) {
-    carry += <u64>~load<u32>(value + at);
+    carry += <u64>load<u32>(value + at) ^ 0xffffffff;
     store<u32>(value + at, <u32>carry);
     carry >>= 32;
   }
