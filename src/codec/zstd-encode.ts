@@ -4,6 +4,8 @@ import type { Compressor } from './codec.js';
 import { compressWith } from './library.js';
 
 const DEFAULT_LEVEL = 1;
+/** A larger page becomes several frames, so that the library's 2 GiB of memory suffice at every level. */
+const FRAME_BYTES = 128 * 2 ** 20;
 
 /** When the library fails, it leaves its error code, a small negative number, in `size`. */
 interface Block {
@@ -25,5 +27,15 @@ export async function loadCompressor(): Promise<Compressor> {
       throw new InlayError('limit', 'the zstd encoder has too little memory for this page at this level');
     return heap.heapView(block).slice();
   };
-  return compressWith((bytes, level) => zstd.compress(bytes, level), DEFAULT_LEVEL);
+  const frames = compressWith((bytes, level) => zstd.compress(bytes, level), DEFAULT_LEVEL);
+  return {
+    bound: frames.bound,
+    compress(source, size, target, level) {
+      let written = 0;
+      for (let at = 0; at === 0 || at < size; at += FRAME_BYTES) {
+        written += frames.compress(source + at, Math.min(FRAME_BYTES, size - at), target + written, level);
+      }
+      return written;
+    },
+  };
 }

@@ -44,19 +44,23 @@ for (const { name, encoders, decode, levels } of CODECS) {
   });
 }
 
-test('brotli in browsers accepts no damage that zlib refuses', async () => {
-  const decompress = decompressWith('brotli', await browser.loadBrotliDecoder());
+test('damaged brotli in browsers is refused, or read as zlib reads it', async () => {
+  const decoders = await Promise.all(
+    HOSTS.map(async (host) => decompressWith('brotli', await host.loadBrotliDecoder())),
+  );
   const pages = [1, 5].map((quality) => brotliAt(quality)(sample('text', 3000)));
   const random = seeded(1);
+  let compared = 0;
   for (let round = 0; round < 4000; round++) {
     const damaged = mutate(pages[round % 2], random);
     try {
-      assertBytes(unpack(decompress, damaged, 3000), brotliDecompressSync(damaged));
+      assertBytes(...decoders.map((decompress) => unpack(decompress, damaged, 3000)));
+      compared++;
     } catch (error) {
-      // Only zlib minds the unused bits of the last byte.
-      if (error.code !== 'corrupt-data' && error.code !== 'ERR__ERROR_FORMAT_PADDING_2') throw error;
+      if (error.code !== 'corrupt-data') throw error;
     }
   }
+  assert.ok(compared > 0);
 });
 
 test('gzip in browsers reads several members, and checks each', async () => {
