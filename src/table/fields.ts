@@ -69,7 +69,8 @@ export function keepPaths(type: Type, paths: Path[]): Cut {
   };
 }
 
-function withNullsOf(parent: Vector, child: Vector): Vector {
+/** `child`, and null too wherever `parent` is. */
+export function withNullsOf(parent: Vector, child: Vector): Vector {
   if (parent.nullCount === 0 || child.nullCount === child.length) return child;
   const nulls = withScratch(() => {
     const [outer, inner] = [validFlags(parent), validFlags(child)];

@@ -68,7 +68,7 @@ function chunksOf(type: Type, input: ColumnInput): readonly Vector[] {
 }
 
 /** Cuts every column wherever any of them ends a chunk. */
-function aligned({ fields }: StructType, columns: (readonly Vector[])[], length: number): Batch[] {
+export function alignedBatches({ fields }: StructType, columns: (readonly Vector[])[], length: number): Batch[] {
   const cursors = columns.map((chunks) => ({ chunks: chunks.filter((chunk) => chunk.length > 0), next: 0, used: 0 }));
   const batches: Batch[] = [];
   for (let left = length; left > 0; ) {
@@ -115,5 +115,5 @@ export function batchesOfColumns(
       throw underField(error, name);
     }
   });
-  return { type, batches: aligned(type, chunks, length) };
+  return { type, batches: alignedBatches(type, chunks, length) };
 }

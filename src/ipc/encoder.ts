@@ -1,0 +1,168 @@
+// Frames tables as the messages of an Arrow IPC stream or file.
+import { Builder } from '@uwdata/flechette/src/encode/builder.js';
+import { encodeDictionaryBatch } from '@uwdata/flechette/src/encode/dictionary-batch.js';
+import { writeFooter } from '@uwdata/flechette/src/encode/footer.js';
+import { writeMessage } from '@uwdata/flechette/src/encode/message.js';
+import { encodeRecordBatch } from '@uwdata/flechette/src/encode/record-batch.js';
+import { encodeSchema } from '@uwdata/flechette/src/encode/schema.js';
+import type { Compressor } from '../codec/codec.js';
+import { InlayError } from '../errors.js';
+import { alloc, bytesOf, copyIn, copyOut, heapView, withScratch } from '../kernel/memory.js';
+import { childTypes, type StructType, type Type } from '../schema/types.js';
+import { atOuterSlot } from '../table/relocate.js';
+import { sliceVector } from '../table/reshape.js';
+import { type Batch, inBatch } from '../table/rows.js';
+import { VectorOverflow } from '../table/scratch.js';
+import type { Table } from '../table/table.js';
+import { asUnited, unitedType } from '../table/unite.js';
+import { DictionaryEncoder } from './dictionary-out.js';
+import { arrowSchemaOf } from './metadata.js';
+import {
+  type ArrowField,
+  type ArrowSchema,
+  type BatchHeader,
+  type Block,
+  FILE_MAGIC,
+  Id,
+  MessageKind,
+  valuesField,
+} from './model.js';
+import { ALWAYS } from './slots.js';
+import { Body } from './vector-out.js';
+
+export interface BodyCodec {
+  /** Its number in the format. */
+  codec: number;
+  compressor: Compressor;
+}
+
+const END_OF_STREAM = /* @__PURE__ */ Int32Array.of(-1, 0);
+
+/** The buffer's size, then its bytes compressed. */
+function compressed(bytes: Uint8Array, compressor: Compressor): Uint8Array {
+  if (bytes.length === 0) return bytes;
+  return withScratch(() => {
+    const source = copyIn(bytes);
+    const target = alloc(8 + compressor.bound(bytes.length));
+    const size = compressor.compress(source, bytes.length, target + 8);
+    heapView.setBigInt64(target, BigInt(bytes.length), true);
+    return copyOut(target, 8 + size);
+  });
+}
+
+export class Encoder {
+  private parts: Uint8Array[] = [];
+  private readonly builder = new Builder({ write: (bytes) => this.parts.push(bytes) });
+  private readonly type: StructType;
+  private readonly schema: ArrowSchema;
+  private readonly dictionaries = new Map<ArrowField, DictionaryEncoder>();
+  private readonly dictionaryBlocks: Block[] = [];
+  private readonly batchBlocks: Block[] = [];
+  private waiting: Body[] = [];
+  private rows = 0;
+
+  /** `first` gives the schema. `numRows` is the total, where it is known. */
+  constructor(
+    private readonly first: Table,
+    numRows: number | undefined,
+    private readonly isFile: boolean,
+    private readonly codec: BodyCodec | undefined,
+  ) {
+    this.type = first.type;
+    this.schema = arrowSchemaOf(first.type, first.context.keyValues, numRows);
+    this.findDictionaries(this.schema.fields, first.type);
+  }
+
+  private findDictionaries(fields: readonly ArrowField[], parent: Type): void {
+    for (const [i, type] of childTypes(parent).entries()) {
+      const field = fields[i];
+      if (field.type.typeId === Id.dictionary) {
+        field.type.id = this.dictionaries.size;
+        this.dictionaries.set(field, new DictionaryEncoder(field, type));
+      } else this.findDictionaries(field.type.children ?? [], type);
+    }
+  }
+
+  add(table: Table): void {
+    if (!unitedType(this.type, table.type)) {
+      throw new InlayError('invalid-schema', `the tables' schemas differ: ${this.first.schema} and ${table.schema}`);
+    }
+    for (const batch of table.batches) {
+      const { length } = batch.vector;
+      this.addRows({ ...batch, vector: asUnited(table.type, this.type, batch.vector) }, 0, length);
+      this.rows += length;
+    }
+  }
+
+  private addRows(batch: Batch, start: number, end: number): void {
+    if (start === end || this.type.fields.length === 0) return;
+    const body = new Body(this.dictionaries);
+    try {
+      body.addFields(this.schema.fields, this.type, sliceVector(this.type, batch.vector, start, end), ALWAYS);
+      this.waiting.push(body);
+    } catch (error) {
+      if (!(error instanceof VectorOverflow) || end - start < 2) {
+        throw inBatch(
+          atOuterSlot(error, (slot) => start + slot),
+          batch,
+          this.rows,
+        );
+      }
+      // Text that a dictionary held once may pass 2 GiB when it is spelt out.
+      const middle = (start + end) >>> 1;
+      this.addRows(batch, start, middle);
+      this.addRows(batch, middle, end);
+    }
+  }
+
+  private write(view: ArrayBufferView): void {
+    const padding = -view.byteLength & 7;
+    this.parts.push(bytesOf(view), new Uint8Array(padding));
+    this.builder.outputBytes += view.byteLength + padding;
+  }
+
+  private writeBody({ nodes, variadic, buffers }: Body, dictionary?: { id: number; isDelta: boolean }): void {
+    const { builder, codec } = this;
+    const stored = buffers.map((buffer) => {
+      const bytes = bytesOf(typeof buffer === 'function' ? buffer() : buffer);
+      return codec ? compressed(bytes, codec.compressor) : bytes;
+    });
+    let size = 0;
+    const regions = stored.map(({ length }) => {
+      const offset = size;
+      size += length + (-length & 7);
+      return { offset, length };
+    });
+    const data: BatchHeader = { length: nodes[0].length, nodes, regions, variadic };
+    const compression = codec && { codec: codec.codec, method: 0 };
+    if (dictionary) {
+      const header = encodeDictionaryBatch(builder, { ...dictionary, data }, compression);
+      writeMessage(builder, MessageKind.dictionary, header, size, this.dictionaryBlocks);
+    } else
+      writeMessage(builder, MessageKind.batch, encodeRecordBatch(builder, data, compression), size, this.batchBlocks);
+    for (const bytes of stored) this.write(bytes);
+  }
+
+  /** The bytes of what was added since the last call. Values new to a dictionary go first, as a delta. */
+  flush(isLast: boolean): Uint8Array[] {
+    const { builder } = this;
+    if (builder.outputBytes === 0) {
+      if (this.isFile) this.write(FILE_MAGIC);
+      writeMessage(builder, MessageKind.schema, encodeSchema(builder, this.schema), 0);
+    }
+    for (const encoder of this.dictionaries.values()) {
+      const values = encoder.takeUnsent();
+      if (encoder.isSent && values.length === 0) continue;
+      const body = new Body(this.dictionaries);
+      body.add(valuesField(encoder.field), encoder.type, values, ALWAYS);
+      this.writeBody(body, { id: encoder.field.type.id!, isDelta: encoder.isSent });
+      encoder.isSent = true;
+    }
+    for (const body of this.waiting) this.writeBody(body);
+    if (isLast) this.write(END_OF_STREAM);
+    if (isLast && this.isFile) writeFooter(builder, this.schema, this.dictionaryBlocks, this.batchBlocks);
+    const { parts } = this;
+    [this.parts, this.waiting] = [[], []];
+    return parts;
+  }
+}

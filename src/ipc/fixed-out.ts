@@ -1,0 +1,52 @@
+// Parquet's values of a fixed width, where Arrow holds them in another width or unit.
+import type { Type } from '../schema/types.js';
+import { JULIAN_EPOCH, NANOS_PER_DAY } from '../table/timestamp.js';
+import { dataViewOf } from '../table/values/reader.js';
+import { int32sOf, type Vector, widthOf } from '../table/vector.js';
+import { int64sOf, MS_PER_DAY } from './fixed-in.js';
+import { type ArrowType, DateUnit, IntervalUnit, Unit } from './model.js';
+import { eachSlot, type IsLive, resizeIntegers } from './slots.js';
+
+function int96sOut(unit: number, vector: Vector, isLive: IsLive): BigInt64Array {
+  const view = dataViewOf(vector);
+  const instants = new BigInt64Array(vector.length);
+  const step = 1000n ** BigInt(Unit.ns - unit);
+  const problem = `the int96 does not fit Arrow's timestamp in ${Object.keys(Unit)[unit]}`;
+  eachSlot(vector.length, isLive, problem, (i) => {
+    const day = BigInt(view.getInt32(12 * i + 8, true)) - JULIAN_EPOCH;
+    const nanos = day * NANOS_PER_DAY + view.getBigInt64(12 * i, true);
+    instants[i] = nanos / step;
+    return instants[i] * step === nanos;
+  });
+  return instants;
+}
+
+function intervalsOut(unit: number, { values, length }: Vector, isLive: IsLive): Int32Array {
+  const parts = int32sOf(values);
+  const words = new Int32Array(length << unit);
+  const nanos = unit === IntervalUnit.monthDayNano && int64sOf(words);
+  eachSlot(length, isLive, "the interval does not fit Arrow's", (i) => {
+    const [months, days, ms] = parts.subarray(3 * i, 3 * i + 3);
+    const isMonths = unit === IntervalUnit.months;
+    words.set(nanos ? [months, days] : isMonths ? [months] : [days, ms], i << unit);
+    if (nanos) nanos[2 * i + 1] = BigInt(ms >>> 0) * 1_000_000n;
+    return (months | days) >= 0 && (nanos ? true : isMonths ? (days | ms) === 0 : months === 0 && ms >= 0);
+  });
+  return words;
+}
+
+export function fixedOut(arrow: ArrowType, type: Type, vector: Vector, isLive: IsLive): ArrayBufferView {
+  const { values, length } = vector;
+  if (type.kind === 'decimal') return resizeIntegers(int32sOf(values), widthOf(type) / 4, arrow.bitWidth! / 32);
+  if (type.kind === 'int96') return int96sOut(arrow.unit!, vector, isLive);
+  if (type.kind === 'interval') return intervalsOut(arrow.unit!, vector, isLive);
+  if (type.kind === 'date' && arrow.unit === DateUnit.ms) {
+    return BigInt64Array.from(values as Int32Array, (day) => BigInt(day) * MS_PER_DAY);
+  }
+  if ((type.kind === 'timestamp' || type.kind === 'time') && arrow.unit === Unit.s) {
+    const problem = 'the Arrow schema that came with the data says whole seconds, but the value has a fraction';
+    eachSlot(length, isLive, problem, (i) => BigInt(values[i]) % 1000n === 0n);
+    return values instanceof BigInt64Array ? values.map((ms) => ms / 1000n) : int32sOf(values).map((ms) => ms / 1000);
+  }
+  return values;
+}

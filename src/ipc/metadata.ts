@@ -1,0 +1,72 @@
+// What Arrow and pandas know of a table beyond its Parquet types travels in its key-values. They are kept as they
+// came, and made true of the columns at hand whenever those are written.
+import { Builder } from '@uwdata/flechette/src/encode/builder.js';
+import { writeMessage } from '@uwdata/flechette/src/encode/message.js';
+import { encodeSchema } from '@uwdata/flechette/src/encode/schema.js';
+import { fromBase64 } from '#host/kernel';
+import type { StructType } from '../schema/types.js';
+import { concatBytes } from '../table/reshape.js';
+import { CONTINUATION, decodeHeader, int32At } from './message.js';
+import { type ArrowField, type ArrowSchema, MessageKind } from './model.js';
+import { pandasFor } from './pandas.js';
+import { arrowFields, byName, fits } from './type-out.js';
+
+type KeyValues = Readonly<Record<string, string>>;
+
+const ARROW_SCHEMA = 'ARROW:schema';
+
+function schemaText(schema: ArrowSchema): string {
+  const parts: Uint8Array[] = [];
+  const builder = new Builder({ write: (bytes) => parts.push(bytes) });
+  writeMessage(builder, MessageKind.schema, encodeSchema(builder, schema), 0);
+  return btoa(Array.from(concatBytes(parts), (byte) => String.fromCharCode(byte)).join(''));
+}
+
+/** The text is only advice, so damage to it leaves the Parquet types to speak for themselves. */
+function schemaOfText(text = ''): ArrowSchema | undefined {
+  try {
+    const bytes = fromBase64(text);
+    return decodeHeader(bytes.subarray(int32At(bytes, 0) === CONTINUATION ? 8 : 4)).schema;
+  } catch {
+    return undefined;
+  }
+}
+
+/** flechette cannot encode a dictionary of nested values, and a Table holds none. */
+function withoutNestedDictionaries(field: ArrowField): ArrowField {
+  const type = field.type.dictionary?.children ? field.type.dictionary : field.type;
+  return { ...field, type: { ...type, children: type.children?.map(withoutNestedDictionaries) } };
+}
+
+export function keyValuesOfSchema({ fields, metadata }: ArrowSchema): KeyValues {
+  const text = schemaText({ fields: fields.map(withoutNestedDictionaries) });
+  const entries = [...(metadata ?? [])].map(([key, value]) => [key ?? '', value ?? '']);
+  return { ...Object.fromEntries(entries), [ARROW_SCHEMA]: text };
+}
+
+/** The Arrow schema of these columns, with their key-values. `numRows` is given where it is known. */
+export function arrowSchemaOf(type: StructType, keyValues: KeyValues = {}, numRows?: number): ArrowSchema {
+  const earlier = schemaOfText(keyValues[ARROW_SCHEMA]);
+  const metadata = new Map([...(earlier?.metadata ?? []), ...Object.entries(keyValues)]);
+  metadata.delete(ARROW_SCHEMA);
+  if (metadata.has('pandas')) {
+    const known = byName(earlier?.fields ?? []);
+    const columns = type.fields.map(
+      ({ name, type }) => [name, !known.has(name) || fits(type, known.get(name)!)] as const,
+    );
+    const pandas = pandasFor(metadata.get('pandas')!, new Map(columns), numRows);
+    if (pandas === undefined) metadata.delete('pandas');
+    else metadata.set('pandas', pandas);
+  }
+  return { fields: arrowFields(type.fields, earlier?.fields), metadata };
+}
+
+/** The key-values for a Parquet file of these columns. pyarrow shows only those inside ARROW:schema, so all go there too. */
+export function truthfulKeyValues(type: StructType, keyValues: KeyValues, numRows?: number): KeyValues {
+  const schema = arrowSchemaOf(type, keyValues, numRows);
+  const own = Object.fromEntries(schema.metadata!);
+  const earlier = schemaOfText(keyValues[ARROW_SCHEMA]);
+  if (!earlier) return own;
+  const text = schemaText(schema);
+  return { ...own, [ARROW_SCHEMA]: text === schemaText(earlier) ? keyValues[ARROW_SCHEMA] : text };
+}

@@ -1,0 +1,69 @@
+// Writes Arrow IPC streams and files.
+import { loadCompressor } from '../codec/load.js';
+import { compressor as lz4 } from '../codec/lz4-frame.js';
+import { located } from '../errors.js';
+import { oneOf, optionsOf } from '../options.js';
+import { concatBytes } from '../table/reshape.js';
+import { aTable, Table } from '../table/table.js';
+import { type BodyCodec, Encoder } from './encoder.js';
+import { BODY_CODECS } from './model.js';
+
+export interface IPCOptions {
+  /** `stream` by default. `file` is also known as Feather. */
+  format?: 'stream' | 'file';
+  /** `none` by default. */
+  compression?: 'none' | 'lz4' | 'zstd';
+}
+
+const checkOptions = /* @__PURE__ */ optionsOf({
+  format: oneOf('stream', 'file'),
+  compression: oneOf('none', ...BODY_CODECS),
+});
+
+function codecAtHand({ compression }: IPCOptions): BodyCodec | undefined {
+  return compression === 'lz4' ? { codec: BODY_CODECS.indexOf(compression), compressor: lz4 } : undefined;
+}
+
+async function loadCodec(options: IPCOptions): Promise<BodyCodec | undefined> {
+  if (options.compression !== 'zstd') return codecAtHand(options);
+  return { codec: BODY_CODECS.indexOf('zstd'), compressor: await loadCompressor('zstd') };
+}
+
+function encode(table: Table, { format }: IPCOptions, codec: BodyCodec | undefined): Uint8Array<ArrayBuffer> {
+  try {
+    const encoder = new Encoder(table, table.numRows, format === 'file', codec);
+    encoder.add(table);
+    return concatBytes(encoder.flush(true));
+  } catch (error) {
+    throw located(error, {}, 'limit');
+  }
+}
+
+/** The bytes of an Arrow IPC stream or file. With zstd, whose encoder has to be loaded, a promise of them. */
+export function toIPC<Row>(table: Table<Row>, options?: IPCOptions & { compression?: 'none' | 'lz4' }): Uint8Array;
+export function toIPC<Row>(table: Table<Row>, options: IPCOptions & { compression: 'zstd' }): Promise<Uint8Array>;
+export function toIPC<Row>(table: Table<Row>, options?: IPCOptions): Uint8Array | Promise<Uint8Array>;
+export function toIPC(table: Table, options: IPCOptions = {}): Uint8Array | Promise<Uint8Array> {
+  aTable(table, 'the table');
+  checkOptions(options, 'options');
+  if (options.compression !== 'zstd') return encode(table, options, codecAtHand(options));
+  return loadCodec(options).then((codec) => encode(table, options, codec));
+}
+
+/** Encodes tables as they arrive. The first gives the schema. */
+export async function* writeIPC<Row>(
+  tables: AsyncIterable<Table<Row>> | Iterable<Table<Row>>,
+  options: IPCOptions = {},
+): AsyncGenerator<Uint8Array> {
+  checkOptions(options, 'options');
+  const codec = await loadCodec(options);
+  const encoderFor = (first: Table): Encoder => new Encoder(first, undefined, options.format === 'file', codec);
+  let encoder: Encoder | undefined;
+  for await (const table of tables as AsyncIterable<Table>) {
+    aTable(table, 'each table');
+    encoder ??= encoderFor(table);
+    encoder.add(table);
+    if (table.numRows > 0) yield concatBytes(encoder.flush(false));
+  }
+  yield concatBytes((encoder ?? encoderFor(Table.fromColumns({}))).flush(true));
+}

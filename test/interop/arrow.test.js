@@ -1,0 +1,120 @@
+import assert from 'node:assert/strict';
+import { createReadStream, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { Table } from 'inlay';
+import { fromIPC, readIPC, toIPC, writeIPC } from 'inlay/arrow';
+import { pythonJson } from '../support/python.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'inlay-arrow-'));
+after(() => rmSync(folder, { recursive: true }));
+const at = (name) => join(folder, name);
+const load = (name) => fromIPC(readFileSync(at(name)));
+
+const PRELUDE = `${readFileSync(new URL('arrow-types.py', import.meta.url), 'utf8')}
+import json, os, sys
+import pyarrow.feather as feather, pyarrow.parquet as pq
+os.chdir(sys.argv[1])
+result = None
+`;
+/** Runs in the folder, and gives `result`. */
+const py = (code) => pythonJson(`${PRELUDE}${code}\nprint(json.dumps(result))`, folder);
+
+test('every type goes both ways with pyarrow, in each format and codec', async () => {
+  py(`
+table = every_type()
+for codec in ("uncompressed", "lz4", "zstd"):
+    feather.write_feather(table, codec + ".feather", compression=codec, chunksize=7)
+with pa.ipc.new_stream("in.arrows", table.schema) as writer:
+    writer.write_table(table)`);
+  const table = load('uncompressed.feather');
+  for (const name of ['lz4.feather', 'zstd.feather', 'in.arrows']) assert.ok(load(name).equals(table), name);
+  const [first, second] = table;
+  assert.ok(Object.values(second).every((value) => value === null));
+  assert.deepEqual(
+    [first.date64, first.time_s, first.zoned_s, first.duration_s, first.decimal128_9, first.uuid, first.int_category],
+    [
+      '2020-05-14',
+      '23:59:59.000',
+      new Date(1589459400000),
+      90n,
+      '9999999.99',
+      '00000000-0000-0000-0000-000000000001',
+      7n,
+    ],
+  );
+  for (const compression of ['none', 'lz4', 'zstd']) {
+    writeFileSync(at(`${compression}.out`), await toIPC(table, { format: 'file', compression }));
+  }
+  writeFileSync(at('stream.out'), toIPC(table));
+  writeFileSync(at('slice.out'), toIPC(table.slice(3, 13), { format: 'file' }));
+  await writeFile(at('piped.out'), writeIPC(readIPC(createReadStream(at('lz4.feather'))), { format: 'file' }));
+  const found = py(`
+table = every_type()
+result = [line for name in ("none", "lz4", "zstd", "piped") for line in differences(feather.read_table(name + ".out"), table)]
+result += differences(pa.ipc.open_stream("stream.out").read_all(), table)
+result += differences(feather.read_table("slice.out"), table.slice(3, 10))
+assert feather.read_table("none.out").schema.metadata == {b"owner": b"sales"}`);
+  assert.deepEqual(found, []);
+});
+
+test('values built by Inlay mean the same to pyarrow and Polars', () => {
+  const schema = { d: 'decimal(30,2)', e: 'enum', t: 'int96', i: 'interval', n: 'null' };
+  const row = { d: '-1000000000000000000000.01', e: 'A', t: new Date(1), i: { months: 1, days: 2, milliseconds: 3 } };
+  const table = Table.fromRows([row], { schema });
+  writeFileSync(at('own.out'), toIPC(table, { format: 'file' }));
+  writeFileSync(at('nulls.out'), toIPC(table.select('n'), { format: 'file' }));
+  writeFileSync(at('empty.out'), toIPC(table.slice(0, 0), { format: 'file' }));
+  writeFileSync(at('bare.out'), toIPC(table.select(), { format: 'file' }));
+  writeFileSync(at('polars.out'), toIPC(table.select('d', 'e'), { format: 'file', compression: 'lz4' }));
+  const found = py(`
+import polars as pl
+result = [str(value) for value in feather.read_table("own.out").to_pylist()[0].values()]
+result += [feather.read_table(name + ".out").shape for name in ("nulls", "empty", "bare")]
+result += [str(value) for value in pl.read_ipc("polars.out").row(0)]
+pl.DataFrame({"s": ["a", None, LONG], "c": pl.Series(["x", "y", "x"], dtype=pl.Categorical)}).write_ipc("polars.in")`);
+  assert.deepEqual(found, [
+    ...[row.d, 'A', '1970-01-01 00:00:00.001000', 'MonthDayNano(months=1, days=2, nanoseconds=3000000)', 'None'],
+    ...[[1, 1], [0, 5], [0, 0], row.d, 'A'],
+  ]);
+  assert.deepEqual(load('polars.in').slice(0, 2).toRows(), [
+    { s: 'a', c: 'x' },
+    { s: null, c: 'y' },
+  ]);
+});
+
+test('runs, odd dictionaries and deltas come in; what Parquet lacks is refused by name', () => {
+  py(`
+def save(name, array):
+    feather.write_feather(pa.table({"v": array}), name)
+save("runs", pa.RunEndEncodedArray.from_arrays([2, 3, 5], ["a", None, "b"]))
+save("null-entry", pa.DictionaryArray.from_arrays(pa.array([1, 0, None]), ["a", None]))
+save("nested-entries", pa.DictionaryArray.from_arrays(pa.array([1, 0, None]), [[1], [2, 3]]))
+save("union", pa.UnionArray.from_sparse(pa.array([0], pa.int8()), [pa.array([1])]))
+save("scale", pa.array([Decimal("100")], pa.decimal128(5, -2)))
+save("interval", pa.array([(1, 1, 1000000), (0, -1, 0)], pa.month_day_nano_interval()))
+save("digits", pa.array([Decimal("999"), Decimal("-1000")], pa.decimal128(9, 0)).view(pa.decimal128(3, 0)))
+batches = [pa.record_batch({"v": pa.array(list(letters)).dictionary_encode()}) for letters in ("a", "ab", "c")]
+with pa.ipc.new_stream("deltas", batches[0].schema, options=pa.ipc.IpcWriteOptions(emit_dictionary_deltas=True)) as w:
+    for batch in batches: w.write(batch)`);
+  for (const [name, values] of Object.entries({
+    runs: ['a', 'a', null, 'b', 'b'],
+    'null-entry': [null, 'a', null],
+    'nested-entries': [[2n, 3n], [1n], null],
+    deltas: ['a', 'a', 'b', 'c'],
+  })) {
+    assert.deepEqual(load(name).column('v').toArray(), values);
+    assert.deepEqual(
+      fromIPC(toIPC(load(name)))
+        .column('v')
+        .toArray(),
+      values,
+    );
+  }
+  assert.throws(() => load('union'), { code: 'unsupported', message: /column "v".*union/ });
+  assert.throws(() => load('scale'), { code: 'unsupported', message: /decimal128\(5, -2\)/ });
+  assert.throws(() => load('interval'), /column "v", row 2: .*negative/);
+  assert.throws(() => load('digits'), /column "v", row 2: .*more than 3 digits/);
+});
