@@ -1,4 +1,10 @@
+export type { Dataset } from './dataset/dataset.js';
+export type { ColumnMetadata, ColumnStatistics, Metadata, RowGroupMetadata } from './dataset/metadata.js';
+export { open, readMetadata, readRows, readSchema, readTable, type SourceInput } from './dataset/open.js';
+export type { ReadOptions, ReadProgress } from './dataset/options.js';
 export { type ErrorCode, InlayError } from './errors.js';
+export type { CustomSource } from './io/sources.js';
+export type { Credentials, StorageOptions } from './io/store.js';
 export type { Limits } from './limits.js';
 export type { InputRow, Row } from './schema/row-type.js';
 export { Schema, type SchemaField, type SchemaInput, type SchemaObject, type TypeInput } from './schema/schema.js';

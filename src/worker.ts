@@ -1,6 +1,8 @@
 // A worker thread's entry: the jobs that it can run, by name.
 import { serve } from '#host/threads';
+import { decodeJob } from './dataset/read/decode-job.js';
 
 serve({
+  decode: async () => decodeJob,
   print: async () => (await import('./convert/out/print-job.js')).printJob,
 });

@@ -1,0 +1,117 @@
+import { InlayError } from '../errors.js';
+import { narrowed, resolvePath } from '../schema/paths.js';
+import { Schema } from '../schema/schema.js';
+import type { StructType } from '../schema/types.js';
+import { type AnyRow, type Batch, RowMaker } from '../table/rows.js';
+import { Table } from '../table/table.js';
+import { type ReadOptions, readOptions } from './options.js';
+import type { ParquetFile } from './read/file.js';
+import { planRows } from './read/plan.js';
+import { collectRows, RowStream } from './read/row-stream.js';
+import { type Pace, STREAMING, scanBatches, WHOLE } from './read/scan.js';
+
+/** An open file. The options given to `open` are the defaults of every method. */
+export class Dataset<Row = AnyRow> {
+  readonly files: readonly string[];
+  readonly #file: ParquetFile;
+  readonly #defaults: ReadOptions;
+  readonly #scans = new Set<AsyncGenerator<Batch>>();
+  #schema: Schema | undefined;
+  #isClosed = false;
+
+  /** @internal */
+  constructor(file: ParquetFile, defaults: ReadOptions) {
+    this.#file = file;
+    this.#defaults = defaults;
+    this.files = [file.name];
+  }
+
+  get schema(): Schema {
+    return (this.#schema ??= new Schema(this.#file.schema.type));
+  }
+
+  #typeOf({ columns }: ReadOptions): StructType {
+    const { type } = this.#file.schema;
+    return columns
+      ? narrowed(
+          type,
+          columns.map((path) => resolvePath(type, path, this.#file.name)),
+        )
+      : type;
+  }
+
+  async *#scan(options: ReadOptions, pace: Pace): AsyncGenerator<Batch> {
+    this.#checkOpen();
+    const scan = scanBatches(this.#file, this.#typeOf(options), options, pace);
+    this.#scans.add(scan);
+    try {
+      yield* scan;
+      // Closing ends a scan early, which must not pass for the end of the rows.
+      this.#checkOpen();
+    } finally {
+      this.#scans.delete(scan);
+    }
+  }
+
+  #checkOpen(): void {
+    if (this.#isClosed) throw new InlayError('io', 'the dataset is closed', { file: this.#file.name });
+  }
+
+  #tableOf(batches: Batch[], options: ReadOptions, type: StructType): Table<Row> {
+    return new Table(type, batches, { values: options, keyValues: this.#file.keyValues });
+  }
+
+  /** Row objects, in flat memory. */
+  rows(given?: ReadOptions): AsyncIterableIterator<Row> {
+    const options = readOptions(given, this.#defaults);
+    const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, false);
+    return new RowStream(this.#scan(options, STREAMING), maker, options.signal);
+  }
+
+  /** @internal */
+  allRows(options: ReadOptions): Promise<Row[]> {
+    const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, true);
+    return collectRows(this.#scan(options, STREAMING), maker, options.signal);
+  }
+
+  /** Tables, in flat memory. With `batchSize`, each but the last has that many rows. */
+  async *batches(given?: ReadOptions): AsyncGenerator<Table<Row>, void> {
+    const options = readOptions(given, this.#defaults);
+    const { batchSize } = options;
+    const { type, context } = this.#tableOf([], options, this.#typeOf(options));
+    let rest: readonly Batch[] = [];
+    for await (const batch of this.#scan(options, STREAMING)) {
+      const table = new Table<Row>(type, [...rest, batch], context);
+      const size = batchSize ?? table.numRows;
+      let start = 0;
+      for (; size > 0 && start + size <= table.numRows; start += size) yield table.slice(start, start + size);
+      rest = table.slice(start).batches;
+    }
+    if (rest.length > 0) yield new Table(type, rest, context);
+  }
+
+  /** All the rows, as columns. */
+  async table(given?: ReadOptions): Promise<Table<Row>> {
+    const options = readOptions(given, this.#defaults);
+    const batches: Batch[] = [];
+    for await (const batch of this.#scan(options, WHOLE)) batches.push(batch);
+    return this.#tableOf(batches, options, this.#typeOf(options));
+  }
+
+  async count(given?: ReadOptions): Promise<number> {
+    this.#checkOpen();
+    const plans = planRows(this.#file, readOptions(given, this.#defaults));
+    return plans.reduce((total, { rows }) => total + rows[1] - rows[0], 0);
+  }
+
+  /** Ends the reads that are under way, and lets go of the file. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.allSettled([...this.#scans].map((scan) => scan.return(undefined)));
+    await this.#file.source.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,62 @@
+// The options of every call that reads.
+import type { StorageOptions } from '../io/store.js';
+import { STORAGE_CHECK } from '../io/stores.js';
+import { DEFAULT_LIMITS, type Limits } from '../limits.js';
+import { aBoolean, aFunction, anArray, anObject, type Check, expecting, optionsOf, wholeNumber } from '../options.js';
+import type { ColumnPath } from '../schema/paths.js';
+import { VALUE_CHECKS, type ValueOptions } from '../table/values/reader.js';
+import type { ThreadOptions } from '../threads/scheduler.js';
+
+export interface ReadProgress {
+  /** The rows looked at so far, and those that the read will look at in all. */
+  rows: number;
+  totalRows: number;
+}
+
+export interface ReadOptions extends ValueOptions, ThreadOptions {
+  /** The columns to read, in this order. A nested field is `['user', 'age']` or `'user.age'`. */
+  columns?: readonly ColumnPath[];
+  offset?: number;
+  limit?: number;
+  /** Row groups to read, numbered from 0. */
+  rowGroups?: readonly number[];
+  /** Rows in each Table of `batches()`. */
+  batchSize?: number;
+  onProgress?: (progress: ReadProgress) => void;
+  /** Checksums are verified unless this is false. */
+  checksums?: boolean;
+  limits?: Partial<Limits>;
+  storage?: StorageOptions;
+}
+
+const isIndex = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
+
+export const READ_CHECKS: Record<keyof ReadOptions, Check> = {
+  ...VALUE_CHECKS,
+  columns: anArray,
+  offset: wholeNumber(0),
+  limit: wholeNumber(0),
+  rowGroups: expecting('an array of whole numbers from 0', (value) => Array.isArray(value) && value.every(isIndex)),
+  batchSize: wholeNumber(1),
+  jobs: wholeNumber(1),
+  signal: anObject,
+  onProgress: aFunction,
+  checksums: aBoolean,
+  limits: optionsOf(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, wholeNumber(0)]))),
+  storage: STORAGE_CHECK,
+};
+
+const checkOptions = optionsOf(READ_CHECKS);
+
+const withoutUndefined = (options: object): object =>
+  Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+
+/** Checks `options`, and lays them over `defaults`. */
+export function readOptions(options: ReadOptions = {}, defaults: ReadOptions = {}): ReadOptions {
+  checkOptions(options, 'options');
+  return { ...defaults, ...withoutUndefined(options) };
+}
+
+export function limitsOf({ limits }: ReadOptions): Limits {
+  return limits ? { ...DEFAULT_LIMITS, ...withoutUndefined(limits) } : DEFAULT_LIMITS;
+}

@@ -1,0 +1,208 @@
+// Reads selections of one column chunk: finds their pages, fetches them, and has a thread decode them.
+import { CODEC_NAMES } from '../../codec/codec.js';
+import { corrupt, InlayError, located } from '../../errors.js';
+import { PageType, Physical, usesDictionary } from '../../format/constants.js';
+import { type ColumnChunk, type ColumnMetaData, chunkRange } from '../../format/footer.js';
+import { OffsetIndex, type PageLocation } from '../../format/indexes.js';
+import { decode, type Shape } from '../../format/thrift.js';
+import type { Limits } from '../../limits.js';
+import type { ChunkTask, Cursor, PageRun } from '../../read/chunk-task.js';
+import { convertedWidth } from '../../read/convert.js';
+import { isSoundIndex, selectedRuns } from '../../read/page-runs.js';
+import { clip, gapsIn, mergeRanges, type Range, type Segment } from '../../read/segments.js';
+import type { Selection } from '../../read/selection.js';
+import type { Leaf } from '../../schema/columns.js';
+import { VectorOverflow } from '../../table/scratch.js';
+import type { Vector } from '../../table/vector.js';
+import type { Scheduler } from '../../threads/scheduler.js';
+import { decodeJob } from './decode-job.js';
+import type { Fetcher } from './fetcher.js';
+import type { ParquetFile } from './file.js';
+
+/** What all the reads of one scan of one file share. */
+export interface FileScan {
+  file: ParquetFile;
+  fetcher: Fetcher;
+  scheduler: Scheduler;
+  checksums: boolean;
+  limits: Limits;
+}
+
+/** Without an offset index, this much is fetched beyond a selection's share of the chunk, to cover its last page. */
+const SPARE_BYTES = 2 ** 16;
+
+export class ChunkReader {
+  readonly chunk: ColumnChunk;
+  readonly meta: ColumnMetaData;
+  readonly range: Range;
+  private readonly rows: number;
+  /** Pages that earlier reads reached, in order. */
+  private readonly cursors: Cursor[];
+  private dictionaryEnd: number;
+  private held: Segment[] = [];
+  private previous: Promise<unknown> | undefined;
+  private pageLocations: Promise<PageLocation[] | undefined> | undefined;
+
+  constructor(
+    private readonly scan: FileScan,
+    private readonly group: number,
+    readonly leaf: Leaf,
+  ) {
+    try {
+      this.rows = scan.file.meta.rowGroups[group].numRows;
+      this.chunk = scan.file.chunkOf(group, leaf);
+      this.meta = checkedMeta(this.chunk, leaf, this.rows);
+      this.range = chunkRange(this.meta);
+      const [start, end] = this.range;
+      if (start < 4 || start >= Math.min(end, scan.file.trailer.footerStart))
+        throw corrupt('the column lies outside the file');
+      this.range = [start, Math.min(end, scan.file.trailer.footerStart)];
+      this.cursors = [{ offset: start, page: 0, row: 0, entries: 0 }];
+      this.dictionaryEnd = start;
+    } catch (error) {
+      throw this.located(error);
+    }
+  }
+
+  /** About the bytes that decoding the whole chunk works through. */
+  get cost(): number {
+    const { uncompressedSize, numValues } = this.meta;
+    return Math.max(uncompressedSize, this.range[1] - this.range[0]) + numValues * convertedWidth(this.leaf);
+  }
+
+  /** An index of the chunk, or undefined if it has none that can be read. */
+  async index<T>(shape: Shape<T>, offset: number | undefined, length: number | undefined): Promise<T | undefined> {
+    if (!(offset! >= 4 && length! > 0 && offset! + length! <= this.scan.file.trailer.size)) return undefined;
+    const bytes = await this.scan.fetcher.bytes(offset!, length!);
+    try {
+      return decode(shape, bytes);
+    } catch {
+      return undefined;
+    }
+  }
+
+  pages(): Promise<PageLocation[] | undefined> {
+    this.pageLocations ??= this.index(OffsetIndex, this.chunk.offsetIndexOffset, this.chunk.offsetIndexLength).then(
+      (index) => (index && isSoundIndex(index.pages, this.range, this.rows) ? index.pages : undefined),
+    );
+    return this.pageLocations;
+  }
+
+  /** The vectors of the leaf's steps from `firstStep` on. With `skips`, the offset index is worth loading. */
+  read(selection: Selection, firstStep: number, skips: boolean): Promise<Vector[]> {
+    // Pages of a flat local column are cheap to pass over. Any other read goes on from where the last one stopped.
+    const waits = this.previous && (this.leaf.maxRep > 0 || !this.isLocal);
+    const start = (): Promise<Vector[]> => this.decode(selection, firstStep, skips);
+    const parts = waits ? this.previous!.then(start, start) : start();
+    this.previous = parts.then(ignore, ignore);
+    return parts;
+  }
+
+  private get isLocal(): boolean {
+    return this.scan.file.source.descriptor !== undefined && this.range[0] < this.scan.fetcher.tail.offset;
+  }
+
+  private async decode(selection: Selection, firstStep: number, skips: boolean): Promise<Vector[]> {
+    try {
+      const pages = skips ? await this.pages() : undefined;
+      const task = this.taskFor(selection, firstStep, pages);
+      const cost = (this.cost * (selection.to - selection.from)) / this.rows;
+      let ranges = this.isLocal ? [] : this.rangesFor(task.runs, selection, pages);
+      for (let extra = SPARE_BYTES; ; extra *= 4) {
+        const bytes = this.isLocal ? this.scan.file.source.descriptor!() : await this.hold(ranges);
+        const result = await this.scan.scheduler.run(decodeJob, { task, bytes }, cost);
+        if ('overflow' in result) throw new VectorOverflow();
+        if ('parts' in result) {
+          this.dictionaryEnd = result.dictionaryEnd ?? this.dictionaryEnd;
+          if (!pages && result.cursor.offset > this.cursors.at(-1)!.offset) this.cursors.push(result.cursor);
+          if (selection.to === this.rows) this.held = [];
+          return result.parts;
+        }
+        const [start, end] = result.missing;
+        ranges = mergeRanges([...ranges, [start, Math.max(end, Math.min(end + extra, this.range[1]))]]);
+      }
+    } catch (error) {
+      throw error instanceof VectorOverflow ? error : this.located(error);
+    }
+  }
+
+  private taskFor(selection: Selection, firstStep: number, pages: PageLocation[] | undefined): ChunkTask {
+    const { leaf, range, rows, meta } = this;
+    const { checksums, limits, file } = this.scan;
+    const start = this.cursors.findLast((cursor) => cursor.row <= selection.from)!;
+    const runs = pages ? selectedRuns(pages, rows, selection) : [{ start, end: range[1], endRow: rows }];
+    const share = selection.count / rows;
+    const entries = leaf.maxRep === 0 ? selection.count : meta.numValues * share * (share < 1 ? 1.1 : 1);
+    const text = leaf.physical === Physical.bytes ? (meta.sizeStatistics?.unencodedBytes ?? meta.uncompressedSize) : 0;
+    return {
+      leaf,
+      codec: CODEC_NAMES[meta.codec],
+      range,
+      entries: meta.numValues,
+      rows,
+      fileEnd: file.trailer.footerStart,
+      runs,
+      selection,
+      firstStep,
+      expected: { rows: selection.count, entries, text: Math.max(text, 0) * share * (share < 1 ? 1.1 : 1) },
+      mayKeepDictionary: this.dictionaryPages === Infinity,
+      checksums,
+      limits,
+    };
+  }
+
+  /** How many data pages, from the first, may use the dictionary. */
+  private get dictionaryPages(): number {
+    const { encodings, encodingCounts } = this.meta;
+    const counts = encodingCounts?.filter(({ pageType, count }) => pageType !== PageType.dictionary && count > 0) ?? [];
+    if (!encodings.some(usesDictionary)) return 0;
+    if (counts.every(({ encoding }) => usesDictionary(encoding))) return Infinity;
+    return counts.reduce((total, { encoding, count }) => total + (usesDictionary(encoding) ? count : 0), 0);
+  }
+
+  /** The bytes that reading a selection is expected to take. */
+  async rangesOf(selection: Selection): Promise<Range[]> {
+    const pages = await this.pages();
+    return this.rangesFor(this.taskFor(selection, 0, pages).runs, selection, pages);
+  }
+
+  private rangesFor(runs: PageRun[], selection: Selection, pages: PageLocation[] | undefined): Range[] {
+    const [start, end] = this.range;
+    const dictionary: Range = [start, pages ? pages[0].offset : this.dictionaryEnd];
+    const share = start + Math.ceil(((end - start) * selection.to) / this.rows) + SPARE_BYTES;
+    const ranges = runs.map(
+      (run): Range => [
+        run.start.offset,
+        pages ? run.end : Math.min(end, Math.max(share, run.start.offset + SPARE_BYTES)),
+      ],
+    );
+    return mergeRanges(runs[0]?.start.page < this.dictionaryPages ? [dictionary, ...ranges] : ranges);
+  }
+
+  /** Fetches what is not held of `ranges`, and lets go of what lies before them. */
+  private async hold(ranges: Range[]): Promise<Segment[]> {
+    const gaps = ranges.flatMap((range) => gapsIn(this.held, range));
+    const fetched = await Promise.all(gaps.map((gap) => this.scan.fetcher.segments(gap)));
+    const all = [...this.held, ...fetched.flat()].sort((a, b) => a.offset - b.offset);
+    this.held = ranges.flatMap(([start, end], i) => clip(all, [start, i === ranges.length - 1 ? Infinity : end]));
+    return ranges.flatMap((range) => clip(all, range));
+  }
+
+  located(error: unknown): InlayError {
+    return located(error, { file: this.scan.file.name, rowGroup: this.group, column: this.leaf.name });
+  }
+}
+
+function ignore(): void {}
+
+function checkedMeta({ meta, crypto, filePath }: ColumnChunk, leaf: Leaf, rows: number): ColumnMetaData {
+  if (crypto) throw new InlayError('unsupported', 'the column is encrypted');
+  if (!meta) throw corrupt('the column has no metadata');
+  if (filePath) throw new InlayError('unsupported', 'the column lies in another file');
+  if (meta.physical !== leaf.physical) throw corrupt("the column's physical type is not the schema's");
+  if (!CODEC_NAMES[meta.codec]) throw new InlayError('unsupported', `the codec number ${meta.codec} is not supported`);
+  if (leaf.maxRep === 0 ? meta.numValues > rows : meta.numValues < 0) {
+    throw corrupt(`the column has ${meta.numValues} values for ${rows} rows`);
+  }
+  return meta;
+}

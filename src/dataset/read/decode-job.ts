@@ -1,0 +1,40 @@
+import { readDescriptor } from '#host/io';
+import { loadDecompressor } from '../../codec/load.js';
+import { heap } from '../../kernel/memory.js';
+import type { ChunkResult, ChunkTask } from '../../read/chunk-task.js';
+import { decodeChunk } from '../../read/decode-chunk.js';
+import { type CopyBytes, copierOf } from '../../read/page-bytes.js';
+import type { Segment } from '../../read/segments.js';
+import { buffersOf } from '../../table/vector.js';
+import type { Job } from '../../threads/job.js';
+
+export interface DecodeInput {
+  task: ChunkTask;
+  /** An open file, which the thread reads straight into kernel memory; or the bytes that were fetched. */
+  bytes: number | Segment[];
+}
+
+function fileCopier(descriptor: number): CopyBytes {
+  return (offset, length, target) => {
+    readDescriptor(descriptor, offset, length, heap, target);
+    return length;
+  };
+}
+
+export const decodeJob: Job<DecodeInput, ChunkResult> = {
+  name: 'decode',
+  async run({ task, bytes }) {
+    const decompress = task.codec === 'none' ? undefined : await loadDecompressor(task.codec);
+    return decodeChunk(task, typeof bytes === 'number' ? fileCopier(bytes) : copierOf(bytes), decompress);
+  },
+  forWorker: ({ task, bytes }) => ({
+    task,
+    bytes:
+      typeof bytes === 'number'
+        ? bytes
+        : bytes.map((segment) => ({ ...segment, bytes: new Uint8Array(segment.bytes) })),
+  }),
+  givenBuffers: ({ bytes }) => (typeof bytes === 'number' ? [] : bytes.map((segment) => segment.bytes.buffer)),
+  resultBuffers: (result) =>
+    'parts' in result ? result.parts.reduce((found, part) => buffersOf(part, found), new Set<ArrayBufferLike>()) : [],
+};

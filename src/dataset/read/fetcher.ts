@@ -1,0 +1,55 @@
+// Fetches ranges of a file. Those asked for in one turn of the event loop share requests where they lie close.
+import { nextTurn } from '#host/threads';
+import type { Source } from '../../io/store.js';
+import { clip, gapsIn, mergeRanges, type Range, type Segment } from '../../read/segments.js';
+import { concatBytes } from '../../table/reshape.js';
+
+/** Ranges are not joined past this, so that several requests can run at once. */
+const LONGEST_REQUEST = 16 * 2 ** 20;
+
+interface Request {
+  range: Range;
+  segment: Promise<Segment>;
+}
+
+export class Fetcher {
+  private asked: Range[] = [];
+  private requests: Promise<Request[]> | undefined;
+
+  /** `tail` is the end of the file, which came with its footer. */
+  constructor(
+    private readonly source: Source,
+    readonly tail: Segment,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  /** The range's bytes, in order. */
+  async segments(range: Range): Promise<Segment[]> {
+    const held = clip([this.tail], range);
+    const [missing] = gapsIn(held, range);
+    if (!missing) return held;
+    this.asked.push(missing);
+    const requests = await (this.requests ??= this.send());
+    const request = requests.find(({ range: [start, end] }) => start <= missing[0] && end >= missing[1])!;
+    return [...clip([await request.segment], missing), ...held];
+  }
+
+  async bytes(offset: number, length: number): Promise<Uint8Array> {
+    const segments = await this.segments([offset, offset + length]);
+    return segments.length === 1 ? segments[0].bytes : concatBytes(segments.map((segment) => segment.bytes));
+  }
+
+  private async send(): Promise<Request[]> {
+    // A local file has no latency to save, and a turn of a busy event loop can be long.
+    await (this.source.descriptor ? undefined : nextTurn());
+    const ranges = mergeRanges(this.asked, this.source.gap, LONGEST_REQUEST);
+    this.asked = [];
+    this.requests = undefined;
+    return ranges.map((range) => ({
+      range,
+      segment: this.source
+        .read(range[0], range[1] - range[0], this.signal)
+        .then((bytes) => ({ offset: range[0], bytes })),
+    }));
+  }
+}

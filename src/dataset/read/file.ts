@@ -1,0 +1,135 @@
+// Opens one Parquet file: finds its footer and makes sense of it.
+import { corrupt, InlayError, located } from '../../errors.js';
+import { ENCRYPTED_MAGIC, MAGIC } from '../../format/constants.js';
+import { type ColumnChunk, FileMetaData, FooterSchema, type KeyValue } from '../../format/footer.js';
+import { decode } from '../../format/thrift.js';
+import { Truncated } from '../../format/thrift-reader.js';
+import type { Source } from '../../io/store.js';
+import { checkLimit, type Limits } from '../../limits.js';
+import type { Segment } from '../../read/segments.js';
+import type { FileSchema, Leaf } from '../../schema/columns.js';
+import { fromElements } from '../../schema/from-elements.js';
+import { Fetcher } from './fetcher.js';
+
+export interface FileSettings {
+  limits: Limits;
+  signal?: AbortSignal;
+}
+
+/** The footer's length and the closing magic number. */
+const TRAILER_BYTES = 8;
+const MAGIC_BYTES = 4;
+/** Enough for the schema of several thousand columns. */
+const SCHEMA_BYTES = 2 ** 17;
+
+interface Trailer {
+  size: number;
+  tail: Segment;
+  footerStart: number;
+  footerSize: number;
+}
+
+async function readTrailer(source: Source, { limits, signal }: FileSettings): Promise<Trailer> {
+  const { size, bytes } = await source.tail(Math.min(Math.max(source.gap, 2 ** 16), 2 ** 18), signal);
+  const tail = { offset: size - bytes.length, bytes };
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const magic = size >= MAGIC_BYTES + TRAILER_BYTES ? view.getUint32(bytes.length - MAGIC_BYTES, true) : 0;
+  if (magic === ENCRYPTED_MAGIC) throw new InlayError('unsupported', 'the file is encrypted');
+  if (magic !== MAGIC) throw await notParquet(new Fetcher(source, tail, signal), size);
+  const footerSize = view.getUint32(bytes.length - TRAILER_BYTES, true);
+  const footerStart = size - TRAILER_BYTES - footerSize;
+  if (footerStart < MAGIC_BYTES) throw corrupt(`the footer claims ${footerSize} bytes, in a file of ${size}`);
+  checkLimit(limits, 'footerSize', footerSize, "the footer's size");
+  return { size, tail, footerStart, footerSize };
+}
+
+async function notParquet(fetcher: Fetcher, size: number): Promise<InlayError> {
+  const head = String.fromCharCode(...(await fetcher.bytes(0, Math.min(size, MAGIC_BYTES))));
+  if (head === 'PAR1') {
+    return new InlayError(
+      'invalid-file',
+      'the file has no footer: it was cut short, or is still being written; `inlay recover` saves what is intact',
+    );
+  }
+  return new InlayError('invalid-file', size === 0 ? 'the file is empty' : 'it is not a Parquet file');
+}
+
+const inFooter = (error: unknown, source: Source): InlayError => located(error, { file: source.name }, 'corrupt-data');
+
+/** Reads no more of the footer than the schema takes. */
+export async function readFileSchema(source: Source, settings: FileSettings): Promise<FileSchema> {
+  try {
+    const { tail, footerStart, footerSize } = await readTrailer(source, settings);
+    const fetcher = new Fetcher(source, tail, settings.signal);
+    for (let wanted = Math.max(SCHEMA_BYTES, source.gap); ; wanted *= 8) {
+      const bytes = await fetcher.bytes(footerStart, Math.min(wanted, footerSize));
+      try {
+        return fromElements(decode(FooterSchema, bytes).schema, settings.limits);
+      } catch (error) {
+        if (!(error instanceof Truncated) || wanted >= footerSize) throw error;
+      }
+    }
+  } catch (error) {
+    throw inFooter(error, source);
+  }
+}
+
+export function keyValuesOf(pairs: KeyValue[] = []): Record<string, string> {
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  return Object.fromEntries(pairs.map(({ key, value }) => [key, decoder.decode(value)]));
+}
+
+export class ParquetFile {
+  readonly name: string;
+  readonly schema: FileSchema;
+  /** The first row of each group, then the number of rows. The footer's own count is not trusted: some are wrong. */
+  readonly groupStarts: number[] = [0];
+
+  constructor(
+    readonly source: Source,
+    readonly trailer: Trailer,
+    readonly meta: FileMetaData,
+    limits: Limits,
+  ) {
+    this.name = source.name;
+    this.schema = fromElements(meta.schema, limits);
+    for (const [index, { numRows, columns }] of meta.rowGroups.entries()) {
+      if (numRows < 0 || !Number.isSafeInteger(this.numRows + numRows))
+        throw corrupt(`row group ${index} claims ${numRows} rows`);
+      if (columns.length !== this.schema.leaves.length && numRows > 0) {
+        throw corrupt(`row group ${index} has ${columns.length} columns, and the schema ${this.schema.leaves.length}`);
+      }
+      this.groupStarts.push(this.numRows + numRows);
+    }
+  }
+
+  static async open(source: Source, settings: FileSettings): Promise<ParquetFile> {
+    try {
+      const trailer = await readTrailer(source, settings);
+      const footer = await new Fetcher(source, trailer.tail, settings.signal).bytes(
+        trailer.footerStart,
+        trailer.footerSize,
+      );
+      return new ParquetFile(source, trailer, decode(FileMetaData, footer), settings.limits);
+    } catch (error) {
+      throw inFooter(error, source);
+    }
+  }
+
+  get numRows(): number {
+    return this.groupStarts.at(-1)!;
+  }
+
+  get keyValues(): Record<string, string> {
+    return keyValuesOf(this.meta.keyValues);
+  }
+
+  chunkOf(group: number, leaf: Leaf): ColumnChunk {
+    return this.meta.rowGroups[group].columns.at(leaf.index)!;
+  }
+
+  /** For one scan. */
+  fetcher(signal: AbortSignal | undefined): Fetcher {
+    return new Fetcher(this.source, this.trailer.tail, signal);
+  }
+}

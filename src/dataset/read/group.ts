@@ -1,0 +1,59 @@
+// Reads selections of some columns of one row group.
+import { located } from '../../errors.js';
+import { assemble, type LeafPart, partsOf } from '../../read/assemble.js';
+import type { Selection } from '../../read/selection.js';
+import type { ColumnNode, Leaf } from '../../schema/columns.js';
+import { nullVector, type Vector } from '../../table/vector.js';
+import { ChunkReader, type FileScan } from './chunk.js';
+
+/** Some of a file's columns, ready to read. */
+export class Projection {
+  readonly parts: LeafPart[];
+
+  constructor(readonly root: ColumnNode) {
+    this.parts = partsOf(root);
+  }
+}
+
+export class GroupReader {
+  readonly numRows: number;
+  /** Rows of the file before the group. */
+  readonly firstRow: number;
+  private readonly chunks = new Map<Leaf, ChunkReader>();
+
+  constructor(
+    readonly scan: FileScan,
+    readonly index: number,
+  ) {
+    this.numRows = scan.file.meta.rowGroups[index].numRows;
+    this.firstRow = scan.file.groupStarts[index];
+  }
+
+  chunk(leaf: Leaf): ChunkReader {
+    let chunk = this.chunks.get(leaf);
+    if (!chunk) this.chunks.set(leaf, (chunk = new ChunkReader(this.scan, this.index, leaf)));
+    return chunk;
+  }
+
+  /** About the bytes that decoding these columns for all rows works through. */
+  cost({ parts }: Projection): number {
+    return parts.reduce((total, { leaf }) => total + this.chunk(leaf).cost, 0);
+  }
+
+  /** A struct of the selected rows. `skips` says that the scan leaves out some rows of this group. */
+  async read({ root, parts }: Projection, selection: Selection, skips: boolean): Promise<Vector> {
+    if (selection.count === 0) return nullVector(root.type, 0);
+    const decoded = new Array<Promise<Vector[]>>(parts.length);
+    const costs = parts.map(({ leaf }) => this.chunk(leaf).cost);
+    // The largest go first, so that the threads end together.
+    for (const i of [...parts.keys()].sort((a, b) => costs[b] - costs[a])) {
+      decoded[i] = this.chunk(parts[i].leaf).read(selection, parts[i].firstStep, skips);
+    }
+    const vectors = await Promise.all(decoded);
+    try {
+      return assemble(root, selection.count, vectors);
+    } catch (error) {
+      throw located(error, { file: this.scan.file.name, rowGroup: this.index });
+    }
+  }
+}

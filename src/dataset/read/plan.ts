@@ -1,0 +1,34 @@
+// Decides which rows of which groups a scan reads.
+import { InlayError } from '../../errors.js';
+import type { Range } from '../../read/segments.js';
+import type { ParquetFile } from './file.js';
+
+export interface GroupPlan {
+  group: number;
+  rows: Range;
+}
+
+export interface RowChoice {
+  rowGroups?: readonly number[];
+  offset?: number;
+  limit?: number;
+}
+
+/** `offset` and `limit` count within the chosen groups, which are read in the file's order. */
+export function planRows(file: ParquetFile, { rowGroups, offset = 0, limit = Infinity }: RowChoice): GroupPlan[] {
+  const groups = file.meta.rowGroups;
+  const absent = rowGroups?.find((group) => group >= groups.length);
+  if (absent !== undefined) {
+    const reason = `there is no row group ${absent}: the file has ${groups.length}, numbered from 0`;
+    throw new InlayError('invalid-option', reason, { file: file.name });
+  }
+  const plans: GroupPlan[] = [];
+  let before = 0;
+  for (const group of rowGroups ? [...new Set(rowGroups)].sort((a, b) => a - b) : groups.keys()) {
+    const { numRows } = groups[group];
+    const rows: Range = [Math.max(offset - before, 0), Math.min(offset + limit - before, numRows)];
+    if (rows[0] < rows[1]) plans.push({ group, rows });
+    before += numRows;
+  }
+  return plans;
+}

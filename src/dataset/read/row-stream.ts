@@ -1,0 +1,85 @@
+// Streams row objects. It is written by hand because a generator costs several promises a row.
+import { throwIfAborted } from '../../errors.js';
+import type { Batch, RowMaker } from '../../table/rows.js';
+import { breathe } from '../../threads/scheduler.js';
+
+export class RowStream<Row> implements AsyncIterableIterator<Row> {
+  private rows: Row[] = [];
+  private taken = 0;
+  private isDone = false;
+  private filling: Promise<void> | undefined;
+  private readonly steps: AsyncGenerator<Row[]>;
+
+  constructor(batches: AsyncIterable<Batch>, maker: () => RowMaker, signal: AbortSignal | undefined) {
+    this.steps = rowSteps(batches, maker, signal);
+  }
+
+  next(): Promise<IteratorResult<Row, undefined>> {
+    if (this.taken < this.rows.length) return Promise.resolve({ value: this.rows[this.taken++], done: false });
+    if (this.isDone) return Promise.resolve({ value: undefined, done: true });
+    this.filling ??= this.fill();
+    return this.filling.then(() => this.next());
+  }
+
+  private async fill(): Promise<void> {
+    try {
+      const { value, done } = await this.steps.next();
+      this.isDone ||= done === true;
+      this.rows = this.isDone ? [] : value;
+      this.taken = 0;
+    } finally {
+      this.filling = undefined;
+    }
+  }
+
+  async return(): Promise<IteratorResult<Row, undefined>> {
+    this.isDone = true;
+    this.rows = [];
+    await this.steps.return(undefined);
+    return { value: undefined, done: true };
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+}
+
+async function* rowSteps<Row>(
+  batches: AsyncIterable<Batch>,
+  makerOf: () => RowMaker,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<Row[]> {
+  let maker: RowMaker | undefined;
+  for await (const batch of batches) {
+    maker ??= makerOf();
+    for (let start = 0; start < batch.vector.length; start += maker.step) {
+      await breathe();
+      throwIfAborted(signal);
+      const rows = new Array<Row>(Math.min(maker.step, batch.vector.length - start));
+      maker.make(batch, start, start + rows.length, rows, 0);
+      yield rows;
+    }
+  }
+}
+
+/** All the rows, in one array. */
+export async function collectRows<Row>(
+  batches: AsyncIterable<Batch>,
+  makerOf: () => RowMaker,
+  signal: AbortSignal | undefined,
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  let maker: RowMaker | undefined;
+  for await (const batch of batches) {
+    maker ??= makerOf();
+    const { length } = batch.vector;
+    const before = rows.length;
+    rows.length += length;
+    for (let start = 0; start < length; start += maker.step) {
+      if (start > 0) await breathe();
+      throwIfAborted(signal);
+      maker.make(batch, start, Math.min(start + maker.step, length), rows, before + start);
+    }
+  }
+  return rows;
+}

@@ -1,0 +1,39 @@
+// Run lengths and bit packing: levels, dictionary indices and booleans.
+import { corrupt } from '../../errors.js';
+import { columnsKernel } from '../../kernel/generated/columns.js';
+import { decodeKernel } from '../../kernel/generated/decode.js';
+import { alloc, heap, type Pointer } from '../../kernel/memory.js';
+import { type Decoder, lengthPrefixed, type Span, tooShort } from './encoded.js';
+
+export const bitWidth = (max: number): number => 32 - Math.clz32(max);
+
+export function isAllAtLevel({ start, size }: Span, count: number, level: number): boolean {
+  return decodeKernel().startsWithRun(start, size, level, count);
+}
+
+/** A byte for each level. `isHighFirst` is the deprecated BIT_PACKED encoding, whose size the caller has checked. */
+export function decodeLevels({ start, size }: Span, count: number, max: number, isHighFirst = false): Pointer {
+  const levels = alloc(count);
+  if (isHighFirst) decodeKernel().unpackHighFirst(start, bitWidth(max), count, levels);
+  else if (!decodeKernel().hybridToBytes(start, size, bitWidth(max), count, levels)) throw tooShort('levels');
+  const canExceed = (max & (max + 1)) !== 0;
+  if (canExceed && columnsKernel().countFlags(levels, count, max + 1) > 0) {
+    throw corrupt(`the page has a level above the column's highest, ${max}`);
+  }
+  return levels;
+}
+
+export const decodeBooleanRuns: Decoder = (encoded, count) => decodeLevels(lengthPrefixed(encoded, 'values'), count, 1);
+
+/** Indices of 32 bits, each below `entries`. */
+export function decodeIndices({ start, size }: Span, count: number, entries: number): Pointer {
+  const bits = heap[start];
+  const indices = alloc(count * 4);
+  if (size < 1 || bits > 32 || !decodeKernel().hybridToWords(start + 1, size - 1, bits, count, indices)) {
+    throw tooShort('dictionary indices');
+  }
+  if (2 ** bits > entries && columnsKernel().largestIndex(indices, count) >= entries) {
+    throw corrupt(`the page points past the ${entries} entries of its dictionary`);
+  }
+  return indices;
+}

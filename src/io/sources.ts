@@ -1,0 +1,69 @@
+// Sources for the files that users hold themselves.
+import { InlayError, located } from '../errors.js';
+import { show } from '../show.js';
+import type { Source, Store } from './store.js';
+
+/** Any file that can be read at an offset. */
+export interface CustomSource {
+  size: number;
+  read(offset: number, length: number): Promise<Uint8Array | ArrayBuffer> | Uint8Array | ArrayBuffer;
+  /** For messages. */
+  name?: string;
+}
+
+/** One file: a path or URL, its bytes, or a way to read them. */
+export type FileInput = string | URL | ArrayBufferView | ArrayBufferLike | Blob | CustomSource;
+
+function asBytes(value: unknown): Uint8Array | undefined {
+  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  return /ArrayBuffer]$/.test(Object.prototype.toString.call(value)) ? new Uint8Array(value as ArrayBuffer) : undefined;
+}
+
+export function bytesSource(bytes: Uint8Array, name = 'the given bytes'): Source {
+  return {
+    name,
+    gap: 0,
+    tail: async () => ({ size: bytes.length, bytes }),
+    read: async (offset, length) => bytes.subarray(offset, offset + length),
+    close: async () => {},
+  };
+}
+
+/** Nothing is known of what a read costs, so little is read on a guess, and no gap. */
+function customSource(custom: CustomSource, gap = 0): Source {
+  const { size, name = 'the given source' } = custom;
+  async function read(offset: number, length: number): Promise<Uint8Array> {
+    try {
+      const result = await custom.read(offset, length);
+      const bytes = asBytes(result);
+      if (bytes?.length === length) return bytes;
+      throw new InlayError('io', `read(${offset}, ${length}) gave ${show(bytes ?? result)}`);
+    } catch (error) {
+      throw located(error, { file: name });
+    }
+  }
+  return {
+    name,
+    gap,
+    read,
+    async tail(wanted) {
+      const length = Math.min(size, Math.max(8, Math.min(wanted, Math.max(gap, size >>> 7))));
+      return { size, bytes: await read(size - length, length) };
+    },
+    close: async () => {},
+  };
+}
+
+export async function sourceOf(input: FileInput, storeOf: (location: string) => Promise<Store>): Promise<Source> {
+  if (typeof input === 'string' || input instanceof URL) return (await storeOf(String(input))).open(String(input));
+  const bytes = asBytes(input);
+  if (bytes) return bytesSource(bytes);
+  const { size, read, slice, name } = (input ?? {}) as CustomSource & Blob;
+  if (Number.isSafeInteger(size) && size >= 0) {
+    if (typeof read === 'function') return customSource(input as CustomSource);
+    const readBlob = (offset: number, length: number): Promise<ArrayBuffer> =>
+      (input as Blob).slice(offset, offset + length).arrayBuffer();
+    if (typeof slice === 'function') return customSource({ size, name, read: readBlob }, 2 ** 16);
+  }
+  throw new InlayError('invalid-option', `a source is a path, URL, bytes, Blob or { size, read }, not ${show(input)}`);
+}

@@ -1,0 +1,110 @@
+// The hybrid of run lengths and bit packing, which stores levels, dictionary indices and some booleans.
+import { afterVarint, readVarint } from './varint';
+
+/** Unpacks groups of 8 values of up to 8 bits into bytes, by moving halves apart three times. @inline */
+function unpackBytes(at: usize, bits: u32, groups: u32, target: usize): void {
+  const one = ((<u64>1) << bits) - 1;
+  const ones = one * 0x0001000100010001;
+  const twos = (((<u64>1) << (bits * 2)) - 1) * 0x100000001;
+  const four = ((<u64>1) << (bits * 4)) - 1;
+  for (const end = target + (groups << 3); target < end; target += 8) {
+    let word = load<u64>(at);
+    word = (word & four) | (((word >> (bits * 4)) & four) << 32);
+    word = (word & twos) | (((word >> (bits * 2)) & twos) << 16);
+    store<u64>(target, (word & ones) | (((word >> bits) & ones) << 8));
+    at += bits;
+  }
+}
+
+/** For 4 values that start at the bits `starts`: which bytes hold each. @inline */
+function bytesOfLanes(starts: v128): v128 {
+  return i32x4.add(i32x4.mul(i32x4.shr_u(starts, 3), i32x4.splat(0x01010101)), i32x4.splat(0x03020100));
+}
+
+/** Lanes cannot shift by different amounts, so a power of two moves each value to the top of its lane. @inline */
+function liftOfLanes(first: u32, bits: u32): v128 {
+  const room = 32 - bits;
+  let lifts = i32x4.splat(1 << (room - (first & 7)));
+  lifts = i32x4.replace_lane(lifts, 1, 1 << (room - ((first + bits) & 7)));
+  lifts = i32x4.replace_lane(lifts, 2, 1 << (room - ((first + bits * 2) & 7)));
+  return i32x4.replace_lane(lifts, 3, 1 << (room - ((first + bits * 3) & 7)));
+}
+
+/** Unpacks groups of 8 values of 1 to 32 bits into 32-bit numbers. @inline */
+export function unpackWords(at: usize, bits: u32, groups: u32, target: usize): void {
+  if (bits > 25) {
+    const mask = ((<u64>1) << bits) - 1;
+    for (let i: u64 = 0; i < (<u64>groups) << 3; i++) {
+      const bit = i * bits;
+      store<u32>(target + ((<usize>i) << 2), <u32>((load<u64>(at + <usize>(bit >> 3)) >> (bit & 7)) & mask));
+    }
+    return;
+  }
+  const starts = i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(bits));
+  const lowBytes = bytesOfLanes(starts);
+  const highBytes = bytesOfLanes(i32x4.add(starts, i32x4.splat((bits * 4) & 7)));
+  const lowLift = liftOfLanes(0, bits);
+  const highLift = liftOfLanes(bits * 4, bits);
+  for (const end = target + (groups << 5); target < end; target += 32) {
+    v128.store(target, i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(at), lowBytes), lowLift), 32 - bits));
+    const high = i8x16.swizzle(v128.load(at + (bits >> 1)), highBytes);
+    v128.store(target, i32x4.shr_u(i32x4.mul(high, highLift), 32 - bits), 16);
+    at += bits;
+  }
+}
+
+/** @inline */
+function decodeRuns<T>(at: usize, size: u32, bits: u32, count: u32, target: usize): bool {
+  if (bits === 0) {
+    memory.fill(target, 0, count * sizeof<T>());
+    return true;
+  }
+  const end = at + size;
+  while (count > 0) {
+    const header = readVarint(at, end);
+    at = afterVarint;
+    if (at > end || header > 0xffffffff) return false;
+    const length = <u32>min<u64>((header & 1) === 0 ? header >> 1 : (header >> 1) << 3, count);
+    if ((header & 1) === 0) {
+      const bytes = (bits + 7) >> 3;
+      const value = load<u32>(at) & (<u32>-1 >> (32 - bytes * 8));
+      if (bytes > end - at || <u64>value >> bits !== 0) return false;
+      at += bytes;
+      const copies = sizeof<T>() === 1 ? i8x16.splat(<i8>value) : i32x4.splat(value);
+      for (let done: u32 = 0; done < length * sizeof<T>(); done += 16) v128.store(target + done, copies);
+    } else {
+      // Some writers leave out the spare values of the last group.
+      const bytes = (<u64>length * bits + 7) >> 3;
+      if (bytes > <u64>(end - at)) return false;
+      if (sizeof<T>() === 1) unpackBytes(at, bits, (length + 7) >> 3, target);
+      else unpackWords(at, bits, (length + 7) >> 3, target);
+      at += <usize>bytes;
+    }
+    target += length * sizeof<T>();
+    count -= length;
+  }
+  return true;
+}
+
+/** For up to 8 bits. False if the runs are malformed or too few. */
+export function hybridToBytes(at: usize, size: u32, bits: u32, count: u32, target: usize): bool {
+  return decodeRuns<u8>(at, size, bits, count, target);
+}
+
+export function hybridToWords(at: usize, size: u32, bits: u32, count: u32, target: usize): bool {
+  return decodeRuns<u32>(at, size, bits, count, target);
+}
+
+/** Whether the first run repeats the byte `value` at least `count` times. */
+export function startsWithRun(at: usize, size: u32, value: u32, count: u32): bool {
+  const header = readVarint(at, at + size);
+  return afterVarint < at + size && (header & 1) === 0 && header >> 1 >= count && <u32>load<u8>(afterVarint) === value;
+}
+
+/** The deprecated packing of levels, which starts at each byte's highest bit. */
+export function unpackHighFirst(at: usize, bits: u32, count: u32, target: usize): void {
+  for (let i: u32 = 0; i < count; i++) {
+    const bit = <u64>i * bits;
+    store<u8>(target + i, (bswap(load<u32>(at + <usize>(bit >> 3))) << (<u32>(bit & 7))) >> (32 - bits));
+  }
+}

@@ -1,0 +1,165 @@
+// Decodes the selected rows of one column chunk. It is a pure function of the chunk's bytes.
+import type { Decompress } from '../codec/codec.js';
+import { decodeIndices } from '../encoding/decode/hybrid.js';
+import { decoderOf } from '../encoding/decode/index.js';
+import { corrupt, located } from '../errors.js';
+import { Encoding, PageType, usesDictionary } from '../format/constants.js';
+import { columnsKernel } from '../kernel/generated/columns.js';
+import { copyIn, heap, type Pointer, withScratch } from '../kernel/memory.js';
+import { physicalWidth } from '../schema/columns.js';
+import { binaryOfViews, gather, VectorOverflow } from '../table/scratch.js';
+import { layoutOf, makeVector } from '../table/vector.js';
+import type { ChunkResult, ChunkTask, Cursor, PageRun } from './chunk-task.js';
+import { convertedWidth, convertValues } from './convert.js';
+import { ColumnOutput } from './output.js';
+import { contentsOf, type DataPage, openDataPage, type PageSettings, wholePage } from './page.js';
+import { type CopyBytes, type LocatedPage, MissingBytes, PageBytes } from './page-bytes.js';
+import { type Picked, pickEntries, selectsAny } from './selection.js';
+
+/** Old writers left the dictionary's header out of a chunk's size. No such header is longer than this. */
+const MAX_OVERRUN = 64;
+
+/** Thrown to start again, when text turns out not to suit a dictionary. */
+const NEEDS_FLAT_TEXT = Symbol();
+
+export function decodeChunk(task: ChunkTask, copy: CopyBytes, decompress: Decompress | undefined): ChunkResult {
+  const attempt = (asIndices: boolean): ChunkResult => {
+    try {
+      return withScratch(() => new ChunkDecoder(task, copy, decompress, asIndices).decode());
+    } catch (error) {
+      if (error === NEEDS_FLAT_TEXT) return attempt(false);
+      if (error instanceof MissingBytes) return { missing: [error.start, error.end] };
+      if (error instanceof VectorOverflow) return { overflow: true };
+      throw error;
+    }
+  };
+  return attempt(task.mayKeepDictionary && layoutOf(task.leaf.type) === 'binary');
+}
+
+class ChunkDecoder {
+  private readonly pages: PageBytes;
+  private readonly settings: PageSettings;
+  private readonly output: ColumnOutput;
+  private readonly mask: Pointer;
+  private dictionary: { values: Pointer; count: number } | undefined;
+  private dictionaryEnd: number | undefined;
+  private at: Cursor;
+
+  constructor(
+    private readonly task: ChunkTask,
+    copy: CopyBytes,
+    decompress: Decompress | undefined,
+    private readonly asIndices: boolean,
+  ) {
+    const { leaf, checksums, limits, selection } = task;
+    this.pages = new PageBytes(copy, Math.min(task.range[1] + MAX_OVERRUN, task.fileEnd));
+    this.settings = { leaf, decompress, checksums, limits };
+    this.output = new ColumnOutput(leaf, task.firstStep, task.expected, asIndices);
+    this.mask = selection.mask ? copyIn(selection.mask) : 0;
+    this.at = task.runs[0].start;
+  }
+
+  decode(): ChunkResult {
+    try {
+      for (const run of this.task.runs) this.decodeRun(run);
+    } catch (error) {
+      const isSignal = error === NEEDS_FLAT_TEXT || error instanceof MissingBytes || error instanceof VectorOverflow;
+      throw isSignal ? error : located(error, { page: this.at.page }, 'corrupt-data');
+    }
+    const kept = this.asIndices ? this.dictionary : undefined;
+    const dictionary = kept ? makeVector(kept.count, binaryOfViews(kept.values, kept.count)) : null;
+    return { parts: this.output.finish(dictionary), cursor: this.at, dictionaryEnd: this.dictionaryEnd };
+  }
+
+  /** Leaves `at` on the page in which the first row after the selection starts. */
+  private decodeRun({ start, end, endRow }: PageRun): void {
+    const { leaf, selection, limits } = this.task;
+    const isFlat = leaf.maxRep === 0;
+    for (this.at = start; ; ) {
+      const { offset, page, row, entries } = this.at;
+      if (isFlat && row >= Math.min(selection.to, endRow)) return;
+      if (row === endRow && (offset >= end || entries! >= this.task.entries)) return;
+      if (offset >= end && (end < this.task.range[1] || offset >= end + this.overrun())) {
+        throw corrupt(`the column ends after ${row} rows, where there should be ${endRow}`);
+      }
+      const found = this.pages.pageAt(offset);
+      const { type } = found.header;
+      if (found.end > this.task.range[1] && found.end > this.task.range[1] + this.overrun()) {
+        throw corrupt('a page runs past the end of its column');
+      }
+      if (type !== PageType.data && type !== PageType.dataV2) {
+        if (type === PageType.dictionary && offset !== this.task.range[0])
+          throw corrupt('a dictionary follows another page');
+        if (type === PageType.dictionary) this.dictionaryEnd = found.end;
+        this.at = { ...this.at, offset: found.end };
+        continue;
+      }
+      const { numValues, encoding } = contentsOf(found.header, limits);
+      const isWanted = isFlat ? selectsAny(selection, row, row + numValues) : numValues > 0;
+      if (isFlat && row + numValues > endRow) throw tooManyRows(endRow);
+      const startsRow = entries === 0 || (entries === undefined && offset === start.offset);
+      const nextRow = row + (isWanted ? this.decodePage(found, encoding, end, startsRow) : numValues);
+      if (nextRow > endRow) throw tooManyRows(endRow);
+      if (nextRow > selection.to) return;
+      this.at = {
+        offset: found.end,
+        page: page + 1,
+        row: nextRow,
+        entries: entries === undefined ? entries : entries + numValues,
+      };
+    }
+  }
+
+  private overrun(): number {
+    const { header, offset, body } = this.pages.pageAt(this.task.range[0]);
+    return header.type === PageType.dictionary ? body - offset : 0;
+  }
+
+  /** Returns how many rows start in the page. */
+  private decodePage(found: LocatedPage, encoding: number, runEnd: number, startsRow: boolean): number {
+    const { leaf, selection } = this.task;
+    if (usesDictionary(encoding) && !this.dictionary) this.loadDictionary();
+    const body = this.pages.bodyOf(found, runEnd);
+    return withScratch(() => {
+      const page = openDataPage(found.header, body, this.settings);
+      if (page.reps !== 0 && startsRow && heap[page.reps] !== 0)
+        throw corrupt('the page starts in the middle of a row');
+      const picked = pickEntries(page, this.at.row, selection, this.mask, leaf.maxDef);
+      const hasValues = picked.present > 0 && leaf.type.kind !== 'null';
+      if (picked.count > 0)
+        this.output.append(picked, hasValues ? this.valuesOf(page, encoding, picked) : 0, picked.present);
+      return page.reps === 0 ? page.count : page.count - columnsKernel().countFlags(page.reps, page.count, 1);
+    });
+  }
+
+  private valuesOf(page: DataPage, encoding: number, { decoded, skipped, present, positions }: Picked): Pointer {
+    const { leaf, limits } = this.task;
+    const pick = (all: Pointer, width: number): Pointer =>
+      positions === 0 ? all + skipped * width : gather(all + skipped * width, width, positions, present);
+    if (usesDictionary(encoding)) {
+      if (!this.dictionary) throw corrupt('the page needs a dictionary, and its column has none');
+      const indices = pick(decodeIndices(page.values, decoded, this.dictionary.count), 4);
+      return this.asIndices ? indices : gather(this.dictionary.values, convertedWidth(leaf), indices, present);
+    }
+    if (this.asIndices) throw NEEDS_FLAT_TEXT;
+    const values = decoderOf(encoding, leaf.physical)(page.values, decoded, leaf, limits);
+    return convertValues(leaf, pick(values, physicalWidth(leaf)), present);
+  }
+
+  /** Pages of nulls alone may name a dictionary that is not there. */
+  private loadDictionary(): void {
+    const { leaf, limits, range, expected } = this.task;
+    const found = this.pages.pageAt(range[0]);
+    if (found.header.type !== PageType.dictionary) return;
+    const { numValues: count, encoding } = contentsOf(found.header, limits);
+    // Copying a large dictionary out for a few rows would cost more than it saves.
+    if (this.asIndices && count > 64 + expected.entries * 2) throw NEEDS_FLAT_TEXT;
+    const body = this.pages.bodyOf(found, 0);
+    if (!this.settings.decompress) this.pages.keepBlock();
+    const decode = decoderOf(usesDictionary(encoding) ? Encoding.plain : encoding, leaf.physical);
+    const values = decode(wholePage(found.header, body, this.settings), count, leaf, limits);
+    this.dictionary = { values: convertValues(leaf, values, count), count };
+  }
+}
+
+const tooManyRows = (rows: number): Error => corrupt(`the column has more than the ${rows} rows that it should have`);

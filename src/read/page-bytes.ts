@@ -1,0 +1,108 @@
+// Brings a chunk's headers and pages into kernel memory, a block at a time.
+import { corrupt } from '../errors.js';
+import { PageHeader } from '../format/page-header.js';
+import { ThriftReader, Truncated } from '../format/thrift-reader.js';
+import { alloc, heap, type Pointer } from '../kernel/memory.js';
+import { endOf, type Segment } from './segments.js';
+
+/** Copies up to `length` bytes of the file to `target`, and returns how many it had. */
+export type CopyBytes = (offset: number, length: number, target: Pointer) => number;
+
+/** `segments` are in order. */
+export function copierOf(segments: readonly Segment[]): CopyBytes {
+  return (offset, length, target) => {
+    let at = offset;
+    for (const segment of segments) {
+      if (segment.offset > at || endOf(segment) <= at) continue;
+      const part = segment.bytes.subarray(at - segment.offset, offset + length - segment.offset);
+      heap.set(part, target + at - offset);
+      at += part.length;
+    }
+    return at - offset;
+  };
+}
+
+/** The decoder was not given these bytes. */
+export class MissingBytes {
+  constructor(
+    readonly start: number,
+    readonly end: number,
+  ) {}
+}
+
+export interface LocatedPage {
+  header: PageHeader;
+  /** Where the header starts, where the body starts, and where both end. */
+  offset: number;
+  body: number;
+  end: number;
+}
+
+/** Covers most headers. */
+const HEADER_BYTES = 512;
+/** After a page this small, more small pages are likely, and are worth reading in one go. */
+const SMALL_PAGE = 16 * 1024;
+const BLOCK_BYTES = 128 * 1024;
+const MAX_HEADER_BYTES = 64 * 2 ** 20;
+
+/** Its methods allocate, so call them outside any scratch scope that ends before the chunk does. */
+export class PageBytes {
+  private block: Pointer = 0;
+  private capacity = 0;
+  /** The range of the file that the block holds. */
+  private start = 0;
+  private end = 0;
+
+  /** No page reaches past `limit`. */
+  constructor(
+    private readonly copy: CopyBytes,
+    private readonly limit: number,
+  ) {}
+
+  /** Holds `least` bytes from `offset`, and up to `most` if they must be read anyway. */
+  private load(offset: number, least: number, most: number): Pointer {
+    if (offset >= this.start && offset + least <= this.end) return this.block + offset - this.start;
+    const wanted = Math.min(most, this.limit - offset);
+    const kept = offset >= this.start && offset < this.end ? this.end - offset : 0;
+    const source = this.block + offset - this.start;
+    if (wanted > this.capacity) {
+      this.capacity = wanted > 2 ** 26 ? wanted : Math.max(wanted, this.capacity * 2);
+      this.block = alloc(this.capacity);
+    }
+    if (kept > 0) heap.copyWithin(this.block, source, source + kept);
+    this.start = offset;
+    this.end = offset + kept + this.copy(offset + kept, wanted - kept, this.block + kept);
+    if (this.end < offset + least) throw new MissingBytes(offset, offset + wanted);
+    return this.block;
+  }
+
+  pageAt(offset: number): LocatedPage {
+    for (let least = 1; ; least = this.end - offset + 1) {
+      if (offset + least > this.limit || least > MAX_HEADER_BYTES) throw corrupt('a page header runs past its column');
+      const start = this.load(offset, least, Math.max(HEADER_BYTES, least * 8));
+      const reader = new ThriftReader(heap, start, start + this.end - offset);
+      try {
+        const header = PageHeader.read(reader);
+        const body = offset + reader.at - start;
+        const end = body + header.compressedSize;
+        if (header.compressedSize < 0 || header.uncompressedSize < 0) throw corrupt('a page has a negative size');
+        if (end > this.limit) throw corrupt('a page runs past the end of its column');
+        return { header, offset, body, end };
+      } catch (error) {
+        if (!(error instanceof Truncated)) throw error;
+      }
+    }
+  }
+
+  /** Valid until the next call. Pages up to `readsTo` are likely to be wanted too. */
+  bodyOf({ body, end }: LocatedPage, readsTo: number): Pointer {
+    const size = end - body;
+    const ahead = Math.min(size < SMALL_PAGE ? BLOCK_BYTES : HEADER_BYTES, Math.max(readsTo - end, 0));
+    return this.load(body, size, size + ahead);
+  }
+
+  /** Leaves the last body where it is, for as long as the scratch scope lasts. */
+  keepBlock(): void {
+    this.capacity = this.start = this.end = 0;
+  }
+}
