@@ -1,17 +1,21 @@
 import { InlayError } from '../errors.js';
 import { narrowed, resolvePath } from '../schema/paths.js';
-import { Schema } from '../schema/schema.js';
+import type { RowOf } from '../schema/row-type.js';
+import { resolveSchema, Schema } from '../schema/schema.js';
 import type { StructType } from '../schema/types.js';
-import { type AnyRow, type Batch, RowMaker } from '../table/rows.js';
+import { type Batch, RowMaker } from '../table/rows.js';
 import { Table } from '../table/table.js';
-import { type ReadOptions, readOptions } from './options.js';
+import { expectedType, withoutStrayNulls } from './expected.js';
+import { type Given, type ReadOptions, readOptions } from './options.js';
 import type { ParquetFile } from './read/file.js';
 import { planRows } from './read/plan.js';
 import { collectRows, RowStream } from './read/row-stream.js';
 import { type Pace, STREAMING, scanBatches, WHOLE } from './read/scan.js';
 
+type RowWith<Defaults, Options> = RowOf<Omit<Defaults, keyof Options> & Options>;
+
 /** An open file. The options given to `open` are the defaults of every method. */
-export class Dataset<Row = AnyRow> {
+export class Dataset<Defaults = object> {
   readonly files: readonly string[];
   readonly #file: ParquetFile;
   readonly #defaults: ReadOptions;
@@ -30,8 +34,9 @@ export class Dataset<Row = AnyRow> {
     return (this.#schema ??= new Schema(this.#file.schema.type));
   }
 
-  #typeOf({ columns }: ReadOptions): StructType {
-    const { type } = this.#file.schema;
+  #typeOf({ columns, schema }: ReadOptions): StructType {
+    const whole = this.#file.schema.type;
+    const type = schema === undefined ? whole : expectedType(whole, resolveSchema(schema), this.#file.name);
     return columns
       ? narrowed(
           type,
@@ -42,10 +47,11 @@ export class Dataset<Row = AnyRow> {
 
   async *#scan(options: ReadOptions, pace: Pace): AsyncGenerator<Batch> {
     this.#checkOpen();
-    const scan = scanBatches(this.#file, this.#typeOf(options), options, pace);
+    const type = this.#typeOf(options);
+    const scan = scanBatches(this.#file, type, options, pace);
     this.#scans.add(scan);
     try {
-      yield* scan;
+      yield* options.schema === undefined ? scan : withoutStrayNulls(scan, type, resolveSchema(options.schema));
       // Closing ends a scan early, which must not pass for the end of the rows.
       this.#checkOpen();
     } finally {
@@ -57,31 +63,33 @@ export class Dataset<Row = AnyRow> {
     if (this.#isClosed) throw new InlayError('io', 'the dataset is closed', { file: this.#file.name });
   }
 
-  #tableOf(batches: Batch[], options: ReadOptions, type: StructType): Table<Row> {
+  #tableOf<Row>(batches: Batch[], options: ReadOptions, type: StructType): Table<Row> {
     return new Table(type, batches, { values: options, keyValues: this.#file.keyValues });
   }
 
   /** Row objects, in flat memory. */
-  rows(given?: ReadOptions): AsyncIterableIterator<Row> {
+  rows<const O extends ReadOptions = object>(given?: Given<O>): AsyncIterableIterator<RowWith<Defaults, O>> {
     const options = readOptions(given, this.#defaults);
     const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, false);
     return new RowStream(this.#scan(options, STREAMING), maker, options.signal);
   }
 
   /** @internal */
-  allRows(options: ReadOptions): Promise<Row[]> {
+  allRows(options: ReadOptions): Promise<RowOf<Defaults>[]> {
     const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, true);
     return collectRows(this.#scan(options, STREAMING), maker, options.signal);
   }
 
   /** Tables, in flat memory. With `batchSize`, each but the last has that many rows. */
-  async *batches(given?: ReadOptions): AsyncGenerator<Table<Row>, void> {
+  async *batches<const O extends ReadOptions = object>(
+    given?: Given<O>,
+  ): AsyncGenerator<Table<RowWith<Defaults, O>>, void> {
     const options = readOptions(given, this.#defaults);
     const { batchSize } = options;
     const { type, context } = this.#tableOf([], options, this.#typeOf(options));
     let rest: readonly Batch[] = [];
     for await (const batch of this.#scan(options, STREAMING)) {
-      const table = new Table<Row>(type, [...rest, batch], context);
+      const table = new Table<RowWith<Defaults, O>>(type, [...rest, batch], context);
       const size = batchSize ?? table.numRows;
       let start = 0;
       for (; size > 0 && start + size <= table.numRows; start += size) yield table.slice(start, start + size);
@@ -91,7 +99,7 @@ export class Dataset<Row = AnyRow> {
   }
 
   /** All the rows, as columns. */
-  async table(given?: ReadOptions): Promise<Table<Row>> {
+  async table<const O extends ReadOptions = object>(given?: Given<O>): Promise<Table<RowWith<Defaults, O>>> {
     const options = readOptions(given, this.#defaults);
     const batches: Batch[] = [];
     for await (const batch of this.#scan(options, WHOLE)) batches.push(batch);

@@ -3,12 +3,12 @@ import { throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source } from '../io/store.js';
 import { storesFor } from '../io/stores.js';
+import type { RowOf } from '../schema/row-type.js';
 import { Schema } from '../schema/schema.js';
-import type { AnyRow } from '../table/rows.js';
 import type { Table } from '../table/table.js';
 import { Dataset } from './dataset.js';
 import type { Metadata } from './metadata.js';
-import { limitsOf, type ReadOptions, readOptions } from './options.js';
+import { type Given, limitsOf, type ReadOptions, readOptions } from './options.js';
 import { type FileSettings, ParquetFile, readFileSchema } from './read/file.js';
 
 export type SourceInput = FileInput;
@@ -30,7 +30,10 @@ async function closing<Closable extends { close(): Promise<void> }, T>(
 }
 
 /** Opens a source for several reads, or for streaming. Close it when done. */
-export async function open(input: SourceInput, given?: ReadOptions): Promise<Dataset> {
+export async function open<const O extends ReadOptions = object>(
+  input: SourceInput,
+  given?: Given<O>,
+): Promise<Dataset<O>> {
   const options = readOptions(given);
   const [source, settings] = await sourceFor(input, options);
   try {
@@ -42,13 +45,19 @@ export async function open(input: SourceInput, given?: ReadOptions): Promise<Dat
 }
 
 /** All the rows, as plain objects. */
-export async function readRows(input: SourceInput, options: ReadOptions = {}): Promise<AnyRow[]> {
-  return closing(await open(input, options), (dataset) => dataset.allRows(options));
+export async function readRows<const O extends ReadOptions = object>(
+  input: SourceInput,
+  options?: Given<O>,
+): Promise<RowOf<O>[]> {
+  return closing(await open<O>(input, options), (dataset) => dataset.allRows(options ?? {}));
 }
 
 /** All the rows, as columns. */
-export async function readTable(input: SourceInput, options?: ReadOptions): Promise<Table> {
-  return closing(await open(input, options), (dataset) => dataset.table());
+export async function readTable<const O extends ReadOptions = object>(
+  input: SourceInput,
+  options?: Given<O>,
+): Promise<Table<RowOf<O>>> {
+  return closing(await open<ReadOptions>(input, options), (dataset) => dataset.table()) as Promise<Table<never>>;
 }
 
 export async function readSchema(input: SourceInput, options?: ReadOptions): Promise<Schema> {

@@ -4,6 +4,7 @@ import { STORAGE_CHECK } from '../io/stores.js';
 import { DEFAULT_LIMITS, type Limits } from '../limits.js';
 import { aBoolean, aFunction, anArray, anObject, type Check, expecting, optionsOf, wholeNumber } from '../options.js';
 import type { ColumnPath } from '../schema/paths.js';
+import { resolveSchema, type SchemaInput } from '../schema/schema.js';
 import { VALUE_CHECKS, type ValueOptions } from '../table/values/reader.js';
 import type { ThreadOptions } from '../threads/scheduler.js';
 
@@ -16,6 +17,8 @@ export interface ReadProgress {
 export interface ReadOptions extends ValueOptions, ThreadOptions {
   /** The columns to read, in this order. A nested field is `['user', 'age']` or `'user.age'`. */
   columns?: readonly ColumnPath[];
+  /** The columns that the file must have, with these types. Only they are read, and a literal schema types the rows. */
+  schema?: SchemaInput;
   offset?: number;
   limit?: number;
   /** Row groups to read, numbered from 0. */
@@ -29,11 +32,15 @@ export interface ReadOptions extends ValueOptions, ThreadOptions {
   storage?: StorageOptions;
 }
 
+/** Options whose own type is kept, for the type of the rows. A misspelt one is still a compile error. */
+export type Given<Options> = Options & Record<Exclude<keyof Options, keyof ReadOptions>, never>;
+
 const isIndex = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
 
 export const READ_CHECKS: Record<keyof ReadOptions, Check> = {
   ...VALUE_CHECKS,
   columns: anArray,
+  schema: (schema) => void resolveSchema(schema as SchemaInput),
   offset: wholeNumber(0),
   limit: wholeNumber(0),
   rowGroups: expecting('an array of whole numbers from 0', (value) => Array.isArray(value) && value.every(isIndex)),

@@ -3,9 +3,9 @@ import { InlayError } from '../errors.js';
 import { bytesOf } from '../kernel/memory.js';
 import type { Type } from '../schema/types.js';
 import { concatVectors, takeVector } from '../table/reshape.js';
+import { resizeIntegers } from '../table/slots.js';
 import { int32sOf, isValid, type Vector, widthOf } from '../table/vector.js';
 import { type ArrowField, Id } from './model.js';
-import { resizeIntegers } from './slots.js';
 
 export class DictionaryEncoder {
   private readonly known = new Map<string, number>();

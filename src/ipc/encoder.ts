@@ -13,6 +13,7 @@ import { atOuterSlot } from '../table/relocate.js';
 import { sliceVector } from '../table/reshape.js';
 import { type Batch, inBatch } from '../table/rows.js';
 import { VectorOverflow } from '../table/scratch.js';
+import { ALWAYS } from '../table/slots.js';
 import type { Table } from '../table/table.js';
 import { asUnited, unitedType } from '../table/unite.js';
 import { DictionaryEncoder } from './dictionary-out.js';
@@ -27,7 +28,6 @@ import {
   MessageKind,
   valuesField,
 } from './model.js';
-import { ALWAYS } from './slots.js';
 import { Body } from './vector-out.js';
 
 export interface BodyCodec {

@@ -1,8 +1,8 @@
 // Arrow's values of a fixed width, where Parquet holds them in another width or unit.
 import type { Type } from '../schema/types.js';
+import { eachSlot, type IsLive, resizeIntegers } from '../table/slots.js';
 import { int32sOf, widthOf } from '../table/vector.js';
 import { type ArrowType, DateUnit, Id, IntervalUnit, Unit } from './model.js';
-import { eachSlot, type IsLive, resizeIntegers } from './slots.js';
 
 export const MS_PER_DAY = 86_400_000n;
 

@@ -1,11 +1,11 @@
 // Parquet's values of a fixed width, where Arrow holds them in another width or unit.
 import type { Type } from '../schema/types.js';
+import { eachSlot, type IsLive, resizeIntegers } from '../table/slots.js';
 import { JULIAN_EPOCH, NANOS_PER_DAY } from '../table/timestamp.js';
 import { dataViewOf } from '../table/values/reader.js';
 import { int32sOf, type Vector, widthOf } from '../table/vector.js';
 import { int64sOf, MS_PER_DAY } from './fixed-in.js';
 import { type ArrowType, DateUnit, IntervalUnit, Unit } from './model.js';
-import { eachSlot, type IsLive, resizeIntegers } from './slots.js';
 
 function int96sOut(unit: number, vector: Vector, isLive: IsLive): BigInt64Array {
   const view = dataViewOf(vector);

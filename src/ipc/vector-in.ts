@@ -7,6 +7,7 @@ import { withNullsOf } from '../table/fields.js';
 import { atOuterSlot, underField } from '../table/relocate.js';
 import { takeVector } from '../table/reshape.js';
 import { VectorOverflow } from '../table/scratch.js';
+import { ALWAYS, eachSlot, type IsLive, liveElements, liveIn } from '../table/slots.js';
 import {
   isValid,
   layoutOf,
@@ -20,7 +21,6 @@ import {
 import { bitsIn, integersIn, offsetsIn, offsetsOfSizes, part, viewsIn } from './buffers-in.js';
 import { arrowWidth, fixedIn } from './fixed-in.js';
 import { type ArrowArray, type ArrowField, type ArrowType, Id, isListView, isView, offsetWidth } from './model.js';
-import { ALWAYS, eachSlot, type IsLive, liveElements, liveIn } from './slots.js';
 
 /** Some slots of an array, on their way to becoming a vector. `shell` has their number and their nulls. */
 interface Run {

@@ -3,12 +3,12 @@ import type { ListType, StructType, Type } from '../schema/types.js';
 import { atOuterSlot, underField } from '../table/relocate.js';
 import { sliceVector, spanOf, takeVector, withoutDictionary } from '../table/reshape.js';
 import { VectorOverflow } from '../table/scratch.js';
+import { eachSlot, type IsLive, liveElements, liveIn, resizeIntegers, startingAtZero } from '../table/slots.js';
 import { isValid, layoutOf, NO_BYTES, nullVector, slotAt, type Vector } from '../table/vector.js';
 import { MAX_INLINE } from './buffers-in.js';
 import type { DictionaryEncoder } from './dictionary-out.js';
 import { fixedOut } from './fixed-out.js';
 import { type ArrowField, type ArrowType, type BatchHeader, Id, isListView, isView, offsetWidth } from './model.js';
-import { eachSlot, type IsLive, liveElements, liveIn, resizeIntegers, startingAtZero } from './slots.js';
 
 function viewsOut(offsets: Int32Array, text: Uint8Array): Int32Array {
   const words = new Int32Array((offsets.length - 1) * 4);

@@ -1,5 +1,6 @@
 import { InlayError } from '../errors.js';
 import { anything, type Check, expecting, optionsOf } from '../options.js';
+import { type ColumnPath, narrowed, resolvePath } from '../schema/paths.js';
 import { printType } from '../schema/print.js';
 import type { InputRow, Row as RowUnder } from '../schema/row-type.js';
 import { resolveSchema, Schema, type SchemaInput } from '../schema/schema.js';
@@ -8,7 +9,7 @@ import { isMap, isRecord } from './builders/builder.js';
 import { buildBatches } from './builders/index.js';
 import { Column } from './column.js';
 import { sameChunks } from './equals.js';
-import { type FieldName, keepPaths, liftPath, pathOf } from './fields.js';
+import { lifted, narrowedVector } from './fields.js';
 import { batchesOfColumns, type ColumnInput } from './from-columns.js';
 import { inferSchema } from './infer.js';
 import { previewTable } from './preview.js';
@@ -136,22 +137,21 @@ export class Table<Row = AnyRow> {
   /** A nested field is null where a struct around it is. */
   column<Name extends keyof Row & string>(name: Name): Column<Row[Name]>;
   column(name: NestedName<Row>): Column;
-  column(name: FieldName): Column {
-    const path = pathOf(this.type, name);
-    const { cut, ...field } = liftPath(this.type, path);
+  column(name: ColumnPath): Column {
+    const path = resolvePath(this.type, name);
+    const { type, cut } = lifted(this.type, path);
     const chunks = this.batches.map((batch) => cut(batch.vector));
-    const own = path.length === 1 ? this.type.fields[path[0]] : field;
-    return new Column(own, chunks, this.batches, this.context.values ?? {});
+    return new Column({ name: path.join('.'), type }, chunks, this.batches, this.context.values ?? {});
   }
 
   /** Takes names, or one array of them as in the `columns` option. A nested field stays inside its parents. */
   select<Name extends keyof Row & string>(...names: (Name | readonly Name[])[]): Table<Pick<Row, Name>>;
-  select(...names: (NestedName<Row> | (keyof Row & string) | readonly FieldName[])[]): Table;
-  select(...names: (string | readonly FieldName[])[]): unknown {
-    const paths = names.flat().map((name) => pathOf(this.type, name));
-    const { type, cut } = keepPaths(this.type, paths);
-    const batches = this.batches.map((batch) => ({ ...batch, vector: cut(batch.vector) }));
-    return new Table(type as StructType, batches, this.context);
+  select(...names: (NestedName<Row> | (keyof Row & string) | readonly ColumnPath[])[]): Table;
+  select(...names: (string | readonly ColumnPath[])[]): unknown {
+    const paths = names.flat().map((name) => resolvePath(this.type, name));
+    const type = narrowed(this.type, paths);
+    const batches = this.batches.map((batch) => ({ ...batch, vector: narrowedVector(this.type, type, batch.vector) }));
+    return new Table(type, batches, this.context);
   }
 
   /** Whether the names, the types apart from `|null`, and all the values are the same. NaN equals NaN. */

@@ -1,6 +1,6 @@
-// Checks and conversions apply only to slots that hold a value: Arrow allows anything in a null slot, or below one.
+// Checks and conversions apply only to slots that hold a value: anything may lie in a null slot, or below one.
 import { InlayError } from '../errors.js';
-import { isValid, slotAt, type Vector } from '../table/vector.js';
+import { isValid, slotAt, type Vector } from './vector.js';
 
 /** Whether a slot lies below no null. It is asked only about slots that fail a check, so it may be slow. */
 export type IsLive = (slot: number) => boolean;
@@ -11,7 +11,7 @@ export function liveIn(vector: Vector, isLive: IsLive): IsLive {
   return (slot) => isValid(vector, slot) && isLive(slot);
 }
 
-/** For the elements of a list whose offsets start at 0. */
+/** For the elements that the offsets of a list span. */
 export function liveElements(offsets: Int32Array, isLive: IsLive): IsLive {
   return (element) => isLive(slotAt(offsets, element));
 }

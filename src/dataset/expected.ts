@@ -1,0 +1,75 @@
+// Holds a file to the schema that a read was given, so that its rows have the type that TypeScript derives from it.
+import { InlayError } from '../errors.js';
+import { printRequired, printType } from '../schema/print.js';
+import { childName, isLeaf, isList, type ListType, type StructType, type Type } from '../schema/types.js';
+import { noSuchColumn } from '../suggest.js';
+import { atOuterSlot, underField } from '../table/relocate.js';
+import { sliceVector, spanOf } from '../table/reshape.js';
+import { type Batch, inBatch } from '../table/rows.js';
+import { ALWAYS, eachSlot, type IsLive, liveElements, liveIn, startingAtZero } from '../table/slots.js';
+import { isValid, slotAt, type Vector } from '../table/vector.js';
+
+/**
+ * The part of the file's type that `wanted` names, in its order. Most writers mark every column as nullable,
+ * so that is no mismatch: `refuseNulls` looks at the values instead.
+ */
+export function expectedType<T extends Type>(found: T, wanted: Type, file: string, column?: string): T {
+  if (found.kind === 'null' && wanted.nullable) return found;
+  if (found.kind !== wanted.kind || (isLeaf(found) && printRequired(found) !== printRequired(wanted))) {
+    const reason = `the file holds ${printType(found)}, but the schema says ${printType(wanted)}`;
+    throw new InlayError('invalid-schema', reason, { file, column });
+  }
+  if (isList(found))
+    return { ...found, element: expectedType(found.element, (wanted as ListType).element, file, column) };
+  if (found.kind !== 'struct') return found;
+  const known = new Map(found.fields.map((field) => [field.name, field]));
+  const fields = (wanted as StructType).fields.map(({ name, type }) => {
+    const field = known.get(name);
+    if (field) return { ...field, type: expectedType(field.type, type, file, childName(column, name)) };
+    const names = [...known.keys()].map((other) => childName(column, other));
+    throw new InlayError('invalid-schema', noSuchColumn(childName(column, name), names, file).reason, { file });
+  });
+  return { ...found, fields };
+}
+
+/** `type` is that of the vector: all or part of what `expectedType` gave. */
+function refuseNulls(type: Type, wanted: Type, vector: Vector, above: IsLive = ALWAYS): void {
+  if (!wanted.nullable && vector.nullCount > 0) {
+    const problem = `the value is null, but the schema says ${printType(wanted)}`;
+    eachSlot(vector.length, above, problem, (slot) => isValid(vector, slot));
+  }
+  const isLive = liveIn(vector, above);
+  if (isList(type)) {
+    const offsets = startingAtZero(vector.offsets!);
+    const elements = sliceVector(type.element, vector.children[0], ...spanOf(vector));
+    try {
+      refuseNulls(type.element, (wanted as ListType).element, elements, liveElements(offsets, isLive));
+    } catch (error) {
+      throw atOuterSlot(error, (element) => slotAt(offsets, element));
+    }
+  } else if (type.kind === 'struct') {
+    const types = new Map((wanted as StructType).fields.map((field) => [field.name, field.type]));
+    for (const [i, field] of type.fields.entries()) {
+      try {
+        refuseNulls(field.type, types.get(field.name)!, vector.children[i], isLive);
+      } catch (error) {
+        throw underField(error, field.name);
+      }
+    }
+  }
+}
+
+export async function* withoutStrayNulls(
+  batches: AsyncIterable<Batch>,
+  type: Type,
+  wanted: Type,
+): AsyncGenerator<Batch> {
+  for await (const batch of batches) {
+    try {
+      refuseNulls(type, wanted, batch.vector);
+    } catch (error) {
+      throw inBatch(error, batch, 0);
+    }
+    yield batch;
+  }
+}
