@@ -20,12 +20,17 @@ export const Wire = {
 
 const MAX_DEPTH = 64;
 
-/** The bytes ended inside a structure. A caller that holds only a part of the input may try again with more. */
 export class Truncated extends InlayError {
   constructor() {
     super('corrupt-data', 'metadata ends in the middle of a value');
   }
 }
+
+/**
+ * The bytes ended inside a structure. A caller that holds only a part of the input may try again with more.
+ * That happens at the end of every block of small pages, so the error is made once.
+ */
+let truncated: Truncated | undefined;
 
 export class ThriftReader {
   constructor(
@@ -35,7 +40,7 @@ export class ThriftReader {
   ) {}
 
   byte(): number {
-    if (this.at >= this.end) throw new Truncated();
+    if (this.at >= this.end) throw (truncated ??= new Truncated());
     return this.bytes[this.at++];
   }
 
@@ -65,7 +70,7 @@ export class ThriftReader {
 
   /** Moves past `size` bytes and returns where they start. */
   advance(size: number): number {
-    if (size > this.end - this.at) throw new Truncated();
+    if (size > this.end - this.at) throw (truncated ??= new Truncated());
     this.at += size;
     return this.at - size;
   }
@@ -77,7 +82,7 @@ export class ThriftReader {
   /** The length of the list that starts with the byte `header`. Every element takes at least one byte. */
   listLength(header: number): number {
     const length = header >> 4 === 15 ? this.varint() : header >> 4;
-    if (length > this.end - this.at) throw new Truncated();
+    if (length > this.end - this.at) throw (truncated ??= new Truncated());
     return length;
   }
 

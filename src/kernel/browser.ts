@@ -23,3 +23,7 @@ export function writeUtf16(text: string, start: Pointer): void {
   const units = new Uint16Array(heap.buffer, start, text.length);
   for (let i = 0; i < units.length; i++) units[i] = text.charCodeAt(i);
 }
+
+export function allocateUnset(size: number): Uint8Array {
+  return new Uint8Array(size);
+}

@@ -20,10 +20,12 @@ export let memory: WebAssembly.Memory;
 /** Views of kernel memory. `alloc` may replace them, so never keep one, or a part of one, across a call. */
 export let heap: Uint8Array;
 export let heapView: DataView;
+export let heapBuffer: ArrayBuffer;
 
 function refreshViews(): void {
-  heap = new Uint8Array(memory.buffer);
-  heapView = new DataView(memory.buffer);
+  heapBuffer = memory.buffer as ArrayBuffer;
+  heap = new Uint8Array(heapBuffer);
+  heapView = new DataView(heapBuffer);
 }
 
 function renewMemory(): void {
@@ -84,7 +86,7 @@ export function copyIn(view: ArrayBufferView): Pointer {
 
 /** A view that is valid until the next `alloc`. */
 export function viewAt(start: Pointer, size: number): Uint8Array {
-  return heap.subarray(start, start + size);
+  return new Uint8Array(heapBuffer, start, size);
 }
 
 /** A copy that the garbage collector owns. */

@@ -1,38 +1,42 @@
 // The buffers of a vector, filled a page at a time from kernel memory.
+import { allocateUnset } from '#host/kernel';
+import { NO_BYTES } from '../table/vector.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
-import { alloc, heap, type Pointer } from '../kernel/memory.js';
+import { alloc, heap, type Pointer, viewAt } from '../kernel/memory.js';
 
 /** A guess at a size comes from the file's claims, so it is only followed this far. */
 const MAX_GUESS = 2 ** 27;
 
 export class ByteBuffer {
   size = 0;
-  protected bytes = new Uint8Array(0);
+  protected bytes: Uint8Array = NO_BYTES;
 
   constructor(private readonly expected: number) {}
 
   protected reserve(size: number): void {
     if (size <= this.bytes.length) return;
     const guess = this.bytes.length === 0 ? Math.min(Math.ceil(this.expected), MAX_GUESS) : this.bytes.length * 2;
-    const grown = new Uint8Array(Math.max(size, Math.min(guess, 2 ** 31)));
-    grown.set(this.bytes.subarray(0, this.size));
+    const grown = allocateUnset(Math.max(size, Math.min(guess, 2 ** 31)));
+    if (this.size > 0) grown.set(this.bytes.subarray(0, this.size));
     this.bytes = grown;
   }
 
   append(start: Pointer, size: number): void {
     this.reserve(this.size + size);
-    this.bytes.set(heap.subarray(start, start + size), this.size);
+    this.bytes.set(viewAt(start, size), this.size);
     this.size += size;
   }
 
   appendZeros(size: number): void {
     this.reserve(this.size + size);
-    this.size += size;
+    this.bytes.fill(0, this.size, (this.size += size));
   }
 
   finish(): Uint8Array {
     const { bytes, size } = this;
-    return size < bytes.length / 2 ? bytes.slice(0, size) : bytes.subarray(0, size);
+    if (size === bytes.length) return bytes;
+    // What lies past the end is old memory of the process, and the buffer would show it.
+    return size < bytes.length / 2 ? bytes.slice(0, size) : bytes.fill(0, size).subarray(0, size);
   }
 }
 

@@ -42,7 +42,7 @@ class ChunkDecoder {
   private readonly output: ColumnOutput;
   private readonly mask: Pointer;
   private dictionary: { values: Pointer; count: number } | undefined;
-  private dictionaryEnd: number | undefined;
+  private first: LocatedPage | undefined;
   private at: Cursor;
 
   constructor(
@@ -68,7 +68,8 @@ class ChunkDecoder {
     }
     const kept = this.asIndices ? this.dictionary : undefined;
     const dictionary = kept ? makeVector(kept.count, binaryOfViews(kept.values, kept.count)) : null;
-    return { parts: this.output.finish(dictionary), cursor: this.at, dictionaryEnd: this.dictionaryEnd };
+    const dictionaryEnd = this.first?.header.type === PageType.dictionary ? this.first.end : undefined;
+    return { parts: this.output.finish(dictionary), cursor: this.at, dictionaryEnd };
   }
 
   /** Leaves `at` on the page in which the first row after the selection starts. */
@@ -82,7 +83,7 @@ class ChunkDecoder {
       if (offset >= end && (end < this.task.range[1] || offset >= end + this.overrun())) {
         throw corrupt(`the column ends after ${row} rows, where there should be ${endRow}`);
       }
-      const found = this.pages.pageAt(offset);
+      const found = offset === this.task.range[0] ? this.firstPage() : this.pages.pageAt(offset);
       const { type } = found.header;
       if (found.end > this.task.range[1] && found.end > this.task.range[1] + this.overrun()) {
         throw corrupt('a page runs past the end of its column');
@@ -90,8 +91,7 @@ class ChunkDecoder {
       if (type !== PageType.data && type !== PageType.dataV2) {
         if (type === PageType.dictionary && offset !== this.task.range[0])
           throw corrupt('a dictionary follows another page');
-        if (type === PageType.dictionary) this.dictionaryEnd = found.end;
-        this.at = { ...this.at, offset: found.end };
+        this.at = { offset: found.end, page, row, entries };
         continue;
       }
       const { numValues, encoding } = contentsOf(found.header, limits);
@@ -110,8 +110,12 @@ class ChunkDecoder {
     }
   }
 
+  private firstPage(): LocatedPage {
+    return (this.first ??= this.pages.pageAt(this.task.range[0]));
+  }
+
   private overrun(): number {
-    const { header, offset, body } = this.pages.pageAt(this.task.range[0]);
+    const { header, offset, body } = this.firstPage();
     return header.type === PageType.dictionary ? body - offset : 0;
   }
 
@@ -149,7 +153,7 @@ class ChunkDecoder {
   /** Pages of nulls alone may name a dictionary that is not there. */
   private loadDictionary(): void {
     const { leaf, limits, range, expected } = this.task;
-    const found = this.pages.pageAt(range[0]);
+    const found = this.firstPage();
     if (found.header.type !== PageType.dictionary) return;
     const { numValues: count, encoding } = contentsOf(found.header, limits);
     // Copying a large dictionary out for a few rows would cost more than it saves.

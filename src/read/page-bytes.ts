@@ -42,7 +42,7 @@ export interface LocatedPage {
 const HEADER_BYTES = 512;
 /** After a page this small, more small pages are likely, and are worth reading in one go. */
 const SMALL_PAGE = 16 * 1024;
-const BLOCK_BYTES = 128 * 1024;
+const BLOCK_BYTES = 64 * 1024;
 const MAX_HEADER_BYTES = 64 * 2 ** 20;
 
 /** Its methods allocate, so call them outside any scratch scope that ends before the chunk does. */
@@ -52,6 +52,7 @@ export class PageBytes {
   /** The range of the file that the block holds. */
   private start = 0;
   private end = 0;
+  private readAhead = SMALL_PAGE;
 
   /** No page reaches past `limit`. */
   constructor(
@@ -79,7 +80,7 @@ export class PageBytes {
   pageAt(offset: number): LocatedPage {
     for (let least = 1; ; least = this.end - offset + 1) {
       if (offset + least > this.limit || least > MAX_HEADER_BYTES) throw corrupt('a page header runs past its column');
-      const start = this.load(offset, least, Math.max(HEADER_BYTES, least * 8));
+      const start = this.load(offset, least, Math.max(this.readAhead, least * 8));
       const reader = new ThriftReader(heap, start, start + this.end - offset);
       try {
         const header = PageHeader.read(reader);
@@ -87,6 +88,7 @@ export class PageBytes {
         const end = body + header.compressedSize;
         if (header.compressedSize < 0 || header.uncompressedSize < 0) throw corrupt('a page has a negative size');
         if (end > this.limit) throw corrupt('a page runs past the end of its column');
+        this.readAhead = header.compressedSize < SMALL_PAGE ? BLOCK_BYTES : HEADER_BYTES;
         return { header, offset, body, end };
       } catch (error) {
         if (!(error instanceof Truncated)) throw error;
@@ -97,8 +99,7 @@ export class PageBytes {
   /** Valid until the next call. Pages up to `readsTo` are likely to be wanted too. */
   bodyOf({ body, end }: LocatedPage, readsTo: number): Pointer {
     const size = end - body;
-    const ahead = Math.min(size < SMALL_PAGE ? BLOCK_BYTES : HEADER_BYTES, Math.max(readsTo - end, 0));
-    return this.load(body, size, size + ahead);
+    return this.load(body, size, size + Math.min(this.readAhead, Math.max(readsTo - end, 0)));
   }
 
   /** Leaves the last body where it is, for as long as the scratch scope lasts. */

@@ -21,7 +21,7 @@ interface Waiting {
 /** A cost is about the bytes that a job works through. Less than this in all ends before a worker has started. */
 const WORTH_STARTING = 8 * 2 ** 20;
 /** A smaller job takes less time than the messages would. */
-const WORTH_SENDING = 24 * 2 ** 10;
+const WORTH_SENDING = 48 * 2 ** 10;
 /** How long the calling thread works before it lets the event loop run. */
 const STRETCH_MS = 2;
 
@@ -50,7 +50,7 @@ export class Scheduler {
 
   run<Input, Output>(job: Job<Input, Output>, input: Input, cost: number): Promise<Output> {
     if (this.isClosed) return Promise.reject(cancelled());
-    this.expect((this.totalCost += cost));
+    if (cost >= WORTH_SENDING) this.expect((this.totalCost += cost));
     return new Promise<Output>((resolve, reject) => {
       this.waiting.push({
         job: job as Job<unknown, unknown>,
@@ -60,7 +60,7 @@ export class Scheduler {
         reject,
       });
       active.add(this);
-      feedWorkers();
+      if (cost >= WORTH_SENDING) feedWorkers();
       if (!isWorking) void work();
     });
   }

@@ -18,8 +18,7 @@ export function readDescriptor(
   at: number,
 ): void {
   for (let done = 0; done < length; ) {
-    const part = target.subarray(at + done, at + Math.min(length, done + MAX_READ));
-    const read = fs.readSync(descriptor, part, 0, part.length, offset + done);
+    const read = fs.readSync(descriptor, target, at + done, Math.min(length - done, MAX_READ), offset + done);
     if (read === 0)
       throw new InlayError('io', `the file ends at byte ${offset + done}: it was cut short while being read`);
     done += read;
