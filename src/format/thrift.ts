@@ -1,4 +1,5 @@
 // Describes a Thrift structure once, for reading, for writing and for its TypeScript type.
+import { compile } from '../compile.js';
 import { corrupt } from '../errors.js';
 import { ThriftReader, Wire } from './thrift-reader.js';
 import { ThriftWriter } from './thrift-writer.js';
@@ -28,7 +29,6 @@ const integer = (wire: number): Shape<number> => ({
 export const i16 = integer(Wire.i16);
 export const i32 = integer(Wire.i32);
 export const i64 = integer(Wire.i64);
-const isInteger = (wire: number): boolean => wire >= Wire.i16 && wire <= Wire.i64;
 
 export const i8: Shape<number> = {
   wire: Wire.byte,
@@ -126,6 +126,41 @@ type StructOf<Required extends Fields, Optional extends Fields> = {
   [Name in keyof Required]: ValueOf<Required[Name][1]>;
 } & { [Name in keyof Optional]?: ValueOf<Optional[Name][1]> };
 
+/** Integers of all widths have one form, and some writers name the wrong width. */
+function accepts(shape: Shape<unknown>, wire: number): boolean {
+  if (shape.wire >= Wire.i16 && shape.wire <= Wire.i64) return wire >= Wire.i16 && wire <= Wire.i64;
+  return wire === shape.wire || (shape === bool && wire === Wire.false);
+}
+
+/** A structure that is read this often gets code of its own, which is three times as fast. */
+const WORTH_COMPILING = 400;
+type CompiledReader = (reader: ThriftReader, shapes: Shape<unknown>[], lacks: (name: string) => Error) => unknown;
+
+function compileReader(
+  names: string[],
+  shapes: Shape<unknown>[],
+  required: string[],
+  last?: number,
+): CompiledReader | undefined {
+  const cases = names.flatMap((name, id) => {
+    const wires = Object.values(Wire).filter((wire) => accepts(shapes[id], wire));
+    const value = shapes[id] === bool ? `wire === ${Wire.true}` : `shapes[${id}].read(reader)`;
+    return `${wires.map((wire) => `case ${id * 16 + wire}:`).join('')} value.${name} = ${value}; break;`;
+  });
+  return compile(
+    'reader, shapes, lacks',
+    `const value = {${required.map((name) => `${name}: undefined`)}};
+    for (let id = 0, header = reader.byte(); (header & 15) !== 0; header = reader.byte()) {
+      id = header < 16 ? reader.integer() : id + (header >> 4);
+      const wire = header & 15;
+      switch (id * 16 + wire) { ${cases.join('')} default: reader.skip(wire); }
+      if (id === ${last}) break;
+    }
+    ${required.map((name) => `if (value.${name} === undefined) throw lacks('${name}');`).join('')}
+    return value;`,
+  );
+}
+
 /**
  * A structure or a union. Fields that are unknown, or of another kind than expected, are skipped.
  * With `last`, reading stops after the field of that id.
@@ -134,7 +169,7 @@ export function struct<Required extends Fields, Optional extends Fields = Record
   title: string,
   required: Required,
   optional?: Optional,
-  last = -1,
+  last?: number,
 ): Shape<StructOf<Required, Optional>> {
   const names: string[] = [];
   const shapes: Shape<unknown>[] = [];
@@ -143,24 +178,24 @@ export function struct<Required extends Fields, Optional extends Fields = Record
     shapes[id] = shape;
   }
   const requiredNames = Object.keys(required);
+  const lacks = (name: string): Error => corrupt(`${title} lacks its field ${name}`);
+  let reads = 0;
+  let readCompiled: CompiledReader | undefined;
   return {
     wire: Wire.struct,
     read(reader) {
+      if (readCompiled) return readCompiled(reader, shapes, lacks) as StructOf<Required, Optional>;
+      if (++reads === WORTH_COMPILING) readCompiled = compileReader(names, shapes, requiredNames, last);
       const value: Record<string, unknown> = {};
       for (let id = 0, header = reader.byte(); (header & 15) !== 0; header = reader.byte()) {
         id = header < 16 ? reader.integer() : id + (header >> 4);
         const wire = header & 15;
         const shape = shapes[id];
-        if (shape === undefined) reader.skip(wire);
-        else if (shape === bool && wire <= Wire.false) value[names[id]] = wire === Wire.true;
-        else if (isInteger(wire) && isInteger(shape.wire)) value[names[id]] = reader.integer();
-        else if (wire === shape.wire) value[names[id]] = shape.read(reader);
-        else reader.skip(wire);
+        if (shape === undefined || !accepts(shape, wire)) reader.skip(wire);
+        else value[names[id]] = shape === bool ? wire === Wire.true : shape.read(reader);
         if (id === last) break;
       }
-      for (let i = 0; i < requiredNames.length; i++) {
-        if (value[requiredNames[i]] === undefined) throw corrupt(`${title} lacks its field ${requiredNames[i]}`);
-      }
+      for (const name of requiredNames) if (value[name] === undefined) throw lacks(name);
       return value as StructOf<Required, Optional>;
     },
     write(writer, value: Record<string, unknown>) {

@@ -1,8 +1,8 @@
 // The buffers of a vector, filled a page at a time from kernel memory.
 import { allocateUnset } from '#host/kernel';
-import { NO_BYTES } from '../table/vector.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
 import { alloc, heap, type Pointer, viewAt } from '../kernel/memory.js';
+import { NO_BYTES } from '../table/vector.js';
 
 /** A guess at a size comes from the file's claims, so it is only followed this far. */
 const MAX_GUESS = 2 ** 27;

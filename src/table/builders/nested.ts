@@ -1,8 +1,9 @@
 // Builders of lists, maps and structs.
+
+import { compile, literal } from '../../compile.js';
 import { InlayError } from '../../errors.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { didYouMean } from '../../suggest.js';
-import { compile, literal } from '../compile.js';
 import { atOuterSlot, underField } from '../relocate.js';
 import { slotAt, type Vector } from '../vector.js';
 import { OffsetsBuilder } from './binary.js';

@@ -1,5 +1,5 @@
 // Lists, maps and structs as JavaScript values.
-import { compile, literal, setOwn } from '../compile.js';
+import { compile, literal, setOwn } from '../../compile.js';
 import { atOuterSlot, underField } from '../relocate.js';
 import { isValid, makeVector, slotAt, type Vector } from '../vector.js';
 import { type ValueReader, withNulls } from './reader.js';
