@@ -152,7 +152,7 @@ class ChunkDecoder {
 
   /** Pages of nulls alone may name a dictionary that is not there. */
   private loadDictionary(): void {
-    const { leaf, limits, range, expected } = this.task;
+    const { leaf, limits, expected } = this.task;
     const found = this.firstPage();
     if (found.header.type !== PageType.dictionary) return;
     const { numValues: count, encoding } = contentsOf(found.header, limits);
