@@ -9,6 +9,7 @@ import {
   nanosPerUnit,
   SECONDS_PER_DAY,
 } from './calendar';
+import { COLON, DASH, digitAt, digitsValue, isAt, POINT, pastDigits, pastSign, twoDigitsAt } from './digits';
 import { negateWide } from './wide';
 
 export const PARSED: u32 = 0;
@@ -16,41 +17,8 @@ export const MALFORMED: u32 = 1;
 export const TOO_PRECISE: u32 = 2;
 export const OUT_OF_RANGE: u32 = 3;
 
-const DASH: u32 = 0x2d;
-const PLUS: u32 = 0x2b;
-const COLON: u32 = 0x3a;
-const POINT: u32 = 0x2e;
-
-/** Above 9 for any other character. @inline */
-function digitAt(at: usize): u32 {
-  return <u32>load<u8>(at) - 0x30;
-}
-
-/** Above 99 unless both are digits. @inline */
-function twoDigitsAt(at: usize): u32 {
-  const tens = digitAt(at);
-  const ones = digitAt(at + 1);
-  return tens > 9 || ones > 9 ? 255 : tens * 10 + ones;
-}
-
 /** @inline */
-function isAt(at: usize, end: usize, character: u32): bool {
-  return at < end && <u32>load<u8>(at) === character;
-}
-
-/** @inline */
-function pastSign(at: usize, end: usize): usize {
-  return at + usize(isAt(at, end, DASH) || isAt(at, end, PLUS));
-}
-
-/** @inline */
-function pastDigits(at: usize, end: usize): usize {
-  while (at < end && digitAt(at) <= 9) at++;
-  return at;
-}
-
-/** @inline */
-function storeInteger(target: usize, width: u32, value: i64): void {
+export function storeInteger(target: usize, width: u32, value: i64): void {
   if (width === 8) store<i64>(target, value);
   else if (width === 4) store<i32>(target, <i32>value);
   else if (width === 2) store<i16>(target, <i16>value);
@@ -60,12 +28,12 @@ function storeInteger(target: usize, width: u32, value: i64): void {
 export function parseInteger(at: usize, end: usize, isSigned: bool, width: u32, target: usize): u32 {
   const isNegative = isAt(at, end, DASH);
   at = pastSign(at, end);
-  if (at === end) return MALFORMED;
-  let magnitude: u64 = 0;
+  if (at === end || pastDigits(at, end) !== end) return MALFORMED;
+  const safeEnd = min(at + 19, end);
+  let magnitude = digitsValue(at, safeEnd);
   let overflows = false;
-  for (; at < end; at++) {
+  for (at = safeEnd; at < end; at++) {
     const digit = digitAt(at);
-    if (digit > 9) return MALFORMED;
     if (magnitude >= 1844674407370955161 && (magnitude > 1844674407370955161 || digit > 5)) overflows = true;
     magnitude = magnitude * 10 + digit;
   }
@@ -130,8 +98,10 @@ export function parseDecimal(at: usize, end: usize, precision: i32, scale: i32, 
 /** What `readDay` and `readClock` found. They return where they stopped, or 0 if the text is malformed. */
 let days: i64 = 0;
 let seconds: i64 = 0;
-let nanos: i64 = 0;
+export let nanos: i64 = 0;
 let isFinerThanNanos = false;
+/** Whether the last timestamp named its zone. */
+export let hasZone = false;
 
 /** YYYY-MM-DD, or a year with a sign and up to nine digits. */
 function readDay(at: usize, end: usize): usize {
@@ -139,8 +109,7 @@ function readDay(at: usize, end: usize): usize {
   const yearEnd = pastDigits(first, end);
   const digits = yearEnd - first;
   if (digits < 4 || digits > (first === at ? 4 : 9) || yearEnd + 6 > end) return 0;
-  let year: i64 = 0;
-  for (let digit = first; digit < yearEnd; digit++) year = year * 10 + digitAt(digit);
+  let year = <i64>digitsValue(first, yearEnd);
   if (isAt(at, end, DASH)) year = -year;
   const month = twoDigitsAt(yearEnd + 1);
   const day = twoDigitsAt(yearEnd + 4);
@@ -162,12 +131,12 @@ function readClock(at: usize, end: usize): usize {
     seconds += twoDigitsAt(at + 1);
     at += 3;
     if (isAt(at, end, POINT) || isAt(at, end, 0x2c)) {
-      const first = ++at;
-      for (let weight: u32 = 100000000; at < end && digitAt(at) <= 9; weight /= 10) {
-        if (weight === 0 && digitAt(at) !== 0) isFinerThanNanos = true;
-        nanos += digitAt(at++) * weight;
-      }
+      const first = at + 1;
+      at = pastDigits(first, end);
       if (at === first) return 0;
+      nanos = <i64>digitsValue(first, min(at, first + 9));
+      for (let places = at - first; places < 9; places++) nanos *= 10;
+      for (let finer = first + 9; finer < at; finer++) if (digitAt(finer) !== 0) isFinerThanNanos = true;
     }
   }
   return seconds + i64(nanos > 0) > SECONDS_PER_DAY ? 0 : at;
@@ -212,11 +181,12 @@ export function parseTimestamp(at: usize, end: usize, places: u32, width: u32, t
   at = readDay(at, end);
   if (at === 0) return MALFORMED;
   seconds = nanos = 0;
-  isFinerThanNanos = false;
+  isFinerThanNanos = hasZone = false;
   if (at < end) {
     if ((load<u8>(at) | 0x20) !== 0x74 && load<u8>(at) !== 0x20) return MALFORMED;
     at = readClock(at + 1, end);
-    if (at === 0 || (at < end && !readZone(at, end))) return MALFORMED;
+    hasZone = at < end;
+    if (at === 0 || (hasZone && !readZone(at, end))) return MALFORMED;
   }
   seconds += days * SECONDS_PER_DAY;
   if (width === 8) return storeInUnit(places, width, target);
@@ -227,7 +197,7 @@ export function parseTimestamp(at: usize, end: usize, places: u32, width: u32, t
 }
 
 /** Above 15 for any other character. @inline */
-function hexAt(at: usize): u32 {
+export function hexAt(at: usize): u32 {
   const letter = (<u32>load<u8>(at) | 0x20) - 0x61;
   return digitAt(at) <= 9 ? digitAt(at) : letter <= 5 ? letter + 10 : 16;
 }

@@ -1,0 +1,145 @@
+// Finds what the cells of a column could be read as.
+import { BARE, endOf, NUMBER, QUOTED, SPACE, STRING, startOf } from '../shared/cell';
+import { DASH, digitAt, PLUS } from '../shared/digits';
+import { hasZone, MALFORMED, nanos, OUT_OF_RANGE, PARSED, parseDate, parseInteger, parseTimestamp } from '../shared/parse';
+import {
+  exponent,
+  fateInDouble,
+  first,
+  LOST,
+  last,
+  placesWritten,
+  point,
+  power,
+  preparePowers,
+  readNumber,
+  readSignificand,
+  significant,
+  UNSURE,
+} from './number';
+import { respell } from './respell';
+import { FALSE, namedFloat, TRUE, wordAt } from './words';
+
+/** Seen in convert/in/evidence.ts gives the same bits, and says what they mean. */
+const TEXT: u32 = 1;
+const BOOL: u32 = 2;
+const INTEGER: u32 = 4;
+const LONG_INTEGER: u32 = 8;
+const FRACTION: u32 = 16;
+const NAMED_FLOAT: u32 = 32;
+const DATE: u32 = 64;
+const LOCAL: u32 = 128;
+const ZONED: u32 = 256;
+const LOSSY: u32 = 512;
+const UNLIKE_THOUSANDS: u32 = 1024;
+const MICROS: u32 = 2048;
+const NANOS: u32 = 4096;
+const PAST_NANOS: u32 = 8192;
+const EMPTY: u32 = 16384;
+const UNQUOTED: u32 = 32768;
+const DOUBTFUL: u32 = 65536;
+
+/** After this many more cells of text than of other kinds, the rest can teach nothing. */
+const PATIENCE: u32 = 8;
+
+/** The bits seen, the most digits before and after the point, cells that fit, cells of text, the first, and doubts. */
+const REPORT = memory.data(28);
+const VALUE = memory.data(16);
+const SPELLED = memory.data(192);
+
+let whole = 0;
+let scale = 0;
+
+/** For a number that may be beyond a double or an int64. */
+function judgeLongNumber(at: usize, end: usize, isWhole: bool, isLossy: bool): u32 {
+  let seen = FRACTION | UNLIKE_THOUSANDS;
+  if (isWhole) seen = parseInteger(at, end, true, 8, VALUE) === PARSED ? INTEGER : LONG_INTEGER;
+  readSignificand();
+  if (significant > 0) whole = max(whole, significant + power);
+  scale = max(scale, placesWritten() - exponent);
+  const fate = isLossy ? LOST : fateInDouble();
+  return seen | (fate === LOST ? LOSSY : fate === UNSURE ? DOUBTFUL : 0);
+}
+
+/** After `readNumber`. @inline */
+function judgeNumber(at: usize, end: usize, isLossy: bool): u32 {
+  const digits = <i32>(point - first);
+  const startsWithZero = digitAt(first) === 0;
+  if (<u32>load<u8>(at) === PLUS || (startsWithZero && digits > 1) || last === point + 1) return TEXT;
+  if (last !== end || last - first > 15) return judgeLongNumber(at, end, point === end, isLossy);
+  whole = max(whole, digits - i32(startsWithZero));
+  // No integer keeps the sign of -0.
+  if (point === end) return startsWithZero && first > at ? FRACTION : INTEGER;
+  scale = max(scale, placesWritten());
+  return placesWritten() === 3 && <u32>digits - 1 < 3 && !startsWithZero ? FRACTION : FRACTION | UNLIKE_THOUSANDS;
+}
+
+function judgeInstant(at: usize, end: usize): u32 {
+  if (end - at === 10) {
+    if (parseDate(at, end, VALUE) !== PARSED) return TEXT;
+    return abs(load<i32>(VALUE)) < 106751 ? DATE : DATE | PAST_NANOS;
+  }
+  const outcome = parseTimestamp(at, end, 9, 8, VALUE);
+  if (outcome === MALFORMED || (outcome !== PARSED && outcome !== OUT_OF_RANGE)) return TEXT;
+  const unit = <u32>nanos % 1000 !== 0 ? NANOS : <u32>nanos % 1000000 !== 0 ? MICROS : 0;
+  return (hasZone ? ZONED : LOCAL) | unit | (outcome === PARSED ? 0 : PAST_NANOS);
+}
+
+/** A string of JSON is never a number or a boolean. @inline */
+function judge(at: usize, end: usize, isString: bool, isLossy: bool): u32 {
+  if (end - at >= 10 && <u32>load<u8>(at, 4) === DASH && <u32>load<u8>(at, 7) === DASH) return judgeInstant(at, end);
+  if (!isString) {
+    if (readNumber(at, end)) return judgeNumber(at, end, isLossy);
+    const word = wordAt(at, end);
+    if (word === TRUE || word === FALSE) return BOOL;
+  }
+  return namedFloat(at, end) === 0 ? TEXT : NAMED_FLOAT;
+}
+
+/**
+ * With a `spelling` it stops at the first cell of text. `doubts` gets the slots of numbers that a double may or may
+ * not keep. No cell may be an array or an object.
+ */
+export function surveyCells(views: usize, kinds: usize, count: u32, spelling: usize, doubts: usize): usize {
+  preparePowers();
+  whole = scale = 0;
+  let seen: u32 = 0;
+  let fits: u32 = 0;
+  let texts: u32 = 0;
+  let doubted: u32 = 0;
+  for (let slot: u32 = 0; slot < count; slot++) {
+    const kind = <u32>load<u8>(kinds + slot);
+    if (kind === 0) continue;
+    let at = startOf(views, slot);
+    let end = endOf(views, slot);
+    if (at === end && kind === QUOTED) {
+      seen |= EMPTY;
+      continue;
+    }
+    if (kind === BARE) seen |= UNQUOTED;
+    if (kind <= QUOTED) {
+      while (<u32>load<u8>(at) === SPACE && at < end) at++;
+      while (<u32>load<u8>(end - 1) === SPACE && at < end) end--;
+      if (at === end && kind === BARE) continue;
+    }
+    if (spelling !== 0 && kind !== NUMBER) {
+      end = respell(at, end, spelling, SPELLED);
+      at = SPELLED;
+    }
+    const found = end === 0 ? TEXT : judge(at, end, kind === STRING, (seen & LOSSY) !== 0);
+    seen |= found;
+    if ((found & DOUBTFUL) !== 0) store<u32>(doubts + (doubted++ << 2), slot);
+    if (found !== TEXT) fits++;
+    else {
+      if (texts++ === 0) store<u32>(REPORT, slot, 20);
+      if (spelling !== 0 || texts > fits + PATIENCE) {
+        texts = count - fits;
+        break;
+      }
+    }
+  }
+  v128.store(REPORT, i32x4(seen & ~DOUBTFUL, whole, scale, fits));
+  store<u32>(REPORT, texts, 16);
+  store<u32>(REPORT, doubted, 24);
+  return REPORT;
+}

@@ -1,0 +1,34 @@
+// Finds where records end, without splitting them.
+import { CR, LF, matches, SPACE } from '../shared/cell';
+
+/** Whether only spaces lie between the start of a field and `at`. Elsewhere a quote is a character like any other. */
+function opensField(at: usize, start: usize, delimiter: u32): bool {
+  for (; at > start; at--) {
+    const before = <u32>load<u8>(at - 1);
+    if (before === delimiter || before === LF || before === CR) return true;
+    if (before !== SPACE) return false;
+  }
+  return true;
+}
+
+/** The end of the last record that is surely whole, or `start` if there is none. */
+export function lastRecordEnd(start: usize, end: usize, delimiter: u32, quote: u32): usize {
+  let found = start;
+  let isQuoted = false;
+  let closedAt: usize = 0;
+  for (let block = start; block < end; block += 16) {
+    const bytes = v128.load(block);
+    for (let hits = matches(bytes, quote) | matches(bytes, LF) | matches(bytes, CR); hits !== 0; hits &= hits - 1) {
+      const at = block + ctz(hits);
+      // The last byte may be the first half of CR LF.
+      if (at + 1 >= end) break;
+      if (<u32>load<u8>(at) !== quote) {
+        if (!isQuoted && load<u16>(at) !== 0x0a0d) found = at + 1;
+      } else if (isQuoted) {
+        isQuoted = false;
+        closedAt = at;
+      } else isQuoted = closedAt + 1 === at || opensField(at, start, delimiter);
+    }
+  }
+  return found;
+}
