@@ -8,9 +8,11 @@ export type ErrorCode =
   | 'limit'
   | 'io';
 
-/** Where a failure happened. `row` counts from 1; `rowGroup` and `page` count from 0, as in the file's metadata. */
+/** Where a failure happened. `line` and `row` count from 1; `rowGroup` and `page` count from 0, as in the file's metadata. */
 export interface Place {
   file?: string;
+  /** In a text file. */
+  line?: number;
   rowGroup?: number;
   column?: string;
   page?: number;
@@ -24,6 +26,7 @@ export class InlayError extends Error implements Place {
   /** The message without its place. */
   declare readonly reason: string;
   declare readonly file?: string;
+  declare readonly line?: number;
   declare readonly rowGroup?: number;
   declare readonly column?: string;
   declare readonly page?: number;
@@ -39,13 +42,14 @@ export class InlayError extends Error implements Place {
 }
 
 /** The parts of a place that are known. */
-export function placeOf({ file, rowGroup, column, page, row }: Place): Place {
-  const entries = Object.entries({ file, rowGroup, column, page, row });
+export function placeOf({ file, line, rowGroup, column, page, row }: Place): Place {
+  const entries = Object.entries({ file, line, rowGroup, column, page, row });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-function describe(code: ErrorCode, reason: string, { file, rowGroup, column, page, row }: Place): string {
+function describe(code: ErrorCode, reason: string, { file, line, rowGroup, column, page, row }: Place): string {
   const inside = [
+    line !== undefined && `line ${line}`,
     rowGroup !== undefined && `row group ${rowGroup}`,
     column !== undefined && `column ${JSON.stringify(column)}`,
     page !== undefined && `page ${page}`,

@@ -5,4 +5,6 @@ import { decodeJob } from './dataset/read/decode-job.js';
 serve({
   decode: async () => decodeJob,
   print: async () => (await import('./convert/out/print-job.js')).printJob,
+  surveyText: async () => (await import('./convert/in/jobs.js')).surveyJob,
+  buildText: async () => (await import('./convert/in/jobs.js')).buildJob,
 });

@@ -1,4 +1,5 @@
 // The options of reading text.
+import type { FileInput } from '../../io/sources.js';
 import type { StorageOptions } from '../../io/store.js';
 import { aBoolean, anything, aString, type Check, expecting, oneOf, wholeNumber } from '../../options.js';
 import type { SchemaInput } from '../../schema/schema.js';
@@ -6,7 +7,7 @@ import type { SchemaInput } from '../../schema/schema.js';
 export type TextFormat = 'csv' | 'tsv' | 'jsonl' | 'json';
 
 /** A path or URL, bytes, or a stream of bytes. Any of them may hold gzip. */
-export type TextSource = string | URL | Uint8Array | ArrayBuffer | Blob | AsyncIterable<Uint8Array | string>;
+export type TextSource = FileInput | AsyncIterable<Uint8Array | string>;
 
 export interface TextReadOptions {
   /** The type of every column. The input is then read once. */
@@ -17,8 +18,14 @@ export interface TextReadOptions {
   null?: string | readonly string[];
   /** One ASCII character, or `tab`. By default it is found from the first lines. */
   delimiter?: string;
+  /** The character around cells that hold delimiters or line ends, or `none`. */
+  quote?: string;
   /** The decimal mark of numbers in cells. By default it is found from the values. */
   decimal?: '.' | ',';
+  /** The mark between thousands in cells. A space stands for the no-break kinds too. */
+  thousands?: ',' | '.' | ' ' | "'";
+  /** True to take the spaces from both ends of unquoted text. */
+  trim?: boolean;
   /** Any label that TextDecoder knows, such as `windows-1252` or `utf-16le`. */
   encoding?: string;
   /** How dates are written, such as `DD/MM/YYYY`. */
@@ -59,6 +66,12 @@ export const TEXT_READ_CHECKS: Record<keyof TextReadOptions, Check> = {
     (value) => typeof value === 'string' && /^(tab|\\t|[^"\r\n\x80-\uffff])$/.test(value),
   ),
   decimal: /* @__PURE__ */ oneOf('.', ','),
+  thousands: /* @__PURE__ */ oneOf(',', '.', ' ', "'"),
+  quote: /* @__PURE__ */ expecting(
+    'one ASCII punctuation mark, or "none"',
+    (value) => typeof value === 'string' && /^(none|[!-/:-@[-`{-~])$/.test(value),
+  ),
+  trim: aBoolean,
   encoding: aString,
   dateFormat: aString,
   skip: /* @__PURE__ */ wholeNumber(0),

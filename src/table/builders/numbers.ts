@@ -2,8 +2,9 @@
 import { copyIn, withScratch } from '../../kernel/memory.js';
 import type { LeafType } from '../../schema/types.js';
 import { fromFloat16, toFloat16 } from '../float16.js';
+import { misfit } from '../parse-text.js';
 import { bitsOfFlags } from '../scratch.js';
-import { type Vector, valuesOf } from '../vector.js';
+import { type TypedArray, type Vector, valuesOf } from '../vector.js';
 import { Builder, nextCapacity, resized } from './builder.js';
 import { FixedBuilder } from './fixed.js';
 
@@ -105,14 +106,18 @@ export class FloatBuilder extends Builder<Extract<LeafType, { kind: 'float' }>> 
   protected takeParts(): Partial<Vector> {
     const doubles = this.values.subarray(0, this.length);
     if (this.type.bits === 64) return { values: doubles.slice() };
-    const isHalf = this.type.bits === 16;
-    const values = isHalf ? Uint16Array.from(doubles, toFloat16) : new Float32Array(doubles);
-    for (let slot = 0; slot < values.length; slot++) {
-      if (!Number.isFinite(isHalf ? fromFloat16(values[slot]) : values[slot]) && Number.isFinite(doubles[slot])) {
-        this.length = slot;
-        throw this.misfit(doubles[slot], 'out-of-range');
-      }
-    }
-    return { values };
+    const outOfRange = (slot: number): Error => misfit(this.type, doubles[slot], 'out-of-range', slot);
+    return { values: narrowFloats(doubles, this.type.bits, outOfRange) };
   }
+}
+
+/** Rounds doubles to a narrower float, and throws for a finite one that overflows it. */
+export function narrowFloats(doubles: Float64Array, bits: 16 | 32, outOfRange: (slot: number) => Error): TypedArray {
+  const isHalf = bits === 16;
+  const values = isHalf ? Uint16Array.from(doubles, toFloat16) : new Float32Array(doubles);
+  for (let slot = 0; slot < values.length; slot++) {
+    const fits = Number.isFinite(isHalf ? fromFloat16(values[slot]) : values[slot]);
+    if (!fits && Number.isFinite(doubles[slot])) throw outOfRange(slot);
+  }
+  return values;
 }

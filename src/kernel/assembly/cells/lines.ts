@@ -1,4 +1,9 @@
 import { CR, LF, matches } from '../shared/cell';
+import { isUtf8 } from '../shared/utf8';
+
+export function isText(start: usize, size: u32): bool {
+  return isUtf8(start, size);
+}
 
 /** The line ends of any kind from `at` to `end`. CR LF is one. */
 export function countLines(at: usize, end: usize): u32 {

@@ -1,7 +1,7 @@
 // Reads decimal numbers as correctly rounded doubles. The rare number that lies too near a tie to settle with 100 bits,
 // or near the ends of the range, is left for the caller's slower means.
 import { DASH, digitAt, digitsValue, isAt, POINT, pastDigits, pastSign } from '../shared/digits';
-import { workspace } from '../shared/workspace';
+import { WORKSPACE } from '../shared/workspace';
 
 /** What `readNumber` found. The digits before the point run from `first` to `point`, and all of them to `last`. */
 export let first: usize = 0;
@@ -59,7 +59,7 @@ const MAX_POWER = 280;
 
 /** Where 10^0 lies among the powers of ten, each the sum of two doubles. @inline */
 function powers(): usize {
-  return workspace() + (MAX_POWER << 4);
+  return WORKSPACE + (MAX_POWER << 4);
 }
 
 /** Exact up to 10^22. @inline */
@@ -138,7 +138,9 @@ export function magnitude(): f64 {
 export function magnitudeToNarrow(): f64 {
   readSignificand();
   const bits = reinterpret<u64>(nearest());
-  return reinterpret<f64>(abs(excess) < MARGIN || (bits & 1) !== 0 || isNaN(reinterpret<f64>(bits)) ? bits : excess > 0 ? bits + 1 : bits - 1);
+  return reinterpret<f64>(
+    abs(excess) < MARGIN || (bits & 1) !== 0 || isNaN(reinterpret<f64>(bits)) ? bits : excess > 0 ? bits + 1 : bits - 1,
+  );
 }
 
 export const KEPT: u32 = 0;

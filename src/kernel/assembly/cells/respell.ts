@@ -1,7 +1,7 @@
 // Rewrites dates and numbers from a local spelling to the standard one. A spelling is a program of bytes that ends
 // in 0; see convert/in/spelling.ts.
 import { endOf, SPACE, setView, startOf } from '../shared/cell';
-import { COLON, DASH, digitAt, digitsValue, POINT, pastDigits, pastSign } from '../shared/digits';
+import { COLON, DASH, digitAt, digitsValue, isAt, POINT, pastDigits, pastSign } from '../shared/digits';
 import { wordAt } from './words';
 
 /** A number's program is this, its decimal mark, and its mark between thousands. */
@@ -117,7 +117,8 @@ function respellDate(at: usize, end: usize, program: usize, target: usize): usiz
       const word = wordAt(start, at);
       if ((word !== 0x6d61 && word !== 0x6d70) || part(HOUR) - 1 > 11) return 0;
       setPart(HOUR, (part(HOUR) % 12) + (word === 0x6d70 ? 12 : 0));
-    } else {
+    } else if (step === COLON && <u32>load<u8>(program, 1) === SECOND && !isAt(at, end, COLON)) program++;
+    else {
       const byte = <u32>load<u8>(at++);
       if (step === ANY_MARK ? byte - DASH > 2 : byte !== step) return 0;
     }

@@ -1,7 +1,16 @@
 // Finds what the cells of a column could be read as.
 import { BARE, endOf, NUMBER, QUOTED, SPACE, STRING, startOf } from '../shared/cell';
 import { DASH, digitAt, PLUS } from '../shared/digits';
-import { hasZone, MALFORMED, nanos, OUT_OF_RANGE, PARSED, parseDate, parseInteger, parseTimestamp } from '../shared/parse';
+import {
+  hasZone,
+  MALFORMED,
+  nanos,
+  OUT_OF_RANGE,
+  PARSED,
+  parseDate,
+  parseInteger,
+  parseTimestamp,
+} from '../shared/parse';
 import {
   exponent,
   fateInDouble,

@@ -38,7 +38,8 @@ export function firstPadded(views: usize, kinds: usize, count: u32): i32 {
 /** The first slot whose kind has its bit in `wanted`, among those where `present`, unless 0, has a flag; or -1. */
 export function firstOfKind(kinds: usize, count: u32, wanted: u32, present: usize): i32 {
   for (let slot: u32 = 0; slot < count; slot++) {
-    if (((wanted >> load<u8>(kinds + slot)) & 1) !== 0 && (present === 0 || load<u8>(present + slot) !== 0)) return slot;
+    if (((wanted >> load<u8>(kinds + slot)) & 1) !== 0 && (present === 0 || load<u8>(present + slot) !== 0))
+      return slot;
   }
   return -1;
 }

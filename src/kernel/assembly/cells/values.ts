@@ -5,7 +5,14 @@ import { exponent, last, magnitude, magnitudeToNarrow, point, preparePowers, rea
 import { FALSE, namedFloat, TRUE, wordAt } from './words';
 
 /** `doubts` gets a count, and then the slots that are left for the caller. */
-export function parseDoubles(views: usize, kinds: usize, count: u32, toNarrow: bool, values: usize, doubts: usize): i32 {
+export function parseDoubles(
+  views: usize,
+  kinds: usize,
+  count: u32,
+  toNarrow: bool,
+  values: usize,
+  doubts: usize,
+): i32 {
   preparePowers();
   let doubted: u32 = 0;
   for (let slot: u32 = 0; slot < count; slot++) {

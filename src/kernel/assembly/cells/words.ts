@@ -4,7 +4,7 @@ import { DASH, isAt, pastSign } from '../shared/digits';
 /** Up to 8 letters in lower case, the first in the lowest byte; 0 for more. @inline */
 export function wordAt(at: usize, end: usize): u64 {
   const size = <u64>(end - at);
-  return size - 1 > 7 ? 0 : (load<u64>(at) | 0x2020202020202020) & ((<u64>-1) >> (64 - size * 8));
+  return size - 1 > 7 ? 0 : (load<u64>(at) | 0x2020202020202020) & (<u64>-1 >> (64 - size * 8));
 }
 
 export const TRUE: u64 = 0x65757274;

@@ -133,7 +133,8 @@ function readValue(at: usize, end: usize): usize {
       if (open === 0) return at;
       at = pastSpace(at, end);
       if (isAt(at, end, COMMA)) break;
-      if (!isAt(at, end, (inObject ? OPEN_OBJECT : OPEN_ARRAY) + 2)) return fail(at, inObject ? MORE_MEMBERS : MORE_ELEMENTS);
+      if (!isAt(at, end, (inObject ? OPEN_OBJECT : OPEN_ARRAY) + 2))
+        return fail(at, inObject ? MORE_MEMBERS : MORE_ELEMENTS);
       const link = load<u32>(open, 12);
       store<u32>(open, ++at - load<u32>(open), 4);
       store<u32>(open, tape | (link & 15), 12);

@@ -1,0 +1,72 @@
+// Says why cells were not read as numbers or dates, and which option would change that.
+import { show } from '../../show.js';
+import type { Choice } from './choose-scalar.js';
+import { type Evidence, type Sample, Seen } from './evidence.js';
+
+const MONTH = '(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*';
+const CLOCK = '( \\d\\d?:\\d\\d.*)?$';
+const DAY_FORMS: [RegExp, (text: string) => string][] = [
+  [new RegExp(`^\\d{4}[/.]\\d\\d?[/.]\\d\\d?${CLOCK}`), (day) => day.replace(/\d+(.)\d+(.)\d+/, 'YYYY$1MM$2DD')],
+  [
+    new RegExp(`^\\d\\d?[/.-]\\d\\d?[/.-](\\d\\d){1,2}${CLOCK}`),
+    (day) => {
+      const format = day.replace(/\d{4}$/, 'YYYY').replace(/\d\d$/, 'YY');
+      return ['DD$1MM', 'MM$1DD'].map((order) => format.replace(/\d+(.)\d+/, order)).join('" or "');
+    },
+  ],
+  [
+    new RegExp(`^(\\d\\d?[ -]${MONTH}|${MONTH} \\d\\d?),?[ -](\\d\\d){1,2}${CLOCK}`, 'i'),
+    (day) =>
+      day
+        .replace(/[a-z]+/i, 'MMM')
+        .replace(/\d{4}$/, 'YYYY')
+        .replace(/\d\d$/, 'YY')
+        .replace(/\d+/, 'D'),
+  ],
+];
+
+export function dateAdvice(text: string): string | undefined {
+  const format = DAY_FORMS.find(([pattern]) => pattern.test(text))?.[1](text.replace(/ \d+:.*/, ''));
+  return format && `--date-format "${format}" reads such dates`;
+}
+
+export function numberAdvice(text: string): string | undefined {
+  const [, thousands, decimal] = /^-?[1-9]\d{0,2}(?:([,.' \u00a0\u202f])\d{3})+(?:([,.])\d+)?$/.exec(text) ?? [];
+  if (thousands === undefined || thousands === decimal)
+    return /^-?\d+,\d+$/.test(text) ? '--decimal , reads such numbers' : undefined;
+  const flags = `--thousands "${/\s/.test(thousands) ? ' ' : thousands}"${decimal === ',' ? ' --decimal ,' : ''}`;
+  return `${flags}${/^-?\d+,\d{3}$/.test(text) ? ' or --decimal ,' : ''} reads such numbers`;
+}
+
+/** A number with a unit, a currency, or a sign that only people read. */
+const DRESSED_NUMBER = /^(-?[$€£¥(−] ?-?\d[\d.,]*\)?|-?\d[\d.,]*( ?[%€$£-]| [a-zµ°]{1,3}))$/i;
+
+export function placeOfSample({ line, file }: Sample): string {
+  return `line ${line}${file === undefined ? '' : ` of ${file}`}`;
+}
+
+/** Why a column that looks like something else is text. Undefined for plain text. */
+export function whyText({ readings, misfit }: Evidence, doubt: Choice['doubt'], isJson: boolean): string | undefined {
+  const [standard] = readings;
+  if (doubt === 'point') return 'its points may stand between thousands; --thousands . or --decimal . settles it';
+  if (misfit === undefined) {
+    if (!standard || standard.fits === 0) return undefined;
+    if (standard.seen & Seen.empty && standard.seen & Seen.unquoted)
+      return 'it has "", which is empty text and not null';
+    if (standard.seen & Seen.zoned && standard.seen & (Seen.local | Seen.date))
+      return 'only some of its times have a zone';
+    return isJson ? undefined : 'no other type holds all of its values without loss';
+  }
+  const { text } = misfit;
+  const found = `${placeOfSample(misfit)} has ${show(text)}`;
+  if (doubt === 'day-order') return `${found}, and day and month fit in either order; ${dateAdvice(text.trim())}`;
+  const isMostlyTyped = standard.fits >= standard.texts;
+  const advice =
+    dateAdvice(text) ??
+    (isJson ? undefined : numberAdvice(text)) ??
+    (isMostlyTyped && !isJson && /^(n\/?a|null|none|nil|\\N|[-.?]+|#.+)$/i.test(text)
+      ? `--null ${show(text)} reads it as null`
+      : undefined);
+  if (advice) return `${found}; ${advice}`;
+  return isMostlyTyped || doubt || (!isJson && DRESSED_NUMBER.test(text)) ? found : undefined;
+}

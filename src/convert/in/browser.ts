@@ -1,0 +1,23 @@
+// What reading text needs from a browser.
+import { memorySpool, type Spool } from './spool.js';
+
+export function pipeAt(_location: string): AsyncIterable<Uint8Array> | undefined {
+  return undefined;
+}
+
+export async function* gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const compressed = new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: async () => void (await iterator.return?.()),
+  });
+  yield* compressed.pipeThrough(new DecompressionStream('gzip')) as unknown as AsyncIterable<Uint8Array>;
+}
+
+export function lastingSpool(): Spool {
+  return memorySpool(true);
+}

@@ -1,0 +1,60 @@
+// Finds the header among the first rows of a file, below any title.
+import type { Row } from './split.js';
+
+export interface Shape {
+  /** The row with the names, or the first with values if there is none. */
+  first: number;
+  /** The share of the rows from there on that have its width. */
+  regularity: number;
+}
+
+const isFilled = (cell: string): boolean => cell.trim() !== '';
+const filledIn = ({ cells }: Row): number => cells.filter(isFilled).length;
+export const isBlankLine = (row: Row): boolean => row.cells.length === 1 && filledIn(row) === 0 && row.kinds[0] < 2;
+
+/** A number, date or time, which names seldom are. */
+export const isValueLike = (cell: string): boolean => /^\s*[-+]?\.?\d[\d.,:/ TZe+-]*$/.test(cell);
+export const hasValues = ({ cells }: Row): boolean => cells.some(isValueLike);
+
+function commonWidth(rows: Row[]): number {
+  const counts = new Map<number, number>();
+  for (const row of rows) if (!isBlankLine(row)) counts.set(row.cells.length, (counts.get(row.cells.length) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? 1;
+}
+
+/** Whether the rows above `index` are a title or details of the export, and the row there has the names. */
+function isHeaderAt(rows: Row[], index: number, width: number): boolean {
+  const header = rows[index];
+  if (header.cells.length !== width || filledIn(header) < Math.max(2, width / 2)) return false;
+  const above = rows.slice(0, index).filter((row) => filledIn(row) > 0);
+  const isComment = (row: Row): boolean => /^(#|\/\/|```)/.test(row.cells[0]) && row.cells.length !== width;
+  if (above.every(isComment)) return above.length > 0 || rows.slice(0, index).every(isBlankLine) || !hasValues(header);
+  const isTitle = (row: Row): boolean => isComment(row) || (filledIn(row) === 1 && isFilled(row.cells[0]));
+  const isDetail = (row: Row): boolean => isTitle(row) || (filledIn(row) === 2 && filledIn(header) > 2);
+  const namesValues = !hasValues(header) && rows.slice(index + 1).some(hasValues);
+  const isSetApart = filledIn(rows[index - 1]) === 0;
+  if (isSetApart && above.every(isDetail) && !isValueLike(header.cells[0])) return true;
+  // A lone word is as likely the name of the only column, or of the first.
+  const isWordy = above.some((row) => /[ :]/.test(row.cells[0]) && row.cells.length < width);
+  if (above.every(isTitle)) return namesValues || (isWordy && !hasValues(header));
+  return namesValues && above.every((row) => isDetail(row) && row.cells.length < width);
+}
+
+/** Titles are no longer than this. */
+const MAX_TITLE_ROWS = 30;
+
+export function shapeOf(rows: Row[], findsTitle: boolean): Shape {
+  const width = commonWidth(rows);
+  let first = findsTitle
+    ? rows.findIndex((row, i) => i <= MAX_TITLE_ROWS && filledIn(row) > 1 && isHeaderAt(rows, i, width))
+    : -1;
+  if (first < 0)
+    first = Math.max(
+      0,
+      rows.findIndex((row) => !isBlankLine(row)),
+    );
+  const table = rows.slice(first).filter((row) => !isBlankLine(row));
+  const { length } = rows[first]?.cells ?? [];
+  const regular = table.filter(({ cells }) => cells.length === length);
+  return { first, regularity: length > 1 ? regular.length / table.length : 0 };
+}

@@ -1,0 +1,98 @@
+// What has been seen at one place in the rows. Evidence from pieces of the input adds up to that of the whole.
+
+/** The bits of kernel/assembly/cells/survey.ts. */
+export const Seen = {
+  text: 1,
+  bool: 2,
+  integer: 4,
+  /** Past int64. */
+  longInteger: 8,
+  fraction: 16,
+  /** NaN or an infinity. */
+  namedFloat: 32,
+  date: 64,
+  local: 128,
+  zoned: 256,
+  /** A number whose nearest double prints as another. */
+  lossy: 512,
+  /** A fraction whose mark cannot be one between thousands, as that of 1.234 can. */
+  unlikeThousands: 1024,
+  micros: 2048,
+  nanos: 4096,
+  /** An instant outside the range of nanosecond timestamps. */
+  pastNanos: 8192,
+  /** A quoted empty cell. */
+  empty: 16384,
+  unquoted: 32768,
+};
+
+export interface Sample {
+  text: string;
+  line: number;
+  file?: string;
+}
+
+/** How the cells fare in one spelling. */
+export interface Reading {
+  seen: number;
+  /** The most digits before and after the point. */
+  whole: number;
+  scale: number;
+  /** Cells that have some type other than text, and those that do not. */
+  fits: number;
+  texts: number;
+}
+
+export interface Evidence {
+  /** Values that are not null. */
+  count: number;
+  /** A bit for each kind of cell. */
+  kinds: number;
+  /** The standard spelling's, then one for each other. Empty until a cell of text has been seen. */
+  readings: Reading[];
+  /** The first cell that is only text in the standard spelling, and the first with spaces around it. */
+  misfit?: Sample;
+  padded?: Sample;
+  /** The elements of arrays, or the values of objects, nulls included. */
+  members: number;
+  /** Of the elements of arrays, or of all values of objects that have too many keys to tell apart. */
+  member?: Evidence;
+  fields?: Map<string, Evidence>;
+}
+
+export const noEvidence = (): Evidence => ({ count: 0, kinds: 0, readings: [], members: 0 });
+
+/** Objects with more distinct keys than these are maps: the rows, and anything in them. */
+export const MAX_KEYS = { row: 20_000, nested: 1000 };
+
+/** All that is known of the values of objects, whatever their keys. It uses up `fields`. */
+export function poolFields(evidence: Evidence): Evidence {
+  evidence.member ??= noEvidence();
+  for (const field of evidence.fields?.values() ?? []) addEvidence(evidence.member, field);
+  evidence.fields = undefined;
+  return evidence.member;
+}
+
+/** Adds `later` to `sum`, and uses it up. */
+export function addEvidence(sum: Evidence, later: Evidence, maxKeys = MAX_KEYS.nested): void {
+  sum.count += later.count;
+  sum.kinds |= later.kinds;
+  sum.members += later.members;
+  sum.misfit ??= later.misfit;
+  sum.padded ??= later.padded;
+  for (const [i, { seen, whole, scale, fits, texts }] of later.readings.entries()) {
+    const reading = (sum.readings[i] ??= { seen: 0, whole: 0, scale: 0, fits: 0, texts: 0 });
+    reading.seen |= seen;
+    reading.whole = Math.max(reading.whole, whole);
+    reading.scale = Math.max(reading.scale, scale);
+    reading.fits += fits;
+    reading.texts += texts;
+  }
+  if (later.member) addEvidence((sum.member ??= noEvidence()), later.member);
+  for (const [name, field] of later.fields ?? []) {
+    const known = (sum.fields ??= new Map()).get(name);
+    if (known) addEvidence(known, field);
+    else sum.fields.set(name, field);
+  }
+  if (sum.fields && (sum.member || sum.fields.size > maxKeys)) poolFields(sum);
+}

@@ -1,0 +1,31 @@
+// Gathers evidence from values of JSON. Call it inside `withScratch`.
+import { columnsKernel } from '../../../kernel/generated/columns.js';
+import { withScratch } from '../../../kernel/memory.js';
+import { Kind } from '../cells.js';
+import { MAX_TYPED_DEPTH } from '../choose.js';
+import { type Evidence, MAX_KEYS, noEvidence } from '../evidence.js';
+import type { Spelling } from '../spelling.js';
+import { surveyScalars } from '../survey.js';
+import { Groups, Members } from './members.js';
+import type { JsonCells } from './parse.js';
+
+/** The records themselves lie at depth 0. */
+export function surveyJson(cells: JsonCells, spellings: Spelling[], depth = 0): Evidence {
+  const kinds = cells.seen;
+  const evidence = { ...noEvidence(), kinds, count: columnsKernel().countFlags(cells.kinds, cells.count, 1) };
+  if (kinds === 0 || depth > MAX_TYPED_DEPTH) return evidence;
+  if (kinds < 1 << Kind.array) return { ...evidence, ...surveyScalars(cells, spellings) };
+  const inner = (values: () => JsonCells): Evidence => withScratch(() => surveyJson(values(), spellings, depth + 1));
+  const pooled = (members: Members): Evidence => ({
+    ...evidence,
+    members: members.count,
+    member: inner(() => members.values()),
+  });
+  if (kinds === 1 << Kind.array) return pooled(new Members(cells));
+  if (kinds !== 1 << Kind.object) return evidence;
+  const groups = new Groups(cells);
+  if (groups.size > (depth === 0 ? MAX_KEYS.row : MAX_KEYS.nested)) return pooled(groups);
+  const valuesOf = groups.packed();
+  const fields = new Map(groups.names().map((name, group) => [name, inner(() => valuesOf(group, name))]));
+  return { ...evidence, members: groups.count, fields };
+}

@@ -1,0 +1,53 @@
+// Gathers evidence from cells. Call these inside `withScratch`.
+import { cellsKernel } from '../../kernel/generated/cells.js';
+import { alloc, copyIn, withScratch } from '../../kernel/memory.js';
+import { type Cells, sampleOf, textOf, wordAt } from './cells.js';
+import { type Evidence, type Reading, type Sample, Seen } from './evidence.js';
+import type { Spelling } from './spelling.js';
+
+/** The digits of a number without the zeros at either end, whatever its marks. */
+const significandOf = (text: string): string => {
+  const digits = text.replace(/e.*|\D/gi, '');
+  let end = digits.length;
+  while (digits[end - 1] === '0') end--;
+  return digits.slice(0, end).replace(/^0+/, '');
+};
+
+/** Settles what the kernel could not: whether the nearest double prints as the same number. */
+function survivesDouble(text: string, spelling?: Spelling): boolean {
+  const standard = spelling?.of === 'number' ? withStandardMarks(text, spelling.label) : text;
+  const value = Number(standard);
+  return Number.isFinite(value) && significandOf(value.toExponential()) === significandOf(standard);
+}
+
+function withStandardMarks(text: string, decimal: string): string {
+  return text.replace(/[^\de+-]/gi, (mark) => (mark === decimal ? '.' : ''));
+}
+
+function readAs(cells: Cells, spelling?: Spelling): { reading: Reading; firstText: number } {
+  return withScratch(() => {
+    const program = spelling ? copyIn(spelling.program) : 0;
+    const doubts = alloc(cells.count * 4);
+    const report = cellsKernel().surveyCells(cells.views, cells.kinds, cells.count, program, doubts);
+    const [seen, whole, scale, fits, texts, firstText, doubted] = [0, 1, 2, 3, 4, 5, 6].map((i) => wordAt(report, i));
+    const reading = { seen, whole, scale, fits, texts };
+    for (let i = 0; i < doubted && !(reading.seen & Seen.lossy); i++) {
+      if (!survivesDouble(textOf(cells, wordAt(doubts, i)), spelling)) reading.seen |= Seen.lossy;
+    }
+    return { reading, firstText };
+  });
+}
+
+export function sampleAt(cells: Cells, slot: number): Sample {
+  return { text: sampleOf(cells, slot), line: cells.passage.markAt(cells.placeOf(slot)).line };
+}
+
+/** For cells that are not arrays or objects. */
+export function surveyScalars(cells: Cells, spellings: Spelling[]): Pick<Evidence, 'readings' | 'misfit'> {
+  const { reading, firstText } = readAs(cells);
+  const hasMarks = reading.seen & (Seen.text | Seen.fraction);
+  const others = spellings.map((spelling) =>
+    spelling.of === 'number' && !hasMarks ? { ...reading } : readAs(cells, spelling).reading,
+  );
+  return { readings: [reading, ...others], misfit: reading.texts > 0 ? sampleAt(cells, firstText) : undefined };
+}
