@@ -87,7 +87,7 @@ export class Passage {
     const head = String.fromCharCode(...viewAt(this.start, Math.min(this.end - this.start, 8)));
     const other = OTHER_FORMATS.find(([magic]) => magic.test(head) && this.hasControls());
     if (other) throw new InlayError('invalid-file', `it is not text, but ${other[1]}`);
-    if (/^(\xff\xfe|\xfe\xff|\0|[^\r\n]\0)/.test(head)) {
+    if (/^(\xff\xfe|\xfe\xff|([^\0]\0){4}|(\0[^\0]){4})/.test(head)) {
       throw new InlayError(
         'invalid-file',
         'the bytes are not UTF-8; name the encoding with --encoding, such as utf-16le',

@@ -45,7 +45,7 @@ export class Runner {
   async layoutOf(text: Text, prefix: string, schema?: StructType): Promise<Layout> {
     const { format, options } = this;
     this.scheduler.expect(text.size ?? 0);
-    const start = await startOf(text, options.skip);
+    const start = await startOf(text, options);
     if (this.isJson) return jsonLayout(text, start, format);
     return csvLayout(text, start, { format, options, schema, note: (note) => this.note(prefix + note) });
   }

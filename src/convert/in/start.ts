@@ -1,5 +1,6 @@
 // Finds where the content of a text starts.
 import { heap, withScratch } from '../../kernel/memory.js';
+import type { TextReadOptions } from './options.js';
 import { CR, LF, Passage } from './passage.js';
 import type { Mark } from './pieces.js';
 import type { Text } from './text.js';
@@ -28,13 +29,13 @@ export async function seek(
 }
 
 /** Past a byte-order mark and `skip` lines. */
-export async function startOf(text: Text, skip = 0): Promise<Mark> {
+export async function startOf(text: Text, { skip = 0, encoding }: TextReadOptions): Promise<Mark> {
   const head = await text.span(0, 256);
   const first = { offset: 0, line: 1 };
   withScratch(() => {
     const passage = new Passage(head, first);
     const { start } = passage;
-    passage.checkStart();
+    if (encoding === undefined) passage.checkStart();
     if (head.size >= 3 && heap[start] === 0xef && heap[start + 1] === 0xbb && heap[start + 2] === 0xbf)
       first.offset = 3;
   });

@@ -12,7 +12,7 @@ import { type Mark, recordTooLong } from '../pieces.js';
 import { loadSpan, type Span, subSpan } from '../span.js';
 import type { Text } from '../text.js';
 import { areNamesOf, checkNames, distinctNames, writtenNames } from './names.js';
-import { hasValues, isBlankLine, isValueLike, type Shape, shapeOf } from './shape.js';
+import { hasValues, isBlankLine, isValueLike, type Shape, shapeOf, startsAsComment } from './shape.js';
 import { type Dialect, looseRows, Problem, quoteError, type Row } from './split.js';
 
 export interface CsvLayout extends Dialect {
@@ -36,6 +36,8 @@ export interface CsvContext {
 
 const SAMPLE_BYTES = 2 ** 16;
 const SAMPLE_ROWS = 100;
+/** Comments above the header do not count among the rows of the sample, up to this many. */
+const MAX_COMMENTS = 1000;
 /** No byte of UTF-8. */
 const NO_QUOTE = 0xff;
 
@@ -72,11 +74,12 @@ function tryDialect(
   passage.checkText();
   const rows: Row[] = [];
   let fault: InlayError | undefined;
-  for (const splitter = looseRows(passage, dialect); rows.length < SAMPLE_ROWS; ) {
+  for (let splitter = looseRows(passage, dialect), left = SAMPLE_ROWS; left > 0 && rows.length < MAX_COMMENTS; ) {
     const { done, value } = splitter.next();
     if (done && value[0] !== Problem.none) fault = quoteError(passage, value[1], value[0]);
     if (done) break;
     rows.push(value);
+    if (!startsAsComment(value)) left--;
   }
   const hasHeader = options.header !== false;
   const exact =
@@ -171,7 +174,7 @@ export async function csvLayout(text: Text, from: Mark, context: CsvContext): Pr
   const head = await text.span(from.offset, 10);
   const [line, , declared] =
     /^("?)sep=([!#-~\t])\1(\r\n?|\n)/.exec(withScratch(() => textAt(loadSpan(head), head.size))) ?? [];
-  if (line !== undefined) {
+  if (line !== undefined && context.schema?.fields.length !== 1) {
     from = { offset: from.offset + line.length, line: from.line + 1 };
     if (options.delimiter === undefined) delimiters = [declared];
   }
@@ -186,7 +189,7 @@ export async function csvLayout(text: Text, from: Mark, context: CsvContext): Pr
     const layout = withScratch(() => {
       const trials = dialects.map((dialect) => tryDialect(span, from, isWhole, dialect, context));
       const best = trials.reduce((best, trial) => (scoreOf(trial) > scoreOf(best) ? trial : best));
-      const hasTop = best.rows.some((row) => !isBlankLine(row)) || best.rows.length === SAMPLE_ROWS;
+      const hasTop = best.rows.some((row) => !isBlankLine(row)) || best.rows.length >= SAMPLE_ROWS;
       return isWhole || hasTop || best.fault ? layoutOf(best, from, context) : undefined;
     });
     if (layout) return layout;

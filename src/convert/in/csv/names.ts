@@ -7,8 +7,14 @@ import { unguardText } from '../../formula-guard.js';
 import { Kind } from '../cells.js';
 import type { Row } from './split.js';
 
+function withoutPadding(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === ' ' || text[end - 1] === '\t') end--;
+  return text.slice(0, end).replace(/^[ \t]+/, '');
+}
+
 export function writtenNames({ cells, kinds }: Row, raw: boolean): string[] {
-  const names = cells.map((cell, i) => (kinds[i] === Kind.quoted ? cell : cell.trim()));
+  const names = cells.map((cell, i) => (kinds[i] === Kind.quoted ? cell : withoutPadding(cell)));
   return raw ? names : names.map(unguardText);
 }
 

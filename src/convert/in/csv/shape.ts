@@ -16,6 +16,8 @@ export const isBlankLine = (row: Row): boolean => row.cells.length === 1 && fill
 export const isValueLike = (cell: string): boolean => /^\s*[-+]?\.?\d[\d.,:/ TZe+-]*$/.test(cell);
 export const hasValues = ({ cells }: Row): boolean => cells.some(isValueLike);
 
+export const startsAsComment = ({ cells }: Row): boolean => /^(#|\/\/|```)/.test(cells[0]);
+
 function commonWidth(rows: Row[]): number {
   const counts = new Map<number, number>();
   for (const row of rows) if (!isBlankLine(row)) counts.set(row.cells.length, (counts.get(row.cells.length) ?? 0) + 1);
@@ -27,7 +29,7 @@ function isHeaderAt(rows: Row[], index: number, width: number): boolean {
   const header = rows[index];
   if (header.cells.length !== width || filledIn(header) < Math.max(2, width / 2)) return false;
   const above = rows.slice(0, index).filter((row) => filledIn(row) > 0);
-  const isComment = (row: Row): boolean => /^(#|\/\/|```)/.test(row.cells[0]) && row.cells.length !== width;
+  const isComment = (row: Row): boolean => startsAsComment(row) && row.cells.length !== width;
   if (above.every(isComment)) return above.length > 0 || rows.slice(0, index).every(isBlankLine) || !hasValues(header);
   const isTitle = (row: Row): boolean => isComment(row) || (filledIn(row) === 1 && isFilled(row.cells[0]));
   const isDetail = (row: Row): boolean => isTitle(row) || (filledIn(row) === 2 && filledIn(header) > 2);
@@ -44,9 +46,15 @@ function isHeaderAt(rows: Row[], index: number, width: number): boolean {
 const MAX_TITLE_ROWS = 30;
 
 export function shapeOf(rows: Row[], findsTitle: boolean): Shape {
-  const width = commonWidth(rows);
+  const comments = findsTitle
+    ? Math.max(
+        0,
+        rows.findIndex((row) => !startsAsComment(row)),
+      )
+    : 0;
+  const width = commonWidth(rows.slice(comments));
   let first = findsTitle
-    ? rows.findIndex((row, i) => i <= MAX_TITLE_ROWS && filledIn(row) > 1 && isHeaderAt(rows, i, width))
+    ? rows.findIndex((row, i) => i <= comments + MAX_TITLE_ROWS && filledIn(row) > 1 && isHeaderAt(rows, i, width))
     : -1;
   if (first < 0)
     first = Math.max(

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { openText } from '../../build/convert/in/index.js';
+import { Schema, Table } from '../../build/index.js';
+
+/** Reads a source whole. A string is the text itself; give a path as `{ source }`. */
+export async function read(input, format = 'csv', options = {}) {
+  const source = typeof input === 'string' ? Buffer.from(input) : (input.source ?? input);
+  const notes = [];
+  const opened = await openText(source, format, { jobs: 1, onNote: (note) => notes.push(note), ...options });
+  try {
+    const batches = [];
+    for await (const table of opened.tables()) batches.push(...table.batches);
+    const table = new Table(opened.type, batches);
+    return {
+      table,
+      notes: notes.join('\n'),
+      types: Object.fromEntries(new Schema(opened.type).fields.map(({ name, type }) => [name, type])),
+      get rows() {
+        return table.toRows();
+      },
+    };
+  } finally {
+    await opened.close();
+  }
+}
+
+/** The type and values of a column of these cells. */
+export async function column(cells, options, format = 'csv') {
+  const lines = format === 'csv' ? ['v', ...cells] : cells.map((cell) => `{"v":${cell}}`);
+  const { types, table, notes } = await read(`${lines.join('\n')}\n`, format, options);
+  return { type: types.v, values: table.column('v').toArray(), notes };
+}
+
+export function refused(promise, message) {
+  return assert.rejects(promise, { name: 'InlayError', message });
+}
+
+export async function* streamOf(text, size = 65536) {
+  const bytes = Buffer.from(text);
+  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
+}
+
+export function seeded(seed) {
+  const word = () => {
+    seed = (seed + 0x9e3779b9) | 0;
+    const mixed = Math.imul(seed ^ (seed >>> 16), 0x21f0aaad);
+    const again = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
+    return (again ^ (again >>> 15)) >>> 0;
+  };
+  const below = (limit) => word() % limit;
+  const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+  const bytes = (count) => Uint8Array.from(times(count, word));
+  return { word, below, times, bytes, pick: (choices) => choices[below(choices.length)] };
+}

@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { DuckDBConnection } from '@duckdb/node-api';
+import { read } from './in-support.js';
+
+const FOLDER = 'node_modules/vega-datasets/data';
+const connection = await DuckDBConnection.create();
+
+/** Values as JSON.parse would give them, with no nulls inside objects. */
+function plain(value, type) {
+  if (value instanceof Date) return /^date/.test(type) ? value.toISOString().slice(0, 10) : value.getTime();
+  return typeof value === 'bigint' ? Number(value) : value;
+}
+
+/** Whether a value that was read says the same as the one in the JSON. */
+function says(found, written) {
+  if (found === null || found === undefined) return written === null || written === undefined;
+  if (found instanceof Date)
+    return found.getTime() === Date.parse(/Z$|^.{10}$/.test(written) ? written : `${written}Z`);
+  if (typeof found === 'string')
+    return found === written || JSON.stringify(JSON.parse(found)) === JSON.stringify(written);
+  if (typeof found !== 'object') return plain(found) === written;
+  return Object.keys({ ...found, ...written }).every((key) => says(found[key], written[key]));
+}
+
+for (const name of readdirSync(FOLDER)) {
+  const [format, source] = [name.split('.').pop(), `${FOLDER}/${name}`];
+  if (format === 'json') {
+    test(`${name} keeps its values`, async () => {
+      const { rows, types } = await read({ source }, format);
+      const records = [JSON.parse(readFileSync(source, 'utf8'))].flat();
+      const isWrapped = typeof records[0] !== 'object';
+      assert.equal(rows.length, records.length);
+      const wrong = rows.findIndex((row, i) => !says(isWrapped ? row.value : row, records[i]));
+      assert.equal(wrong, -1, JSON.stringify([types, records[wrong]]).slice(0, 1000));
+    });
+  } else if (format.endsWith('sv')) {
+    test(`${name} agrees with DuckDB`, async () => {
+      const { table, types } = await read({ source }, format);
+      const result = await connection.run('FROM read_csv($1, sample_size = -1)', [source]);
+      const columns = await result.getColumnsJS();
+      assert.deepEqual(Object.keys(types), result.columnNames());
+      for (const [i, [name, type]] of Object.entries(types).entries()) {
+        const found = table.column(name).toArray();
+        const context = `${name}: ${type} against ${result.columnType(i)}`;
+        assert.equal(found.length, columns[i].length);
+        const wrong = found.findIndex((value, row) => plain(value, type) !== plain(columns[i][row], type));
+        assert.equal(wrong, -1, `${context}: ${found[wrong]} against ${columns[i][wrong]}`);
+      }
+    });
+  }
+}
