@@ -7,7 +7,7 @@ import { fromBase64 } from '#host/kernel';
 import type { StructType } from '../schema/types.js';
 import { concatBytes } from '../table/reshape.js';
 import { CONTINUATION, decodeHeader, int32At } from './message.js';
-import { type ArrowField, type ArrowSchema, MessageKind } from './model.js';
+import { type ArrowField, type ArrowSchema, Id, MessageKind } from './model.js';
 import { pandasFor } from './pandas.js';
 import { arrowFields, byName, fits } from './type-out.js';
 
@@ -48,6 +48,7 @@ export function keyValuesOfSchema({ fields, metadata }: ArrowSchema): KeyValues 
 export function arrowSchemaOf(type: StructType, keyValues: KeyValues = {}, numRows?: number): ArrowSchema {
   const earlier = schemaOfText(keyValues[ARROW_SCHEMA]);
   const metadata = new Map([...(earlier?.metadata ?? []), ...Object.entries(keyValues)]);
+  for (const [key, value] of metadata) if (value === undefined) metadata.delete(key);
   metadata.delete(ARROW_SCHEMA);
   if (metadata.has('pandas')) {
     const known = byName(earlier?.fields ?? []);
@@ -69,4 +70,11 @@ export function truthfulKeyValues(type: StructType, keyValues: KeyValues, numRow
   if (!earlier) return own;
   const text = schemaText(schema);
   return { ...own, [ARROW_SCHEMA]: text === schemaText(earlier) ? keyValues[ARROW_SCHEMA] : text };
+}
+
+/** For each leaf, whether it holds categories: its dictionary's order, and its unused values, then mean something. */
+export function categoryLeaves(type: StructType, keyValues: KeyValues): boolean[] {
+  const leavesOf = ({ type }: ArrowField): boolean[] =>
+    type.children?.flatMap(leavesOf) ?? [type.typeId === Id.dictionary];
+  return arrowSchemaOf(type, keyValues).fields.flatMap(leavesOf);
 }
