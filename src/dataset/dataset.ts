@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { InlayError } from '../errors.js';
 import { narrowed, resolvePath } from '../schema/paths.js';
 import type { RowOf } from '../schema/row-type.js';

@@ -16,6 +16,7 @@ export const SLACK = 64;
 let top = STATIC_BYTES;
 let depth = 0;
 
+/** @internal Programs without the DOM's types have no name for its type. */
 export let memory: WebAssembly.Memory;
 /** Views of kernel memory. `alloc` may replace them, so never keep one, or a part of one, across a call. */
 export let heap: Uint8Array;
