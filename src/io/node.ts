@@ -7,6 +7,7 @@ export { readDescriptor } from './node/file-source.js';
 export async function localStore(_options: StorageOptions): Promise<Store> {
   return {
     open: fileSource,
+    create: async (location, options) => (await import('./node/file-sink.js')).fileSink(location, options?.hidden),
     join: (folder, path) => process.getBuiltinModule('node:path').join(pathOf(folder), path),
   };
 }

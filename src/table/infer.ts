@@ -10,6 +10,16 @@ import { Timestamp } from './timestamp.js';
 
 type Kind = 'bool' | 'number' | 'bigint' | 'string' | 'bytes' | 'timestamp' | 'list' | 'map' | 'struct';
 
+/** What all places in the rows share. */
+interface Survey {
+  /** The given types that no place has claimed yet. */
+  unused: Map<string, Type>;
+  /** Counts the changes to a sample's type. */
+  changes: number;
+  /** A rough size of the values. */
+  bytes: number;
+}
+
 /** What has been seen at one place in the rows. */
 class Observed {
   private kind: Kind | undefined;
@@ -28,17 +38,18 @@ class Observed {
   constructor(
     private readonly name: string | undefined,
     private readonly depth: number,
-    private readonly types: Map<string, Type>,
+    private readonly survey: Survey,
   ) {
-    this.given = name === undefined ? undefined : types.get(name);
-    if (name !== undefined) types.delete(name);
+    this.given = name === undefined ? undefined : survey.unused.get(name);
+    if (name !== undefined) survey.unused.delete(name);
+    survey.changes++;
   }
 
   private child(key: string, name = childName(this.name, key)): Observed {
     let child = this.children.get(key);
     if (!child) {
       if (this.depth > MAX_NESTING) throw this.error(`the value is circular, or over ${MAX_NESTING} levels deep`);
-      this.children.set(key, (child = new Observed(name, this.depth + 1, this.types)));
+      this.children.set(key, (child = new Observed(name, this.depth + 1, this.survey)));
     }
     return child;
   }
@@ -48,7 +59,11 @@ class Observed {
   }
 
   add(value: unknown): void {
-    if (this.given) return;
+    this.survey.bytes += typeof value === 'string' ? value.length + 4 : 8;
+    if (this.given) {
+      if (ArrayBuffer.isView(value)) this.survey.bytes += value.byteLength;
+      return;
+    }
     let kind: Kind;
     if (typeof value === 'number') {
       kind = 'number';
@@ -57,7 +72,10 @@ class Observed {
     else if (typeof value === 'boolean') kind = 'bool';
     else if (typeof value === 'bigint') {
       kind = 'bigint';
-      if (BigInt.asIntN(64, value) !== value) this.needsUnsigned = true;
+      if (BigInt.asIntN(64, value) !== value && !this.needsUnsigned) {
+        this.needsUnsigned = true;
+        this.survey.changes++;
+      }
     } else if (value === null || value === undefined) {
       this.nulls++;
       return;
@@ -71,13 +89,16 @@ class Observed {
     if (this.kind && !(isNumeric(kind) && isNumeric(this.kind))) {
       throw this.error(`${show(value)} is not of the same kind as the values before it (${this.kind})`);
     }
+    if (this.kind !== 'bigint') this.survey.changes++;
     this.kind = this.kind ? 'bigint' : kind;
   }
 
   private addObject(value: unknown): Kind {
     if (value instanceof Date) {
       if (value instanceof Timestamp && value.nanoseconds !== 0 && this.nanoseconds !== 'ns') {
-        this.nanoseconds = value.nanoseconds % 1000 === 0 ? 'us' : 'ns';
+        const unit = value.nanoseconds % 1000 === 0 ? 'us' : 'ns';
+        if (unit !== this.nanoseconds) this.survey.changes++;
+        this.nanoseconds = unit;
       }
       return 'timestamp';
     }
@@ -90,7 +111,10 @@ class Observed {
       }
       return 'struct';
     }
-    if (isBytes(value)) return 'bytes';
+    if (isBytes(value)) {
+      this.survey.bytes += value.length;
+      return 'bytes';
+    }
     if (isDate(value)) return 'timestamp';
     if (isTypedArray(value)) return this.addElements(value);
     if (!isMap(value)) throw this.error(`no type holds ${show(value)}`);
@@ -149,30 +173,55 @@ export interface InferOptions {
   isSample?: boolean;
 }
 
-export function inferSchema(rows: Iterable<unknown>, { types = {}, isSample = false }: InferOptions = {}): StructType {
-  const unused = new Map(resolveSchema(types).fields.map(({ name, type }) => [name, type]));
-  const root = new Observed(undefined, 0, unused);
-  let count = 0;
-  for (const row of rows) {
-    count++;
+/** Takes rows one at a time, and keeps none. */
+export class Inference {
+  rows = 0;
+  readonly survey: Survey;
+  private readonly root: Observed;
+  private readonly isSample: boolean;
+
+  constructor({ types = {}, isSample = false }: InferOptions = {}) {
+    const unused = new Map(resolveSchema(types).fields.map(({ name, type }) => [name, type]));
+    this.survey = { unused, changes: 0, bytes: 0 };
+    this.root = new Observed(undefined, 0, this.survey);
+    this.isSample = isSample;
+  }
+
+  add(row: unknown): void {
+    this.rows++;
     try {
       if (!isRecord(row)) throw new InlayError('invalid-value', `a row must be an object, not ${show(row)}`);
-      root.add(row);
+      this.root.add(row);
     } catch (error) {
       if (!(error instanceof InlayError)) throw error;
-      throw new InlayError(error.code, error.reason, { column: error.column, row: count });
+      throw new InlayError(error.code, error.reason, { column: error.column, row: this.rows });
     }
   }
-  const fields = count === 0 ? [] : (root.type(isSample) as StructType).fields;
-  for (const [name, type] of unused) {
-    if (count > 0 && !type.nullable) {
-      const hint = didYouMean(
-        name,
-        fields.map((field) => field.name),
-      );
-      throw new InlayError('invalid-option', `types names ${show(name)}, which no row has${hint}`);
-    }
-    fields.push({ name, type });
+
+  /** The type of the rows so far. */
+  seen(): StructType {
+    return this.rows === 0 ? structOf([]) : (this.root.type(this.isSample) as StructType);
   }
-  return structOf(fields);
+
+  /** The same, with the given types that no row has. */
+  finish(): StructType {
+    const { fields } = this.seen();
+    for (const [name, type] of this.survey.unused) {
+      if (this.rows > 0 && !type.nullable) {
+        const hint = didYouMean(
+          name,
+          fields.map((field) => field.name),
+        );
+        throw new InlayError('invalid-option', `types names ${show(name)}, which no row has${hint}`);
+      }
+      fields.push({ name, type });
+    }
+    return structOf(fields);
+  }
+}
+
+export function inferSchema(rows: Iterable<unknown>, options?: InferOptions): StructType {
+  const inference = new Inference(options);
+  for (const row of rows) inference.add(row);
+  return inference.finish();
 }

@@ -1,0 +1,126 @@
+// Turns what users give, rows or Tables, into vectors of one type, which it infers where none is given.
+import { resolveSchema } from '../../schema/schema.js';
+import type { StructType } from '../../schema/types.js';
+import { BatchBuilder } from '../../table/builders/index.js';
+import { Inference } from '../../table/infer.js';
+import { atOuterSlot } from '../../table/relocate.js';
+import { sliceVector } from '../../table/reshape.js';
+import type { Table } from '../../table/table.js';
+import type { Vector } from '../../table/vector.js';
+import { type Conform, conformer, withTypes } from '../../write/conform.js';
+import { ownCopy } from '../../write/own-copy.js';
+import { type FilePlan, GROUP_BYTES, GROUP_ROWS, keyValuesOf, planFile } from '../../write/plan.js';
+import type { WriteOptions } from './options.js';
+
+/** Rows of a Table that are converted in one go. */
+const CONVERTED_ROWS = 2 ** 16;
+
+export class Intake {
+  /** Set once the type is known. */
+  plan: FilePlan | undefined;
+  /** Vectors of the plan's type, for the caller to take. */
+  readonly ready: Vector[] = [];
+  private rows = 0;
+  private builder: BatchBuilder | undefined;
+  private readonly types: StructType;
+  /**
+   * Until the type is known, rows are built with the type seen so far and converted at the end. So no row is kept,
+   * and the caller may change each as soon as it is given.
+   */
+  private sample: Sample | undefined;
+  private lastTable: { type: StructType; conform: Conform } | undefined;
+
+  constructor(private readonly options: WriteOptions) {
+    this.types = resolveSchema(options.types ?? {});
+    if (options.schema !== undefined) this.settle(withTypes(resolveSchema(options.schema), this.types));
+  }
+
+  settle(type: StructType): FilePlan {
+    this.plan = planFile(type, this.options);
+    return this.plan;
+  }
+
+  /** Returns true after a batch of rows, which is a good time to take what is ready. */
+  addRow(row: unknown): boolean {
+    if (!this.plan) return this.addSampleRow(row);
+    this.builder ??= new BatchBuilder(this.plan.type, this.rows);
+    if (!this.builder.push(row)) return false;
+    this.flush();
+    return true;
+  }
+
+  private addSampleRow(row: unknown): boolean {
+    const { types, rowGroupSize = GROUP_ROWS } = this.options;
+    const sample = (this.sample ??= { inference: new Inference({ types, isSample: true }), changes: 0, runs: [] });
+    const { inference } = sample;
+    inference.add(row);
+    if (inference.survey.changes !== sample.changes) {
+      this.flush();
+      sample.changes = inference.survey.changes;
+      sample.runs.push({ type: inference.seen(), vectors: [] });
+      this.builder = new BatchBuilder(sample.runs.at(-1)!.type, this.rows);
+    }
+    const isBatch = this.builder!.push(row);
+    const isLast = inference.rows >= rowGroupSize || inference.survey.bytes >= GROUP_BYTES;
+    if (isLast) this.end();
+    else if (isBatch) this.flush();
+    return isBatch || isLast;
+  }
+
+  /** Finishes the checks of the rows so far. */
+  flush(): void {
+    if (!this.builder?.length) return;
+    const vector = this.builder.finish();
+    this.rows += vector.length;
+    (this.sample ? this.sample.runs.at(-1)!.vectors : this.ready).push(vector);
+  }
+
+  /** Makes all rows so far ready, settling the type if it is still open. */
+  end(): void {
+    this.flush();
+    this.builder = undefined;
+    if (this.plan) return;
+    const { inference = new Inference(this.options), runs = [] } = this.sample ?? {};
+    const { type } = this.settle(inference.finish());
+    this.sample = undefined;
+    this.rows = 0;
+    for (const run of runs) {
+      const conform = conformer(run.type, type);
+      for (const vector of run.vectors) this.addVector(vector, conform);
+    }
+  }
+
+  /** Adds a part of the Table at each step. With `copy`, nothing that is kept shares the Table's buffers. */
+  *addTable(table: Table<unknown>, copy: boolean): Generator<void> {
+    const { type, batches, context } = table;
+    if (this.sample) this.end();
+    this.flush();
+    const plan = this.plan ?? this.settle(withTypes(type, this.types));
+    if (this.rows === 0) plan.keyValues = keyValuesOf(context.keyValues, this.options.keyValues);
+    if (this.lastTable?.type !== type) this.lastTable = { type, conform: conformer(type, plan.type) };
+    for (const { vector } of batches) {
+      for (let start = 0; start < vector.length; start += CONVERTED_ROWS) {
+        const part = sliceVector(type, vector, start, Math.min(start + CONVERTED_ROWS, vector.length));
+        this.addVector(copy ? ownCopy(type, part) : part, this.lastTable.conform);
+        yield;
+      }
+    }
+  }
+
+  private addVector(vector: Vector, conform: Conform): void {
+    try {
+      this.ready.push(conform(vector));
+    } catch (error) {
+      throw atOuterSlot(error, (slot) => this.rows + slot);
+    }
+    this.rows += vector.length;
+    if (this.builder) this.builder.before = this.rows;
+  }
+}
+
+interface Sample {
+  inference: Inference;
+  /** The inference's count of changes when the last run began. */
+  changes: number;
+  runs: { type: StructType; vectors: Vector[] }[];
+}

@@ -1,0 +1,50 @@
+// The work that threads share: encoding some chunks of one row group.
+import { loadCompressor } from '../../codec/load.js';
+import { located } from '../../errors.js';
+import type { Leaf } from '../../schema/columns.js';
+import type { Type } from '../../schema/types.js';
+import type { Vector } from '../../table/vector.js';
+import type { Job } from '../../threads/job.js';
+import { type EncodedChunk, encodeChunk } from '../../write/chunk.js';
+import { VectorCopier } from '../../write/own-copy.js';
+import type { ChunkSettings } from '../../write/settings.js';
+
+export interface ChunkTask {
+  leaf: Leaf;
+  settings: ChunkSettings;
+  /** The leaf's top-level field: its type and its values. */
+  type: Type;
+  vectors: Vector[];
+}
+
+export interface EncodeInput {
+  tasks: ChunkTask[];
+  /** On the way to a worker, it holds all the vectors. */
+  buffer?: ArrayBuffer;
+}
+
+export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
+  name: 'encode',
+  async run({ tasks }) {
+    const chunks: EncodedChunk[] = [];
+    for (const { leaf, settings, vectors } of tasks) {
+      const compressor = settings.codec === 'none' ? undefined : await loadCompressor(settings.codec);
+      try {
+        chunks.push(encodeChunk(leaf, vectors, settings, compressor));
+      } catch (error) {
+        throw located(error, { column: leaf.name });
+      }
+    }
+    return chunks;
+  },
+  forWorker({ tasks }) {
+    const copier = new VectorCopier();
+    const copies = tasks.map((task) => ({
+      ...task,
+      vectors: task.vectors.map((vector) => copier.add(task.type, vector, task.leaf.steps)),
+    }));
+    return { tasks: copies, buffer: copier.finish() };
+  },
+  givenBuffers: ({ buffer }) => [buffer!],
+  resultBuffers: (chunks) => chunks.map((chunk) => chunk.bytes.buffer),
+};

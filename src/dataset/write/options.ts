@@ -1,0 +1,45 @@
+import type { StorageOptions } from '../../io/store.js';
+import { STORAGE_CHECK } from '../../io/stores.js';
+import { aFunction, anything, type Check, expecting, optionsOf, wholeNumber } from '../../options.js';
+import type { SchemaInput } from '../../schema/schema.js';
+import type { ThreadOptions } from '../../threads/scheduler.js';
+import { FILE_CHECKS, type FileOptions } from '../../write/plan.js';
+import { checkLevel } from '../../write/settings.js';
+
+export interface WriteProgress {
+  /** Rows and bytes that have reached the target. */
+  rows: number;
+  bytes: number;
+  /** Known for an array or a Table. */
+  totalRows?: number;
+}
+
+export interface WriteResult {
+  rows: number;
+  bytes: number;
+}
+
+export interface WriteOptions extends FileOptions, ThreadOptions {
+  /** Without one, it is that of a Table, or is inferred from the rows. */
+  schema?: SchemaInput;
+  /** Types for some columns, or for nested fields by their dotted names. */
+  types?: SchemaInput;
+  /** Called after each row group, and at the end. */
+  onProgress?: (progress: WriteProgress) => void;
+  storage?: StorageOptions;
+}
+
+const CHECKS: Record<keyof WriteOptions, Check> = {
+  ...FILE_CHECKS,
+  schema: anything,
+  types: anything,
+  jobs: wholeNumber(1),
+  signal: expecting('an AbortSignal', (value) => typeof (value as AbortSignal | null)?.aborted === 'boolean'),
+  onProgress: aFunction,
+  storage: STORAGE_CHECK,
+};
+
+export function checkWriteOptions(options: WriteOptions): void {
+  optionsOf(CHECKS)(options, 'options');
+  checkLevel(options, 'level');
+}

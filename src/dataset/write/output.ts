@@ -1,0 +1,58 @@
+// Where a writer's vectors go.
+import { InlayError } from '../../errors.js';
+import type { Sink } from '../../io/store.js';
+import { schemeOf, storesFor } from '../../io/stores.js';
+import { type NodeWritable, streamSink } from '../../io/stream-sink.js';
+import type { Vector } from '../../table/vector.js';
+import type { FilePlan } from '../../write/plan.js';
+import type { WriteOptions, WriteResult } from './options.js';
+
+/** A path, a `file:` or `s3:` URL, or a stream, which is ended with the file. */
+export type Target = string | URL | WritableStream<Uint8Array> | NodeWritable;
+
+export interface OutputOptions extends WriteOptions {
+  totalRows?: number;
+  /** The vectors are parts of a Table that the caller holds. */
+  isInMemory?: boolean;
+}
+
+/** Takes vectors of a plan's type. Apart from `stop`, its calls come one at a time. */
+export interface Output {
+  /** Resolves when it can take more. */
+  add(rows: Vector): Promise<void>;
+  /** Resolves when every full row group has been written. */
+  drain(): Promise<void>;
+  close(): Promise<WriteResult>;
+  /** Gives up the work under way. It never throws. */
+  stop(): Promise<void>;
+}
+
+/** A target that is open, before the type of the rows is known. */
+export interface Destination {
+  begin(plan: FilePlan): Output;
+  /** Removes all that was written. It never throws. */
+  abort(): Promise<void>;
+}
+
+export async function openTarget(target: Target, options: OutputOptions): Promise<Destination> {
+  if (typeof target !== 'string' && !(target instanceof URL)) return fileAt(streamSink(target), options);
+  const location = String(target);
+  const store = await storesFor(options.storage)(location);
+  if (!store.create) {
+    const scheme = schemeOf(location);
+    const what = scheme === 'file' ? 'a browser has no files to write' : `${scheme}: URLs cannot be written`;
+    throw new InlayError('unsupported', `${what}; use toBytes, a stream or an s3: URL`);
+  }
+  return fileAt(await store.create(location, { signal: options.signal }), options);
+}
+
+/** The engine loads here, so that a program that only reads never pays for it. */
+export async function fileAt(sink: Sink, options: OutputOptions): Promise<Destination> {
+  try {
+    const { FileWriter } = await import('./file-writer.js');
+    return { begin: (plan) => new FileWriter(sink, plan, options), abort: () => sink.abort() };
+  } catch (error) {
+    await sink.abort();
+    throw error;
+  }
+}

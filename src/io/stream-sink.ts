@@ -1,0 +1,81 @@
+// Writes a file to a web or Node stream. A failure breaks the stream, so that its reader never takes a part for the whole.
+import { InlayError, located } from '../errors.js';
+import type { Sink } from './store.js';
+
+/** What Inlay uses of a Node `Writable`, an HTTP response included. */
+export interface NodeWritable {
+  write(chunk: Uint8Array, callback: (error?: Error | null) => void): unknown;
+  end(callback: (error?: Error | null) => void): unknown;
+  on(event: string, listener: (error?: Error) => void): unknown;
+  destroy?(error?: Error): unknown;
+}
+
+export function isStream(target: unknown): target is WritableStream<Uint8Array> | NodeWritable {
+  const stream = target as Partial<WritableStream & NodeWritable> | null | undefined;
+  return (
+    typeof stream?.getWriter === 'function' || (typeof stream?.write === 'function' && typeof stream.on === 'function')
+  );
+}
+
+interface Pipe {
+  write(bytes: Uint8Array): Promise<void>;
+  end(): Promise<void>;
+  destroy(error: Error): void;
+}
+
+function webPipe(stream: WritableStream<Uint8Array>): Pipe {
+  const writer = stream.getWriter();
+  return {
+    write: (bytes) => writer.write(bytes),
+    end: () => writer.close().then(() => writer.releaseLock()),
+    destroy: (error) => void writer.abort(error).catch(() => {}),
+  };
+}
+
+function nodePipe(stream: NodeWritable, onBreak: (error: unknown) => void): Pipe {
+  // As with Node's own pipes, the process's standard streams stay open.
+  const isStandard = [1, 2].includes((stream as { fd?: number }).fd!);
+  let isEnding = false;
+  stream.on('error', onBreak);
+  stream.on('close', () => {
+    const isFinished = isEnding && (stream as { writableFinished?: boolean }).writableFinished !== false;
+    if (!isFinished) onBreak(new InlayError('io', 'the stream was closed before the file was whole'));
+  });
+  const call = (start: (callback: (error?: Error | null) => void) => void): Promise<void> =>
+    new Promise((resolve, reject) => start((error) => (error ? reject(error) : resolve())));
+  return {
+    write: (bytes) => call((done) => stream.write(bytes, done)),
+    async end() {
+      isEnding = true;
+      if (!isStandard) await call((done) => stream.end(done));
+    },
+    destroy: (error) => isStandard || stream.destroy?.(error),
+  };
+}
+
+export function streamSink(stream: WritableStream<Uint8Array> | NodeWritable): Sink {
+  let broken: InlayError | undefined;
+  let interrupt: ((error: unknown) => void) | undefined;
+  const onBreak = (error: unknown): void => {
+    broken ??= located(error, {});
+    interrupt?.(broken);
+  };
+  const pipe = 'getWriter' in stream ? webPipe(stream) : nodePipe(stream, onBreak);
+  /** A stream that has broken may never answer. */
+  const unlessBroken = (call: () => Promise<void>): Promise<void> =>
+    new Promise((resolve, reject) => {
+      interrupt = reject;
+      if (broken) reject(broken);
+      else call().then(resolve, onBreak);
+    });
+  return {
+    async write(parts) {
+      for (const part of parts) await unlessBroken(() => pipe.write(part));
+    },
+    commit: () => unlessBroken(pipe.end),
+    async abort() {
+      onBreak(new InlayError('io', 'the write was aborted'));
+      pipe.destroy(broken!);
+    },
+  };
+}

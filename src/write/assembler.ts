@@ -1,0 +1,122 @@
+// Lays out a file: gives finished chunks their offsets, and ends with the page index and the footer.
+import { InlayError } from '../errors.js';
+import { MAGIC } from '../format/constants.js';
+import { type ColumnChunk, FileMetaData, type RowGroup, type SortingColumn } from '../format/footer.js';
+import { OffsetIndex } from '../format/indexes.js';
+import type { SchemaElement } from '../format/schema-element.js';
+import { encode } from '../format/thrift.js';
+import type { Leaf } from '../schema/columns.js';
+import { concatBytes } from '../table/reshape.js';
+import { VERSION } from '../version.js';
+import type { EncodedChunk } from './chunk.js';
+
+export interface FileLayout {
+  elements: SchemaElement[];
+  leaves: Leaf[];
+  keyValues: Readonly<Record<string, string>>;
+  sortingColumns?: SortingColumn[];
+  /** The format's version, 1 or 2. */
+  version: number;
+}
+
+interface Indexes {
+  column: ColumnChunk;
+  columnIndex?: Uint8Array;
+  offsetIndex?: Uint8Array;
+}
+
+const MAX_ORDINAL = 32767;
+const utf8 = new TextEncoder();
+const uint32s = (...numbers: number[]): Uint8Array => new Uint8Array(Uint32Array.from(numbers).buffer);
+
+/** Each method returns the bytes that come next in the file. */
+export class FileAssembler {
+  /** The bytes given out so far. */
+  size = 0;
+  numRows = 0;
+  private readonly rowGroups: RowGroup[] = [];
+  private readonly indexes: Indexes[] = [];
+  private readonly paths: Uint8Array[][];
+  private parts: Uint8Array[] = [];
+
+  constructor(private readonly layout: FileLayout) {
+    this.paths = layout.leaves.map((leaf) => leaf.path.map((name) => utf8.encode(name)));
+    this.append(uint32s(MAGIC));
+  }
+
+  /** Returns where the bytes start. */
+  private append(bytes: Uint8Array): number {
+    this.parts.push(bytes);
+    return (this.size += bytes.length) - bytes.length;
+  }
+
+  /** `chunks` has one for each leaf. Bloom filters follow their row group, so that none waits in memory. */
+  addRowGroup(numRows: number, chunks: EncodedChunk[]): Uint8Array[] {
+    const fileOffset = this.size;
+    const columns = chunks.map((chunk, leaf) => this.addChunk(chunk, leaf));
+    this.rowGroups.push({
+      columns,
+      numRows,
+      uncompressedSize: chunks.reduce((total, { meta }) => total + meta.uncompressedSize, 0),
+      compressedSize: this.size - fileOffset,
+      fileOffset,
+      sortingColumns: this.layout.sortingColumns,
+      ordinal: this.rowGroups.length <= MAX_ORDINAL ? this.rowGroups.length : undefined,
+    });
+    this.numRows += numRows;
+    for (const [leaf, { bloomFilter }] of chunks.entries()) {
+      if (!bloomFilter) continue;
+      columns[leaf].meta!.bloomFilterOffset = this.append(bloomFilter);
+      columns[leaf].meta!.bloomFilterLength = bloomFilter.length;
+    }
+    return this.parts.splice(0);
+  }
+
+  private addChunk({ bytes, meta, offsetIndex, columnIndex }: EncodedChunk, leaf: number): ColumnChunk {
+    const start = this.append(bytes);
+    const placed = {
+      ...meta,
+      path: this.paths[leaf],
+      dataPageOffset: start + meta.dataPageOffset,
+      dictionaryPageOffset: meta.dictionaryPageOffset === undefined ? undefined : start + meta.dictionaryPageOffset,
+    };
+    const column = { fileOffset: 0, meta: placed };
+    if (offsetIndex) {
+      const pages = offsetIndex.pages.map(({ offset, size, firstRow }) => ({ offset: start + offset, size, firstRow }));
+      this.indexes.push({ column, columnIndex, offsetIndex: encode(OffsetIndex, { ...offsetIndex, pages }) });
+    }
+    return column;
+  }
+
+  finish(): Uint8Array[] {
+    for (const { column, columnIndex } of this.indexes) {
+      column.columnIndexOffset = columnIndex && this.append(columnIndex);
+      column.columnIndexLength = columnIndex?.length;
+    }
+    for (const { column, offsetIndex } of this.indexes) {
+      column.offsetIndexOffset = offsetIndex && this.append(offsetIndex);
+      column.offsetIndexLength = offsetIndex?.length;
+    }
+    const footer = encode(FileMetaData, this.metadata());
+    if (footer.length >= 2 ** 31) throw new InlayError('limit', 'the footer is over 2 GiB; use larger row groups');
+    this.append(footer);
+    this.append(uint32s(footer.length, MAGIC));
+    return [concatBytes(this.parts.splice(0))];
+  }
+
+  /** The footer for the row groups so far. */
+  metadata(): FileMetaData {
+    const { version, elements, leaves } = this.layout;
+    const keyValues = Object.entries(this.layout.keyValues).map(([key, value]) => ({ key, value: utf8.encode(value) }));
+    return {
+      version,
+      schema: elements,
+      numRows: this.numRows,
+      rowGroups: this.rowGroups,
+      keyValues: keyValues.length > 0 ? keyValues : undefined,
+      createdBy: `inlay version ${VERSION} (build v${VERSION})`,
+      // Readers that predate the IEEE 754 total order would ignore the bounds of floats under it.
+      columnOrders: leaves.map(() => ({ byType: {} })),
+    };
+  }
+}

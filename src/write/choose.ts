@@ -1,0 +1,103 @@
+// Chooses how to store a chunk from its data: with a dictionary or not, compressed or not, and in pages of what size.
+import { buildDictionary, type Dictionary, guessDistinct, rebuildDictionary } from '../encoding/encode/dictionary.js';
+import { bitWidth, type Dense, plainSize } from '../encoding/encode/values.js';
+import { Encoding } from '../format/constants.js';
+import { withScratch } from '../kernel/memory.js';
+import { cutPages, joinPages, type PageCut } from './page-cuts.js';
+import { type PageFormat, PageMaker } from './pages.js';
+import type { ChunkSettings } from './settings.js';
+import type { Shredded } from './shred.js';
+
+export interface Choice {
+  cuts: PageCut[];
+  /** The distinct values, if they were found, whether or not the pages use them. */
+  distinct?: Dictionary;
+  encoding: number;
+  compress: boolean;
+}
+
+/** A reader that wants one row takes a page of each column, so pages are short. */
+const PAGE_ROWS = 8192;
+const PAGE_BYTES = 2 ** 20;
+/** Below this, a page's header and index entries begin to count, so short pages are joined. */
+const SMALL_PAGE_BYTES = 8192;
+const MOST_JOINED = 32;
+const DICTIONARY_BYTES = 2 ** 23;
+const ASKED_DICTIONARY_BYTES = 2 ** 28;
+/** What a dictionary page's header and its mention in the footer take. */
+const DICTIONARY_OVERHEAD = 30;
+/** Compression that saves less than this share is not worth a reader's time. */
+const LEAST_SAVING = 1 / 512;
+
+export function choose(column: Shredded, settings: ChunkSettings, format: PageFormat): Choice {
+  const { pageSize } = settings;
+  const cuts = cutPages(column, pageSize ? column.rows : PAGE_ROWS, pageSize ?? PAGE_BYTES);
+  const plain = cuts.reduce((total, cut) => total + cut.plainSize, 0);
+  const distinct = settings.dictionary === false ? undefined : findDictionary(column, plain, settings.dictionary);
+  const trial = (dense: Dense, encoding: number, entries?: Dense): Trial =>
+    withScratch(() => tryPages(new PageMaker(column, format), cuts, dense, encoding, entries));
+  let best = distinct && trial(distinct.ids, Encoding.dictionary, distinct.entries);
+  // Indices beat plain values, so only a dictionary page of some weight leaves the matter open.
+  if (!best || (!settings.dictionary && best.dictionary * 8 > best.stored)) {
+    const other = trial(column.dense, settings.encoding);
+    if (!best || other.stored <= best.stored) best = other;
+  }
+  let joined = 1;
+  const pageBytes = (best.stored - best.dictionary) / cuts.length;
+  while (!pageSize && joined < MOST_JOINED && joined * pageBytes < SMALL_PAGE_BYTES) joined *= 2;
+  return {
+    cuts: joined > 1 && cuts.length > 1 ? joinPages(cuts, joined, 4 * PAGE_BYTES) : cuts,
+    distinct,
+    encoding: best.encoding,
+    compress: settings.alwaysCompress || best.saved > best.stored * LEAST_SAVING,
+  };
+}
+
+function findDictionary({ dense, given }: Shredded, plain: number, isAsked = false): Dictionary | undefined {
+  const { count } = dense;
+  if (count === 0) return undefined;
+  const entrySize = plain / count;
+  const limit = isAsked ? ASKED_DICTIONARY_BYTES : DICTIONARY_BYTES;
+  let most = Math.min(count, Math.floor(limit / Math.max(4, entrySize)));
+  if (!isAsked) {
+    const guess = guessDistinct(dense);
+    // Runs make indices cheaper than their width, so this leaves the close cases to a trial.
+    most = Math.min(most, Math.floor(count * (1 - bitWidth(guess) / 10 / entrySize)));
+    if (guess > most) return undefined;
+  }
+  const dictionary = given ? rebuildDictionary(given, most) : buildDictionary(dense, most);
+  return dictionary && plainSize(dictionary.entries) <= limit ? dictionary : undefined;
+}
+
+/** Estimates for a whole chunk, in bytes. */
+interface Trial {
+  encoding: number;
+  stored: number;
+  /** The part of `stored` that is the dictionary. */
+  dictionary: number;
+  /** By compression. */
+  saved: number;
+}
+
+/** Makes one page in this many. */
+const TRIAL_STRIDE = 24;
+
+function tryPages(maker: PageMaker, cuts: PageCut[], dense: Dense, encoding: number, entries?: Dense): Trial {
+  const count = Math.ceil(cuts.length / TRIAL_STRIDE);
+  let [raw, packed, tried, all] = [0, 0, 0, 0];
+  const weightOf = (cut: PageCut): number => cut.plainSize + cut.slots / 8;
+  for (let i = 0; i < count; i++) {
+    const cut = cuts[Math.floor(((i + 0.49) * cuts.length) / count)];
+    const { header } = maker.dataPage(cut, dense, encoding);
+    raw += header.uncompressedSize;
+    packed += header.compressedSize;
+    tried += weightOf(cut);
+  }
+  for (const cut of cuts) all += weightOf(cut);
+  const first = entries && maker.dictionaryPage(entries).header;
+  raw = (raw * all) / tried + (first?.uncompressedSize ?? 0);
+  packed = (packed * all) / tried + (first?.compressedSize ?? 0);
+  const overhead = first ? DICTIONARY_OVERHEAD : 0;
+  const dictionary = first ? Math.min(first.compressedSize, first.uncompressedSize) + overhead : 0;
+  return { encoding, stored: Math.min(raw, packed) + overhead, dictionary, saved: raw - packed };
+}

@@ -1,0 +1,102 @@
+// Makes a Table's columns fit the type of the file that they go into.
+import { InlayError } from '../errors.js';
+import { printRequired } from '../schema/print.js';
+import {
+  childName,
+  childTypes,
+  containsType,
+  isList,
+  isStruct,
+  type StructType,
+  structOf,
+  type Type,
+} from '../schema/types.js';
+import { didYouMean, noSuchColumn } from '../suggest.js';
+import { buildVector } from '../table/builders/index.js';
+import { underField } from '../table/relocate.js';
+import { valueReader } from '../table/values/index.js';
+import { makeVector, nullVector, type Vector } from '../table/vector.js';
+
+/** An error's row counts from the vector's first slot. */
+export type Conform = (vector: Vector) => Vector;
+
+/** Columns are matched by name. One whose values differ in type goes through the checks that rows go through. */
+export function conformer(from: StructType, to: StructType): Conform {
+  const names = to.fields.map((field) => field.name);
+  const known = new Set(names);
+  for (const { name } of from.fields) {
+    if (known.has(name)) continue;
+    const reason = `the schema has no field ${JSON.stringify(name)}${didYouMean(name, names)}`;
+    throw new InlayError('invalid-schema', reason, { column: name });
+  }
+  return rearranger(from, to, (given, wanted, name) => {
+    const conform = relabeller(given, wanted) ?? rebuilder(given, wanted);
+    return (vector) => {
+      try {
+        return conform(vector);
+      } catch (error) {
+        throw underField(error, name);
+      }
+    };
+  })!;
+}
+
+const NO_FIELD: Type = { kind: 'null', nullable: true };
+
+/** A field that `from` lacks counts as all nulls. */
+function rearranger(
+  from: StructType,
+  to: StructType,
+  fieldConformer: (from: Type, to: Type, name: string) => Conform | undefined,
+): Conform | undefined {
+  const positions = new Map(from.fields.map(({ name }, i) => [name, i]));
+  const sources = to.fields.map(({ name }) => positions.get(name) ?? -1);
+  const conforms = to.fields.map(({ name, type }, i) =>
+    fieldConformer(from.fields[sources[i]]?.type ?? NO_FIELD, type, name),
+  );
+  if (conforms.includes(undefined) || sources.filter((source) => source >= 0).length < positions.size) return undefined;
+  return (vector) => {
+    const children = conforms.map((conform, i) =>
+      conform!(vector.children[sources[i]] ?? nullVector(NO_FIELD, vector.length)),
+    );
+    return makeVector(vector.length, { ...vector, children });
+  };
+}
+
+/** For types that differ at most in the order of fields and in what may be null, which is checked when levels are made. */
+function relabeller(from: Type, to: Type): Conform | undefined {
+  if (from.kind === 'null') return to.nullable ? (vector) => nullVector(to, vector.length) : undefined;
+  if (from.kind !== to.kind) return undefined;
+  if (isStruct(from)) return rearranger(from, to as StructType, relabeller);
+  if (!isList(from)) return printRequired(from) === printRequired(to) ? (vector) => vector : undefined;
+  const element = relabeller(from.element, childTypes(to)[0]);
+  return element && ((vector) => makeVector(vector.length, { ...vector, children: [element(vector.children[0])] }));
+}
+
+function rebuilder(from: Type, to: Type): Conform {
+  const takesBigints = containsType(to, (type) => (type.kind === 'int' && type.bits === 64) || type.kind === 'decimal');
+  const asNumbers = !takesBigints && containsType(to, (type) => type.kind === 'float');
+  const read = valueReader(from, { int64: asNumbers ? 'number' : 'bigint' });
+  return (vector) => buildVector(to, read(vector, 0, vector.length) as unknown[]);
+}
+
+/** The type with some fields, named as `types` names them, given other types. */
+export function withTypes(type: StructType, types: StructType): StructType {
+  const unused = new Map(types.fields.map((field) => [field.name, field.type]));
+  const seen: string[] = [];
+  function change(inner: Type, parent: string | undefined): Type {
+    if (isList(inner)) return { ...inner, element: change(inner.element, parent) };
+    if (!isStruct(inner)) return inner;
+    const fields = inner.fields.map((field) => {
+      const name = childName(parent, field.name);
+      const given = unused.get(name);
+      seen.push(name);
+      unused.delete(name);
+      return { ...field, type: given ?? change(field.type, name) };
+    });
+    return { ...inner, fields };
+  }
+  const { fields } = change(type, undefined) as StructType;
+  for (const name of unused.keys()) throw noSuchColumn(name, seen);
+  return structOf(fields);
+}
