@@ -4,16 +4,19 @@ import { cellsKernel } from '../../kernel/generated/cells.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
 import { alloc, allocZeroed, copyIn, copyOut, heapView, type Pointer } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
-import type { LeafType } from '../../schema/types.js';
+import type { LeafType, Type } from '../../schema/types.js';
 import { narrowFloats } from '../../table/builders/numbers.js';
 import { misfit, parseViews } from '../../table/parse-text.js';
 import { binaryOfViews, bitsOfFlags } from '../../table/scratch.js';
-import { type Vector, valuesOf, widthOf } from '../../table/vector.js';
+import { layoutOf, type Vector, valuesOf, widthOf } from '../../table/vector.js';
 import { dateAdvice, numberAdvice } from './advice.js';
 import { type Cells, cellError, firstOfKind, sampleOf, textOf, wordAt } from './cells.js';
 import { type Spelled, type Spelling, spelledAs } from './spelling.js';
 
 export const sizeOfCells = ({ views, count }: Cells): number => columnsKernel().viewsSize(views, count);
+
+/** The types whose cells are taken as they are: spaces count, and an empty one in quotes is not null. */
+export const isTextOrBytes = (type: Type): boolean => type.kind === 'bytes' || layoutOf(type) === 'binary';
 
 function misfitError(type: LeafType, cells: Cells, slot: number, reason?: string): InlayError {
   const text = sampleOf(cells, slot);

@@ -16,8 +16,8 @@ import {
 import { show } from '../../show.js';
 import { didYouMean } from '../../suggest.js';
 import { validityOfFlags } from '../../table/scratch.js';
-import { layoutOf, makeVector, type Vector } from '../../table/vector.js';
-import { buildScalars, sizeOfCells } from './build-scalar.js';
+import { makeVector, type Vector } from '../../table/vector.js';
+import { buildScalars, isTextOrBytes, sizeOfCells } from './build-scalar.js';
 import { type Cells, cellError, firstOfKind, Kind, sampleOf } from './cells.js';
 import { Groups, Members } from './json/members.js';
 import { parseCells } from './json/parse.js';
@@ -40,8 +40,7 @@ export class VectorBuilder {
   build(type: Type, cells: Cells, present: Pointer = 0): Vector {
     return withScratch(() => {
       const isJson = isList(type) || isStruct(type) || type.kind === 'interval';
-      const keepsEmpty = type.kind !== 'json' && (layoutOf(type) === 'binary' || type.kind === 'bytes');
-      if (!cells.tokens && !keepsEmpty && type.kind !== 'json')
+      if (!cells.tokens && !isTextOrBytes(type))
         cellsKernel().trimCells(cells.views, cells.kinds, cells.count, Kind.quoted);
       if (isJson && !cells.tokens) cells = parseCells(cells);
       if (type.kind === 'json') this.asJsonText(type, cells);

@@ -1,10 +1,11 @@
 // Turns the evidence of the whole input into the type of a row.
 import { InlayError } from '../../errors.js';
 import { MAX_NESTING } from '../../schema/parse.js';
-import { childName, isText, mapOf, NULL, STRING, type StructType, structOf, type Type } from '../../schema/types.js';
+import { childName, mapOf, NULL, STRING, type StructType, structOf, type Type } from '../../schema/types.js';
 import { show } from '../../show.js';
 import { didYouMean } from '../../suggest.js';
 import { placeOfSample, whyText } from './advice.js';
+import { isTextOrBytes } from './build-scalar.js';
 import { Kind } from './cells.js';
 import { candidatesOf, chooseScalar, type Marks } from './choose-scalar.js';
 import { type Evidence, noEvidence, poolFields, Seen } from './evidence.js';
@@ -125,8 +126,8 @@ export class Chooser {
     const { spellings, isJson } = this.options;
     const found = chooseScalar(evidence, spellings, isJson, this.marks);
     const isEmptyNull =
-      !isText(given) && given.kind !== 'bytes' && ((evidence.readings[0]?.seen ?? 0) & Seen.empty) !== 0;
-    const nullable = given.nullable || isEmptyNull || (isText(given) ? evidence.count : found.count) < slots;
+      !isTextOrBytes(given) && ((evidence.readings[0]?.seen ?? 0) & Seen.empty) !== 0;
+    const nullable = given.nullable || isEmptyNull || (isTextOrBytes(given) ? evidence.count : found.count) < slots;
     const type = withSpellings({ ...given, nullable }, spellings, depth);
     const { spelling } = found.type;
     return spelling && spelling.of === spelledAs(given) ? { ...type, spelling } : type;

@@ -2,11 +2,12 @@
 import { cellsKernel } from '../../../kernel/generated/cells.js';
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { copyIn, heap, type Pointer } from '../../../kernel/memory.js';
-import { type Field, isText, type StructType } from '../../../schema/types.js';
+import { type Field, type StructType } from '../../../schema/types.js';
 import { show } from '../../../show.js';
 import { nullVector, type Vector } from '../../../table/vector.js';
 import { unguardViews } from '../../formula-guard.js';
 import type { VectorBuilder } from '../build.js';
+import { isTextOrBytes } from '../build-scalar.js';
 import { type Cells, cellError, firstOfKind, Kind, sampleOf } from '../cells.js';
 import { type Evidence, noEvidence, type Sample } from '../evidence.js';
 import type { Passage } from '../passage.js';
@@ -86,7 +87,7 @@ export function buildCsv(
     const index = names[place] === name ? place : indices.get(name);
     if (index === undefined) return nullVector(type, rows.count);
     const cells = column(index);
-    if (!layout.raw && (isText(type) || type.kind === 'bytes' || type.kind === 'bson'))
+    if (!layout.raw && isTextOrBytes(type))
       unguardViews(cells.views, cells.count);
     return builder.build(type, cells);
   };
