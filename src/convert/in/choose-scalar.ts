@@ -75,7 +75,7 @@ export interface Choice {
 export function chooseScalar(evidence: Evidence, spellings: Spellings, isJson: boolean, marks: Marks): Choice {
   const candidates = candidatesOf(evidence, spellings, isJson);
   const text = (doubt?: Choice['doubt']): Choice => ({ type: STRING, count: evidence.count, doubt });
-  const given = candidates.find(({ spelling }) => spelling && !spellings.guesses.includes(spelling));
+  const given = candidates.find(({ spelling }) => spelling && !spelling.isGuess);
   const best = given ?? candidates[0];
   if (!best) return text();
   const { type, reading, spelling } = best;

@@ -125,8 +125,7 @@ export class Chooser {
   private adapt(given: Type, evidence: Evidence, slots: number, depth: number): Spelled {
     const { spellings, isJson } = this.options;
     const found = chooseScalar(evidence, spellings, isJson, this.marks);
-    const isEmptyNull =
-      !isTextOrBytes(given) && ((evidence.readings[0]?.seen ?? 0) & Seen.empty) !== 0;
+    const isEmptyNull = !isTextOrBytes(given) && ((evidence.readings[0]?.seen ?? 0) & Seen.empty) !== 0;
     const nullable = given.nullable || isEmptyNull || (isTextOrBytes(given) ? evidence.count : found.count) < slots;
     const type = withSpellings({ ...given, nullable }, spellings, depth);
     const { spelling } = found.type;

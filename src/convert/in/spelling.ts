@@ -9,6 +9,8 @@ export interface Spelling {
   program: Uint8Array;
   /** As the user would give it in an option. */
   label: string;
+  /** No option names it. */
+  isGuess?: boolean;
 }
 
 /** A type, and how the cells of a column spell it. */
@@ -18,6 +20,7 @@ const NUMBER = 1;
 const Step = { year: 2, month: 3, day: 4, hour: 5, minute: 6, second: 7, shortYear: 8, monthName: 9, halfDay: 10 };
 const ANY_MARK = 11;
 const OPTIONAL = 12;
+const [SPACE, SLASH, COLON] = [32, 47, 58];
 
 /** Longer tokens come first. */
 const TOKENS: [RegExp, number][] = [
@@ -33,7 +36,7 @@ const TOKENS: [RegExp, number][] = [
 ];
 
 /** What may follow a day whose format names no time. */
-const CLOCK = [OPTIONAL, 32, Step.hour, 58, Step.minute, 58, Step.second, OPTIONAL, 32, Step.halfDay];
+const CLOCK = [OPTIONAL, SPACE, Step.hour, COLON, Step.minute, COLON, Step.second, OPTIONAL, SPACE, Step.halfDay];
 
 function dateSpelling(steps: number[], label: string): Spelling {
   return { of: 'date', program: Uint8Array.of(...steps, ...(steps.includes(Step.hour) ? [] : CLOCK), 0), label };
@@ -49,7 +52,7 @@ function stepsOf(format: string): number[] | undefined {
   }
   // People write MM and mm for both; only after the hour are they minutes.
   const isMonthOrMinute = (step: number): boolean => step === Step.month || step === Step.minute;
-  const followsHour = (i: number): boolean => steps.slice(0, i).findLast((step) => step < 32) === Step.hour;
+  const followsHour = (i: number): boolean => steps.slice(0, i).findLast((step) => step < SPACE) === Step.hour;
   return steps.map((step, i) => (isMonthOrMinute(step) ? (followsHour(i) ? Step.minute : Step.month) : step));
 }
 
@@ -86,11 +89,12 @@ export function spellingsOf({ dateFormat, decimal, thousands }: TextReadOptions,
   const number = hasMarks ? numberSpelling(decimal ?? (thousands === '.' ? ',' : '.'), thousands) : undefined;
   const days = ['DD/MM/YYYY', 'MM/DD/YYYY', 'YYYY/MM/DD'].map((format) =>
     dateSpelling(
-      stepsOf(format)!.map((step) => (step === 47 ? ANY_MARK : step)),
+      stepsOf(format)!.map((step) => (step === SLASH ? ANY_MARK : step)),
       format,
     ),
   );
-  return { date, number, guesses: isCsv ? [...(number ? [] : [numberSpelling(',')]), ...(date ? [] : days)] : [] };
+  const guesses = isCsv ? [...(number ? [] : [numberSpelling(',')]), ...(date ? [] : days)] : [];
+  return { date, number, guesses: guesses.map((guess) => ({ ...guess, isGuess: true })) };
 }
 
 /** In the order of a column's readings, after the standard one. */

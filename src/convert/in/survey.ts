@@ -46,8 +46,12 @@ export function sampleAt(cells: Cells, slot: number): Sample {
 export function surveyScalars(cells: Cells, spellings: Spelling[]): Pick<Evidence, 'readings' | 'misfit'> {
   const { reading, firstText } = readAs(cells);
   const hasMarks = reading.seen & (Seen.text | Seen.fraction);
-  const others = spellings.map((spelling) =>
-    spelling.of === 'number' && !hasMarks ? { ...reading } : readAs(cells, spelling).reading,
-  );
+  const isStandardDays = reading.seen & (Seen.date | Seen.local) && !(reading.seen & Seen.text);
+  const others = spellings.map((spelling) => {
+    if (spelling.of === 'number' && !hasMarks) return { ...reading };
+    // Standard dates need no guess.
+    if (isStandardDays && spelling.isGuess) return { ...reading, seen: Seen.text };
+    return readAs(cells, spelling).reading;
+  });
   return { readings: [reading, ...others], misfit: reading.texts > 0 ? sampleAt(cells, firstText) : undefined };
 }

@@ -2,7 +2,7 @@
 import { cellsKernel } from '../../../kernel/generated/cells.js';
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { copyIn, heap, type Pointer } from '../../../kernel/memory.js';
-import { type Field, type StructType } from '../../../schema/types.js';
+import type { Field, StructType } from '../../../schema/types.js';
 import { show } from '../../../show.js';
 import { nullVector, type Vector } from '../../../table/vector.js';
 import { unguardViews } from '../../formula-guard.js';
@@ -87,8 +87,7 @@ export function buildCsv(
     const index = names[place] === name ? place : indices.get(name);
     if (index === undefined) return nullVector(type, rows.count);
     const cells = column(index);
-    if (!layout.raw && isTextOrBytes(type))
-      unguardViews(cells.views, cells.count);
+    if (!layout.raw && isTextOrBytes(type)) unguardViews(cells.views, cells.count);
     return builder.build(type, cells);
   };
   return {

@@ -2,7 +2,10 @@ import { CR, LF, matches } from '../shared/cell';
 import { isUtf8 } from '../shared/utf8';
 
 export function isText(start: usize, size: u32): bool {
-  return isUtf8(start, size);
+  const end = start + size;
+  // Most files are ASCII, which is quicker to tell.
+  while (start + 32 <= end && i8x16.bitmask(v128.or(v128.load(start), v128.load(start, 16))) === 0) start += 32;
+  return isUtf8(start, <u32>(end - start));
 }
 
 /** The line ends of any kind from `at` to `end`. CR LF is one. */

@@ -37,9 +37,12 @@ export function firstPadded(views: usize, kinds: usize, count: u32): i32 {
 
 /** The first slot whose kind has its bit in `wanted`, among those where `present`, unless 0, has a flag; or -1. */
 export function firstOfKind(kinds: usize, count: u32, wanted: u32, present: usize): i32 {
-  for (let slot: u32 = 0; slot < count; slot++) {
-    if (((wanted >> load<u8>(kinds + slot)) & 1) !== 0 && (present === 0 || load<u8>(present + slot) !== 0))
-      return slot;
+  const none = i8x16.splat(0);
+  const bitOfKind = v128.and(i64x2(0x8040201008040201, 0), i8x16.splat(<i8>wanted));
+  for (let slot: u32 = 0; slot < count; slot += 16) {
+    let hits = i8x16.bitmask(i8x16.ne(i8x16.swizzle(bitOfKind, v128.load(kinds + slot)), none));
+    if (present !== 0) hits &= i8x16.bitmask(i8x16.ne(v128.load(present + slot), none));
+    if (hits !== 0) return slot + ctz(hits) < count ? slot + ctz(hits) : -1;
   }
   return -1;
 }

@@ -27,11 +27,12 @@ export function civilOfDays(days: i64): i64 {
   return ((era * 400 + <i64>yearOfEra + i64(month <= 2)) << 16) | <i64>((month << 8) | day);
 }
 
+/** For years of up to nine digits, which a shift by whole eras makes positive in 32 bits. @inline */
 export function daysOfCivil(year: i64, month: u32, day: u32): i64 {
-  const marchYear = year - i64(month <= 2);
-  const era = floorDivide(marchYear, 400);
-  const yearOfEra = <u32>(marchYear - era * 400);
-  const dayOfYear = (153 * (month > 2 ? month - 3 : month + 9) + 2) / 5 + day - 1;
+  const shifted = <u32>(year + 1000000000) - u32(month <= 2);
+  const era = <i64>(shifted / 400) - 2500000;
+  const yearOfEra = shifted % 400;
+  const dayOfYear = (153 * (month - 3 + u32(month <= 2) * 12) + 2) / 5 + day - 1;
   return era * DAYS_PER_ERA + <i64>(yearOfEra * 365 + yearOfEra / 4 - yearOfEra / 100 + dayOfYear) - DAYS_TO_EPOCH;
 }
 

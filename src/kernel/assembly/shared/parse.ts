@@ -95,6 +95,8 @@ export function parseDecimal(at: usize, end: usize, precision: i32, scale: i32, 
   return PARSED;
 }
 
+const NANOS_PER_PLACE = memory.data<u32>([0, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1]);
+
 /** What `readDay` and `readClock` found. They return where they stopped, or 0 if the text is malformed. */
 let days: i64 = 0;
 let seconds: i64 = 0;
@@ -103,39 +105,62 @@ let isFinerThanNanos = false;
 /** Whether the last timestamp named its zone. */
 export let hasZone = false;
 
-/** YYYY-MM-DD, or a year with a sign and up to nine digits. */
+/** One bit for each of 16 bytes that is what `shape` has there, where a 0 stands for any digit. @inline */
+function fitsShape(at: usize, shape: v128): u32 {
+  const leeway = v128.and(i8x16.eq(shape, i8x16.splat(0x30)), i8x16.splat(9));
+  return i8x16.bitmask(i8x16.le_u(i8x16.sub(v128.load(at), shape), leeway));
+}
+
+/** Of two bytes that are known to be digits. @inline */
+function pairAt(at: usize): u32 {
+  return <u32>load<u8>(at) * 10 + <u32>load<u8>(at, 1) - 0x30 * 11;
+}
+
+/** @inline */
+function setDay(year: i64, month: u32, day: u32): bool {
+  if (month - 1 > 11 || (day - 1 >= 28 && day - 1 >= daysInMonth(year, month))) return false;
+  days = daysOfCivil(year, month, day);
+  return true;
+}
+
+/** YYYY-MM-DD, or a year with a sign and up to nine digits. @inline */
 function readDay(at: usize, end: usize): usize {
+  // 0000-00-00
+  if ((fitsShape(at, i64x2(0x2d30302d30303030, 0x3030)) & 0x3ff) !== 0x3ff) return readSignedDay(at, end);
+  const isDay = at + 10 <= end && setDay(pairAt(at) * 100 + pairAt(at + 2), pairAt(at + 5), pairAt(at + 8));
+  return isDay ? at + 10 : 0;
+}
+
+function readSignedDay(at: usize, end: usize): usize {
   const first = pastSign(at, end);
   const yearEnd = pastDigits(first, end);
   const digits = yearEnd - first;
-  if (digits < 4 || digits > (first === at ? 4 : 9) || yearEnd + 6 > end) return 0;
+  if (first === at || digits < 4 || digits > 9 || yearEnd + 6 > end) return 0;
   let year = <i64>digitsValue(first, yearEnd);
   if (isAt(at, end, DASH)) year = -year;
-  const month = twoDigitsAt(yearEnd + 1);
-  const day = twoDigitsAt(yearEnd + 4);
   if (!isAt(yearEnd, end, DASH) || !isAt(yearEnd + 3, end, DASH)) return 0;
-  if (month - 1 > 11 || day - 1 >= daysInMonth(year, month)) return 0;
-  days = daysOfCivil(year, month, day);
-  return yearEnd + 6;
+  return setDay(year, twoDigitsAt(yearEnd + 1), twoDigitsAt(yearEnd + 4)) ? yearEnd + 6 : 0;
 }
 
 /** HH:MM, then optional seconds with any number of places; 24:00 at the latest. */
 function readClock(at: usize, end: usize): usize {
-  if (at + 5 > end || !isAt(at + 2, end, COLON) || twoDigitsAt(at + 3) > 59) return 0;
-  seconds = twoDigitsAt(at) * 3600 + twoDigitsAt(at + 3) * 60;
+  // 00:00:00
+  const fits = fitsShape(at, i64x2(0x30303a30303a3030, 0));
+  if (at + 5 > end || (fits & 0x1f) !== 0x1f || pairAt(at + 3) > 59) return 0;
+  seconds = pairAt(at) * 3600 + pairAt(at + 3) * 60;
   nanos = 0;
   isFinerThanNanos = false;
   at += 5;
   if (isAt(at, end, COLON)) {
-    if (at + 3 > end || twoDigitsAt(at + 1) > 59) return 0;
-    seconds += twoDigitsAt(at + 1);
+    if (at + 3 > end || (fits & 0xc0) !== 0xc0 || pairAt(at + 1) > 59) return 0;
+    seconds += pairAt(at + 1);
     at += 3;
     if (isAt(at, end, POINT) || isAt(at, end, 0x2c)) {
       const first = at + 1;
       at = pastDigits(first, end);
       if (at === first) return 0;
-      nanos = <i64>digitsValue(first, min(at, first + 9));
-      for (let places = at - first; places < 9; places++) nanos *= 10;
+      const places = min<usize>(at - first, 9);
+      nanos = <i64>digitsValue(first, first + places) * <i64>load<u32>(NANOS_PER_PLACE + (places << 2));
       for (let finer = first + 9; finer < at; finer++) if (digitAt(finer) !== 0) isFinerThanNanos = true;
     }
   }
