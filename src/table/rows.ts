@@ -37,7 +37,14 @@ export class RowMaker {
     this.names = fields.map((field) => field.name);
     this.readers = fields.map((field) => valueReader(field.type, options, kept));
     this.makeObjects = objectMaker(this.names, kept);
-    this.step = Math.min(2048, Math.max(64, Math.floor(STEP_VALUES / fields.length)));
+    this.step = Math.min(2048, Math.max(16, Math.floor(STEP_VALUES / fields.length)));
+  }
+
+  /** One step of rows from `start` on, or as many as the batch has left. */
+  makeStep<Row>(batch: Batch, start: number, before = 0): Row[] {
+    const rows = new Array<Row>(Math.min(this.step, batch.vector.length - start));
+    this.make(batch, start, start + rows.length, rows, 0, before);
+    return rows;
   }
 
   /** Puts the rows from `start` to `end` of a batch into `rows`, from `at` on. */
@@ -55,5 +62,43 @@ export class RowMaker {
     } catch (error) {
       throw inBatch(error, batch, before);
     }
+  }
+}
+
+/** Makes rows a step at a time. It is written by hand because a generator cannot be inlined into the caller's loop. */
+export class RowIterator<Row> implements IterableIterator<Row> {
+  private rows: Row[] = [];
+  private taken = 0;
+  private batch = 0;
+  private start = 0;
+  private before = 0;
+
+  constructor(
+    private readonly batches: readonly Batch[],
+    private readonly maker: RowMaker,
+  ) {}
+
+  next(): IteratorResult<Row> {
+    const done = this.taken === this.rows.length && !this.fill();
+    return { value: done ? undefined : this.rows[this.taken++], done } as IteratorResult<Row>;
+  }
+
+  private fill(): boolean {
+    for (; this.batch < this.batches.length; this.batch++) {
+      const batch = this.batches[this.batch];
+      if (this.start < batch.vector.length) {
+        this.rows = this.maker.makeStep(batch, this.start, this.before);
+        this.taken = 0;
+        this.start += this.rows.length;
+        return true;
+      }
+      this.before += this.start;
+      this.start = 0;
+    }
+    return false;
+  }
+
+  [Symbol.iterator](): this {
+    return this;
   }
 }

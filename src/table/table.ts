@@ -14,7 +14,7 @@ import { batchesOfColumns, type ColumnInput } from './from-columns.js';
 import { inferSchema } from './infer.js';
 import { previewTable } from './preview.js';
 import { sliceVector } from './reshape.js';
-import { type AnyRow, type Batch, RowMaker } from './rows.js';
+import { type AnyRow, type Batch, RowIterator, RowMaker } from './rows.js';
 import { asUnited, joinVectors, unitedType } from './unite.js';
 import type { ValueOptions } from './values/reader.js';
 import type { Vector } from './vector.js';
@@ -206,17 +206,7 @@ export class Table<Row = AnyRow> {
     return rows;
   }
 
-  *[Symbol.iterator](): Iterator<Row> {
-    const maker = new RowMaker(this.type, this.context.values ?? {}, false);
-    let before = 0;
-    for (const batch of this.batches) {
-      const { length } = batch.vector;
-      for (let start = 0; start < length; start += maker.step) {
-        const rows = new Array<Row>(Math.min(maker.step, length - start));
-        maker.make(batch, start, start + rows.length, rows, 0, before);
-        for (let i = 0; i < rows.length; i++) yield rows[i];
-      }
-      before += length;
-    }
+  [Symbol.iterator](): IterableIterator<Row> {
+    return new RowIterator(this.batches, new RowMaker(this.type, this.context.values ?? {}, false));
   }
 }

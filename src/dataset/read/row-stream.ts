@@ -55,9 +55,7 @@ async function* rowSteps<Row>(
     for (let start = 0; start < batch.vector.length; start += maker.step) {
       await breathe();
       throwIfAborted(signal);
-      const rows = new Array<Row>(Math.min(maker.step, batch.vector.length - start));
-      maker.make(batch, start, start + rows.length, rows, 0);
-      yield rows;
+      yield maker.makeStep(batch, start);
     }
   }
 }

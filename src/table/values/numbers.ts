@@ -1,7 +1,7 @@
 // Booleans and numbers as JavaScript values.
 import { InlayError } from '../../errors.js';
 import { fromFloat16 } from '../float16.js';
-import { mapped, type ValueReader, withNulls } from './reader.js';
+import { mapped, type ValueReader, validSlots, withNulls } from './reader.js';
 
 export const readBooleans: ValueReader = (vector, start, end) => {
   const bits = vector.values as Uint8Array;
@@ -11,18 +11,15 @@ export const readBooleans: ValueReader = (vector, start, end) => {
 };
 
 /** For any type whose typed array holds its values. */
-export const readNumbers: ValueReader = ({ values, validity }, start, end) => {
-  if (validity === null) return values.subarray(start, end);
+export const readNumbers: ValueReader = (vector, start, end) => {
+  const { values } = vector;
+  if (vector.validity === null) return values.subarray(start, end);
   const numbers = new Array(end - start).fill(null);
-  const isSet = (slot: number): boolean => (validity[slot >> 3] & (1 << (slot & 7))) !== 0;
-  // The common kinds get a loop each, so that no loop sees too many kinds of array to stay fast.
-  if (values instanceof Float64Array) {
-    for (let slot = start; slot < end; slot++) if (isSet(slot)) numbers[slot - start] = values[slot];
-  } else if (values instanceof BigInt64Array || values instanceof Int32Array) {
-    for (let slot = start; slot < end; slot++) if (isSet(slot)) numbers[slot - start] = values[slot];
-  } else {
-    for (let slot = start; slot < end; slot++) if (isSet(slot)) numbers[slot - start] = values[slot];
-  }
+  const slots = validSlots(vector, start, end);
+  // The common kinds get a loop of their own, so that no loop sees too many kinds of array to stay fast.
+  if (values instanceof Float64Array || values instanceof BigInt64Array || values instanceof Int32Array) {
+    for (let i = 0; i < slots.length; i++) numbers[slots[i] - start] = values[slots[i]];
+  } else for (let i = 0; i < slots.length; i++) numbers[slots[i] - start] = values[slots[i]];
   return numbers;
 };
 

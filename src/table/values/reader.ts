@@ -49,12 +49,38 @@ export function mapped<T>(read: ValueReader, convert: (value: T, slot: number) =
   };
 }
 
-/** Overwrites what was made for null slots. */
-export function withNulls(values: unknown[], { nullCount, validity }: Vector, start: number): unknown[] {
-  if (nullCount === 0) return values;
-  for (let i = 0, slot = start; i < values.length; i++, slot++) {
-    if ((validity![slot >> 3] & (1 << (slot & 7))) === 0) values[i] = null;
+let found = new Int32Array(0);
+
+/** The slots whose bit of validity differs from `flip`'s. Testing each slot in turn would mispredict at every null. */
+function slotsWhere({ validity }: Vector, start: number, end: number, flip: number): Int32Array {
+  const bits = validity!;
+  const slots =
+    end - start > 2 ** 16 ? new Int32Array(end - start) : found.length > 0 ? found : (found = new Int32Array(2 ** 16));
+  let count = 0;
+  for (let first = start; first < end; first += 24) {
+    const byte = first >> 3;
+    const last = bits.length - 1;
+    const word =
+      bits[byte] |
+      (bits[Math.min(byte + 1, last)] << 8) |
+      (bits[Math.min(byte + 2, last)] << 16) |
+      (bits[Math.min(byte + 3, last)] << 24);
+    let left = ((word >>> (first & 7)) ^ flip) & ((1 << Math.min(24, end - first)) - 1);
+    for (; left !== 0; left &= left - 1) slots[count++] = first + 31 - Math.clz32(left & -left);
   }
+  return slots.subarray(0, count);
+}
+
+/** For a vector with nulls. The result is overwritten by the next call. */
+export function validSlots(vector: Vector, start: number, end: number): Int32Array {
+  return slotsWhere(vector, start, end, 0);
+}
+
+/** Overwrites what was made for null slots. */
+export function withNulls(values: unknown[], vector: Vector, start: number): unknown[] {
+  if (vector.nullCount === 0) return values;
+  const slots = slotsWhere(vector, start, start + values.length, -1);
+  for (let i = 0; i < slots.length; i++) values[slots[i] - start] = null;
   return values;
 }
 

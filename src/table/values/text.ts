@@ -2,11 +2,11 @@
 import { readAscii, readUtf16 } from '#host/kernel';
 import { InlayError } from '../../errors.js';
 import { textKernel } from '../../kernel/generated/text.js';
-import { alloc, copyIn, heap, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, copyIn, heap, heapBuffer, type Pointer, withScratch } from '../../kernel/memory.js';
 import type { Type } from '../../schema/types.js';
 import { withoutDictionary } from '../reshape.js';
 import { formatValues, textFormOf } from '../text-form.js';
-import { makeVector, slotAt, type Vector, widthOf } from '../vector.js';
+import { isValid, makeVector, slotAt, type Vector, widthOf } from '../vector.js';
 import { perSlot, type ValueReader, withNulls } from './reader.js';
 
 /** A string that is cut from another keeps it alive, so pieces are small. */
@@ -23,7 +23,7 @@ function cut(text: string, offsets: Int32Array, first: number, count: number, st
   }
 }
 
-const offsetsAt = (start: Pointer, count: number): Int32Array => new Int32Array(heap.buffer, start, count + 1);
+const offsetsAt = (start: Pointer, count: number): Int32Array => new Int32Array(heapBuffer, start, count + 1);
 
 function decodePiece(vector: Vector, start: number, end: number, strings: unknown[], at: number): void {
   const offsets = vector.offsets!;
@@ -35,7 +35,8 @@ function decodePiece(vector: Vector, start: number, end: number, strings: unknow
     throw new InlayError('limit', reason, { row: start + 1 });
   };
   checkLength(size / 3);
-  const text = copyIn(vector.values.subarray(offsets[start], offsets[end]));
+  const text = alloc(size + 16) + 16;
+  heap.set(vector.values.subarray(offsets[start], offsets[end]) as Uint8Array, text);
   if (textKernel().isAscii(text, size)) {
     checkLength(size);
     cut(readAscii(text, size), offsets, start, count, strings, at);
@@ -43,8 +44,16 @@ function decodePiece(vector: Vector, start: number, end: number, strings: unknow
   }
   const unitOffsets = copyIn(offsets.subarray(start, end + 1));
   const units = alloc(size * 2);
-  const bad = textKernel().utf8ToUtf16(text, unitOffsets, count, units);
-  if (bad >= 0) throw new InlayError('corrupt-data', 'the text is not valid UTF-8', { row: start + bad + 1 });
+  if (!textKernel().utf8ToUtf16(text, unitOffsets, count, alloc(Math.ceil(size / 2)), units)) {
+    if (count === 1 && isValid(vector, start)) {
+      throw new InlayError('corrupt-data', 'the text is not valid UTF-8', { row: start + 1 });
+    }
+    // One at a time finds the row, and passes over whatever lies in a null slot.
+    for (let i = 0; count > 1 && i < count; i++) {
+      withScratch(() => decodePiece(vector, start + i, start + i + 1, strings, at + i));
+    }
+    return;
+  }
   const ends = offsetsAt(unitOffsets, count);
   checkLength(ends[count]);
   cut(readUtf16(units, ends[count]), ends, 0, count, strings, at);

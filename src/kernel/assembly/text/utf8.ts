@@ -7,58 +7,113 @@ export function isAscii(start: usize, size: u32): bool {
   return (i8x16.bitmask(seen) | (i8x16.bitmask(v128.load(start + at)) & ((1 << (size - at)) - 1))) === 0;
 }
 
-/** Returns where the units end, or 0 if the bytes are not UTF-8. @inline */
-function widen(at: usize, end: usize, units: usize): usize {
-  while (at < end) {
-    const word = load<u32>(at);
-    if ((word & 0x80) === 0) {
-      if ((word & 0x8080) === 0) {
-        const bytes = v128.load(at);
-        v128.store(units, i16x8.extend_low_i8x16_u(bytes));
-        v128.store(units, i16x8.extend_high_i8x16_u(bytes), 16);
-        const run = min<u32>(ctz(i8x16.bitmask(bytes) | 0x10000), end - at);
-        at += run;
-        units += run << 1;
-        continue;
-      }
-      store<u16>(units, word & 0x7f);
-      at += 1;
-    } else if ((word & 0xc0e0) === 0x80c0) {
-      if ((word & 0x1e) === 0) return 0;
-      store<u16>(units, ((word & 0x1f) << 6) | ((word >> 8) & 0x3f));
+/** For each set of 8 lanes, the shuffle that moves those lanes to the front. */
+const KEEP_LANES = memory.data(256 * 16, 16);
+let hasShuffles = false;
+
+function makeShuffles(): void {
+  for (let lanes: u32 = 0; lanes < 256; lanes++) {
+    let at = KEEP_LANES + (lanes << 4);
+    for (let left = lanes; left !== 0; left &= left - 1) {
+      store<u16>(at, ctz(left) * 0x0202 + 0x0100);
       at += 2;
-    } else if ((word & 0xc0c0f0) === 0x8080e0) {
-      const point = ((word & 15) << 12) | ((word >> 2) & 0xfc0) | ((word >> 16) & 0x3f);
-      if (point < 0x800 || (point & 0xf800) === 0xd800) return 0;
-      store<u16>(units, point);
-      at += 3;
-    } else if ((word & 0xc0c0c0f8) === 0x808080f0) {
-      const point = ((word & 7) << 18) | ((word & 0x3f00) << 4) | ((word >> 10) & 0xfc0) | ((word >> 24) & 0x3f);
-      if (point - 0x10000 > 0xfffff) return 0;
-      store<u16>(units, 0xd7c0 + (point >> 10));
-      units += 2;
-      store<u16>(units, 0xdc00 | (point & 0x3ff));
-      at += 4;
-    } else return 0;
-    units += 2;
+    }
   }
-  return at === end ? units : 0;
+  hasShuffles = true;
+}
+
+/** @inline */
+function each(byte: u32): v128 {
+  return i8x16.splat(<i8>byte);
+}
+
+/** @inline */
+function continues(bytes: v128): v128 {
+  return i8x16.lt_s(bytes, each(0xc0));
+}
+
+/** Not zero where a byte cannot follow the three before it. @inline */
+function faults(bytes: v128, back1: v128, back2: v128, back3: v128): v128 {
+  const leads = v128.or(i8x16.sub_sat_u(back1, each(0xbf)), i8x16.sub_sat_u(back2, each(0xdf)));
+  const isFree = i8x16.eq(v128.or(leads, i8x16.sub_sat_u(back3, each(0xef))), each(0));
+  let found = i8x16.eq(isFree, continues(bytes));
+  found = v128.or(found, i8x16.sub_sat_u(bytes, each(0xf4)));
+  found = v128.or(found, i8x16.eq(v128.and(bytes, each(0xfe)), each(0xc0)));
+  // After these leads, half of the second bytes would spell an overlong form, a surrogate, or too high a number.
+  const barredOf3 = v128.bitselect(each(0xe0), each(0xed), i8x16.lt_s(bytes, each(0xa0)));
+  const barredOf4 = v128.bitselect(each(0xf0), each(0xf4), i8x16.lt_s(bytes, each(0x90)));
+  return v128.or(found, v128.or(i8x16.eq(back1, barredOf3), i8x16.eq(back1, barredOf4)));
+}
+
+/** @inline */
+function storeKept(units: usize, lanes: v128, kept: u32): usize {
+  v128.store(units, i8x16.swizzle(lanes, v128.load(KEEP_LANES + (kept << 4))));
+  return units + (popcnt(kept) << 1);
 }
 
 /**
- * `text` holds the bytes from the first offset on. Rewrites the offsets to count units from 0.
- * Returns the first string that is not UTF-8, or -1.
+ * Works out, for 16 bytes at once, the unit that would end at each, and keeps those that do. The first of a
+ * surrogate pair ends at a character's third byte. Returns which bytes end a unit. @inline
  */
-export function utf8ToUtf16(text: usize, offsets: usize, count: u32, units: usize): i32 {
-  const base = text - load<u32>(offsets);
-  let at = units;
-  store<u32>(offsets, 0);
-  for (let i: u32 = 0; i < count; i++) {
-    const end = base + load<u32>(offsets + (i << 2), 4);
-    at = widen(text, end, at);
-    if (at === 0) return i;
-    store<u32>(offsets + (i << 2), (at - units) >> 1, 4);
-    text = end;
+function widen(at: usize, bytes: v128, back1: v128, back2: v128, back3: v128, units: usize): u32 {
+  const isTail = continues(bytes);
+  let low = v128.bitselect(v128.bitselect(i16x8.shl(back1, 6), bytes, each(0xc0)), bytes, isTail);
+  const top = v128.and(v128.and(i16x8.shl(back2, 4), each(0xf0)), continues(back1));
+  let high = v128.and(v128.or(v128.and(i16x8.shr_u(back1, 2), each(0x0f)), top), isTail);
+  let ends = i8x16.bitmask(continues(v128.load(at, 1))) ^ 0xffff;
+  if (v128.any_true(i8x16.sub_sat_u(i8x16.max_u(back2, back3), each(0xef)))) {
+    const isThird = i8x16.ge_u(back2, each(0xf0));
+    const plane = v128.bitselect(i16x8.shl(back1, 2), i16x8.shr_u(v128.and(bytes, each(0x30)), 4), each(0xfc));
+    // Adds 0xd7c0, byte by byte.
+    const carried = i8x16.sub(i8x16.add(v128.and(back2, each(7)), each(0xd7)), i8x16.ge_u(plane, each(0x40)));
+    low = v128.bitselect(i8x16.add(plane, each(0xc0)), low, isThird);
+    high = v128.bitselect(v128.or(v128.and(high, each(3)), each(0xdc)), high, i8x16.ge_u(back3, each(0xf0)));
+    high = v128.bitselect(carried, high, isThird);
+    ends |= i8x16.bitmask(isThird);
   }
-  return -1;
+  const first = i8x16.shuffle(low, high, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+  const second = i8x16.shuffle(low, high, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+  storeKept(storeKept(units, first, ends & 255), second, ends >> 8);
+  return ends;
+}
+
+/**
+ * `text` holds the bytes from the first offset on, with 4 spare bytes before it, and `marks` has room for half as
+ * many. Rewrites the offsets to count units from 0. False if any of the strings is not UTF-8.
+ */
+export function utf8ToUtf16(text: usize, offsets: usize, count: u32, marks: usize, units: usize): bool {
+  if (!hasShuffles) makeShuffles();
+  const first = load<u32>(offsets);
+  const size = load<u32>(offsets + (count << 2)) - first;
+  store<u32>(text - 4, 0);
+  memory.fill(text + size, 0, 17);
+  let found = each(0);
+  let length: u32 = 0;
+  for (let done: u32 = 0; done <= size; done += 16) {
+    const at = text + done;
+    const bytes = v128.load(at);
+    const back3 = v128.load(at - 3);
+    const target = units + (length << 1);
+    let ends: u32 = 0xffff;
+    if (i8x16.bitmask(v128.or(bytes, back3)) === 0) {
+      v128.store(target, i16x8.extend_low_i8x16_u(bytes));
+      v128.store(target, i16x8.extend_high_i8x16_u(bytes), 16);
+    } else {
+      const back1 = v128.load(at - 1);
+      const back2 = v128.load(at - 2);
+      found = v128.or(found, faults(bytes, back1, back2, back3));
+      ends = widen(at, bytes, back1, back2, back3, target);
+    }
+    store<u32>(marks + (done >> 1), length);
+    store<u32>(marks + (done >> 1), ends, 4);
+    length += popcnt(ends);
+  }
+  let isSplit = false;
+  for (let i: u32 = 0; i <= count; i++) {
+    const offset = load<u32>(offsets + (i << 2)) - first;
+    const mark = marks + ((offset >> 4) << 3);
+    if (load<i8>(text + offset) < -64) isSplit = true;
+    store<u32>(offsets + (i << 2), load<u32>(mark) + popcnt(load<u32>(mark, 4) & ((1 << (offset & 15)) - 1)));
+  }
+  return !isSplit && !v128.any_true(found);
 }
