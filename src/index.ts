@@ -1,3 +1,4 @@
+export * from './convert/index.js';
 export type { Dataset } from './dataset/dataset.js';
 export type { ColumnMetadata, ColumnStatistics, Metadata, RowGroupMetadata } from './dataset/metadata.js';
 export { open, readMetadata, readRows, readSchema, readTable, type SourceInput } from './dataset/open.js';

@@ -53,17 +53,22 @@ export const THREADS: FlagGroup = {
   flags: [['-j, --jobs <threads>', 'threads to use (default: one for each core)', parse.wholeNumber]],
 };
 
-export const INPUT: FlagGroup = {
+export const LIMITS: FlagGroup = {
   heading: 'Input',
-  flags: [
-    ['--from <format>', "the input's format, where its name does not say", FORMATS],
-    ['--no-checksums', 'do not verify page checksums'],
-    ['--limits <name=number>', 'raise a limit on what a file may claim, as in columns=500000', parse.pairs('=')],
-  ],
+  flags: [['--limits <name=number>', 'raise a limit on what a file may claim, as in columns=500000', parse.pairs('=')]],
   options: ({ limits, ...others }) => ({
     ...others,
     limits: limits && Object.fromEntries(Object.entries(limits).map(([name, value]) => [name, Number(value)])),
   }),
+};
+
+export const INPUT: FlagGroup = {
+  ...LIMITS,
+  flags: [
+    ['--from <format>', "the input's format, where its name does not say", FORMATS],
+    ['--no-checksums', 'do not verify page checksums'],
+    ...LIMITS.flags,
+  ],
 };
 
 export const TEXT: FlagGroup = {

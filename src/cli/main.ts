@@ -1,4 +1,18 @@
 #!/usr/bin/env node
+import { cat } from './commands/cat.js';
+import { convert } from './commands/convert.js';
+import { count } from './commands/count.js';
+import { head } from './commands/head.js';
+import { meta } from './commands/meta.js';
+import { schema } from './commands/schema.js';
 import { runProgram } from './program.js';
 
-await runProgram([]);
+// biome-ignore format: one line for each command, in the order of the help
+await runProgram([
+  schema,
+  meta,
+  count,
+  head,
+  cat,
+  convert,
+]);

@@ -1,4 +1,6 @@
 // Everything that the command prints goes through here, so that no data reaches a terminal as a command.
+import { fstatSync } from 'node:fs';
+import { Writable } from 'node:stream';
 import { printable } from '../show.js';
 
 /** Keeps lines and tabs. What it does to JSON leaves the same JSON, as only its strings can hold the rest. */
@@ -9,6 +11,17 @@ export function harmless(text: string): string {
 /** A line of output. A file or pipe gets it unchanged. */
 export function print(text: string): void {
   process.stdout.write(`${process.stdout.isTTY ? harmless(text) : text}\n`);
+}
+
+/** Takes UTF-8 in chunks that end between characters. */
+export function textOutput(): Writable {
+  if (!process.stdout.isTTY) return process.stdout;
+  return new Writable({ write: (chunk, _, done) => void process.stdout.write(harmless(chunk.toString()), done) });
+}
+
+/** Whether the output is sure to stay off the terminal: a pipe may lead to a pager. */
+export function goesToFile(): boolean {
+  return fstatSync(1).isFile();
 }
 
 /** A bigint is a bare number with every digit, NaN and the infinities are strings, and bytes are base64. */

@@ -1,7 +1,5 @@
 // Writes Tables as CSV, TSV, JSON Lines or a JSON array.
-import { InlayError } from '../../errors.js';
 import { STRING, type StructType, structOf } from '../../schema/types.js';
-import { show } from '../../show.js';
 import { buildVector } from '../../table/builders/index.js';
 import { type Batch, inBatch } from '../../table/rows.js';
 import type { Table } from '../../table/table.js';
@@ -10,16 +8,11 @@ import { makeVector } from '../../table/vector.js';
 import { workerLimit } from '../../threads/pool.js';
 import { Scheduler, type ThreadOptions } from '../../threads/scheduler.js';
 import type { TextFormat } from '../in/options.js';
+import { type CellOptions, cellDialect } from './options.js';
 import { type Cutter, cutterOf, type Piece } from './piece.js';
 import { type CellDialect, type Printed, print, printJob } from './print-job.js';
 
-export interface PrintOptions extends ThreadOptions {
-  delimiter?: string;
-  /** What stands for null in a cell. */
-  null?: string;
-  header?: boolean;
-  /** True to leave formulas unguarded. */
-  raw?: boolean;
+export interface PrintOptions extends CellOptions, ThreadOptions {
   values?: ValueOptions;
 }
 
@@ -28,21 +21,6 @@ const PIECE_WEIGHT = 2 ** 21;
 
 const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
 const plain = (text: string): Printed => ({ text: encode(text), guarded: 0 });
-
-function cellDialect(format: TextFormat, options: PrintOptions): CellDialect {
-  const { delimiter: given = format === 'tsv' ? '\t' : ',', null: nullText = '' } = options;
-  const delimiter = given.length > 1 ? '\t' : given;
-  if (/[a-z\d.:+/='-]/i.test(delimiter)) {
-    throw new InlayError(
-      'invalid-option',
-      `${show(delimiter)} occurs in numbers, dates or bytes, so it cannot part cells`,
-    );
-  }
-  if (nullText.includes(delimiter) || /["\r\n]/.test(nullText)) {
-    throw new InlayError('invalid-option', `null must hold no delimiter, quote or line end, unlike ${show(nullText)}`);
-  }
-  return { delimiter: delimiter.charCodeAt(0), guards: !options.raw, nullText: encode(nullText) };
-}
 
 function printHeader({ fields }: StructType, dialect: CellDialect): Printed {
   const type = structOf(fields.map(({ name }) => ({ name, type: STRING })));

@@ -29,7 +29,7 @@ export interface WriteOptions extends FileOptions, ThreadOptions {
   storage?: StorageOptions;
 }
 
-const CHECKS: Record<keyof WriteOptions, Check> = {
+export const WRITE_CHECKS: Record<keyof WriteOptions, Check> = {
   ...FILE_CHECKS,
   schema: anything,
   types: anything,
@@ -40,6 +40,6 @@ const CHECKS: Record<keyof WriteOptions, Check> = {
 };
 
 export function checkWriteOptions(options: WriteOptions): void {
-  optionsOf(CHECKS)(options, 'options');
+  optionsOf(WRITE_CHECKS)(options, 'options');
   checkLevel(options, 'level');
 }

@@ -34,8 +34,8 @@ export interface Destination {
   abort(): Promise<void>;
 }
 
-export async function openTarget(target: Target, options: OutputOptions): Promise<Destination> {
-  if (typeof target !== 'string' && !(target instanceof URL)) return fileAt(streamSink(target), options);
+export async function openSink(target: Target, options: Pick<WriteOptions, 'storage' | 'signal'>): Promise<Sink> {
+  if (typeof target !== 'string' && !(target instanceof URL)) return streamSink(target);
   const location = String(target);
   const store = await storesFor(options.storage)(location);
   if (!store.create) {
@@ -43,7 +43,11 @@ export async function openTarget(target: Target, options: OutputOptions): Promis
     const what = scheme === 'file' ? 'a browser has no files to write' : `${scheme}: URLs cannot be written`;
     throw new InlayError('unsupported', `${what}; use toBytes, a stream or an s3: URL`);
   }
-  return fileAt(await store.create(location, { signal: options.signal }), options);
+  return store.create(location, { signal: options.signal });
+}
+
+export async function openTarget(target: Target, options: OutputOptions): Promise<Destination> {
+  return fileAt(await openSink(target, options), options);
 }
 
 /** The engine loads here, so that a program that only reads never pays for it. */

@@ -1,0 +1,14 @@
+import type { CommandSpec } from '../command.js';
+import { ROW_FLAGS, showRows } from '../rows.js';
+
+export const cat: CommandSpec = {
+  usage: 'cat <source...>',
+  summary: 'print the rows',
+  flags: ROW_FLAGS,
+  examples: [
+    ['inlay cat orders.parquet --where "total > 500"', 'The rows that match'],
+    ['inlay cat orders/ --columns id,user.age | jq .user.age', 'A folder of files, as JSON Lines'],
+    ['inlay cat orders.parquet --format csv > orders.csv', 'Every row, as CSV'],
+  ],
+  run: showRows,
+};

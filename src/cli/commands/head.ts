@@ -1,0 +1,14 @@
+import type { CommandSpec } from '../command.js';
+import { ROW_FLAGS, showRows } from '../rows.js';
+
+export const head: CommandSpec = {
+  usage: 'head <source...>',
+  summary: 'print the first rows: 10, unless --limit says otherwise',
+  flags: ROW_FLAGS,
+  examples: [
+    ['inlay head orders.parquet', 'The first ten rows'],
+    ['inlay head orders.parquet -n 3 --columns id,total --format csv', 'Three rows of two columns, as CSV'],
+    ['inlay head https://example.com/orders.parquet', 'Fetch only what those rows need'],
+  ],
+  run: (sources, flags, session) => showRows(sources, { limit: 10, ...flags }, session),
+};

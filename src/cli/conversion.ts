@@ -1,0 +1,62 @@
+// Runs `convert` for a command, with its standard streams, progress bar and notes.
+import { createReadStream, statSync } from 'node:fs';
+import {
+  type ConvertOptions,
+  type ConvertProgress,
+  type ConvertResult,
+  type ConvertTarget,
+  convert,
+} from '../index.js';
+import { UsageError } from './command.js';
+import { withProgress } from './progress.js';
+import { counted, say, sizeText } from './terminal.js';
+
+function isPipe(path: string): boolean {
+  try {
+    return statSync(path).isFIFO();
+  } catch {
+    // Reading it will say what is wrong.
+    return false;
+  }
+}
+
+/** `-` is stdin, and a name such as a shell's `<(...)` gives is a pipe too. */
+export function sourceOf(argument: string): string | AsyncIterable<Uint8Array> {
+  if (argument === '-' || argument === '/dev/stdin') {
+    if (process.stdin.isTTY) throw new UsageError('- reads what is piped in, but stdin is a terminal');
+    return process.stdin;
+  }
+  return isPipe(argument) ? createReadStream(argument) : argument;
+}
+
+function describe({ stage, rows, bytes = 0 }: ConvertProgress): string {
+  return stage === 'scan' ? `looking through ${sizeText(bytes)}` : counted(rows, 'row');
+}
+
+export interface Reporting {
+  /** False while rows go to the terminal, which a bar would write over. */
+  showsBar: boolean;
+  quiet?: boolean;
+}
+
+export async function runConversion(
+  sources: string[],
+  target: ConvertTarget,
+  options: ConvertOptions,
+  { showsBar, quiet }: Reporting,
+): Promise<ConvertResult> {
+  const result = await withProgress(showsBar && !quiet, (report) =>
+    convert(sources.map(sourceOf), target, {
+      ...options,
+      onProgress: (progress) => report(progress.fraction, describe(progress)),
+      onNote: quiet ? undefined : say,
+    }),
+  );
+  if (result.guardedCells > 0 && !quiet) {
+    const cells = counted(result.guardedCells, 'cell');
+    say(
+      `guarded ${cells} with a ' so that no spreadsheet runs ${result.guardedCells > 1 ? 'them' : 'it'}; --raw turns this off`,
+    );
+  }
+  return result;
+}

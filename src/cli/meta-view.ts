@@ -1,0 +1,112 @@
+// A file's metadata as a page of text.
+import type { ColumnMetadata, Metadata } from '../index.js';
+import { printable } from '../show.js';
+import { Grid, type GridColumn, outputWidth } from './grid.js';
+import { counted, grouped, sizeText } from './terminal.js';
+
+const BAR_WIDTH = 12;
+const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
+
+const sum = (numbers: (number | undefined)[]): number => numbers.reduce((total: number, n) => total + (n ?? 0), 0);
+const distinct = (names: (string | undefined)[]): string => [...new Set(names)].filter(Boolean).join(', ');
+const left = (name: string): GridColumn => ({ heading: [name] });
+const right = (name: string): GridColumn => ({ heading: [name], isNumber: true });
+
+const SIZE_COLUMNS = [right('size'), left('share'), right(''), right('uncompressed')];
+
+/** The cells of SIZE_COLUMNS for each part. The largest part fills its bar. */
+function sizeCells(parts: ColumnMetadata[][]): string[][] {
+  const sizes = parts.map((chunks) => Math.max(0, sum(chunks.map((chunk) => chunk.compressedSize))));
+  const largest = sizes.reduce((most, size) => Math.max(most, size), 1);
+  const total = sum(sizes) || 1;
+  return sizes.map((size, i) => {
+    const eighths = Math.ceil((size / largest) * BAR_WIDTH * 8);
+    const bar = '█'.repeat(eighths >> 3) + EIGHTHS[eighths & 7];
+    const uncompressed = sum(parts[i].map((chunk) => chunk.uncompressedSize));
+    return [sizeText(size), bar, `${Math.round((size / total) * 100)}%`, sizeText(uncompressed)];
+  });
+}
+
+function valueText(value: unknown): string {
+  if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
+  if (value instanceof Date) return value.toISOString();
+  return value === undefined ? '' : typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** What orders the values of a column as the format does. */
+function sortKey(value: unknown, type: string): bigint | number | Buffer {
+  if (value instanceof Date)
+    return (value as { epochNanoseconds?: bigint }).epochNanoseconds ?? BigInt(+value) * 10n ** 6n;
+  if (type.startsWith('decimal')) return BigInt(String(value).replace('.', ''));
+  if (type.startsWith('date')) return BigInt(String(value).replace(/(?<=\d)-(\d\d)-/, '$1'));
+  return typeof value === 'string' || value instanceof Uint8Array ? Buffer.from(value) : (value as number);
+}
+
+/** The least minimum or greatest maximum, unless a chunk with values has none. */
+function boundText(chunks: ColumnMetadata[], side: 'min' | 'max'): string {
+  const filled = chunks.filter(({ numValues, statistics }) => numValues !== 0 && statistics?.nullCount !== numValues);
+  const bounds = filled.map(({ statistics }) => statistics?.[side]);
+  if (bounds.length === 0 || bounds.includes(undefined)) return '';
+  const isBefore = (...values: unknown[]): boolean => {
+    const [a, b] = values.map((value) => sortKey(value, chunks[0].type));
+    return a instanceof Buffer ? a.compare(b as Buffer) < 0 : a < b;
+  };
+  return valueText(bounds.reduce((best, bound) => (isBefore(bound, best) === (side === 'min') ? bound : best)));
+}
+
+function nullsText(chunks: ColumnMetadata[]): string {
+  const counts = chunks.map(({ statistics }) => statistics?.nullCount);
+  return counts.includes(undefined) ? '' : grouped(sum(counts));
+}
+
+function columnTables(columns: ColumnMetadata[][]): string[][] {
+  const sizes = sizeCells(columns);
+  const storage = columns.map((chunks) => [
+    distinct(chunks.map(({ codec }) => codec)),
+    distinct(chunks.flatMap(({ encodings }) => encodings)),
+    distinct(chunks.flatMap((chunk) => [chunk.hasPageIndex ? 'pages' : '', chunk.hasBloomFilter ? 'bloom' : ''])),
+  ]);
+  const statistics = columns.map((chunks) => [nullsText(chunks), boundText(chunks, 'min'), boundText(chunks, 'max')]);
+  const table = (headings: GridColumn[], cellsOf: (i: number) => string[]): string[] =>
+    new Grid([left('column'), ...headings]).add(columns.map(([{ name }], i) => [name, ...cellsOf(i)]));
+  return [
+    table([left('type'), ...SIZE_COLUMNS], (i) => [columns[i][0].type, ...sizes[i]]),
+    table([left('codec'), left('encodings'), left('indexes')], (i) => storage[i]),
+    table([right('nulls'), left('min'), left('max')], (i) => statistics[i]),
+  ];
+}
+
+function groupTable({ rowGroups }: Metadata): string[] {
+  const sizes = sizeCells(rowGroups.map((group) => group.columns));
+  const orders = rowGroups.map(({ sortedBy = [] }) =>
+    sortedBy.map(({ column, descending }) => (descending ? `${column} descending` : column)).join(', '),
+  );
+  const sorted = orders.some(Boolean) ? [left('sorted by')] : [];
+  return new Grid([right('row group'), right('rows'), ...SIZE_COLUMNS, ...sorted]).add(
+    rowGroups.map(({ numRows }, i) => [`${i}`, grouped(numRows), ...sizes[i], ...sorted.map(() => orders[i])]),
+  );
+}
+
+/** With `byGroup`, each row group's columns are shown too. */
+export function metadataPage(name: string, metadata: Metadata, byGroup: boolean): string {
+  const { rowGroups, schema, createdBy } = metadata;
+  const counts = [
+    counted(metadata.numRows, 'row'),
+    counted(schema.fields.length, 'column'),
+    counted(rowGroups.length, 'row group'),
+  ];
+  const sizes = `${sizeText(metadata.size)}, of which the footer is ${sizeText(metadata.footerSize)}`;
+  const sections = [[name, counts.join(', '), sizes, ...(createdBy ? [`written by ${createdBy}`] : [])].map(printable)];
+  const chunks = rowGroups.map((group) => group.columns).filter((columns) => columns.length > 0);
+  if (chunks.length > 0) {
+    sections.push(...columnTables(chunks[0].map((_, i) => chunks.flatMap((columns) => columns[i] ?? []))));
+    sections.push(groupTable(metadata));
+  }
+  for (const [i, { columns }] of byGroup ? rowGroups.entries() : []) {
+    sections.push([`Row group ${i}`], ...columnTables(columns.map((chunk) => [chunk])));
+  }
+  const keyValues = Object.entries(metadata.keyValues);
+  if (keyValues.length > 0)
+    sections.push(new Grid([left('key'), left('value')], Math.min(outputWidth(), 160)).add(keyValues));
+  return sections.map((lines) => lines.join('\n')).join('\n\n');
+}

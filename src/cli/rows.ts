@@ -1,0 +1,50 @@
+// What `head` and `cat` share.
+import type { Session } from './command.js';
+import { runConversion } from './conversion.js';
+import {
+  type FlagGroup,
+  type Flags,
+  INPUT,
+  optionsFrom,
+  QUIET_FLAG,
+  SELECTION,
+  STORAGE,
+  TEXT,
+  THREADS,
+} from './flags.js';
+import { goesToFile, textOutput } from './terminal.js';
+
+const READING = [SELECTION, INPUT, TEXT, STORAGE, THREADS];
+
+const DISPLAY: FlagGroup = {
+  heading: 'Options',
+  flags: [
+    [
+      '-f, --format <format>',
+      'by default a table on a terminal, else JSON Lines',
+      ['table', 'jsonl', 'json', 'csv', 'tsv'],
+    ],
+    ['--json', 'the same as --format json'],
+    QUIET_FLAG,
+  ],
+};
+
+export const ROW_FLAGS = [DISPLAY, ...READING];
+
+export async function showRows(sources: string[], flags: Flags, { signal }: Session): Promise<void> {
+  const { isTTY } = process.stdout;
+  const format = flags.format ?? (flags.json ? 'json' : isTTY ? 'table' : 'jsonl');
+  const options = { ...optionsFrom(flags, ...READING), signal };
+  const reporting = { showsBar: goesToFile(), quiet: flags.quiet };
+  if (format !== 'table')
+    return void (await runConversion(sources, textOutput(), { ...options, to: format }, reporting));
+  const { TableView } = await import('./table-view.js');
+  const view = new TableView();
+  await runConversion(
+    sources,
+    view.stream,
+    { ...options, ...TableView.format, onSchema: (schema) => view.start(schema) },
+    reporting,
+  );
+  await view.finish();
+}

@@ -1,0 +1,85 @@
+// Text and Arrow as a conversion's output.
+import { openSink, type Target } from '../dataset/write/output.js';
+import { located, throwIfAborted } from '../errors.js';
+import { oneOf } from '../options.js';
+import { Table } from '../table/table.js';
+import { extensionOf, isLocation } from './formats.js';
+import type { TextFormat } from './in/options.js';
+import type { Input } from './input.js';
+import type { ConvertOptions } from './options.js';
+
+/** The target gets all the parts, or stays as it was. */
+async function save(parts: AsyncIterable<Uint8Array>, target: Target, options: ConvertOptions): Promise<void> {
+  const { signal } = options;
+  const sink = await openSink(target, options);
+  // A target that has stopped taking bytes must not hold up an abort.
+  let aborting: Promise<void> | undefined;
+  const abort = (): Promise<void> => (aborting ??= sink.abort());
+  signal?.addEventListener('abort', abort);
+  try {
+    let writing: Promise<void> | undefined;
+    for await (const part of parts) {
+      await writing;
+      throwIfAborted(signal);
+      // The next part is made while this one is written.
+      (writing = sink.write([part])).catch(() => {});
+    }
+    await writing;
+    throwIfAborted(signal);
+    await sink.commit();
+  } catch (error) {
+    await abort();
+    throwIfAborted(signal);
+    throw located(error, {});
+  } finally {
+    signal?.removeEventListener('abort', abort);
+  }
+}
+
+function gzipped(parts: AsyncGenerator<Uint8Array>): AsyncIterable<Uint8Array> {
+  const source = new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await parts.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
+  return source.pipeThrough(new CompressionStream('gzip')) as unknown as AsyncIterable<Uint8Array>;
+}
+
+/** Returns the number of guarded cells. */
+export async function writeText(
+  input: Input,
+  target: Target,
+  format: TextFormat,
+  options: ConvertOptions,
+): Promise<number> {
+  const { compression = extensionOf(target).isGzip ? 'gzip' : 'none', binary, output = {} } = options;
+  oneOf('none', 'gzip')(compression, 'compression');
+  const { printTables } = await import('./out/index.js');
+  const cells = Object.fromEntries(Object.entries(output).filter(([, value]) => value !== undefined));
+  const printed = printTables(input.empty.type, input.tables(), format, { ...options, ...cells, values: { binary } });
+  let guarded = 0;
+  async function* parts(): AsyncGenerator<Uint8Array> {
+    for await (const part of printed) {
+      guarded += part.guarded;
+      yield part.text;
+    }
+  }
+  await save(compression === 'gzip' ? gzipped(parts()) : parts(), target, options);
+  return guarded;
+}
+
+export async function writeArrow(input: Input, target: Target, options: ConvertOptions): Promise<void> {
+  oneOf('none', 'lz4', 'zstd')(options.compression ?? 'none', 'compression');
+  const { writeIPC } = await import('../ipc/write.js');
+  const names = [options.to, extensionOf(target).extension];
+  const isFile = names.includes('feather') || (isLocation(target) && !names.includes('arrows'));
+  const { type, context } = input.empty;
+  const keyValues = { ...context.keyValues, ...options.keyValues };
+  async function* tables(): AsyncGenerator<Table> {
+    for await (const table of input.tables()) yield new Table(type, table.batches, { keyValues });
+  }
+  const compression = options.compression as 'none' | 'lz4' | 'zstd' | undefined;
+  await save(writeIPC(tables(), { format: isFile ? 'file' : 'stream', compression }), target, options);
+}

@@ -1,0 +1,92 @@
+// The command on a real pseudo-terminal.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { write } from 'inlay';
+import { CLI, temporaryFolder } from '../support/cli.js';
+import { pythonJson } from '../support/python.js';
+
+const FLIGHTS = fileURLToPath(new URL('../../node_modules/vega-datasets/data/flights-3m.parquet', import.meta.url));
+const folder = temporaryFolder();
+
+const DRIVER = `
+import fcntl, json, os, pty, struct, sys, termios, unicodedata
+folder, width, interrupt_at, *command = sys.argv[1:]
+pid, terminal = pty.fork()
+if pid == 0:
+    fcntl.ioctl(1, termios.TIOCSWINSZ, struct.pack('HHHH', 24, int(width), 0, 0))
+    os.chdir(folder)
+    os.execve(command[0], command, {**os.environ, 'TERM': 'xterm'})
+seen = b''
+while True:
+    try:
+        part = os.read(terminal, 65536)
+    except OSError:
+        break
+    if not part:
+        break
+    seen += part
+    if interrupt_at and interrupt_at.encode() in seen:
+        os.write(terminal, b'\\x03')
+        interrupt_at = ''
+text = seen.decode().replace('\\r\\n', '\\n')
+cells = lambda c: 0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in 'WF' else 1
+widths = [sum(map(cells, line)) for line in text.splitlines()]
+print(json.dumps({'text': text, 'widths': widths, 'status': os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])}))
+`;
+
+const onTerminal = (args, { width = 80, interruptAt = '' } = {}) =>
+  pythonJson(DRIVER, folder, String(width), interruptAt, process.execPath, CLI, ...args);
+
+test('a table fits the window, with wide characters aligned and numbers whole', async () => {
+  const texts = ['東京都'.repeat(20), 'e\u0301'.repeat(70), '😀'.repeat(30), 'short'];
+  await write(
+    join(folder, 'wide.parquet'),
+    texts.map((text) => ({ text, n: -(2n ** 63n), more: 'x'.repeat(50) })),
+  );
+  const fitted = onTerminal(['head', 'wide.parquet', '-c', 'text,n'], { width: 50 });
+  assert.deepEqual(fitted.widths, Array(7).fill(50));
+  assert.match(fitted.text, /^東京都.*… +-9223372036854775808$/m);
+  assert.match(onTerminal(['head', 'wide.parquet'], { width: 40 }).text, /-9223372036854775808\n… and 1 more column/);
+  assert.ok(Math.max(...onTerminal(['meta', FLIGHTS], { width: 200 }).widths) <= 200);
+});
+
+test('no control character reaches the terminal', async () => {
+  const hostile = 'a\x1b]0;title\x07\x1b[2J\x9b31m\x7f\r\b\u202eb';
+  const rows = [{ [hostile]: hostile, nested: { [hostile]: [hostile] } }];
+  await write(join(folder, 'hostile.parquet'), rows, { keyValues: { [hostile]: hostile } });
+  writeFileSync(join(folder, 'hostile.csv'), `"${hostile}"\n"${hostile}"\n`);
+  const runs = [
+    ...['table', 'csv', 'tsv', 'json', 'jsonl'].map((format) => ['cat', 'hostile.parquet', '-f', format]),
+    ...['schema', 'meta'].flatMap((command) => [
+      [command, 'hostile.parquet'],
+      [command, 'hostile.parquet', '--json'],
+    ]),
+    ['convert', 'hostile.csv', '-o', '-', '--to', 'csv'],
+    ['convert', 'hostile.csv', '-o', 'x.parquet', '--types', `${JSON.stringify(hostile)}: int32`],
+    ['cat', `${hostile}.parquet`],
+    ['cat', 'hostile.parquet', `--${hostile}`],
+  ];
+  for (const args of runs) {
+    const { text } = onTerminal(args, { width: 300 });
+    assert.match(text, /\\u009b31m/, args.join(' '));
+    assert.doesNotMatch(text.replace(/[\n\t]/g, ''), /[\p{Cc}\u202e]/u, args.join(' '));
+  }
+  assert.deepEqual(JSON.parse(onTerminal(['cat', 'hostile.parquet', '--json']).text), rows);
+  const refused = onTerminal(['convert', 'hostile.csv', '-o', '-', '--to', 'parquet']);
+  assert.deepEqual([refused.status, /not for a terminal/.test(refused.text)], [2, true]);
+});
+
+test('a bar shows progress, and Ctrl-C leaves the old target', () => {
+  writeFileSync(join(folder, 'old.csv.gz'), 'old');
+  const { text, status } = onTerminal(['convert', FLIGHTS, '-o', 'old.csv.gz'], { interruptAt: 'rows' });
+  assert.match(text, /[█░]{24} +\d+% +[\d,]+ rows/);
+  assert.equal(status, -2);
+  assert.equal(readFileSync(join(folder, 'old.csv.gz'), 'utf8'), 'old');
+  assert.deepEqual(
+    readdirSync(folder).filter((name) => name.includes('partial')),
+    [],
+  );
+});
