@@ -39,7 +39,7 @@ export class FileAssembler {
   private readonly paths: Uint8Array[][];
   private parts: Uint8Array[] = [];
 
-  constructor(private readonly layout: FileLayout) {
+  constructor(private layout: FileLayout) {
     this.paths = layout.leaves.map((leaf) => leaf.path.map((name) => utf8.encode(name)));
     this.append(uint32s(MAGIC));
   }
@@ -88,7 +88,8 @@ export class FileAssembler {
     return column;
   }
 
-  finish(): Uint8Array[] {
+  finish(keyValues = this.layout.keyValues): Uint8Array[] {
+    this.layout = { ...this.layout, keyValues };
     for (const { column, columnIndex } of this.indexes) {
       column.columnIndexOffset = columnIndex && this.append(columnIndex);
       column.columnIndexLength = columnIndex?.length;

@@ -1,5 +1,11 @@
 // Chooses how to store a chunk from its data: with a dictionary or not, compressed or not, and in pages of what size.
-import { buildDictionary, type Dictionary, guessDistinct, rebuildDictionary } from '../encoding/encode/dictionary.js';
+import {
+  buildDictionary,
+  type Dictionary,
+  guessDistinct,
+  mergeDictionary,
+  rebuildDictionary,
+} from '../encoding/encode/dictionary.js';
 import { bitWidth, type Dense, plainSize } from '../encoding/encode/values.js';
 import { Encoding } from '../format/constants.js';
 import { withScratch } from '../kernel/memory.js';
@@ -33,12 +39,18 @@ export function choose(column: Shredded, settings: ChunkSettings, format: PageFo
   const { pageSize } = settings;
   const cuts = cutPages(column, pageSize ? column.rows : PAGE_ROWS, pageSize ?? PAGE_BYTES);
   const plain = cuts.reduce((total, cut) => total + cut.plainSize, 0);
-  const distinct = settings.dictionary === false ? undefined : findDictionary(column, plain, settings.dictionary);
+  const isAllowed = settings.dictionary !== false;
+  const categories = isAllowed && settings.holdsCategories && column.given?.ids.count ? column.given : undefined;
+  const distinct = categories
+    ? mergeDictionary(categories)
+    : isAllowed
+      ? findDictionary(column, plain, settings.dictionary)
+      : undefined;
   const trial = (dense: Dense, encoding: number, entries?: Dense): Trial =>
     withScratch(() => tryPages(new PageMaker(column, format), cuts, dense, encoding, entries));
   let best = distinct && trial(distinct.ids, Encoding.dictionary, distinct.entries);
   // Indices beat plain values, so only a dictionary page of some weight leaves the matter open.
-  if (!best || (!settings.dictionary && best.dictionary * 8 > best.stored)) {
+  if (!best || (!settings.dictionary && !categories && best.dictionary * 8 > best.stored)) {
     const other = trial(column.dense, settings.encoding);
     if (!best || other.stored <= best.stored) best = other;
   }

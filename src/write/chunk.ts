@@ -44,7 +44,9 @@ export function encodeChunk(
     for (const cut of cuts) pages.push(maker.dataPage(cut, dictionary?.ids ?? column.dense, encoding));
     const { bytes, offsets, uncompressedSize } = joinPages(pages, settings.checksums);
     const dataOffsets = dictionary ? offsets.slice(1) : offsets;
-    const summary = settings.statistics ? summarize(column, cuts, distinct) : undefined;
+    // A category that no row has must not become a bound.
+    const used = settings.holdsCategories ? undefined : distinct;
+    const summary = settings.statistics ? summarize(column, cuts, used) : undefined;
 
     const encodingCounts = [{ pageType: pages[pages.length - 1].header.type, encoding, count: cuts.length }];
     if (dictionary) encodingCounts.unshift({ pageType: PageType.dictionary, encoding: Encoding.plain, count: 1 });

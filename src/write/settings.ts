@@ -96,6 +96,8 @@ export interface ChunkSettings {
   alwaysCompress: boolean;
   /** Undefined leaves it to the data. */
   dictionary?: boolean;
+  /** A dictionary that comes with the values is written whole and in its order. */
+  holdsCategories?: boolean;
   /** For a chunk without a dictionary. */
   encoding: number;
   statistics: boolean;

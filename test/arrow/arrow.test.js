@@ -155,3 +155,12 @@ test('damage gives an InlayError, or a table that is safe to use', () => {
   }
   assert.ok(refused > 500);
 });
+
+test('a dictionary changes neither equality nor the least and greatest value', () => {
+  const values = ['m', null, 'b', 'x', 'b'];
+  const encoded = categories(['a', ...values, 'z']).slice(1, -1);
+  assert.equal(encoded.column('v').chunks[0].dictionary.length, 5);
+  assert.ok(encoded.equals(Table.fromColumns({ v: values })));
+  assert.ok(!encoded.equals(categories(values.with(4, 'm'))));
+  assert.deepEqual([encoded.column('v').min(), encoded.column('v').max()], ['b', 'x']);
+});

@@ -4,7 +4,7 @@ import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { Table } from 'inlay';
+import { open, readMetadata, readTable, Table, write } from 'inlay';
 import { fromIPC, readIPC, toIPC, writeIPC } from 'inlay/arrow';
 import { pythonJson } from '../support/python.js';
 
@@ -117,4 +117,78 @@ with pa.ipc.new_stream("deltas", batches[0].schema, options=pa.ipc.IpcWriteOptio
   assert.throws(() => load('scale'), { code: 'unsupported', message: /decimal128\(5, -2\)/ });
   assert.throws(() => load('interval'), /column "v", row 2: .*negative/);
   assert.throws(() => load('digits'), /column "v", row 2: .*more than 3 digits/);
+});
+
+test('every type survives Feather to Parquet and back, and Parquet written by pyarrow to Feather', async () => {
+  py(`
+table = every_type()
+feather.write_feather(table, "all.feather", chunksize=7)
+# pyarrow cannot read its own null fixed lists back from Parquet.
+pq.write_table(table.drop_columns(["fixed_list"]), "theirs.parquet", row_group_size=8)`);
+  await write(at('ours.parquet'), readIPC(createReadStream(at('all.feather'))), { rowGroupSize: 8 });
+  assert.ok((await readTable(at('ours.parquet'))).equals(load('all.feather')));
+  for (const name of ['ours', 'theirs']) {
+    writeFileSync(at(`${name}.feather`), toIPC(await readTable(at(`${name}.parquet`)), { format: 'file' }));
+  }
+  const found = py(`
+table = every_type()
+result = differences(feather.read_table("ours.feather"), table)
+table = table.drop_columns(["fixed_list"])
+result += differences(feather.read_table("theirs.feather"), table)
+result += differences(pq.read_table("ours.parquet", columns=table.column_names), pq.read_table("theirs.parquet"))`);
+  assert.deepEqual(found, []);
+});
+
+const FRAME = `
+import pandas as pd
+from pandas.testing import assert_frame_equal
+frame = pd.DataFrame({
+    "size": pd.Categorical(["large", None, "small", "large"], ["tiny", "small", "medium", "large", "zany"], ordered=True),
+    "at": pd.date_range("2020-03-28", periods=4, tz="Europe/Paris"),
+    "took": pd.to_timedelta([1, 2, None, 4], unit="s"),
+    "count": pd.array([1, None, 3, 4], dtype="Int64"),
+}, index=pd.Index([10, 20, 30, 40], name="key"))
+`;
+
+test('time zones, categories, durations and the index of pandas survive every trip', async () => {
+  py(`${FRAME}
+frame.to_parquet("frame.parquet", row_group_size=2)
+feather.write_feather(frame, "frame.feather")`);
+  const dataset = await open(at('frame.parquet'));
+  await write(at('p2p.parquet'), await dataset.table());
+  await write(at('streamed.parquet'), dataset.batches({ batchSize: 1 }), { rowGroupSize: 3 });
+  await write(at('f2p.parquet'), load('frame.feather'), { keyValues: { owner: 'sales' } });
+  await writeFile(at('p2f.feather'), writeIPC(dataset.batches(), { format: 'file' }));
+  await dataset.close();
+  const shown = py(`${FRAME}
+import polars as pl
+for name in ("p2p", "streamed", "f2p"):
+    assert_frame_equal(pd.read_parquet(name + ".parquet"), frame)
+    assert pl.read_parquet(name + ".parquet")["at"].dtype.time_zone == "Europe/Paris"
+assert_frame_equal(pd.read_feather("p2f.feather"), frame)
+assert pl.read_ipc("p2f.feather")["size"].to_list() == ["large", None, "small", "large"]
+bounds = pq.read_metadata("p2p.parquet").row_group(0).column(0).statistics
+result = [pq.read_schema("f2p.parquet").metadata[b"owner"].decode(), bounds.min, bounds.max]`);
+  assert.deepEqual(shown, ['sales', 'large', 'small']);
+});
+
+test('the metadata follows a selection, a change of type and a cut in the rows', async () => {
+  py(`${FRAME}
+frame.to_parquet("whole.parquet")
+frame.reset_index(drop=True).to_parquet("ranged.parquet")`);
+  const table = await readTable(at('whole.parquet'));
+  await write(at('selected.parquet'), table.select('took', 'at'));
+  await write(at('columns.parquet'), await readTable(at('whole.parquet'), { columns: ['key', 'size'] }));
+  await write(at('changed.parquet'), table, { types: { took: 'double|null', count: 'double|null', key: 'int32' } });
+  await write(at('cut.parquet'), (await readTable(at('ranged.parquet'))).slice(1));
+  const described = async (name) => JSON.parse((await readMetadata(at(name))).keyValues.pandas);
+  const selected = await described('selected.parquet');
+  assert.deepEqual([selected.index_columns, selected.columns.map((column) => column.name)], [[], ['at', 'took']]);
+  assert.deepEqual((await described('cut.parquet')).index_columns, []);
+  const changed = py(`${FRAME}
+assert_frame_equal(pd.read_parquet("selected.parquet"), frame[["took", "at"]].reset_index(drop=True))
+assert_frame_equal(pd.read_parquet("columns.parquet"), frame[["size"]])
+changed = pd.read_parquet("changed.parquet")
+result = [changed.index.name, str(changed.index.dtype), *map(str, changed.dtypes[["size", "took", "count"]])]`);
+  assert.deepEqual(changed, ['key', 'int32', 'category', 'float64', 'float64']);
 });

@@ -7,7 +7,9 @@ import { FileAssembler } from '../../write/assembler.js';
 import type { EncodedChunk } from '../../write/chunk.js';
 import type { FilePlan } from '../../write/plan.js';
 import { RowGroupCutter, type RowGroupData } from '../../write/row-groups.js';
+import type { ChunkSettings } from '../../write/settings.js';
 import { SortCheck } from '../../write/sort-check.js';
+import { keyValuesFor, settingsFor } from './carried.js';
 import { encodeJob } from './job.js';
 import type { WriteResult } from './options.js';
 import type { Output, OutputOptions } from './output.js';
@@ -26,6 +28,7 @@ export class FileWriter implements Output {
   private readonly scheduler: Scheduler;
   /** Each settles when its group has reached the sink, which is after all before it. */
   private readonly underWay: { cost: number; written: Promise<void> }[] = [];
+  private settings: ChunkSettings[] | undefined;
   private lastWritten = Promise.resolve();
 
   constructor(
@@ -40,6 +43,7 @@ export class FileWriter implements Output {
   }
 
   async add(rows: Vector): Promise<void> {
+    this.settings ??= await settingsFor(this.plan);
     this.sortCheck.add(rows);
     for (const group of this.cutter.add(rows)) {
       this.start(group);
@@ -81,7 +85,7 @@ export class FileWriter implements Output {
   }
 
   private encode({ vectors, sizes, firstRow }: RowGroupData): Promise<EncodedChunk[]> {
-    const { leaves, settings, type } = this.plan;
+    const { leaves, type } = this.plan;
     const jobs: { leaves: number[]; cost: number; chunks?: Promise<EncodedChunk[]> }[] = [];
     for (const [leaf, size] of sizes.entries()) {
       if (leaf === 0 || jobs.at(-1)!.cost + size > JOB_BYTES) jobs.push({ leaves: [], cost: 0 });
@@ -93,7 +97,12 @@ export class FileWriter implements Output {
       const tasks = job.leaves.map((index) => {
         const field = leaves[index].steps[0].child;
         const columns = vectors.map((rows) => rows.children[field]);
-        return { leaf: leaves[index], settings: settings[index], type: type.fields[field].type, vectors: columns };
+        return {
+          leaf: leaves[index],
+          settings: this.settings![index],
+          type: type.fields[field].type,
+          vectors: columns,
+        };
       });
       job.chunks = this.scheduler.run(encodeJob, { tasks }, job.cost);
     }
@@ -111,7 +120,8 @@ export class FileWriter implements Output {
 
   async close(): Promise<WriteResult> {
     await this.flush();
-    await this.sink.write(this.assembler.finish());
+    const keyValues = await keyValuesFor(this.plan, this.assembler.numRows, this.options.keyValues);
+    await this.sink.write(this.assembler.finish(keyValues));
     this.report();
     await this.sink.commit();
     return { rows: this.assembler.numRows, bytes: this.assembler.size };

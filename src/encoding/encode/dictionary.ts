@@ -46,6 +46,12 @@ export function rebuildDictionary(given: Dictionary, most: number): Dictionary |
   return { entries: merged.entries, ids: idsAt(mergedIds, count) };
 }
 
+/** The entries of `given` in their order, each once, whether or not they are used. */
+export function mergeDictionary({ entries, ids }: Dictionary): Dictionary {
+  const merged = buildDictionary(entries)!;
+  return { entries: merged.entries, ids: idsAt(gather(merged.ids.values, 4, ids.values, ids.count), ids.count) };
+}
+
 /** The repeats that a sample is sized to show if each value occurs twice. */
 const REPEATS = 64;
 

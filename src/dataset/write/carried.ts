@@ -1,0 +1,24 @@
+// Honours what Arrow and pandas say of a Table in its key-values. The code for that loads only if they say anything.
+import { type FilePlan, keyValuesOf } from '../../write/plan.js';
+import type { ChunkSettings } from '../../write/settings.js';
+
+type KeyValues = FilePlan['keyValues'];
+
+const isDescribed = (keyValues: KeyValues): boolean => 'ARROW:schema' in keyValues || 'pandas' in keyValues;
+
+export async function settingsFor({ type, keyValues, settings }: FilePlan): Promise<ChunkSettings[]> {
+  if (!isDescribed(keyValues)) return settings;
+  const isCategory = (await import('../../ipc/metadata.js')).categoryLeaves(type, keyValues);
+  return settings.map((own, leaf) => (isCategory[leaf] ? { ...own, holdsCategories: true } : own));
+}
+
+/** What was carried over is made true of the file. What the options give is written as it is. */
+export async function keyValuesFor(
+  { type, keyValues }: FilePlan,
+  numRows: number,
+  given?: KeyValues,
+): Promise<KeyValues> {
+  if (!isDescribed(keyValues)) return keyValues;
+  const { truthfulKeyValues } = await import('../../ipc/metadata.js');
+  return keyValuesOf(truthfulKeyValues(type, { ...keyValues, ...given }, numRows), given);
+}
