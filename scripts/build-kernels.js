@@ -1,9 +1,10 @@
 // Compiles each folder of src/kernel/assembly to one WebAssembly module, embedded in src/kernel/generated.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const SOURCES = 'src/kernel/assembly';
+const CACHE = '.cache/kernels';
 const OUTPUT = 'src/kernel/generated';
 // The modules share one memory, so each gets its own region for static data. See STATIC_BYTES in kernel/memory.ts.
 const REGION_BYTES = 128 * 1024;
@@ -27,7 +28,8 @@ async function compile(name, region) {
   );
   if (error) throw new Error(`the ${name} kernel does not compile\n${stderr}`);
   const signatures = [...outputs.get('kernel.d.ts').matchAll(/export function (.*;)/g)].map((match) => match[1]);
-  return `import { defineKernel } from '../load.js';
+  return `// Generated from ${SOURCES}/${name}.
+import { defineKernel } from '../load.js';
 
 export interface Exports {
   ${signatures.join('\n  ')}
@@ -38,15 +40,19 @@ export const ${name}Kernel = /* @__PURE__ */ defineKernel<Exports>('${Buffer.fro
 }
 
 export async function buildKernels() {
-  mkdirSync(OUTPUT, { recursive: true });
+  for (const folder of [OUTPUT, CACHE]) mkdirSync(folder, { recursive: true });
   const names = readdirSync(SOURCES).filter((name) => name !== 'shared');
   if (names.length > REGIONS) throw new Error(`more than ${REGIONS} kernels need more static regions`);
   for (const [region, name] of names.entries()) {
-    const hash = createHash('sha1').update(`${region} ${FLAGS}`);
+    const hash = createHash('sha1')
+      .update(`${region}`)
+      .update(readFileSync(new URL(import.meta.url)));
     for (const file of [...filesOf(name), ...filesOf('shared')]) hash.update(readFileSync(file));
-    const stamp = `// Generated from ${SOURCES}/${name} (${hash.digest('hex')})\n`;
-    const target = `${OUTPUT}/${name}.ts`;
-    if (existsSync(target) && readFileSync(target, 'utf8').startsWith(stamp)) continue;
-    writeFileSync(target, stamp + (await compile(name, region)));
+    const cached = `${CACHE}/${name}-${hash.digest('hex')}.ts`;
+    if (!existsSync(cached)) {
+      writeFileSync(`${cached}.${process.pid}`, await compile(name, region));
+      renameSync(`${cached}.${process.pid}`, cached);
+    }
+    copyFileSync(cached, `${OUTPUT}/${name}.ts`);
   }
 }

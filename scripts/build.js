@@ -1,6 +1,7 @@
 // Builds dist/. With --internals, also builds every module on its own into build/, for tests of inner parts.
 import { execSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import { buildKernels } from './build-kernels.js';
 
@@ -24,14 +25,37 @@ const entries = (named) =>
     .map(([out, path]) => ({ out, in: path }));
 const library = { index: 'src/index.ts', arrow: 'src/arrow.ts', generate: 'src/generate.ts' };
 
+/**
+ * esbuild makes a chunk for each set of entries that share code, and the core is shared in many ways.
+ * When every module that `starts` a chunk imports the library's entry, all that the entry needs at once lands in one chunk.
+ */
+const oneCoreChunk = (starts) => ({
+  name: 'one-core-chunk',
+  setup(plugin) {
+    const core = resolve(library.index);
+    plugin.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      const isLoadedLater = starts.has(path) && path !== core;
+      return isLoadedLater
+        ? { contents: `${readFileSync(path, 'utf8')}import ${JSON.stringify(core)};`, loader: 'ts' }
+        : undefined;
+    });
+  },
+});
+
 await buildKernels();
 for (const folder of ['dist', 'build']) rmSync(folder, { recursive: true, force: true });
-await build({
+const forNode = {
   ...common,
   platform: 'node',
   entryPoints: entries({ ...library, cli: 'src/cli/main.ts', 'inlay-worker': 'src/worker.ts' }),
   outdir: 'dist/node',
-});
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+};
+const { outputs } = (await build({ ...forNode, write: false, metafile: true })).metafile;
+const starts = new Set(Object.values(outputs).map(({ entryPoint }) => entryPoint && resolve(entryPoint)));
+await build({ ...forNode, plugins: [oneCoreChunk(starts)], ignoreAnnotations: true });
 await build({ ...common, platform: 'browser', entryPoints: entries(library), outdir: 'dist/browser' });
 if (existsSync('dist/node/cli.js')) chmodSync('dist/node/cli.js', 0o755);
 
