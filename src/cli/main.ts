@@ -2,6 +2,7 @@
 import { cat } from './commands/cat.js';
 import { convert } from './commands/convert.js';
 import { count } from './commands/count.js';
+import { generate } from './commands/generate.js';
 import { head } from './commands/head.js';
 import { meta } from './commands/meta.js';
 import { schema } from './commands/schema.js';
@@ -14,5 +15,5 @@ await runProgram([
   count,
   head,
   cat,
-  convert,
+  convert, generate,
 ]);

@@ -1,0 +1,117 @@
+// Cells in another form than the one that they were made in.
+import { columnsKernel } from '../../kernel/generated/columns.js';
+import { generateKernel } from '../../kernel/generated/generate.js';
+import { alloc, copyIn, heapView, type Pointer } from '../../kernel/memory.js';
+import { Strings } from '../../table/builders/strings.js';
+import { binaryOfViews, gather } from '../../table/scratch.js';
+import { readStrings } from '../../table/values/text.js';
+import { makeVector } from '../../table/vector.js';
+import { type Cells, type Choice, type Dates, listed, newText, pick, type Text, wordsOf } from './cells.js';
+import { isNone, type Num, parseNumber, powerOfTen, printNumber } from './decimal.js';
+
+function once<Result>(convert: (cells: Cells) => Result): (cells: Cells) => Result {
+  const known = new WeakMap<Cells, Result>();
+  return (cells) => known.get(cells) ?? known.set(cells, convert(cells)).get(cells)!;
+}
+
+export function encode(strings: readonly string[]): Text {
+  const collected = new Strings();
+  for (const string of strings) collected.add(string);
+  const { text, offsets } = collected.encode();
+  const cells = newText(strings.length);
+  columnsKernel().viewsOfOffsets(text, offsets, cells.length, cells.views);
+  return cells;
+}
+
+export const sizeOf = ({ views, length }: Text): number => columnsKernel().viewsSize(views, length);
+
+/** Lets a kernel write at most `size` bytes, and a view for each cell. */
+export function written(length: number, size: number, write: (text: Pointer, views: Pointer) => void): Text {
+  const cells = newText(length);
+  write(alloc(size), cells.views);
+  return cells;
+}
+
+function printDates({ length, values, format: { tokens, width } }: Dates): Text {
+  const table = alloc(tokens.length * 12);
+  for (const [index, { field, digits, names }] of tokens.entries()) {
+    const words = [field, digits, names ? encode(names).views : 0];
+    for (const [at, word] of words.entries()) heapView.setUint32(table + index * 12 + at * 4, word, true);
+  }
+  return written(length, length * width, (text, views) =>
+    generateKernel().printDates(copyIn(values), length, table, tokens.length, text, views),
+  );
+}
+
+export const asText: (cells: Cells) => Text = once((cells): Text => {
+  const { length } = cells;
+  switch (cells.kind) {
+    case 'text':
+      return cells;
+    case 'choice':
+      return { kind: 'text', length, views: gather(encode(cells.options).views, 8, copyIn(cells.indices), length) };
+    case 'real':
+      return encode(stringsOf(cells));
+    case 'dates':
+      return printDates(cells);
+    case 'uuids':
+      return written(length, length * 36, (text, views) =>
+        generateKernel().printUuids(copyIn(cells.bytes), length, text, views),
+      );
+    case 'fixed':
+      return written(length, length * (18 + cells.pad + cells.places), (text, views) =>
+        generateKernel().printNumbers(copyIn(cells.values), length, cells.places, cells.pad, text, views),
+      );
+  }
+});
+
+export const stringsOf: (cells: Cells) => readonly string[] = once((cells) => {
+  const { length } = cells;
+  if (cells.kind === 'choice') return pick(cells.options, cells.indices);
+  if (cells.kind === 'real') return Array.from(cells.values, printNumber);
+  return readStrings(makeVector(length, binaryOfViews(asText(cells).views, length)), 0, length) as string[];
+});
+
+export const asChoice = (cells: Cells): Choice => (cells.kind === 'choice' ? cells : listed(stringsOf(cells)));
+
+export function mapText(cells: Cells, change: (text: string) => string): Choice {
+  const choice = asChoice(cells);
+  return { ...choice, options: choice.options.map((option) => change(option)) };
+}
+
+/** A 1 for each cell whose text passes. */
+export function flagsWhere(cells: Cells, test: (text: string) => boolean): Uint8Array {
+  const { options, indices, length } = asChoice(cells);
+  const passes = new Uint8Array(options.length).map((_, option) => Number(test(options[option])));
+  const flags = new Uint8Array(length);
+  for (let i = 0; i < length; i++) flags[i] = passes[indices[i]];
+  return flags;
+}
+
+/** A 1 for each cell that is not empty. */
+export const filledOf = once((cells): Uint8Array => {
+  if (cells.kind === 'choice') return flagsWhere(cells, (text) => text !== '');
+  const flags = new Uint8Array(cells.length);
+  if (cells.kind === 'uuids') return flags.fill(1);
+  if (cells.kind === 'text') {
+    const words = wordsOf(cells);
+    for (let i = 0; i < flags.length; i++) flags[i] = Number(words[i * 2 + 1] > 0);
+  } else for (let i = 0; i < flags.length; i++) flags[i] = Number(!isNone(cells.values[i]));
+  return flags;
+});
+
+/** NaN for a word or an empty cell. */
+export const numbersOf = once((cells): ArrayLike<Num> => {
+  if (cells.kind === 'real' || (cells.kind === 'fixed' && cells.places === 0)) return cells.values;
+  const numbers = new Float64Array(cells.length);
+  if (cells.kind === 'fixed' && cells.places <= 22) {
+    const scale = powerOfTen(cells.places);
+    for (let i = 0; i < numbers.length; i++) numbers[i] = cells.values[i] / scale;
+    return numbers;
+  }
+  const { options, indices } = asChoice(cells);
+  const parsed = options.map(parseNumber);
+  if (parsed.some((value) => typeof value === 'bigint')) return Array.from(indices, (option) => parsed[option]);
+  for (let i = 0; i < numbers.length; i++) numbers[i] = parsed[indices[i]] as number;
+  return numbers;
+});

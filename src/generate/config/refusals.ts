@@ -1,0 +1,32 @@
+// The tags, generators and attributes of the full language that lie outside the subset.
+import type { Element } from './element.js';
+
+const TAGS = ['switch', 'map', 'default', 'pool', 'uniq', 'distinct', 'assert', 'compute'];
+const GENERATORS = ['symbol', 'advanced_regex', 'http', 'pool'];
+const ATTRIBUTES = 'inject pair each uniq distinct lengths include exclude weekdays plus row weight alphabet filter';
+/** By tag, or by a generator's type. */
+const ATTRIBUTES_ON = new Map(
+  Object.entries({
+    env: 'mode engine',
+    date: 'of',
+    number: 'percent',
+    pattern: 'src upper lower fit mode ink_threshold',
+  }),
+);
+
+export function refuseTag(element: Element): void {
+  if (TAGS.includes(element.tag)) throw element.refusal(`the tag <${element.tag}>`);
+}
+
+export function refuseAttributes(element: Element): void {
+  const kind = (element.tag === 'gen' && element.attributes.get('type')?.value) || element.tag;
+  if (GENERATORS.includes(kind)) throw element.refusal(`the generator "${kind}"`, 'type', 0);
+  const refused = `${ATTRIBUTES} ${ATTRIBUTES_ON.get(kind) ?? ''}`.split(' ');
+  for (const [name, { value }] of element.attributes) {
+    if (refused.includes(name)) throw element.refusal(`the attribute "${name}" on ${element.label}`, name);
+    if (name === 'comment' || !value.includes('${{')) continue;
+    const advice = name === 'if' || name === 'expr' ? 'name the source bare' : 'use a conditional sequence';
+    throw element.refusal(`\${{...}} in the attribute "${name}"`, name, value.indexOf('${{'), advice);
+  }
+  if (element.has('accumulate') && element.has('repeat')) throw element.refusal('"accumulate" with "repeat"', 'repeat');
+}

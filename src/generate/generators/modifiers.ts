@@ -1,0 +1,116 @@
+// What any generator's cells may go through: anomaly, missing, mask, case and repeat, in that order.
+import { STRING } from '../../schema/types.js';
+import { booleans, type Cells, constant, counting, exactly, listed } from '../cells/cells.js';
+import { joinLists, merge } from '../cells/combine.js';
+import { stringsOf } from '../cells/convert.js';
+import { type Decimal, isNumeric, multiply, parseDecimal, printDecimal, rescale } from '../cells/decimal.js';
+import { CASES, maskFilter } from '../cells/filters.js';
+import type { Element } from '../config/element.js';
+import { BOOL, type Context, type Producer } from '../producer.js';
+import { type Batch, shared } from '../run/batch.js';
+import { Random } from '../run/random.js';
+import { MAX_REPEAT } from '../run/scope.js';
+import { equalWeights, sharing } from '../run/shares.js';
+
+export const MODIFIERS = 'anomaly anomaly_factor anomaly_flag missing missing_as mask case repeat separator'.split(' ');
+
+export interface Modified extends Producer {
+  /** Whether each cell is an anomaly. */
+  flag?: Producer;
+}
+
+/** The slots that a draw with this probability hits. */
+function sampling(probability: number, { key, scope }: Context, purpose: string): (batch: Batch) => Int32Array {
+  const random = new Random(`${key}\n${purpose}`);
+  const threshold = probability * 2 ** 32;
+  return (batch) => {
+    const { ids, length } = scope.slots(batch);
+    const hits = new Int32Array(probability > 0 ? length : 0);
+    let count = 0;
+    for (let slot = 0; slot < hits.length; slot++)
+      if (random.at(ids[slot]).word() >>> 0 < threshold) hits[count++] = slot;
+    return hits.subarray(0, count);
+  };
+}
+
+const overwrite = (cells: Cells, slots: Int32Array, others: Cells): Cells =>
+  merge(cells.length, [
+    { cells, slots: counting(cells.length) },
+    { cells: others, slots },
+  ]);
+
+/** Multiplies the numbers among `hits`, and says which those were. */
+function spike(cells: Cells, hits: Int32Array, factor: Decimal): { cells: Cells; slots: Int32Array } {
+  if (hits.length === 0) return { cells, slots: hits };
+  const times = ({ units, places }: Decimal) =>
+    rescale({ units: multiply(units, factor.units), places: places + factor.places }, places);
+  if (cells.kind === 'fixed') {
+    const { values, places, pad } = cells;
+    const spiked = exactly(hits.length, places, pad, (hit) => times({ units: values[hits[hit]], places }));
+    return { cells: overwrite(cells, hits, spiked), slots: hits };
+  }
+  const strings = stringsOf(cells);
+  const slots = hits.filter((slot) => isNumeric(strings[slot]));
+  const spiked = Array.from(slots, (slot) => {
+    const value = parseDecimal(strings[slot]);
+    return printDecimal({ ...value, units: times(value) }, /^[+-]?(0\d+)/.exec(strings[slot])?.[1].length);
+  });
+  return { cells: overwrite(cells, slots, listed(spiked)), slots };
+}
+
+function modified(gen: Element, context: Context, plain: Producer): Modified {
+  const factor = gen.decimal('anomaly_factor') ?? { units: 10, places: 0 };
+  const anomalies = sampling(gen.probability('anomaly') ?? 0, context, 'anomaly');
+  const spiked = shared((batch) => spike(plain.cells(batch), anomalies(batch), factor));
+  const missing = gen.probability('missing') ?? 0;
+  const gaps = shared(sampling(missing, context, 'missing'));
+  const filler = gen.text('missing_as') ?? '';
+  const [mask, letterCase] = [gen.text('mask'), gen.choice('case', Object.keys(CASES) as (keyof typeof CASES)[])];
+  if (mask === '') throw gen.expected('mask', 'a pattern such as "xxx-xxx"');
+  const filters = [mask && maskFilter(mask, gen.config, gen.offsetOf('mask', 0)), letterCase && CASES[letterCase]];
+  const cells = (batch: Batch): Cells => {
+    let { cells } = spiked(batch);
+    if (gaps(batch).length > 0) cells = overwrite(cells, gaps(batch), constant(filler, gaps(batch).length));
+    for (const filter of filters) if (filter) cells = filter(cells);
+    return cells;
+  };
+  const flags = (batch: Batch): Cells => {
+    const { cells, slots } = spiked(batch);
+    const marks = new Int32Array(cells.length);
+    for (const slot of slots) marks[slot] = 1;
+    for (const slot of gaps(batch)) marks[slot] = 0;
+    return booleans(marks);
+  };
+  const type = { ...(mask || letterCase ? STRING : plain.type), nullable: plain.type.nullable || missing > 0 };
+  return { cells, type, flag: gen.has('anomaly_flag') ? { cells: flags, type: BOOL } : undefined };
+}
+
+function repeatRange(gen: Element): [least: number, most: number] {
+  const [, least, most = least] = /^\s*(\d+)\s*(?:\.\.\s*(\d+)\s*)?$/.exec(gen.required('repeat')) ?? [];
+  if (Number(least) <= Number(most) && Number(most) <= MAX_REPEAT) return [Number(least), Number(most)];
+  throw gen.expected('repeat', `a count or a range such as "0..4", low first and at most ${MAX_REPEAT}`);
+}
+
+export function withModifiers(gen: Element, context: Context, compile: (context: Context) => Producer): Modified {
+  gen.needBeside('anomaly_factor', 'anomaly');
+  gen.needBeside('anomaly_flag', 'anomaly');
+  gen.needBeside('missing_as', 'missing');
+  gen.needBeside('separator', 'repeat');
+  if (!gen.has('repeat')) return modified(gen, context, compile(context));
+  const [least, most] = repeatRange(gen);
+  const separator = gen.text('separator') ?? ',';
+  const extras = sharing(equalWeights(most - least + 1), `${context.key}\nrepeat`, context.scope);
+  const lengths = shared((batch) => {
+    const counts = extras(batch);
+    for (let slot = 0; slot < counts.length; slot++) counts[slot] += least;
+    return counts;
+  });
+  const inner = { ...context, scope: context.scope.repeated(lengths, least === most ? least : undefined) };
+  const listOf = ({ cells, type }: Producer): Producer => ({
+    cells: (batch) => joinLists(cells(batch), lengths(batch), separator),
+    type: { kind: 'list', nullable: false, element: type },
+    separator,
+  });
+  const elements = modified(gen, inner, compile(inner));
+  return { ...listOf(elements), flag: elements.flag && listOf(elements.flag) };
+}

@@ -1,0 +1,73 @@
+// Picks from a list of options: in exact shares, at random, or in order.
+import { InlayError } from '../../errors.js';
+import { STRING } from '../../schema/types.js';
+import { choiceOf } from '../cells/cells.js';
+import type { Element } from '../config/element.js';
+import type { Context, Generator, Producer } from '../producer.js';
+import type { Batch } from '../run/batch.js';
+import { Random } from '../run/random.js';
+import { sharing, weightsOf } from '../run/shares.js';
+
+/** Gives each slot the number of an option. */
+export type Picker = (batch: Batch) => Int32Array;
+
+export function atRandom(count: number, { key, scope }: Context): Picker {
+  const random = new Random(key);
+  return (batch) => {
+    const { ids, length } = scope.slots(batch);
+    const picks = new Int32Array(length);
+    for (let slot = 0; slot < length; slot++) picks[slot] = random.at(ids[slot]).below(count);
+    return picks;
+  };
+}
+
+export const ORDER_ATTRIBUTES = ['order', 'cycle'];
+
+export function isSequential(gen: Element): boolean {
+  const inOrder = gen.choice('order', ['random', 'sequential']) === 'sequential';
+  if (!inOrder && gen.has('cycle')) throw gen.error('cycle needs order="sequential"; add it, or remove cycle', 'cycle');
+  return inOrder;
+}
+
+/** The error for a walk that may not wrap, and is longer than its options. */
+export function runsOut(gen: Element, count: number, row?: number): InlayError {
+  const reason = `the ${count} values of this ${gen.label} run out, and cycle="false" forbids wrapping; add values or lower count`;
+  const error = gen.error(reason, 'cycle');
+  return row === undefined ? error : new InlayError('invalid-value', error.reason, { row });
+}
+
+export function inOrder(gen: Element, count: number, { scope }: Context): Picker {
+  const wraps = gen.flag('cycle') ?? true;
+  if (!wraps && scope.total! > count) throw runsOut(gen, count);
+  return (batch) => {
+    const { rows, length } = scope.slots(batch);
+    const { first } = scope.ranks(batch);
+    if (!wraps && length > 0 && first + length > count) {
+      throw runsOut(gen, count, batch.start + rows[Math.max(count - first, 0)] + 1);
+    }
+    const picks = new Int32Array(length);
+    for (let slot = 0, next = first % count; slot < length; slot++, next++) {
+      if (next === count) next = 0;
+      picks[slot] = next;
+    }
+    return picks;
+  };
+}
+
+export function picking(options: readonly string[], pick: Picker): Producer {
+  return { cells: (batch) => choiceOf(options, pick(batch)), type: STRING };
+}
+
+export const text: Generator = {
+  attributes: ['value', 'percent', ...ORDER_ATTRIBUTES],
+  compile(gen, context) {
+    const options = gen
+      .required('value')
+      .split(',')
+      .map((option) => option.trim());
+    if (!isSequential(gen))
+      return picking(options, sharing(weightsOf(gen, options.length), context.key, context.scope));
+    gen.exclude('order', 'percent');
+    return picking(options, inOrder(gen, options.length, context));
+  },
+};

@@ -1,0 +1,57 @@
+// Values that follow from the row's number.
+import { exactly, real } from '../cells/cells.js';
+import { mapText } from '../cells/convert.js';
+import { add, multiply, parseDecimal, powerOfTen, printDecimal, rescale } from '../cells/decimal.js';
+import type { Element } from '../config/element.js';
+import { decimalsOf, type Generator, numberType } from '../producer.js';
+import { measuring } from './draw.js';
+
+const withoutSpareZeros = (text: string): string => (text.includes('.') ? text.replace(/\.?0+$/, '') : text);
+
+function counter(direction: 1 | -1): Generator {
+  const read = (gen: Element, name: string, otherwise: number) =>
+    parseDecimal(withoutSpareZeros(printDecimal(gen.decimal(name) ?? { units: otherwise, places: 0 })));
+  return {
+    attributes: ['value', 'step'],
+    refuses: 'repeat',
+    compile(gen, { scope }) {
+      const [value, step] = [read(gen, 'value', 0), read(gen, 'step', 1)];
+      const places = Math.max(value.places, step.places);
+      const [first, stride] = [rescale(value, places), multiply(rescale(step, places), direction)];
+      return {
+        type: numberType(places),
+        cells(batch) {
+          const { rows, length } = scope.slots(batch);
+          const cells = exactly(length, places, 0, (slot) => add(first, multiply(stride, batch.start + rows[slot])));
+          if (places === 0) return cells;
+          // Up to 15 digits, the nearest double prints as the same decimal.
+          const isShort =
+            cells.kind === 'fixed' && places <= 22 && cells.values.every((units) => Math.abs(units) < 1e15);
+          return isShort
+            ? real(cells.values.map((units) => units / powerOfTen(places)))
+            : mapText(cells, withoutSpareZeros);
+        },
+      };
+    },
+  };
+}
+
+export const increment = counter(1);
+export const decrement = counter(-1);
+
+export const timeseries: Generator = {
+  attributes: ['base', 'trend', 'amplitude', 'period', 'peak_at', 'noise', 'decimals'],
+  refuses: 'repeat',
+  compile(gen, context) {
+    gen.needBeside('peak_at', 'period');
+    const [base, trend, amplitude] = ['base', 'trend', 'amplitude'].map((name) => gen.number(name) ?? 0);
+    const period = (gen.has('peak_at') ? gen.positive('period') : gen.notNegative('period')) ?? 0;
+    const noise = gen.notNegative('noise') ?? 0;
+    const shift = (gen.number('peak_at') ?? period / 4) - period / 4;
+    return measuring(gen, context, decimalsOf(gen) ?? 0, (random, row) => {
+      const turns = period > 0 ? (row - shift) / period : 0;
+      const wave = amplitude * Math.sin(2 * Math.PI * (turns - Math.round(turns)));
+      return base + trend * row + wave + (noise > 0 ? noise * random.normal() : 0);
+    });
+  },
+};

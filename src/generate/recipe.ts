@@ -1,0 +1,81 @@
+// Gathers all that the data depends on: the config, the settings, and the files and word lists that it names.
+import { readLocalFile, resolveBeside } from '#host/generate';
+import { InlayError, located } from '../errors.js';
+import type { Element } from './config/element.js';
+import { templateOf } from './generators/template.js';
+import { parseInstant } from './instant.js';
+import { type GenerateOptions, MAX_COUNT } from './options.js';
+import { compileProgram, type Program, parseConfig } from './program.js';
+import { loadWordList, WORD_LISTS, type WordList } from './word-lists.js';
+
+/** Plain data, so that it can cross to a worker. */
+export interface Recipe {
+  text: string;
+  file?: string;
+  seed: string;
+  count: number;
+  locale: string;
+  now: number;
+  /** By `./` and the path as written. */
+  files: Record<string, string | { problem: string }>;
+  /** By locale, a space and path. */
+  wordLists: Record<string, WordList>;
+}
+
+/** A config's text holds a `<`, which a path does not. */
+export type ConfigSource = string | URL | Uint8Array;
+
+function decode(content: string | Uint8Array, file?: string): string {
+  if (typeof content === 'string') return content.toWellFormed().replace(/^\uFEFF/, '');
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(content);
+    if (!text.includes('\0')) return text;
+  } catch {}
+  throw new InlayError('invalid-file', 'the file is not UTF-8 text; save it as UTF-8', { file });
+}
+
+async function readSource(
+  src: string,
+  config: string | undefined,
+  { files = {} }: GenerateOptions,
+): Promise<Recipe['files'][string]> {
+  try {
+    return decode(Object.hasOwn(files, src) ? files[src] : await readLocalFile(resolveBeside(config, src))).replace(
+      /\r\n?/g,
+      '\n',
+    );
+  } catch (error) {
+    return { problem: located(error, {}).reason };
+  }
+}
+
+const descendants = (element: Element): Element[] =>
+  element.children.flatMap((child) => [child, ...descendants(child)]);
+
+export async function loadProgram(source: ConfigSource, options: GenerateOptions): Promise<Program> {
+  const isPath = source instanceof URL || (typeof source === 'string' && !source.includes('<'));
+  const file = isPath ? resolveBeside(undefined, source) : options.path;
+  const text = decode(isPath ? await readLocalFile(file!) : source, file);
+  const root = parseConfig(text, file);
+  const env = root.child('env');
+  const count = env?.integer('count', 0, MAX_COUNT) ?? 10;
+  const { now = new Date() } = options;
+  const recipe: Recipe = {
+    text,
+    file,
+    seed: String(options.seed ?? env?.text('seed') ?? Math.random().toString(36).slice(2)),
+    count: options.count ?? count,
+    locale: options.locale ?? env?.text('local') ?? 'en',
+    now: typeof now === 'string' ? parseInstant(now)! : now.getTime(),
+    files: {},
+    wordLists: {},
+  };
+  for (const gen of descendants(root).filter(({ tag }) => tag === 'gen')) {
+    const [type, src] = ['type', 'src'].map((name) => gen.attributes.get(name)?.value);
+    if (type === 'file' && src !== undefined) recipe.files[`./${src}`] ??= await readSource(src, file, options);
+    const { path, locale } = templateOf(gen, recipe.locale);
+    if (type === 'template' && WORD_LISTS.has(path))
+      recipe.wordLists[`${locale} ${path}`] ??= await loadWordList(path, locale);
+  }
+  return compileProgram(recipe, root);
+}

@@ -1,0 +1,68 @@
+// Random numbers as a pure function of a key and a cell, so that any cell can be made alone.
+
+const TWO_32 = 2 ** 32;
+const GOLDEN = 0x9e3779b9 | 0;
+
+/** One-to-one on 32 bits, and each bit in flips about half of the bits out. */
+export function scramble(word: number): number {
+  word = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
+  word = Math.imul(word ^ (word >>> 15), 0x735a2d97);
+  return word ^ (word >>> 15);
+}
+
+/** A stream of draws for each cell. `at` starts a cell's stream over. */
+export class Random {
+  private readonly keyLow: number;
+  private readonly keyHigh: number;
+  private counter = 0;
+  private salt = 0;
+
+  constructor(key: string) {
+    let [low, high] = [1, 2];
+    for (let i = 0; i < key.length; i++) {
+      low = scramble((low + high + key.charCodeAt(i)) | 0);
+      high = scramble((high + GOLDEN) ^ low);
+    }
+    this.keyLow = low;
+    this.keyHigh = high;
+  }
+
+  at(cell: number): this {
+    this.counter = scramble((cell | 0) ^ this.keyLow);
+    this.salt = scramble((this.counter + this.keyHigh + (cell < TWO_32 ? 0 : (cell / TWO_32) | 0)) | 0);
+    return this;
+  }
+
+  /** 32 bits, with a sign. */
+  word(): number {
+    this.counter = (this.counter + GOLDEN) | 0;
+    return scramble(scramble(this.counter) ^ this.salt);
+  }
+
+  /** Above 0 and below 1. */
+  fraction(): number {
+    return ((this.word() >>> 6) * 2 ** 26 + (this.word() >>> 6) + 0.5) / 2 ** 52;
+  }
+
+  /** From 0 up to, but not including, a limit of at most 2^40. No value is favoured by more than 1 in 4,096. */
+  below(limit: number): number {
+    return limit <= 2 ** 16 ? (((this.word() >>> 1) * limit) / 2 ** 31) | 0 : Math.floor(this.fraction() * limit);
+  }
+
+  /** For a limit of any size. */
+  belowWide(limit: bigint): bigint {
+    let value = 0n;
+    for (let reach = limit << 16n; reach > 0n; reach >>= 32n) value = (value << 32n) | BigInt(this.word() >>> 0);
+    return value % limit;
+  }
+
+  /** Mean 0 and deviation 1, by Marsaglia's polar method. */
+  normal(): number {
+    for (;;) {
+      const x = (this.word() + 0.5) / 2 ** 31;
+      const y = (this.word() + 0.5) / 2 ** 31;
+      const square = x * x + y * y;
+      if (square < 1) return x * Math.sqrt((-2 * Math.log(square)) / square);
+    }
+  }
+}

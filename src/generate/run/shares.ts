@@ -1,0 +1,107 @@
+// Exact shares: each option gets a quota of the run, and a keyed permutation spreads the quotas over the rows.
+import { isNumeric, parseDecimal, rescale } from '../cells/decimal.js';
+import type { Element } from '../config/element.js';
+import type { Batch } from './batch.js';
+import { Random, scramble } from './random.js';
+import type { Scope } from './scope.js';
+
+/**
+ * Where each of a scope's slots lands when all those of the run are shuffled. It is a Feistel network on a grid just
+ * large enough for them; a position past the end goes through again.
+ */
+export function shuffled(key: string, scope: Scope, batch: Batch): Float64Array {
+  const { first, total } = scope.ranks(batch);
+  const positions = new Float64Array(scope.slots(batch).length);
+  const random = new Random(key).at(0);
+  // A small grid needs more rounds to mix.
+  const keys = new Int32Array(total < 10_000 ? 16 : 4).map(() => random.word());
+  const width = Math.ceil(Math.sqrt(total)) | 0;
+  const height = Math.ceil(total / width) | 0;
+  const [xScale, yScale] = [width / 2 ** 31, height / 2 ** 31];
+  let [column, row] = [(first % width) | 0, Math.floor(first / width) | 0];
+  for (let i = 0; i < positions.length; i++) {
+    let x = column;
+    let y = row;
+    do {
+      for (let round = 0; round < keys.length; round += 2) {
+        y = (y + (((scramble(x ^ keys[round]) >>> 1) * yScale) | 0) - height) | 0;
+        y = (y + ((y >> 31) & height)) | 0;
+        x = (x + (((scramble(y ^ keys[round + 1]) >>> 1) * xScale) | 0) - width) | 0;
+        x = (x + ((x >> 31) & width)) | 0;
+      }
+    } while (y * width + x >= total);
+    positions[i] = y * width + x;
+    if (++column === width) [column, row] = [0, row + 1];
+  }
+  return positions;
+}
+
+/** Where each option's quota ends, by largest remainder. Of equal remainders, the earlier wins. */
+function quotaEnds(weights: readonly bigint[], total: number): Float64Array {
+  const sum = weights.reduce((a, b) => a + b);
+  const exact = weights.map((weight) => weight * BigInt(total));
+  const quotas = exact.map((share) => Number(share / sum));
+  const byRemainder = [...weights.keys()].sort((a, b) => Number((exact[b] % sum) - (exact[a] % sum)));
+  for (const option of byRemainder.slice(0, total - quotas.reduce((a, b) => a + b))) quotas[option]++;
+  let end = 0;
+  return Float64Array.from(quotas, (quota) => (end += quota));
+}
+
+/** The first of the ascending `ends` that lies above `value`, or the last. */
+export function firstAbove(ends: Float64Array, value: number): number {
+  let low = 0;
+  for (let size = ends.length; size > 1; ) {
+    const half = size >> 1;
+    low += half & -Number(ends[low + half - 1] <= value);
+    size -= half;
+  }
+  return low;
+}
+
+/** Gives each of a scope's slots the number of an option. */
+export function sharing(weights: readonly bigint[], key: string, scope: Scope): (batch: Batch) => Int32Array {
+  if (weights.length === 1) return (batch) => new Int32Array(scope.slots(batch).length);
+  let known: { total: number; ends: Float64Array } | undefined;
+  return (batch) => {
+    const { total } = scope.ranks(batch);
+    if (known?.total !== total) known = { total, ends: quotaEnds(weights, total) };
+    const { ends } = known;
+    const positions = shuffled(key, scope, batch);
+    const options = new Int32Array(positions.length);
+    for (let i = 0; i < options.length; i++) options[i] = firstAbove(ends, positions[i]);
+    return options;
+  };
+}
+
+export const equalWeights = (count: number): bigint[] => new Array(count).fill(1n);
+
+const PERCENT_PLACES = 20;
+
+/** From the attribute `percent`. */
+export function weightsOf(element: Element, count: number): bigint[] {
+  const text = element.text('percent')?.trim();
+  if (text === undefined) return equalWeights(count);
+  const given = text.split(',').map((entry) => entry.trim());
+  if (given.some((entry) => entry !== '' && !(isNumeric(entry) && Number(entry) >= 0))) {
+    throw element.expected('percent', 'a list of numbers, each 0 or more');
+  }
+  if (given.length > count) {
+    throw element.error(
+      `percent has ${given.length} entries for ${count} options; give at most one each`,
+      'percent',
+      0,
+    );
+  }
+  const padding = new Array<string>(count - given.length).fill('');
+  const entries = text.startsWith(',') ? [...padding, ...given] : [...given, ...padding];
+  const units = entries.map((entry) => (entry ? BigInt(rescale(parseDecimal(entry), PERCENT_PLACES)) : 0n));
+  const blanks = BigInt(entries.filter((entry) => entry === '').length);
+  const rest = 10n ** BigInt(PERCENT_PLACES + 2) - units.reduce((a, b) => a + b);
+  // Thirds can be written only so far.
+  const excess = -Number(rest) / 10 ** PERCENT_PLACES;
+  if (excess > 1e-6 || (blanks === 0n && excess < -1e-6)) {
+    const reason = `percent totals ${Number((100 + excess).toPrecision(12))}; make it 100, or leave entries blank to share the rest`;
+    throw element.error(reason, 'percent', 0);
+  }
+  return entries.map((entry, index) => (entry ? units[index] * (blanks || 1n) : rest > 0n ? rest : 0n));
+}

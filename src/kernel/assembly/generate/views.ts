@@ -1,0 +1,133 @@
+// Joins, splits and rewrites cells of text. A cell is a view of 8 bytes: its address, then its length.
+import { append, storeView } from '../shared/views';
+
+/** Runs pieces together, row by row. A piece is the address of its views, then their stride: 8, or 0 for a constant. */
+export function joinPieces(pieces: usize, pieceCount: u32, count: u32, at: usize, views: usize): void {
+  const last = pieces + (pieceCount << 3);
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    for (let piece = pieces; piece < last; piece += 8) {
+      const view = load<u32>(piece) + row * load<u32>(piece, 4);
+      at = append(at, load<u32>(view), load<u32>(view, 4));
+    }
+    storeView(views, row, start, at);
+  }
+}
+
+/** Joins `lengths[row]` elements for each row, with the text of the view `separator` between them. */
+export function joinLists(
+  elements: usize,
+  lengths: usize,
+  count: u32,
+  separator: usize,
+  at: usize,
+  views: usize,
+): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    for (let left = load<u32>(lengths + (row << 2)); left > 0; left--) {
+      at = append(at, load<u32>(elements), load<u32>(elements, 4));
+      if (left > 1) at = append(at, load<u32>(separator), load<u32>(separator, 4));
+      elements += 8;
+    }
+    storeView(views, row, start, at);
+  }
+}
+
+/** Where the `size` bytes of `wanted` first occur, or `end`. @inline */
+function find(at: usize, end: usize, wanted: usize, size: u32): usize {
+  const first = v128.load8_splat(wanted);
+  while (at < end) {
+    const skipped = ctz(i8x16.bitmask(i8x16.eq(v128.load(at), first)) | 0x10000);
+    at += skipped;
+    if (skipped === 16) continue;
+    if (at + size > end) break;
+    if (size === 1 || memory.compare(at, wanted, size) === 0) return at;
+    at++;
+  }
+  return end;
+}
+
+/** Cuts each cell that is not empty at `separator`. Writes `count + 1` offsets, and the elements unless given 0. */
+export function splitLists(views: usize, count: u32, separator: usize, offsets: usize, elements: usize): u32 {
+  const size = load<u32>(separator, 4);
+  let total: u32 = 0;
+  store<u32>(offsets, 0);
+  for (let row: u32 = 0; row < count; row++) {
+    let at: usize = load<u32>(views + (row << 3));
+    const end = at + load<u32>(views + (row << 3), 4);
+    for (let goesOn = at < end; goesOn; total++) {
+      const stop = find(at, end, load<u32>(separator), size);
+      if (elements !== 0) storeView(elements, total, at, stop);
+      goesOn = stop < end;
+      at = stop + size;
+    }
+    store<u32>(offsets + (row << 2), total, 4);
+  }
+  return total;
+}
+
+/** @inline */
+function isSameText(first: usize, second: usize): bool {
+  const size = load<u32>(first, 4);
+  return size === load<u32>(second, 4) && memory.compare(load<u32>(first), load<u32>(second), size) === 0;
+}
+
+/** Cuts entries at their first `colon`. Returns the first with no colon, no key or a key that its row has had, or -1. */
+export function splitEntries(
+  entries: usize,
+  offsets: usize,
+  count: u32,
+  colon: usize,
+  keys: usize,
+  values: usize,
+): i32 {
+  for (let row: u32 = 0; row < count; row++) {
+    const first = load<u32>(offsets + (row << 2));
+    for (let entry = first; entry < load<u32>(offsets + (row << 2), 4); entry++) {
+      const at: usize = load<u32>(entries + (entry << 3));
+      const end = at + load<u32>(entries + (entry << 3), 4);
+      const stop = find(at, end, load<u32>(colon), 1);
+      if (stop === end || stop === at) return entry;
+      storeView(keys, entry, at, stop);
+      storeView(values, entry, stop + 1, end);
+      for (let other = first; other < entry; other++) {
+        if (isSameText(keys + (other << 3), keys + (entry << 3))) return entry;
+      }
+    }
+  }
+  return -1;
+}
+
+/** Doubles each `mark`, and puts one at both ends if `wraps`. */
+export function escapeQuotes(cells: usize, count: u32, mark: u32, wraps: bool, at: usize, views: usize): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    store<u8>(at, mark);
+    at += usize(wraps);
+    let from: usize = load<u32>(cells + (row << 3));
+    for (const end = from + load<u32>(cells + (row << 3), 4); from < end; from++) {
+      const byte = <u32>load<u8>(from);
+      store<u16>(at, byte * 0x101);
+      at += 1 + usize(byte === mark);
+    }
+    store<u8>(at, mark);
+    at += usize(wraps);
+    storeView(views, row, start, at);
+  }
+}
+
+/** Changes the case of the 26 letters from `first`. Gives up, with false, at any text that is not ASCII. */
+export function flipAsciiCase(cells: usize, count: u32, first: u32, at: usize, views: usize): bool {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    let from: usize = load<u32>(cells + (row << 3));
+    for (const end = from + load<u32>(cells + (row << 3), 4); from < end; from++) {
+      const byte = <u32>load<u8>(from);
+      if (byte > 127) return false;
+      store<u8>(at++, byte ^ (u32(byte - first < 26) << 5));
+    }
+    storeView(views, row, start, at);
+  }
+  return true;
+}

@@ -1,0 +1,275 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { InlayError } from 'inlay';
+import { ConfigError, generate } from 'inlay/generate';
+import { config, given, line, seeded, sequence } from './support.js';
+
+const files = {
+  'words.txt': 'a\nb',
+  'blank.txt': '\n',
+  'table.csv': 'name,age\nAl,3',
+  'latin.txt': Uint8Array.of(0xe9),
+  'open.csv': 'a\n"b',
+};
+const inEnv = (env) => config(given('P', '1,2') + env, line('x'));
+const gen = (attributes) => inEnv(sequence('A', attributes));
+const body = (text) => config(given('P', '1,2'), line(text));
+const block = (lines) => config(given('P', '1,2'), lines);
+
+/** No row is asked for, so the fault is found by the check alone. */
+async function refused(source, expected, code = 'invalid-schema') {
+  const error = await generate(source, { files }).then(
+    () => assert.fail(`accepted: ${source}`),
+    (error) => error,
+  );
+  const [reason] = error.message.split('\n');
+  assert.ok(error instanceof ConfigError, error.stack);
+  assert.ok(reason.includes(expected), `${reason} lacks ${expected}`);
+  assert.equal(error.code, code, reason);
+  assert.equal(reason.includes('not supported'), code === 'unsupported', reason);
+}
+
+test('an error gives the line, the column, the source line and a suggestion', async () => {
+  const source =
+    '<tdc>\n  <env>\n    <sequence name="A"><gen type="number" vlaue="1..2"/></sequence>\n  </env>\n<block/></tdc>';
+  await assert.rejects(generate(source, { path: 'a.tdc' }), {
+    file: 'a.tdc',
+    position: { line: 3, column: 43 },
+    message: `a.tdc: line 3, column 43: unknown attribute "vlaue" on <gen type="number">; did you mean "value"?
+  3 |     <sequence name="A"><gen type="number" vlaue="1..2"/></sequence>
+    |                                           ^`,
+  });
+  await assert.rejects(generate('<tdc><block><line><data>\n😀 ${{ _count | uper }}</data></line></block></tdc>'), {
+    position: { line: 2, column: 16 },
+  });
+});
+
+test('whatever lies outside the subset is refused by name', async () => {
+  const each = (names, source) => names.split(' ').map((name) => [source(name), name]);
+  for (const [source, name] of [
+    ...each('switch map default pool uniq distinct assert compute', (tag) =>
+      inEnv(`<${tag} x="1">text<add/></${tag}>`),
+    ),
+    ...each('symbol advanced_regex http pool', (type) => gen(`type="${type}" alphabet="x"`)),
+    ...each('location.city person.firstName', (path) => gen(`type="template" value="${path}"`)),
+    ...each('inject pair each uniq distinct lengths include exclude weekdays plus row weight alphabet filter', (name) =>
+      gen(`type="text" value="a" ${name}="x"`),
+    ),
+    ...each('mode engine inject', (name) => `<tdc><env ${name}="1"></env><block/></tdc>`),
+    ...each('src upper lower fit mode ink_threshold', (name) => gen(`type="pattern" ${name}="x"`)),
+    ...each('_item _item_id', (name) => body(`\${{${name}}}`)),
+    ...each('LLL LLLL', (token) => gen(`type="date" format="${token}"`)),
+    ...each('* + {2,} ?? {1,2}? (?= (?! (?<= (?<! \\a \\b', (part) => gen(`type="regex" value="a${part}{b})"`)),
+    ...each('running stat formula', (type) => gen(`type="${type}" missing="0.1"`)),
+    ...each('anomaly mask case repeat', (name) => gen(`type="formula" expr="1" ${name}="1"`)),
+    ...each('increment decrement timeseries pattern', (type) => gen(`type="${type}" repeat="2"`)),
+    [block('<line each="P"/>'), 'each'],
+    [block('<line><data pair="a"></data pair="a"></line>'), 'pair'],
+    [block('<line if="_item == 1"/>'), '_item'],
+    [gen('type="date" of="P"'), '"of"'],
+    [gen('type="number" value="1..2" percent="50"'), 'percent'],
+    [gen('type="number" value="1..2" repeat="2" accumulate="sum"'), 'accumulate'],
+    [body('${{P | compact}}'), 'compact'],
+    [body('${{P | mask:x[0]}}'), 'x[0]'],
+    [gen('type="text" value="a" mask="w[-1]"'), 'w[-1]'],
+    [gen('type="file" src="@data/a.txt"'), '@data/'],
+    [gen('type="number" distribution="poisson" lambda="P * 2"'), 'lambda'],
+    [gen('type="text" value="${{P}}"'), '${{...}}'],
+    [gen('type="formula" expr="hypot(1, 2)"'), 'hypot'],
+    [gen('type="formula" expr="P.constructor(1)"'), 'constructor'],
+    ['<tdc v="1.1"><block/></tdc>', '1.1'],
+    ['<!DOCTYPE tdc><tdc/>', 'DOCTYPE'],
+    [inEnv('<![CDATA[x]]>'), 'CDATA'],
+    ['<tdc xmlns:a="b"/>', 'namespace'],
+    ...each('[][]int32 {}[]int32 variant', (type) => block(`<line><data name="a" type="${type}">1</data></line>`)),
+  ]) {
+    await refused(source, name, 'unsupported');
+  }
+});
+
+test('faults of syntax and structure', async () => {
+  for (const [source, expected] of [
+    ['<tdc><env/><block/></tdc>', '<env> may not close itself'],
+    ["<tdc v='1'/>", 'double quotes'],
+    ['<tdc v="1\n"/>', 'stays on one line'],
+    ['<tdc v="1" v="1"/>', 'given twice'],
+    ['<TDC/>', 'did you mean "tdc"'],
+    ['<block/>', 'starts with <tdc>'],
+    ['<tdc></tdc>', 'needs a <block>'],
+    ['<tdc><block/><block/></tdc>', 'only one <block>'],
+    ['<tdc><block/></tdc>x', 'nothing after'],
+    ['<tdc>text</tdc>', 'text belongs inside <data>'],
+    ['<tdc><block></tdc>', 'does not close the <block>'],
+    ['<tdc><!-- ', 'never closed'],
+    ['<tdc><env count="-1"></env><block/></tdc>', 'count must be a whole number'],
+    ['<tdc><env locale="es"></env><block/></tdc>', 'did you mean "local"'],
+    [block('<line><gen type="text" value="a"/></line>'), '<gen> may not appear in <line>'],
+    [inEnv('<before><line><gen type="text"/></line></before>'), '<gen> may not appear'],
+    [inEnv(given('P', 'a')), 'already declared'],
+    [inEnv(given('_count', 'a')), 'built-in'],
+    [gen('type="number" anomaly="1" anomaly_flag="P"'), 'already declared'],
+    [inEnv('<sequence><gen type="number"/></sequence>'), 'needs the attribute name'],
+    [inEnv('<sequence name="A"></sequence>'), 'is empty'],
+    [inEnv(sequence('A', 'type="number"', 'parent="Z.1"') + given('Z', '1')), 'declared later'],
+    [inEnv(sequence('A', 'type="number"', 'parent="Nope.1"')), 'no source is named "Nope"'],
+    [inEnv(sequence('A', 'type="formula" expr="Z"') + given('Z', '1')), 'declared later'],
+    [inEnv(sequence('A', 'type="stat" op="sum" of="Z"') + given('Z', '1')), 'declared later'],
+    [inEnv(sequence('A', 'type="running" accumulate="sum" of="P" reset="Z"') + given('Z', '1')), 'declared later'],
+    [gen('type="formula" expr="A + 1"'), 'depends on itself'],
+    [gen('<gen if="P" type="number"/><data>x</data>'), 'only unnamed <gen>s'],
+    [gen('<gen if="P" type="number"/><gen type="number"/><gen type="number"/>'), 'only one branch'],
+    [gen('<data>x</data><gen type="number" anomaly="1" anomaly_flag="F"/>'), 'anomaly_flag is only for'],
+    [config(sequence('C', '<data name="F">x</data>'), line('${{C}}')), 'such as "C.F"'],
+    [inEnv('<mix name="M"></mix>'), 'is empty'],
+    [inEnv('<mix name="M" flag="F"><case/></mix>'), 'flag needs'],
+    [inEnv('<mix name="M"><case anomaly="true"/></mix>'), 'anomaly needs a flag'],
+    [inEnv('<mix name="M" repeat="2"><case/></mix>'), '"repeat"'],
+    [body('${{p}}'), 'did you mean "P"'],
+    [body('${{P | uper}}'), 'did you mean "upper"'],
+    [body('${{P | slice:a}}'), 'slice:from'],
+    [body('${{P | csv:x}}'), 'csv alone'],
+    [body('${{P'), 'never closed'],
+    [block('<line if="P = 1"/>'), 'compare with =='],
+    [block('<line if="P &lt; 1"/>'), 'entities'],
+    [block('<line if="(P"/>'), 'expected ")"'],
+    [block(`<line if="${'('.repeat(9999)}"/>`), 'nested too deeply'],
+    [block(`<line if="${'1+'.repeat(9999)}1"/>`), 'nested too deeply'],
+    [block('<line><data type="int32">1</data></line>'), 'type needs name'],
+    [block('<line><data name="a" if="P">1</data></line>'), 'takes no if'],
+    [block('<line if="P"><data name="a">1</data></line>'), 'takes no if'],
+    [block('<line><data name="a">1</data><data name="a">1</data></line>'), 'named twice'],
+    [block('<line><data name="a" type="int46">1</data></line>'), 'did you mean'],
+    [block('<line><data name="a" type="decimal(2,3)">1</data></line>'), 'is not a type'],
+  ]) {
+    await refused(source, expected);
+  }
+});
+
+test('faults in a generator', async () => {
+  for (const [attributes, expected] of Object.entries({
+    'type="nubmer"': 'did you mean "number"',
+    'value="a"': 'needs the attribute type',
+    'type="text"': 'needs the attribute value',
+    'type="text" value="a,b" percent="60,30"': 'totals 90',
+    'type="text" value="a,b,c" percent="60,50"': 'totals 110',
+    'type="text" value="a" percent="50,50"': '2 entries for 1',
+    'type="text" value="a,b" percent="-5"': '0 or more',
+    'type="text" value="a" percent="100" order="sequential"': 'cannot be combined',
+    'type="text" value="a" cycle="false"': 'cycle needs order',
+    'type="text" value="a" separator=";"': 'separator needs repeat',
+    'type="text" value="a" repeat="65"': 'at most 64',
+    'type="text" value="a" repeat="3..1"': 'low first',
+    'type="text" value="a" missing="10"': 'from 0 to 1',
+    'type="text" value="a" case="camel"': 'one of upper',
+    'type="number" anomaly_flag="F"': 'anomaly_flag needs anomaly',
+    'type="number" value="5"': '"5..5"',
+    'type="number" value="9..1"': '"1..9"',
+    'type="number" value="0.5..2"': 'range of integers',
+    'type="number" value="1..2" decimals="11"': 'from 0 to 10',
+    'type="number" value="1..2" decimals="1" length="3"': 'cannot be combined',
+    'type="number" value="1..2" order="sequential"': 'unknown attribute "order"',
+    'type="number" length="0"': 'number of digits',
+    'type="number" value="1..2" distribution="normal"': 'cannot be combined',
+    'type="number" distribution="normal" mean="1"': 'needs the attribute sd',
+    'type="number" distribution="poisson" lambda="701"': 'to 700',
+    'type="number" distribution="poisson" lambda="1" sd="1"': 'sd has no effect',
+    'type="number" distribution="exponential" rate="0"': 'above 0',
+    'type="increment" step="x"': 'must be a number',
+    'type="date" range="2023-02-29..2024-01-01"': 'real dates',
+    'type="date" range="2024-01-02..2024-01-01"': 'ends before it starts',
+    'type="date" from="2024-01-01"': 'from needs to',
+    'type="date" from="2024-01-01" order="sequential" step="1mo2d"': 'not both',
+    'type="date" step="1d"': 'step needs order',
+    'type="date" value="birth" youngest="90"': 'above oldest',
+    'type="date" local="qq"': 'has no date formats',
+    'type="template" value="qq.person.lastName"': 'unknown locale "qq"',
+    'type="template" value="location.country" local="en_US"': 'has no location.country',
+    'type="regex" value="a{33}"': 'regex_max_length is 32',
+    'type="regex" value="(a{17})\\1"': 'can make 34',
+    'type="regex" value="(){99999999}"': 'empty parts',
+    'type="regex" value="\\1(a)"': 'names no group',
+    'type="regex" value="[z-a]"': 'no range',
+    'type="regex" value="(a"': 'never closed',
+    'type="timeseries" peak_at="3"': 'peak_at needs period',
+    'type="pattern" points="0,0 1,1"': 'needs the attribute y_range',
+    'type="pattern" points="0,0" y_range="0..1"': 'two or more',
+    'type="running" of="P" accumulate="avg"': 'one of sum, min, max',
+    'type="stat" of="P"': 'needs the attribute op',
+    'type="formula" expr="PP * 2"': 'did you mean "P"',
+    'type="formula" expr="pow(2)"': 'takes 2 arguments',
+    'type="file" src="absent.txt"': 'no such file',
+    'type="file" src="latin.txt"': 'not UTF-8',
+    'type="file" src="blank.txt"': 'has no values',
+    'type="file" src="open.csv" column="a"': 'line 2 of open.csv',
+    'type="file" src="table.csv" column="nmae"': 'did you mean "name"',
+    'type="file" src="table.csv" column="3"': 'no values in column 3',
+    'type="file" src="words.txt" read="quantile"': 'needs numbers',
+    'type="file" src="words.txt" read="quantile" order="sequential"': 'cannot be combined',
+  })) {
+    await refused(gen(attributes), expected);
+  }
+});
+
+test('a config is data: names that JavaScript treats specially are only names', async () => {
+  const source = config(
+    given('__proto__', "');process.exit(1);//") + given('constructor', 'c'),
+    '<line><data name="__proto__">${{__proto__}}${{constructor}}</data></line>',
+  );
+  const [row] = (await (await generate(source, { count: 1 })).table()).toRows();
+  assert.deepEqual(Object.entries(row), [['__proto__', "');process.exit(1);//c"]]);
+  await refused(gen('type="toString"'), 'unknown type');
+  await refused(body('${{valueOf}}'), 'no source');
+  await refused(body('${{P | constructor}}'), 'unknown filter');
+});
+
+test('a damaged config works, or fails with an InlayError', async () => {
+  const original = readFileSync(new URL('everything.tdc', import.meta.url), 'utf8');
+  const below = seeded(7);
+  const scraps = [
+    '"',
+    '<',
+    '>',
+    '/',
+    '..',
+    ',',
+    '-',
+    '0',
+    '9999999999',
+    '1e999',
+    '(',
+    ']',
+    '\\',
+    '|',
+    '${{',
+    '\n',
+    'é',
+    '\ud83d',
+    ' ',
+    '.5',
+  ];
+  const values = [...original.matchAll(/(?<==")[^"]*/g)];
+  let accepted = 0;
+  for (let round = 0; round < 1200; round++) {
+    const value = values[below(values.length)];
+    const at = round % 3 ? value.index + below(value[0].length + 1) : below(original.length);
+    const [from, to, insert] =
+      round % 3 === 1
+        ? [value.index, value.index + value[0].length, values[below(values.length)][0]]
+        : [at, at + below(3), scraps[below(scraps.length)]];
+    try {
+      const data = await generate(original.slice(0, from) + insert + original.slice(to), {
+        count: 7,
+        files: { 'sizes.txt': '1\n2.5' },
+        locale: 'en',
+      });
+      await data.text();
+      await data.table();
+      accepted++;
+    } catch (error) {
+      const cause = error.cause instanceof Error && !error.cause.code ? error.cause : error;
+      assert.ok(cause instanceof InlayError, `round ${round}: ${cause.stack}`);
+    }
+  }
+  assert.ok(accepted > 100 && accepted < 1100, `${accepted} were accepted`);
+});
