@@ -16,7 +16,9 @@ import { VectorOverflow } from '../table/scratch.js';
 import { ALWAYS } from '../table/slots.js';
 import type { Table } from '../table/table.js';
 import { asUnited, unitedType } from '../table/unite.js';
+import type { Vector } from '../table/vector.js';
 import { DictionaryEncoder } from './dictionary-out.js';
+import { passesNanos } from './fixed-out.js';
 import { arrowSchemaOf } from './metadata.js';
 import {
   type ArrowField,
@@ -26,6 +28,7 @@ import {
   FILE_MAGIC,
   Id,
   MessageKind,
+  Unit,
   valuesField,
 } from './model.js';
 import { Body } from './vector-out.js';
@@ -50,6 +53,15 @@ function compressed(bytes: Uint8Array, compressor: Compressor): Uint8Array {
   });
 }
 
+function fitInt96s(fields: readonly ArrowField[], parent: Type, vectors: readonly Vector[]): void {
+  for (const [i, type] of childTypes(parent).entries()) {
+    const arrow = fields[i].type;
+    const own = vectors.map((vector) => vector.children[i]);
+    if (arrow.children) fitInt96s(arrow.children, type, own);
+    else if (type.kind === 'int96' && arrow.unit === Unit.ns && own.some(passesNanos)) arrow.unit = Unit.us;
+  }
+}
+
 export class Encoder {
   private parts: Uint8Array[] = [];
   private readonly builder = new Builder({ write: (bytes) => this.parts.push(bytes) });
@@ -70,6 +82,8 @@ export class Encoder {
   ) {
     this.type = first.type;
     this.schema = arrowSchemaOf(first.type, first.context.keyValues, numRows);
+    const vectors = first.batches.map((batch) => batch.vector);
+    fitInt96s(this.schema.fields, first.type, vectors);
     this.findDictionaries(this.schema.fields, first.type);
   }
 

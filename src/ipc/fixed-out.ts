@@ -3,9 +3,23 @@ import type { Type } from '../schema/types.js';
 import { eachSlot, type IsLive, resizeIntegers } from '../table/slots.js';
 import { JULIAN_EPOCH, NANOS_PER_DAY } from '../table/timestamp.js';
 import { dataViewOf } from '../table/values/reader.js';
-import { int32sOf, type Vector, widthOf } from '../table/vector.js';
+import { int32sOf, isValid, type Vector, widthOf } from '../table/vector.js';
 import { int64sOf, MS_PER_DAY } from './fixed-in.js';
 import { type ArrowType, DateUnit, IntervalUnit, Unit } from './model.js';
+
+/** Nanoseconds in 64 bits reach this many whole days either side of 1970. */
+const DAYS_IN_NANOS = 106_751;
+
+/** Whether an int96, such as Spark's usual 9999-12-31, needs a coarser unit. Day 0 only fills a slot below a null. */
+export function passesNanos(vector: Vector): boolean {
+  const words = int32sOf(vector.values);
+  const epoch = Number(JULIAN_EPOCH);
+  for (let i = 0; i < vector.length; i++) {
+    const day = words[3 * i + 2];
+    if (Math.abs(day - epoch) >= DAYS_IN_NANOS && day !== 0 && isValid(vector, i)) return true;
+  }
+  return false;
+}
 
 function int96sOut(unit: number, vector: Vector, isLive: IsLive): BigInt64Array {
   const view = dataViewOf(vector);

@@ -164,3 +164,10 @@ test('a dictionary changes neither equality nor the least and greatest value', (
   assert.ok(!encoded.equals(categories(values.with(4, 'm'))));
   assert.deepEqual([encoded.column('v').min(), encoded.column('v').max()], ['b', 'x']);
 });
+
+test('an int96 goes out in nanoseconds, or in microseconds where its range needs them', () => {
+  const back = (...v) => fromIPC(toIPC(Table.fromColumns({ v }, { schema: 'v: int96' }))).column('v');
+  assert.equal(back('2020-01-01T00:00:00.000000001Z').type, 'timestamp(ns,local)');
+  assert.equal(back('9999-12-31T00:00:00.000001Z').get(0).toISOString(), '9999-12-31T00:00:00.000001Z');
+  assert.throws(() => back('9999-12-31T00:00:00Z', '2020-01-01T00:00:00.000000001Z'), /column "v", row 2: .*in us/);
+});
