@@ -13,19 +13,29 @@ const quote = (path) => `'${path.replaceAll("'", "''")}'`;
 async function check(_digest, { file, output }) {
   const { DuckDBConnection } = await import('@duckdb/node-api');
   const duck = await DuckDBConnection.create();
-  await duck.run(`CREATE TABLE back AS FROM ${quote(file)} LIMIT 0; COPY back FROM ${quote(output)}`);
+  await duck.run(`CREATE OR REPLACE TABLE back AS FROM ${quote(file)} LIMIT 0; COPY back FROM ${quote(output)}`);
   const digestOf = async (rows) => (await duck.runAndReadAll(`SELECT count(*), sum(hash(t)) FROM ${rows} t`)).getRows();
   assert.deepEqual(await digestOf('back'), await digestOf(quote(file)));
   duck.closeSync();
 }
 
-const job = (name, title, extension, share, more) => ({
+async function repeated(file, copies, folder) {
+  const { DuckDBConnection } = await import('@duckdb/node-api');
+  const duck = await DuckDBConnection.create();
+  const target = `${folder}/repeated.parquet`;
+  await duck.run(`COPY (FROM read_parquet([${Array(copies).fill(quote(file))}])) TO ${quote(target)}`);
+  duck.closeSync();
+  return target;
+}
+
+const job = (name, title, extension, copies, more) => ({
   name,
   title,
   shapes: ['mixed'],
   async input(shape, { seed, scale, folder }) {
     const { fixture } = await import('../data/fixtures.js');
-    return { file: fixture(shape, { seed, scale: scale * share }), output: `${folder}/output.${extension}` };
+    const file = fixture(shape, { seed, scale });
+    return { file: copies > 1 ? await repeated(file, copies, folder) : file, output: `${folder}/output.${extension}` };
   },
   contenders: {
     inlay: { command: ({ file, output }) => [process.execPath, CLI, 'convert', file, '-o', output] },

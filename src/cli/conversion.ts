@@ -1,5 +1,6 @@
 // Runs `convert` for a command, with its standard streams, progress bar and notes.
 import { createReadStream, statSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import {
   type ConvertOptions,
   type ConvertProgress,
@@ -21,7 +22,7 @@ function isPipe(path: string): boolean {
 }
 
 /** `-` is stdin, and a name such as a shell's `<(...)` gives is a pipe too. */
-export function sourceOf(argument: string): string | AsyncIterable<Uint8Array> {
+export function sourceOf(argument: string): string | Readable {
   if (argument === '-' || argument === '/dev/stdin') {
     if (process.stdin.isTTY) throw new UsageError('- reads what is piped in, but stdin is a terminal');
     return process.stdin;

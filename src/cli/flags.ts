@@ -97,9 +97,10 @@ export const WRITING: FlagGroup = {
     ['--page-size <bytes>', 'bytes in a page, as in 64K', parse.byteSize],
     ['--page-version <number>', 'data pages of version 1 (the default) or 2', parse.wholeNumber],
     ['--no-statistics', 'write no minimums, maximums or null counts'],
+    ['--no-dictionary', 'write no dictionaries'],
     ['--no-page-index', 'write no page index'],
     ['--key-values <key=value>', 'key-value metadata; may be repeated', parse.pairs('=')],
-    ['--sorted-by <names>', 'the columns that the rows are already sorted by', parse.names],
+    ['--sorted-by <names>', 'the order that the rows are already in, as in day,total:desc', parse.sortKeys],
     ['--bloom-filter <names>', 'columns that get a Bloom filter', parse.names],
     [
       '--column-options <name:settings>',

@@ -1,5 +1,5 @@
 // Lays cells out in aligned columns that fit a width.
-import stringWidth from 'string-width';
+import { createRequire } from 'node:module';
 import { printable } from '../show.js';
 
 export interface GridColumn {
@@ -14,8 +14,17 @@ const GAP = 2;
 const LEAST_WIDTH = 12;
 const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-const isPlain = (text: string): boolean => /^[ -~]*$/.test(text);
-const widthOf = (text: string): number => (isPlain(text) ? text.length : stringWidth(text));
+/** ASCII, and the characters of rules and bars. */
+const isPlain = (text: string): boolean => /^[ -~…─█-▏]*$/.test(text);
+
+/** It takes longer to load than most tables take to print. */
+let stringWidth: ((text: string) => number) | undefined;
+
+function widthOf(text: string): number {
+  if (isPlain(text)) return text.length;
+  stringWidth ??= createRequire(import.meta.url)('string-width').default;
+  return stringWidth!(text);
+}
 
 let segmenter: Intl.Segmenter | undefined;
 

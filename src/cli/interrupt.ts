@@ -22,13 +22,17 @@ export async function interruptibly(work: (signal: AbortSignal) => Promise<void>
   };
   for (const name of SIGNALS) process.on(name, interrupt);
   process.stderr.on('error', () => {});
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE' && !controller.signal.aborted) {
-      say(`inlay: cannot write the output: ${error.message}`);
-      process.exitCode = 1;
-    }
+  const fail = (message: string): void => {
+    if (controller.signal.aborted) return;
+    say(`inlay: ${message}`);
+    process.exitCode = 1;
     controller.abort();
+  };
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') controller.abort();
+    else fail(`cannot write the output: ${error.message}`);
   });
+  process.on('uncaughtException', (error) => fail(String(error)));
   try {
     await work(controller.signal);
   } catch (error) {

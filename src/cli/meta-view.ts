@@ -2,7 +2,7 @@
 import type { ColumnMetadata, Metadata } from '../index.js';
 import { printable } from '../show.js';
 import { Grid, type GridColumn, outputWidth } from './grid.js';
-import { counted, grouped, sizeText } from './terminal.js';
+import { counted, grouped, instantText, sizeText } from './terminal.js';
 
 const BAR_WIDTH = 12;
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
@@ -27,9 +27,9 @@ function sizeCells(parts: ColumnMetadata[][]): string[][] {
   });
 }
 
-function valueText(value: unknown): string {
+function valueText(value: unknown, type: string): string {
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
-  if (value instanceof Date) return value.toISOString();
+  if (value instanceof Date) return instantText(value, type);
   return value === undefined ? '' : typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
@@ -51,7 +51,10 @@ function boundText(chunks: ColumnMetadata[], side: 'min' | 'max'): string {
     const [a, b] = values.map((value) => sortKey(value, chunks[0].type));
     return a instanceof Buffer ? a.compare(b as Buffer) < 0 : a < b;
   };
-  return valueText(bounds.reduce((best, bound) => (isBefore(bound, best) === (side === 'min') ? bound : best)));
+  return valueText(
+    bounds.reduce((best, bound) => (isBefore(bound, best) === (side === 'min') ? bound : best)),
+    chunks[0].type,
+  );
 }
 
 function nullsText(chunks: ColumnMetadata[]): string {

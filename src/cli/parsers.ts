@@ -25,6 +25,15 @@ export function names(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...found.map(([, quoted, bare]) => bare ?? quoted.replaceAll('""', '"'))];
 }
 
+/** `day,total:desc` */
+export function sortKeys(text: string, earlier: object[] = []): object[] {
+  const keys = names(text).map((name) => ({
+    column: name.replace(/:(a|de)sc$/, ''),
+    descending: name.endsWith(':desc'),
+  }));
+  return [...earlier, ...keys];
+}
+
 export function numbers(text: string, earlier: number[] = []): number[] {
   return [...earlier, ...names(text).map(wholeNumber)];
 }
@@ -62,7 +71,8 @@ export function columnSettings(text: string, earlier: ColumnSettings = {}): Colu
   const column = text.slice(0, at);
   const settings = names(text.slice(at + 1)).map((setting) => {
     const [name, value = 'true'] = setting.split('=');
-    return [camelCase(name), literal(value)];
+    const given = literal(value);
+    return [camelCase(name), camelCase(name) === 'bloomFilter' && typeof given === 'number' ? { fpp: given } : given];
   });
   return { ...earlier, [column]: { ...earlier[column], ...Object.fromEntries(settings) } };
 }

@@ -9,9 +9,17 @@ const STEPS = 1000;
 /** `fraction` is from 0 to 1, or undefined where the end is not known. */
 export type Report = (fraction: number | undefined, text: string) => void;
 
+let bar: SingleBar | undefined;
+
+/** Makes way for a message. The next report brings the bar back. */
+export function hideBar(): void {
+  bar?.stop();
+  bar = undefined;
+}
+
 function startBar(): SingleBar {
   const { SingleBar, Format } = createRequire(import.meta.url)('cli-progress') as typeof import('cli-progress');
-  const bar = new SingleBar({
+  const started = new SingleBar({
     stream: process.stderr,
     barsize: 24,
     barCompleteChar: '█',
@@ -24,21 +32,20 @@ function startBar(): SingleBar {
         ? `${Format.BarFormat(progress, options)} ${String(Math.floor(progress * 100)).padStart(3)}%  ${text}`
         : text,
   });
-  bar.start(STEPS, 0, { text: '' });
-  return bar;
+  started.start(STEPS, 0, { text: '' });
+  return started;
 }
 
 /** Runs `work`, which says how far it is. The bar is gone when this settles. */
 export async function withProgress<T>(isWanted: boolean, work: (report: Report) => Promise<T>): Promise<T> {
   if (!isWanted || !process.stderr.isTTY || process.env.TERM === 'dumb') return work(() => {});
   const start = performance.now();
-  let bar: SingleBar | undefined;
   try {
     return await work((fraction, text) => {
       if (performance.now() - start < DELAY_MS) return;
       (bar ??= startBar()).update(Math.floor((fraction ?? 0) * STEPS), { isBounded: fraction !== undefined, text });
     });
   } finally {
-    bar?.stop();
+    hideBar();
   }
 }

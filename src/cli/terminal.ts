@@ -2,6 +2,7 @@
 import { fstatSync } from 'node:fs';
 import { Writable } from 'node:stream';
 import { printable } from '../show.js';
+import { hideBar } from './progress.js';
 
 /** Keeps lines and tabs. What it does to JSON leaves the same JSON, as only its strings can hold the rest. */
 export function harmless(text: string): string {
@@ -30,7 +31,7 @@ function toJson(value: unknown, indent: string): string {
   if (typeof value === 'number' && !Number.isFinite(value)) return `"${value}"`;
   if (Object.is(value, -0)) return '-0.0';
   if (value instanceof Uint8Array) return `"${Buffer.from(value).toString('base64')}"`;
-  if (typeof value !== 'object' || value === null || value instanceof Date) return JSON.stringify(value ?? null);
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
   if (value instanceof BareNumber) return value.digits;
   const inner = `${indent}  `;
   const parts = Array.isArray(value)
@@ -53,7 +54,13 @@ export function printJson(value: unknown): void {
 
 /** A message, on stderr, which is often a terminal or a log even when it does not say so. */
 export function say(text: string): void {
+  hideBar();
   process.stderr.write(`${harmless(text)}\n`);
+}
+
+/** `type` is the column's: a local timestamp has no Z. */
+export function instantText(instant: Date, type: string): string {
+  return instant.toISOString().slice(0, type.includes('local') ? -1 : undefined);
 }
 
 export function grouped(count: number | bigint): string {

@@ -1,4 +1,5 @@
 // Text and Arrow as a conversion's output.
+import { gzip } from '#host/convert/out';
 import { openSink, type Target } from '../dataset/write/output.js';
 import { located, throwIfAborted } from '../errors.js';
 import { oneOf } from '../options.js';
@@ -36,17 +37,6 @@ async function save(parts: AsyncIterable<Uint8Array>, target: Target, options: C
   }
 }
 
-function gzipped(parts: AsyncGenerator<Uint8Array>): AsyncIterable<Uint8Array> {
-  const source = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await parts.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-  });
-  return source.pipeThrough(new CompressionStream('gzip')) as unknown as AsyncIterable<Uint8Array>;
-}
-
 /** Returns the number of guarded cells. */
 export async function writeText(
   input: Input,
@@ -66,7 +56,7 @@ export async function writeText(
       yield part.text;
     }
   }
-  await save(compression === 'gzip' ? gzipped(parts()) : parts(), target, options);
+  await save(compression === 'gzip' ? gzip(parts()) : parts(), target, options);
   return guarded;
 }
 

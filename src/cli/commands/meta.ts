@@ -1,20 +1,27 @@
+import { addAbortSignal } from 'node:stream';
 import { type ColumnMetadata, type Metadata, readMetadata } from '../../index.js';
 import type { CommandSpec } from '../command.js';
 import { sourceOf } from '../conversion.js';
 import { JSON_FLAG, LIMITS, optionsFrom, STORAGE } from '../flags.js';
-import { BareNumber, print, printJson } from '../terminal.js';
+import { BareNumber, instantText, print, printJson } from '../terminal.js';
 
-function withBareDecimals(column: ColumnMetadata): ColumnMetadata {
-  if (!column.statistics || !column.type.startsWith('decimal')) return column;
-  const [min, max] = [column.statistics.min, column.statistics.max].map((bound) => bound && new BareNumber(`${bound}`));
-  return { ...column, statistics: { ...column.statistics, min, max } };
+function withJsonBounds(column: ColumnMetadata): ColumnMetadata {
+  const { statistics, type } = column;
+  const inJson = (bound: unknown): unknown => {
+    if (bound instanceof Date) return instantText(bound, type);
+    return bound !== undefined && type.startsWith('decimal') ? new BareNumber(`${bound}`) : bound;
+  };
+  return {
+    ...column,
+    statistics: statistics && { ...statistics, min: inJson(statistics.min), max: inJson(statistics.max) },
+  };
 }
 
 function forJson({ schema, rowGroups, ...others }: Metadata): object {
   return {
     ...others,
     schema: { fields: schema.fields },
-    rowGroups: rowGroups.map((group) => ({ ...group, columns: group.columns.map(withBareDecimals) })),
+    rowGroups: rowGroups.map((group) => ({ ...group, columns: group.columns.map(withJsonBounds) })),
   };
 }
 
@@ -32,7 +39,7 @@ export const meta: CommandSpec = {
   ],
   async run([argument], flags, { signal }) {
     const source = sourceOf(argument);
-    const input = typeof source === 'string' ? source : await (await import('node:stream/consumers')).buffer(source);
+    const input = typeof source === 'string' ? source : Buffer.concat(await addAbortSignal(signal, source).toArray());
     const metadata = await readMetadata(input, { ...optionsFrom(flags, LIMITS, STORAGE), signal });
     if (flags.json) return printJson(forJson(metadata));
     const { metadataPage } = await import('../meta-view.js');
