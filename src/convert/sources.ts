@@ -20,12 +20,22 @@ export type ConvertSource = SourceInput | Stream;
 export class Pipe implements AsyncIterable<Uint8Array> {
   private readonly chunks: AsyncIterator<Uint8Array | string>;
   private readonly seen: Uint8Array[] = [];
+  /** The first of a pair of surrogates that is split between two strings. */
+  private held = '';
 
   constructor(
     private readonly stream: Stream,
     private readonly signal: AbortSignal | undefined,
   ) {
     this.chunks = (stream as AsyncIterable<Uint8Array | string>)[Symbol.asyncIterator]();
+  }
+
+  private encode(chunk: string): Uint8Array {
+    const text = this.held + chunk;
+    this.held = /[\ud800-\udbff]/.test(chunk.slice(-1)) ? chunk.slice(-1) : '';
+    const whole = text.slice(0, text.length - this.held.length);
+    if (!whole.isWellFormed()) throw new InlayError('invalid-file', 'the text has a lone surrogate');
+    return new TextEncoder().encode(whole);
   }
 
   private async next(): Promise<Uint8Array | undefined> {
@@ -38,8 +48,8 @@ export class Pipe implements AsyncIterable<Uint8Array> {
         this.chunks.next().then(resolve, reject);
       });
       throwIfAborted(signal);
-      if (step!.done) return undefined;
-      if (typeof step!.value === 'string') return new TextEncoder().encode(step!.value);
+      if (step!.done) return this.held === '' ? undefined : this.encode('');
+      if (typeof step!.value === 'string') return this.encode(step!.value);
       if (ArrayBuffer.isView(step!.value)) return bytesOf(step!.value);
       throw new InlayError('invalid-option', 'a stream to convert must give bytes or text; give rows to `write`');
     } catch (error) {

@@ -80,6 +80,15 @@ test('objects whose keys are data become maps', async () => {
   assert.ok((await read(linesOf(rows), 'jsonl', { schema: table.schema })).table.equals(table));
 });
 
+test('keys that are few at each level, but make endless paths, become maps too', async () => {
+  const { below, times } = seeded(6);
+  const nest = (depth) => (depth === 0 ? true : { [`k${below(100)}`]: nest(depth - 1) });
+  const { table } = await read(linesOf(times(30_000, () => ({ tree: nest(4) }))), 'jsonl');
+  assert.ok(`${table.schema}`.length < 100_000);
+  assert.match(`${table.schema}`, /tree: \{\}/);
+  assert.equal(table.numRows, 30_000);
+});
+
 test('sparse rows are built a few at a time', async () => {
   const rows = Array.from({ length: 10_000 }, (_, i) => ({ [`k${i % 900}`]: i % 2 === 0 }));
   const { table } = await read(JSON.stringify(rows), 'json');

@@ -8,7 +8,8 @@ import { read, seeded } from './in-support.js';
 const PIECES = [...'a1é😀,;|"\' \t\n\r\\=+-@\0\ufeff#', 'null', 'sep=;', 'NaN', '=1+1', '2024-01-02'];
 
 /** Makes a type in the notation, and a maker of its values. */
-function typeMaker({ word, below, times, bytes, pick }) {
+function typeMaker({ below, times, bytes, pick }) {
+  const word = () => below(2 ** 32);
   const text = () => times(below(4), () => pick(PIECES)).join('');
   const big = () => new BigUint64Array(bytes(8).buffer)[0] >> BigInt(pick([0, 0, 20, 50]));
   const float = (any) => () => (below(4) ? any() : pick([0, -0, Number.NaN, Infinity, -Infinity, 1]));

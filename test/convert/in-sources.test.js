@@ -1,17 +1,19 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { openText } from '../../build/convert/in/index.js';
+import { convert } from '../../build/index.js';
+import { CLI, inlay, temporaryFolder } from '../support/cli.js';
 import { read, refused, seeded, streamOf } from './in-support.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-text-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 
 function file(name, content) {
   writeFileSync(join(folder, name), content);
@@ -31,7 +33,7 @@ test('every kind of source reads alike, plain or in gzip, with a schema or witho
     for (const schema of [undefined, { a: 'int64', b: 'string' }]) {
       const path = file('a.csv', body);
       const url = `http://127.0.0.1:${server.address().port}/a.csv`;
-      const streams = [streamOf(body, 1), Readable.from([body]), new Blob([body]).stream(), Readable.from(CSV)];
+      const streams = [streamOf(body, 1), Readable.from([body]), new Blob([body]).stream()];
       for (const source of [path, pathToFileURL(path), url, body, new Blob([body]), ...streams]) {
         assert.deepEqual((await read({ source }, 'csv', { schema })).rows, ROWS);
       }
@@ -84,7 +86,7 @@ test('a stream leaves no temporary file, even while it is read', async (t) => {
 test('with a schema, an endless stream gives rows, and is closed when they are enough', async () => {
   const stream = Readable.from(
     (function* () {
-      for (;;) yield '{"a":1,"b":2}\n'.repeat(5000);
+      for (;;) yield Buffer.from('{"a":1,"b":2}\n'.repeat(5000));
     })(),
   );
   const input = await openText(stream, 'jsonl', { schema: { a: 'int8', b: 'int8' }, jobs: 1 });
@@ -98,10 +100,35 @@ test('with a schema, an endless stream gives rows, and is closed when they are e
 
 test('a quote that is never closed is refused at the limit of a record', async () => {
   async function* endless() {
-    yield 'a,b\n1,2\n3,"';
+    yield Buffer.from('a,b\n1,2\n3,"');
     for (const block = Buffer.alloc(2 ** 22, 'x'); ; ) yield block;
   }
   await refused(read(endless()), /line 3: a record is longer than the limit of 128 MiB/);
+});
+
+test('a stream of strings may split a character, but not hold half of one', async () => {
+  const schemaOf = async (...parts) => `${(await convert(Readable.from(parts), null, { from: 'csv' })).schema}`;
+  assert.match(await schemaOf('a\ud83d', '\ude00\n1\n'), /"a😀": int64/);
+  await refused(schemaOf('a\n', '\ud83d'), /lone surrogate/);
+});
+
+test('the command reads a pipe by its path, and leaves no output after a fault', () => {
+  const input = "a;b\n' x ';1.234,5\n";
+  const flags = ['--from', 'csv', '--quote', "'", '--thousands', '.', '--trim'];
+  const script = `cat | "$0" "$@"`;
+  const args = [CLI, 'convert', '/dev/stdin', '-o', '-', '--to', 'jsonl', ...flags];
+  assert.equal(
+    execFileSync('sh', ['-c', script, process.execPath, ...args], { input, stdio: 'pipe', encoding: 'utf8' }),
+    '{"a":" x ","b":1234.5}\n',
+  );
+  const cwd = mkdtempSync(join(folder, 'out'));
+  const ragged = `a,b\n${'1,2\n'.repeat(500_000)}3\n`;
+  const { status, stderr } = inlay(
+    ['convert', '-', '--from', 'csv', '--schema', 'a: int8, b: int8', '-o', 'x.parquet'],
+    { cwd, input: ragged },
+  );
+  assert.match(stderr, /line 500002: the row has 1 field/);
+  assert.deepEqual([status, readdirSync(cwd)], [1, []]);
 });
 
 test('a signal stops the reading', async () => {

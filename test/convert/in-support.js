@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { openText } from '../../build/convert/in/index.js';
 import { Schema, Table } from '../../build/index.js';
+import { Random } from '../support/random.js';
 
 /** Reads a source whole. A string is the text itself; give a path as `{ source }`. */
 export async function read(input, format = 'csv', options = {}) {
@@ -40,15 +41,13 @@ export async function* streamOf(text, size = 65536) {
   for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
 }
 
+/** The means of a Random that these tests use, bound so that they can be taken apart. */
 export function seeded(seed) {
-  const word = () => {
-    seed = (seed + 0x9e3779b9) | 0;
-    const mixed = Math.imul(seed ^ (seed >>> 16), 0x21f0aaad);
-    const again = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
-    return (again ^ (again >>> 15)) >>> 0;
+  const random = new Random(seed);
+  return {
+    below: (limit) => random.int(0, limit - 1),
+    times: (count, make) => random.array(count, make),
+    bytes: (count) => random.bytes(count),
+    pick: (choices) => random.pick(choices),
   };
-  const below = (limit) => word() % limit;
-  const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
-  const bytes = (count) => Uint8Array.from(times(count, word));
-  return { word, below, times, bytes, pick: (choices) => choices[below(choices.length)] };
 }

@@ -67,6 +67,8 @@ test('a note names the value that keeps a column text, and the option for it', a
   assert.match(await notesOf(['01/02/2024']), /either order; --date-format "DD\/MM\/YYYY" or "MM\/DD\/YYYY"/);
   assert.match(await notesOf(['"Jan 5, 2024"']), /--date-format "MMM D, YYYY"/);
   assert.match(await notesOf(['"1,234.5"']), /--thousands ","/);
+  assert.match((await read('order_date\n45000\n')).notes, /serial dates/);
+  assert.match((await column(['"1.5"'], {}, 'jsonl')).notes, /in quotes; --types/);
   assert.match(await notesOf([' a ']), /--trim/);
   assert.equal(await notesOf(['a', 'b', '1']), '');
 });
@@ -82,9 +84,9 @@ test('the last of many rows changes the type, on a stream too', async () => {
 });
 
 function numerals(seed) {
-  const { word, below, times, bytes } = seeded(seed);
+  const { below, times, bytes } = seeded(seed);
   const anyDouble = () => new Float64Array(bytes(8).buffer)[0];
-  const usual = () => (word() * 2 ** 21 + below(2 ** 21)) / 2 ** below(70);
+  const usual = () => (below(2 ** 32) * 2 ** 21 + below(2 ** 21)) / 2 ** below(70);
   const digits = (count) => times(count, () => below(10)).join('');
   return [
     ...times(4000, anyDouble).filter(Number.isFinite).map(String),

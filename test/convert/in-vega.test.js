@@ -7,7 +7,7 @@ import { read } from './in-support.js';
 const FOLDER = 'node_modules/vega-datasets/data';
 const connection = await DuckDBConnection.create();
 
-/** Values as JSON.parse would give them, with no nulls inside objects. */
+/** A value in a form that both readers can give. */
 function plain(value, type) {
   if (value instanceof Date) return /^date/.test(type) ? value.toISOString().slice(0, 10) : value.getTime();
   return typeof value === 'bigint' ? Number(value) : value;

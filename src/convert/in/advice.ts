@@ -41,6 +41,13 @@ export function numberAdvice(text: string): string | undefined {
 /** A number with a unit, a currency, or a sign that only people read. */
 const DRESSED_NUMBER = /^(-?[$€£¥(−] ?-?\d[\d.,]*\)?|-?\d[\d.,]*( ?[%€$£-]| [a-zµ°]{1,3}))$/i;
 
+/** Spreadsheets count days from 1899, so those of our time have five digits. */
+export function mayBeSerialDays(name: string, { readings: [standard] }: Evidence): boolean {
+  return (
+    standard.whole === 5 && /(^|[^a-z])(date|day|datum|timestamp)$/.test(name.replace(/Date$/, ' date').toLowerCase())
+  );
+}
+
 export function placeOfSample({ line, file }: Sample): string {
   return `line ${line}${file === undefined ? '' : ` of ${file}`}`;
 }
@@ -60,6 +67,7 @@ export function whyText({ readings, misfit }: Evidence, doubt: Choice['doubt'], 
   const { text } = misfit;
   const found = `${placeOfSample(misfit)} has ${show(text)}`;
   if (doubt === 'day-order') return `${found}, and day and month fit in either order; ${dateAdvice(text.trim())}`;
+  if (isJson && /^-?([1-9]\d*|\d+\.\d+)$/.test(text)) return `${found} in quotes; --types reads such text as numbers`;
   const isMostlyTyped = standard.fits >= standard.texts;
   const advice =
     dateAdvice(text) ??

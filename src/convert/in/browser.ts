@@ -13,9 +13,13 @@ export async function* gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<
       if (done) controller.close();
       else controller.enqueue(value);
     },
-    cancel: async () => void (await iterator.return?.()),
   });
-  yield* compressed.pipeThrough(new DecompressionStream('gzip')) as unknown as AsyncIterable<Uint8Array>;
+  const reader = compressed.pipeThrough(new DecompressionStream('gzip')).getReader();
+  try {
+    for (let step = await reader.read(); !step.done; step = await reader.read()) yield step.value;
+  } finally {
+    reader.cancel().catch(() => {});
+  }
 }
 
 export function lastingSpool(): Spool {

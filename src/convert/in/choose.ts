@@ -4,7 +4,7 @@ import { MAX_NESTING } from '../../schema/parse.js';
 import { childName, mapOf, NULL, STRING, type StructType, structOf, type Type } from '../../schema/types.js';
 import { show } from '../../show.js';
 import { didYouMean } from '../../suggest.js';
-import { placeOfSample, whyText } from './advice.js';
+import { mayBeSerialDays, placeOfSample, whyText } from './advice.js';
 import { isTextOrBytes } from './build-scalar.js';
 import { Kind } from './cells.js';
 import { candidatesOf, chooseScalar, type Marks } from './choose-scalar.js';
@@ -106,6 +106,8 @@ export class Chooser {
     const choice = chooseScalar(evidence, spellings, isJson, this.marks);
     const isStrings = kinds === 1 << Kind.string;
     if (choice.type !== STRING && !(isStrings && spelledAs(choice.type) === 'number')) {
+      if (mayBeSerialDays(name, evidence))
+        note(`column ${show(name)} is read as numbers, but may hold a spreadsheet's serial dates`);
       return { ...choice.type, nullable: choice.count < slots };
     }
     if (isJson && !isStrings) {

@@ -58,23 +58,40 @@ export interface Evidence {
   /** Of the elements of arrays, or of all values of objects that have too many keys to tell apart. */
   member?: Evidence;
   fields?: Map<string, Evidence>;
+  /** The places at and below this one. */
+  size: number;
 }
 
-export const noEvidence = (): Evidence => ({ count: 0, kinds: 0, readings: [], members: 0 });
+export const noEvidence = (): Evidence => ({ count: 0, kinds: 0, readings: [], members: 0, size: 1 });
 
-/** Objects with more distinct keys than these are maps: the rows, and anything in them. */
-export const MAX_KEYS = { row: 20_000, nested: 1000 };
+/** Objects with more distinct keys than this, or more places below them, are maps. So evidence stays small. */
+export interface Bounds {
+  keys: number;
+  size: number;
+}
+export const ROW_BOUNDS: Bounds = { keys: 20_000, size: 100_000 };
+export const NESTED_BOUNDS: Bounds = { keys: 1000, size: 5000 };
+export const NO_BOUNDS: Bounds = { keys: Infinity, size: Infinity };
 
 /** All that is known of the values of objects, whatever their keys. It uses up `fields`. */
 export function poolFields(evidence: Evidence): Evidence {
   evidence.member ??= noEvidence();
   for (const field of evidence.fields?.values() ?? []) addEvidence(evidence.member, field);
   evidence.fields = undefined;
+  evidence.size = 1 + evidence.member.size;
   return evidence.member;
 }
 
+export function keepWithin(evidence: Evidence, { keys, size }: Bounds): Evidence {
+  const { fields, member } = evidence;
+  evidence.size = 1 + (member?.size ?? 0);
+  for (const field of fields?.values() ?? []) evidence.size += field.size;
+  if (fields && (member || fields.size > keys || evidence.size > size)) poolFields(evidence);
+  return evidence;
+}
+
 /** Adds `later` to `sum`, and uses it up. */
-export function addEvidence(sum: Evidence, later: Evidence, maxKeys = MAX_KEYS.nested): void {
+export function addEvidence(sum: Evidence, later: Evidence, bounds = NESTED_BOUNDS): void {
   sum.count += later.count;
   sum.kinds |= later.kinds;
   sum.members += later.members;
@@ -94,5 +111,5 @@ export function addEvidence(sum: Evidence, later: Evidence, maxKeys = MAX_KEYS.n
     if (known) addEvidence(known, field);
     else sum.fields.set(name, field);
   }
-  if (sum.fields && (sum.member || sum.fields.size > maxKeys)) poolFields(sum);
+  keepWithin(sum, bounds);
 }

@@ -5,7 +5,7 @@ import type { StructType } from '../../schema/types.js';
 import { show } from '../../show.js';
 import { Kind } from './cells.js';
 import { Chooser } from './choose.js';
-import { addEvidence, type Evidence, MAX_KEYS, noEvidence, type Sample } from './evidence.js';
+import { addEvidence, type Evidence, NO_BOUNDS, noEvidence, ROW_BOUNDS, type Sample } from './evidence.js';
 import { surveyJob } from './jobs.js';
 import type { TextSource } from './options.js';
 import { type Layout, type Piece, piecesOf } from './pieces.js';
@@ -73,7 +73,7 @@ export class Inquiry {
     const prefix = isAlone ? '' : `${text.name}: `;
     const layout = await runner.layoutOf(text, prefix);
     const spellings = allSpellings(this.spellings);
-    const maxKeys = runner.isJson ? MAX_KEYS.row : Infinity;
+    const bounds = runner.isJson ? ROW_BOUNDS : NO_BOUNDS;
     const evidence = noEvidence();
     const pieces: Piece[] = [];
     /** The rows of bare delimiters since the last with a value, and the pieces up to them. */
@@ -84,7 +84,7 @@ export class Inquiry {
     );
     for await (const [{ piece }, survey] of surveys) {
       pieces.push(piece);
-      addEvidence(evidence, survey.evidence, maxKeys);
+      addEvidence(evidence, survey.evidence, bounds);
       if (survey.rows > 0) {
         this.rows += tail.rows + survey.rows;
         tail = { rows: 0, pieces: pieces.length, size: survey.filledSize ?? piece.size };
@@ -112,7 +112,7 @@ export class Inquiry {
       }
     }
     if (!isAlone) nameSamples(evidence, text.name);
-    addEvidence(this.evidence, evidence, maxKeys);
+    addEvidence(this.evidence, evidence, bounds);
     this.bytes += text.size!;
     this.laid.push({ text, layout, pieces });
   }

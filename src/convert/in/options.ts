@@ -7,7 +7,7 @@ import type { SchemaInput } from '../../schema/schema.js';
 export type TextFormat = 'csv' | 'tsv' | 'jsonl' | 'json';
 
 /** A path or URL, bytes, or a stream of bytes. Any of them may hold gzip. */
-export type TextSource = FileInput | AsyncIterable<Uint8Array | string>;
+export type TextSource = FileInput | AsyncIterable<Uint8Array>;
 
 export interface TextReadOptions {
   /** The type of every column. The input is then read once. */

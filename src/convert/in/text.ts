@@ -8,7 +8,7 @@ import { schemeOf, storesFor } from '../../io/stores.js';
 import type { OpenTextOptions, TextSource } from './options.js';
 import { type Span, spanOfBytes } from './span.js';
 import { memorySpool, type Spool } from './spool.js';
-import { asBytes, decoderFor, inflated, isGzip, recoded } from './unwrap.js';
+import { decoderFor, inflated, isGzip, recoded } from './unwrap.js';
 
 export interface Text {
   readonly name: string;
@@ -54,7 +54,7 @@ export class TextOpener {
 
   async open(input: TextSource): Promise<Text> {
     const { signal, encoding } = this.options;
-    if (Symbol.asyncIterator in Object(input)) return this.streamed(input as AsyncIterable<unknown>, 'the input');
+    if (Symbol.asyncIterator in Object(input)) return this.streamed(input as AsyncIterable<Uint8Array>, 'the input');
     const isLocal = (typeof input === 'string' || input instanceof URL) && schemeOf(String(input)) === 'file';
     const pipe = isLocal && pipeAt(String(input));
     if (pipe) return this.streamed(pipe, String(input));
@@ -71,9 +71,9 @@ export class TextOpener {
     }
   }
 
-  private streamed(stored: AsyncIterable<unknown>, name: string, source?: Source): Text {
+  private streamed(stored: AsyncIterable<Uint8Array>, name: string, source?: Source): Text {
     const decoder = decoderFor(this.options.encoding);
-    const plain = inflated(asBytes(stored));
+    const plain = inflated(stored);
     const chunks = decoder ? recoded(plain, decoder) : plain;
     const spool = this.isReadTwice ? (this.spool ??= lastingSpool()) : memorySpool(false);
     const base = spool.size;

@@ -16,31 +16,13 @@ export function decoderFor(encoding: string | undefined): TextDecoder | undefine
   }
 }
 
-const loneSurrogate = (): InlayError => new InlayError('invalid-file', 'the text has a lone surrogate');
-
-export async function* asBytes(chunks: AsyncIterable<unknown>): AsyncGenerator<Uint8Array> {
-  const encoder = new TextEncoder();
-  // A pair of surrogates may be split between two strings.
-  let held = '';
-  for await (const chunk of chunks) {
-    if (ArrayBuffer.isView(chunk)) yield new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength);
-    else if (typeof chunk === 'string') {
-      const text = held + chunk;
-      held = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : '';
-      const whole = text.slice(0, text.length - held.length);
-      if (!whole.isWellFormed()) throw loneSurrogate();
-      yield encoder.encode(whole);
-    } else throw new InlayError('invalid-option', `a stream of text must give bytes or strings, not ${show(chunk)}`);
-  }
-  if (held !== '') throw loneSurrogate();
-}
-
 /** Inflates the stream if it starts as gzip does. */
-export async function* inflated(chunks: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
+export async function* inflated(stream: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const chunks = stream[Symbol.asyncIterator]();
   let head: Uint8Array = new Uint8Array(0);
   async function* all(): AsyncGenerator<Uint8Array> {
     yield head;
-    yield* chunks;
+    for (let step = await chunks.next(); !step.done; step = await chunks.next()) yield step.value;
   }
   try {
     while (head.length < 2) {
@@ -54,7 +36,9 @@ export async function* inflated(chunks: AsyncGenerator<Uint8Array>): AsyncGenera
     if (!isDamage) throw cause;
     throw new InlayError('corrupt-data', `the gzip data is damaged: ${(cause as Error).message}`, { cause });
   } finally {
-    await chunks.return(undefined);
+    // The inflater may be waiting for more from a quiet pipe, and `return` waits with it.
+    const closed = chunks.return?.().catch(() => {});
+    if (!isGzip(head)) await closed;
   }
 }
 

@@ -12,7 +12,7 @@ import { type Mark, recordTooLong } from '../pieces.js';
 import { loadSpan, type Span, subSpan } from '../span.js';
 import type { Text } from '../text.js';
 import { areNamesOf, checkNames, distinctNames, writtenNames } from './names.js';
-import { hasValues, isBlankLine, isValueLike, type Shape, shapeOf, startsAsComment } from './shape.js';
+import { doubtAboutHeader, isBlankLine, type Shape, shapeOf, startsAsComment } from './shape.js';
 import { type Dialect, looseRows, Problem, quoteError, type Row } from './split.js';
 
 export interface CsvLayout extends Dialect {
@@ -105,21 +105,8 @@ function delimitersOf({ format, options: { delimiter, header }, schema }: CsvCon
 
 /** Whether a space follows every delimiter of the table that no quote follows. */
 function isPadded(table: Row[]): boolean {
-  const later = table.flatMap(({ cells, kinds }) => cells.filter((_, i) => i > 0 && kinds[i] === Kind.bare));
-  return later.length > 0 && later.every((cell) => cell.startsWith(' '));
-}
-
-function noteOddHeader(header: Row, below: Row[], note: CsvContext['note']): void {
-  if (header.cells.every(isValueLike)) {
-    note('the first row was taken as the header, but looks like values; --no-header reads it as a row');
-  } else if (
-    below.length > 1 &&
-    !hasValues(below[0]) &&
-    hasValues(below[1]) &&
-    below[0].cells.every((cell) => cell !== '')
-  ) {
-    if (header.cells.includes('')) note('the header seems to have two rows; --skip 1 takes the names from the second');
-  }
+  const later = table.map(({ cells, kinds }) => cells.filter((_, i) => i > 0 && kinds[i] === Kind.bare));
+  return later[0].length > 0 && later.flat().every((cell) => cell.startsWith(' '));
 }
 
 function layoutOf(trial: Trial, from: Mark, context: CsvContext): CsvLayout {
@@ -153,7 +140,8 @@ function layoutOf(trial: Trial, from: Mark, context: CsvContext): CsvLayout {
   const named =
     isPositional || !hasHeader ? names.length : Math.max(1, written.findLastIndex((name) => name !== '') + 1);
   if (schema && !isPositional) checkNames(schema, names, named, line);
-  if (!schema && hasHeader) noteOddHeader(top, below, note);
+  const doubt = !schema && hasHeader && doubtAboutHeader(top, below);
+  if (doubt) note(doubt);
   return {
     ...dialect,
     format: 'csv',

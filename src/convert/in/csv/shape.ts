@@ -13,8 +13,8 @@ const filledIn = ({ cells }: Row): number => cells.filter(isFilled).length;
 export const isBlankLine = (row: Row): boolean => row.cells.length === 1 && filledIn(row) === 0 && row.kinds[0] < 2;
 
 /** A number, date or time, which names seldom are. */
-export const isValueLike = (cell: string): boolean => /^\s*[-+]?\.?\d[\d.,:/ TZe+-]*$/.test(cell);
-export const hasValues = ({ cells }: Row): boolean => cells.some(isValueLike);
+const isValueLike = (cell: string): boolean => /^\s*[-+]?\.?\d[\d.,:/ TZe+-]*$/.test(cell);
+const hasValues = ({ cells }: Row): boolean => cells.some(isValueLike);
 
 export const startsAsComment = ({ cells }: Row): boolean => /^(#|\/\/|```)/.test(cells[0]);
 
@@ -65,4 +65,16 @@ export function shapeOf(rows: Row[], findsTitle: boolean): Shape {
   const { length } = rows[first]?.cells ?? [];
   const regular = table.filter(({ cells }) => cells.length === length);
   return { first, regularity: length > 1 ? regular.length / table.length : 0 };
+}
+
+export function doubtAboutHeader(header: Row, [next, third]: Row[]): string | undefined {
+  // Years and the like name the columns of many tables, beside a column of labels.
+  const isValue = (cell: string, i: number): boolean => isValueLike(cell) && (i === 0 || !/^\s*\d{4}\b/.test(cell));
+  if (header.cells.some(isValue)) {
+    return 'the first row was taken as the header, but looks like values; --no-header reads it as a row';
+  }
+  const blanks = header.cells.length - filledIn(header);
+  const isNames = third !== undefined && !hasValues(next) && filledIn(next) === header.cells.length;
+  const hasTwoRows = isNames && blanks > 0 && (hasValues(third) || blanks * 2 > header.cells.length);
+  return hasTwoRows ? 'the header seems to have two rows; --skip 1 takes the names from the second' : undefined;
 }

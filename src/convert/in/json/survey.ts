@@ -3,7 +3,7 @@ import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { withScratch } from '../../../kernel/memory.js';
 import { Kind } from '../cells.js';
 import { MAX_TYPED_DEPTH } from '../choose.js';
-import { type Evidence, MAX_KEYS, noEvidence } from '../evidence.js';
+import { type Evidence, keepWithin, NESTED_BOUNDS, noEvidence, ROW_BOUNDS } from '../evidence.js';
 import type { Spelling } from '../spelling.js';
 import { surveyScalars } from '../survey.js';
 import { Groups, Members } from './members.js';
@@ -16,16 +16,14 @@ export function surveyJson(cells: JsonCells, spellings: Spelling[], depth = 0): 
   if (kinds === 0 || depth > MAX_TYPED_DEPTH) return evidence;
   if (kinds < 1 << Kind.array) return { ...evidence, ...surveyScalars(cells, spellings) };
   const inner = (values: () => JsonCells): Evidence => withScratch(() => surveyJson(values(), spellings, depth + 1));
-  const pooled = (members: Members): Evidence => ({
-    ...evidence,
-    members: members.count,
-    member: inner(() => members.values()),
-  });
+  const bounds = depth === 0 ? ROW_BOUNDS : NESTED_BOUNDS;
+  const pooled = (members: Members): Evidence =>
+    keepWithin({ ...evidence, members: members.count, member: inner(() => members.values()) }, bounds);
   if (kinds === 1 << Kind.array) return pooled(new Members(cells));
   if (kinds !== 1 << Kind.object) return evidence;
   const groups = new Groups(cells);
-  if (groups.size > (depth === 0 ? MAX_KEYS.row : MAX_KEYS.nested)) return pooled(groups);
+  if (groups.size > bounds.keys) return pooled(groups);
   const valuesOf = groups.packed();
   const fields = new Map(groups.names().map((name, group) => [name, inner(() => valuesOf(group, name))]));
-  return { ...evidence, members: groups.count, fields };
+  return keepWithin({ ...evidence, members: groups.count, fields }, bounds);
 }
