@@ -99,6 +99,21 @@ test('cell options describe the input if it has cells, else the output', async (
   assert.equal(readFileSync(at('b.csv'), 'utf8'), 'a,b\n1,\\N\n');
 });
 
+test('a character that could pass for the delimiter does not', async () => {
+  for (const mark of ',;|\t') {
+    for (const row of [
+      { [`a${mark}b`]: `x${mark}y` },
+      { a: `x${mark}y` },
+      { [`a${mark}b${mark}c`]: `x${mark}y${mark}z`, d: 'w' },
+    ]) {
+      for (const name of ['marks.csv', 'marks.tsv']) {
+        await convert(await toBytes([row, row, row]), at(name));
+        assert.deepEqual(await rowsOf(at(name)), [row, row, row]);
+      }
+    }
+  }
+});
+
 test('a file can be converted onto itself', async () => {
   for (const name of ['self.parquet', 'self.csv', 'self.arrow']) {
     await convert(at('a.parquet'), at(name));

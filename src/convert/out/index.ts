@@ -8,7 +8,7 @@ import { makeVector } from '../../table/vector.js';
 import { workerLimit } from '../../threads/pool.js';
 import { Scheduler, type ThreadOptions } from '../../threads/scheduler.js';
 import type { TextFormat } from '../in/options.js';
-import { type CellOptions, cellDialect } from './options.js';
+import { type CellOptions, cellDialect, unmistakable } from './options.js';
 import { type Cutter, cutterOf, type Piece } from './piece.js';
 import { type CellDialect, type Printed, print, printJob } from './print-job.js';
 
@@ -18,6 +18,9 @@ export interface PrintOptions extends CellOptions, ThreadOptions {
 
 /** A piece of this weight prints as about a megabyte, which stays in the processor's cache. */
 const PIECE_WEIGHT = 2 ** 21;
+/** Each column of a piece costs some work of its own, so a wide piece is larger, up to a point. */
+const COLUMN_WEIGHT = 2 ** 13;
+const MOST_WEIGHT = 2 ** 24;
 
 const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
 const plain = (text: string): Printed => ({ text: encode(text), guarded: 0 });
@@ -37,13 +40,14 @@ function* piecesOf(
 ): Generator<{ piece: Piece; start: number; end: number }> {
   const { vector } = batch;
   try {
-    const fitting = (rows: number, { weight }: Piece): number => Math.ceil((rows * PIECE_WEIGHT) / weight);
+    const wanted = Math.min(MOST_WEIGHT, Math.max(PIECE_WEIGHT, vector.children.length * COLUMN_WEIGHT));
+    const fitting = (rows: number, { weight }: Piece): number => Math.ceil((rows * wanted) / weight);
     const sample = Math.min(64, vector.length);
     for (let start = 0, step = fitting(sample, cut(vector, 0, sample)); start < vector.length; ) {
       const end = Math.min(start + step, vector.length);
       const piece = cut(vector, start, end);
       step = fitting(end - start, piece);
-      if (piece.weight > PIECE_WEIGHT * 4 && end - start > 1) continue;
+      if (piece.weight > wanted * 2 && end - start > 1) continue;
       yield { piece, start, end };
       start = end;
     }
@@ -95,8 +99,8 @@ export function printTables(
   if (format === 'json') return asArray(printRows(type, tables, format, options));
   const dialect = cellDialect(format, options);
   return (async function* () {
-    if (options.header !== false) yield printHeader(type, dialect);
-    yield* printRows(type, tables, dialect, options);
+    if (options.header !== false) yield printHeader(type, unmistakable(dialect));
+    yield* printRows(type, tables, type.fields.length === 1 ? unmistakable(dialect) : dialect, options);
   })();
 }
 

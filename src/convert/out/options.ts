@@ -34,5 +34,17 @@ export function cellDialect(format: TextFormat, options: CellOptions): CellDiale
   if (nullText.includes(delimiter) || /["\r\n]/.test(nullText)) {
     throw new InlayError('invalid-option', `null must hold no delimiter, quote or line end, unlike ${show(nullText)}`);
   }
-  return { delimiter: delimiter.charCodeAt(0), guards: !options.raw, nullText: new TextEncoder().encode(nullText) };
+  // Half the world's spreadsheets part a .csv at semicolons.
+  const quoted = delimiter === ',' ? ',;' : delimiter;
+  return {
+    delimiter: delimiter.charCodeAt(0),
+    quoted,
+    guards: !options.raw,
+    nullText: new TextEncoder().encode(nullText),
+  };
+}
+
+/** For a header or a lone column, where a reader that guesses the delimiter could take any of these for it. */
+export function unmistakable(dialect: CellDialect): CellDialect {
+  return { ...dialect, quoted: `${dialect.quoted},;|` };
 }

@@ -7,6 +7,8 @@ import type { Piece, Plan, Span } from './piece.js';
 
 export interface CellDialect {
   delimiter: number;
+  /** The characters that put a cell in quotes, besides the quote and control characters. */
+  quoted: string;
   guards: boolean;
   nullText: Uint8Array;
 }
@@ -64,6 +66,13 @@ function layOut(column: Pointer, plan: Plan, piece: Piece, names: Map<Pointer, s
     layOut(children + i * COLUMN_BYTES, child, piece.children[i], names);
 }
 
+function setDialect({ delimiter, quoted, guards, nullText }: CellDialect): void {
+  const controls = 0b11;
+  const set = new Uint8Array(16).fill(controls);
+  for (const code of new TextEncoder().encode(`"${quoted}`)) set[code & 15] |= 1 << (code >> 4);
+  printKernel().setDialect(delimiter, copyIn(set), guards, copyIn(nullText), nullText.length);
+}
+
 /** An error's row is the slot, counting from 1. */
 export function print({ plan, piece, start, end, dialect }: PrintInput): Printed {
   return withScratch(() => {
@@ -73,8 +82,7 @@ export function print({ plan, piece, start, end, dialect }: PrintInput): Printed
     layOut(rows, plan, piece, names);
     kernel.usePowersOfTen(copyIn((powersOfTen ??= makePowersOfTen())) - LEAST_POWER * 16);
     const isJson = typeof dialect === 'string';
-    if (!isJson)
-      kernel.setDialect(dialect.delimiter, dialect.guards, copyIn(dialect.nullText), dialect.nullText.length);
+    if (!isJson) setDialect(dialect);
     const nullsRoom = isJson ? 0 : (end - start) * plan.children.length * dialect.nullText.length;
     const text = alloc(piece.weight * 6 + nullsRoom);
     const textEnd = isJson

@@ -17,19 +17,25 @@ import {
   valuesOf,
 } from './column';
 import { FAILURE, writeJson, writeScalar } from './json';
-import { controlLanes, lanesBefore, lanesOf, QUOTE, quoteInPlace, writeBase64 } from './strings';
+import { lanesBefore, lanesOf, quoteInPlace, writeBase64 } from './strings';
 
 let delimiter: u32 = 0;
-/** Also quoted, because a reader that guesses the delimiter might take it for one. */
-let rival: u32 = 0;
+/** The ASCII characters that put a cell in quotes: by a character's low four bits, a bit for its high three. */
+let quotedSet: usize = 0;
 let guards = false;
 let guarded: u32 = 0;
 let nullText: usize = 0;
 let nullSize: u32 = 0;
 
-export function setDialect(separator: u32, guardsFormulas: bool, nullStart: usize, nullBytes: u32): void {
+export function setDialect(
+  separator: u32,
+  quoted: usize,
+  guardsFormulas: bool,
+  nullStart: usize,
+  nullBytes: u32,
+): void {
   delimiter = separator;
-  rival = separator === 0x2c ? 0x3b : separator;
+  quotedSet = quoted;
   guards = guardsFormulas;
   guarded = 0;
   nullText = nullStart;
@@ -66,8 +72,9 @@ function writeText(at: usize, start: usize, end: usize): usize {
   for (let from = start; from < end; from += 16) {
     const bytes = v128.load(from);
     const lanes = lanesBefore(from, end);
-    const separators = v128.or(lanesOf(bytes, delimiter), lanesOf(bytes, rival));
-    special |= i8x16.bitmask(v128.or(separators, v128.or(controlLanes(bytes), lanesOf(bytes, QUOTE)))) & lanes;
+    const row = i8x16.swizzle(v128.load(quotedSet), v128.and(bytes, i8x16.splat(15)));
+    const bit = i8x16.swizzle(i64x2(0x8040201008040201, 0), i8x16.shr_u(bytes, 4));
+    special |= ~i8x16.bitmask(lanesOf(v128.and(row, bit), 0)) & lanes;
     wide |= i8x16.bitmask(bytes) & lanes;
     v128.store(at + (from - start), bytes);
   }

@@ -19,11 +19,6 @@ export function lanesOf(bytes: v128, byte: u32): v128 {
   return i8x16.eq(bytes, i8x16.splat(<i8>byte));
 }
 
-/** @inline */
-export function controlLanes(bytes: v128): v128 {
-  return i8x16.lt_u(bytes, i8x16.splat(0x20));
-}
-
 function writeEscape(at: usize, byte: u32): usize {
   at = writeByte(at, BACKSLASH);
   if (byte >= 0x20) return writeByte(at, byte);
@@ -41,7 +36,8 @@ export function writeJsonString(at: usize, start: usize, end: usize): usize {
   for (let from = start; from < end; ) {
     const bytes = v128.load(from);
     const lanes = lanesBefore(from, end);
-    const special = v128.or(controlLanes(bytes), v128.or(lanesOf(bytes, QUOTE), lanesOf(bytes, BACKSLASH)));
+    const controls = i8x16.lt_u(bytes, i8x16.splat(0x20));
+    const special = v128.or(controls, v128.or(lanesOf(bytes, QUOTE), lanesOf(bytes, BACKSLASH)));
     const plain = ctz(i8x16.bitmask(special) | ~lanes);
     wide |= i8x16.bitmask(bytes) & lanes;
     v128.store(at, bytes);
