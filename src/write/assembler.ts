@@ -29,7 +29,7 @@ const MAX_ORDINAL = 32767;
 const utf8 = new TextEncoder();
 const uint32s = (...numbers: number[]): Uint8Array => new Uint8Array(Uint32Array.from(numbers).buffer);
 
-/** Each method returns the bytes that come next in the file. */
+/** Each method returns the bytes that come next in the file. It takes over the chunks that it is given. */
 export class FileAssembler {
   /** The bytes given out so far. */
   size = 0;
@@ -37,6 +37,8 @@ export class FileAssembler {
   private readonly rowGroups: RowGroup[] = [];
   private readonly indexes: Indexes[] = [];
   private readonly paths: Uint8Array[][];
+  /** The chunks of the row group that is not ended yet. */
+  private readonly placed: { column: ColumnChunk; bloomFilter?: Uint8Array }[] = [];
   private parts: Uint8Array[] = [];
 
   constructor(private layout: FileLayout) {
@@ -50,40 +52,50 @@ export class FileAssembler {
     return (this.size += bytes.length) - bytes.length;
   }
 
-  /** `chunks` has one for each leaf. Bloom filters follow their row group, so that none waits in memory. */
+  /** Adds the next chunks of a row group, which has one for each leaf, ahead of the others. */
+  addChunks(chunks: EncodedChunk[]): Uint8Array[] {
+    this.place(chunks);
+    return this.parts.splice(0);
+  }
+
+  /** Ends a row group with its remaining chunks. Bloom filters follow their row group, so that none waits in memory. */
   addRowGroup(numRows: number, chunks: EncodedChunk[]): Uint8Array[] {
-    const fileOffset = this.size;
-    const columns = chunks.map((chunk, leaf) => this.addChunk(chunk, leaf));
+    this.place(chunks);
+    const placed = this.placed.splice(0);
+    const columns = placed.map(({ column }) => column);
+    const compressedSize = columns.reduce((total, { meta }) => total + meta!.compressedSize, 0);
     this.rowGroups.push({
       columns,
       numRows,
-      uncompressedSize: chunks.reduce((total, { meta }) => total + meta.uncompressedSize, 0),
-      compressedSize: this.size - fileOffset,
-      fileOffset,
+      uncompressedSize: columns.reduce((total, { meta }) => total + meta!.uncompressedSize, 0),
+      compressedSize,
+      fileOffset: this.size - compressedSize,
       sortingColumns: this.layout.sortingColumns,
       ordinal: this.rowGroups.length <= MAX_ORDINAL ? this.rowGroups.length : undefined,
     });
     this.numRows += numRows;
-    for (const [leaf, { bloomFilter }] of chunks.entries()) {
+    for (const { column, bloomFilter } of placed) {
       if (!bloomFilter) continue;
-      columns[leaf].meta!.bloomFilterOffset = this.append(bloomFilter);
-      columns[leaf].meta!.bloomFilterLength = bloomFilter.length;
+      column.meta!.bloomFilterOffset = this.append(bloomFilter);
+      column.meta!.bloomFilterLength = bloomFilter.length;
     }
     return this.parts.splice(0);
   }
 
+  private place(chunks: EncodedChunk[]): void {
+    for (const chunk of chunks)
+      this.placed.push({ column: this.addChunk(chunk, this.placed.length), bloomFilter: chunk.bloomFilter });
+  }
+
   private addChunk({ bytes, meta, offsetIndex, columnIndex }: EncodedChunk, leaf: number): ColumnChunk {
     const start = this.append(bytes);
-    const placed = {
-      ...meta,
-      path: this.paths[leaf],
-      dataPageOffset: start + meta.dataPageOffset,
-      dictionaryPageOffset: meta.dictionaryPageOffset === undefined ? undefined : start + meta.dictionaryPageOffset,
-    };
+    const placed = Object.assign(meta, { path: this.paths[leaf] });
+    placed.dataPageOffset += start;
+    if (placed.dictionaryPageOffset !== undefined) placed.dictionaryPageOffset += start;
     const column = { fileOffset: 0, meta: placed };
     if (offsetIndex) {
-      const pages = offsetIndex.pages.map(({ offset, size, firstRow }) => ({ offset: start + offset, size, firstRow }));
-      this.indexes.push({ column, columnIndex, offsetIndex: encode(OffsetIndex, { ...offsetIndex, pages }) });
+      for (const page of offsetIndex.pages) page.offset += start;
+      this.indexes.push({ column, columnIndex, offsetIndex: encode(OffsetIndex, offsetIndex) });
     }
     return column;
   }

@@ -6,9 +6,8 @@ import {
   mergeDictionary,
   rebuildDictionary,
 } from '../encoding/encode/dictionary.js';
-import { bitWidth, type Dense, plainSize } from '../encoding/encode/values.js';
+import { bitWidth, plainSize } from '../encoding/encode/values.js';
 import { Encoding } from '../format/constants.js';
-import { withScratch } from '../kernel/memory.js';
 import { cutPages, joinPages, type PageCut } from './page-cuts.js';
 import { type PageFormat, PageMaker } from './pages.js';
 import type { ChunkSettings } from './settings.js';
@@ -18,8 +17,7 @@ export interface Choice {
   cuts: PageCut[];
   /** The distinct values, if they were found, whether or not the pages use them. */
   distinct?: Dictionary;
-  encoding: number;
-  compress: boolean;
+  maker: PageMaker;
 }
 
 /** A reader that wants one row takes a page of each column, so pages are short. */
@@ -46,22 +44,22 @@ export function choose(column: Shredded, settings: ChunkSettings, format: PageFo
     : isAllowed
       ? findDictionary(column, plain, settings.dictionary)
       : undefined;
-  const trial = (dense: Dense, encoding: number, entries?: Dense): Trial =>
-    withScratch(() => tryPages(new PageMaker(column, format), cuts, dense, encoding, entries));
-  let best = distinct && trial(distinct.ids, Encoding.dictionary, distinct.entries);
+  let best = distinct && trial(new PageMaker(column, format, Encoding.dictionary, distinct), cuts);
   // Indices beat plain values, so only a dictionary page of some weight leaves the matter open.
   if (!best || (!settings.dictionary && !categories && best.dictionary * 8 > best.stored)) {
-    const other = trial(column.dense, settings.encoding);
+    const other = trial(new PageMaker(column, format, settings.encoding), cuts);
     if (!best || other.stored <= best.stored) best = other;
   }
+  const { maker } = best;
+  // To leave compression out by mistake would cost the most, so that takes a closer look.
+  const compress = settings.alwaysCompress || best.shrinks || trial(maker, cuts, CLOSE_STRIDE).shrinks;
   let joined = 1;
   const pageBytes = (best.stored - best.dictionary) / cuts.length;
   while (!pageSize && joined < MOST_JOINED && joined * pageBytes < SMALL_PAGE_BYTES) joined *= 2;
   return {
     cuts: joined > 1 && cuts.length > 1 ? joinPages(cuts, joined, 4 * PAGE_BYTES) : cuts,
     distinct,
-    encoding: best.encoding,
-    compress: settings.alwaysCompress || best.saved > best.stored * LEAST_SAVING,
+    maker: compress ? maker : maker.withoutCompression(),
   };
 }
 
@@ -81,35 +79,40 @@ function findDictionary({ dense, given }: Shredded, plain: number, isAsked = fal
   return dictionary && plainSize(dictionary.entries) <= limit ? dictionary : undefined;
 }
 
-/** Estimates for a whole chunk, in bytes. */
+/** Estimates for a whole chunk. */
 interface Trial {
-  encoding: number;
+  maker: PageMaker;
+  /** Its bytes, and those of them that are the dictionary. */
   stored: number;
-  /** The part of `stored` that is the dictionary. */
   dictionary: number;
-  /** By compression. */
-  saved: number;
+  /** Whether compression pays. */
+  shrinks: boolean;
 }
 
-/** Makes one page in this many. */
-const TRIAL_STRIDE = 24;
+/** A trial makes one page in this many. */
+const STRIDE = 24;
+const CLOSE_STRIDE = 6;
 
-function tryPages(maker: PageMaker, cuts: PageCut[], dense: Dense, encoding: number, entries?: Dense): Trial {
-  const count = Math.ceil(cuts.length / TRIAL_STRIDE);
-  let [raw, packed, tried, all] = [0, 0, 0, 0];
-  const weightOf = (cut: PageCut): number => cut.plainSize + cut.slots / 8;
-  for (let i = 0; i < count; i++) {
-    const cut = cuts[Math.floor(((i + 0.49) * cuts.length) / count)];
-    const { header } = maker.dataPage(cut, dense, encoding);
+const weightOf = (cut: PageCut): number => cut.plainSize + cut.slots / 8;
+
+function trial(maker: PageMaker, cuts: PageCut[], stride = STRIDE): Trial {
+  const all = cuts.reduce((total, cut) => total + weightOf(cut), 0);
+  const count = Math.ceil(cuts.length / stride);
+  let [raw, packed, tried, passed] = [0, 0, 0, 0];
+  // Pages are picked by weight, so that a stretch of nulls does not speak for the values around it.
+  for (let i = 0, next = 0.49; i < cuts.length; i++) {
+    passed += weightOf(cuts[i]);
+    if (passed * count <= next * all) continue;
+    while (passed * count > next * all) next++;
+    const { header } = maker.dataPage(cuts[i]);
     raw += header.uncompressedSize;
     packed += header.compressedSize;
-    tried += weightOf(cut);
+    tried += weightOf(cuts[i]);
   }
-  for (const cut of cuts) all += weightOf(cut);
-  const first = entries && maker.dictionaryPage(entries).header;
+  const first = maker.dictionaryPage()?.header;
   raw = (raw * all) / tried + (first?.uncompressedSize ?? 0);
   packed = (packed * all) / tried + (first?.compressedSize ?? 0);
   const overhead = first ? DICTIONARY_OVERHEAD : 0;
   const dictionary = first ? Math.min(first.compressedSize, first.uncompressedSize) + overhead : 0;
-  return { encoding, stored: Math.min(raw, packed) + overhead, dictionary, saved: raw - packed };
+  return { maker, stored: Math.min(raw, packed) + overhead, dictionary, shrinks: raw - packed > raw * LEAST_SAVING };
 }

@@ -11,7 +11,7 @@ import type { Leaf } from '../schema/columns.js';
 import type { Vector } from '../table/vector.js';
 import { bloomFilter } from './bloom.js';
 import { choose } from './choose.js';
-import { type Page, PageMaker } from './pages.js';
+import type { Page } from './pages.js';
 import type { ChunkSettings } from './settings.js';
 import { shred } from './shred.js';
 import { summarize } from './statistics.js';
@@ -37,11 +37,11 @@ export function encodeChunk(
   return withScratch(() => {
     const column = shred(leaf, vectors);
     const format = { version: settings.pageVersion, compressor, level: settings.level };
-    const { cuts, distinct, encoding, compress } = choose(column, settings, format);
-    const dictionary = encoding === Encoding.dictionary ? distinct : undefined;
-    const maker = new PageMaker(column, compress ? format : { ...format, compressor: undefined });
-    const pages = dictionary ? [maker.dictionaryPage(dictionary.entries)] : [];
-    for (const cut of cuts) pages.push(maker.dataPage(cut, dictionary?.ids ?? column.dense, encoding));
+    const { cuts, distinct, maker } = choose(column, settings, format);
+    const { encoding } = maker;
+    const dictionary = maker.dictionaryPage();
+    const pages = dictionary ? [dictionary] : [];
+    for (const cut of cuts) pages.push(maker.dataPage(cut));
     const { bytes, offsets, uncompressedSize } = joinPages(pages, settings.checksums);
     const dataOffsets = dictionary ? offsets.slice(1) : offsets;
     // A category that no row has must not become a bound.
@@ -55,7 +55,7 @@ export function encodeChunk(
     const meta = {
       physical: leaf.physical,
       encodings,
-      codec: CODEC_NAMES.indexOf(compress ? settings.codec : 'none'),
+      codec: CODEC_NAMES.indexOf(maker.compresses ? settings.codec : 'none'),
       numValues: column.slots,
       uncompressedSize,
       compressedSize: bytes.length,

@@ -1,5 +1,6 @@
 // Encodes and compresses pages in kernel memory.
 import type { Compressor } from '../codec/codec.js';
+import type { Dictionary } from '../encoding/encode/dictionary.js';
 import {
   bitWidth,
   type Dense,
@@ -29,29 +30,44 @@ export interface PageFormat {
 
 const BLOCK_BYTES = 2 ** 18;
 
-/** Makes the pages of one column. Their bodies last until the enclosing `withScratch` ends. */
+/** Makes the pages of one column in one encoding, each once. Their bodies last until the enclosing `withScratch` ends. */
 export class PageMaker {
   private free: Pointer = 0;
   private room = 0;
+  private readonly made = new Map<PageCut | Dense, Page>();
 
+  /** The dictionary encoding comes with its `dictionary`. */
   constructor(
     private readonly column: Shredded,
     private readonly format: PageFormat,
+    readonly encoding: number,
+    private readonly dictionary?: Dictionary,
   ) {}
 
-  dictionaryPage(entries: Dense): Page {
-    return this.page(plainSize(entries), (raw) => {
+  get compresses(): boolean {
+    return this.format.compressor !== undefined;
+  }
+
+  withoutCompression(): PageMaker {
+    return new PageMaker(this.column, { version: this.format.version }, this.encoding, this.dictionary);
+  }
+
+  dictionaryPage(): Page | undefined {
+    if (!this.dictionary) return undefined;
+    const { entries } = this.dictionary;
+    return this.page(entries, plainSize(entries), (raw) => {
       const size = ENCODERS[Encoding.plain](entries, raw);
       const dictionary = { numValues: entries.count, encoding: Encoding.plain };
       return { type: PageType.dictionary, uncompressedSize: size, compressedSize: size, dictionary };
     });
   }
 
-  /** `dense` holds the column's values, or its dictionary's ids. */
-  dataPage(cut: PageCut, dense: Dense, encoding: number): Page {
+  dataPage(cut: PageCut): Page {
     const { leaf, defs, reps } = this.column;
+    const { encoding } = this;
+    const dense = this.dictionary?.ids ?? this.column.dense;
     const valuesBound = encodedBound(encoding === Encoding.dictionary ? 0 : cut.plainSize, cut.values);
-    return this.page(valuesBound + (defs ? 4 * cut.slots : 0), (raw) => {
+    return this.page(cut, valuesBound + (defs ? 4 * cut.slots : 0), (raw) => {
       const repetitionSize = this.putLevels(reps, leaf.maxRep, cut, raw);
       const definitionSize = this.putLevels(defs, leaf.maxDef, cut, raw + repetitionSize);
       let size = repetitionSize + definitionSize;
@@ -82,7 +98,8 @@ export class PageMaker {
   }
 
   /** `fill` writes at most `bound` bytes, and describes them as a page without compression. */
-  private page(bound: number, fill: (raw: Pointer) => PageHeader): Page {
+  private page(key: PageCut | Dense, bound: number, fill: (raw: Pointer) => PageHeader): Page {
+    if (this.made.has(key)) return this.made.get(key)!;
     const { compressor } = this.format;
     const needed = compressor ? compressor.bound(bound) : bound;
     if (needed > this.room) this.free = alloc((this.room = needed + Math.min(this.column.slots * 8, BLOCK_BYTES)));
@@ -94,7 +111,9 @@ export class PageMaker {
     });
     this.free += header.compressedSize;
     this.room -= header.compressedSize;
-    return { header, body };
+    const page = { header, body };
+    this.made.set(key, page);
+    return page;
   }
 
   /** A version 2 page never compresses its levels, and leaves its values alone unless they shrink. */

@@ -115,7 +115,10 @@ class ValueCollector {
     const end = dense.values + dense.count * dense.width;
     const target = !dictionary ? end : given ? given.ids.values + dense.count * 4 : alloc(lengthOf(span) * 4);
     if (count === lengthOf(span)) this.convert(span, target);
-    else {
+    else if (!slots && (width === 4 || width === 8) && count * 4 > levelCount) {
+      this.convert(span, target);
+      encodeKernel().dropNulls(target, width, defs, levelCount, leaf.maxDef);
+    } else {
       const all = alloc(lengthOf(span) * width);
       const positions = alloc(count * 4);
       this.convert(span, all);

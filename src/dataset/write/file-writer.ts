@@ -10,7 +10,7 @@ import { RowGroupCutter, type RowGroupData } from '../../write/row-groups.js';
 import type { ChunkSettings } from '../../write/settings.js';
 import { SortCheck } from '../../write/sort-check.js';
 import { keyValuesFor, settingsFor } from './carried.js';
-import { encodeJob } from './job.js';
+import { type ChunkTask, encodeJob } from './job.js';
 import type { WriteResult } from './options.js';
 import type { Output, OutputOptions } from './output.js';
 
@@ -18,6 +18,8 @@ import type { Output, OutputOptions } from './output.js';
 const JOB_BYTES = 2 ** 19;
 /** What a chunk costs apart from its values, as if in bytes. */
 const CHUNK_COST = 4096;
+/** A job with more than this share of its row group is heavy. */
+const HEAVY_SHARE = 0.2;
 /** More rows are taken while the groups that are not yet written hold less than this. */
 const BYTES_UNDER_WAY = 2 ** 24;
 
@@ -40,6 +42,7 @@ export class FileWriter implements Output {
     this.cutter = new RowGroupCutter(plan);
     this.sortCheck = new SortCheck(plan);
     this.scheduler = new Scheduler(options);
+    this.scheduler.expect((options.totalRows ?? 0) * plan.leaves.length * 4);
   }
 
   async add(rows: Vector): Promise<void> {
@@ -70,46 +73,48 @@ export class FileWriter implements Output {
   }
 
   private start(group: RowGroupData): void {
-    const { numRows } = group;
-    const encoded = this.encode(group);
-    // The first failure in the file's order is the one reported, whichever thread meets its own first.
-    encoded.catch(() => {});
-    const written = this.lastWritten.then(async () => {
-      await this.sink.write(this.assembler.addRowGroup(numRows, await encoded));
-      this.report();
-      this.underWay.shift();
-    });
+    const { numRows, firstRow } = group;
+    const jobs = this.encode(group);
+    const written = this.lastWritten.then(() => this.writeGroup(jobs, numRows, firstRow));
     written.catch(() => {});
     this.lastWritten = written;
     this.underWay.push({ cost: group.size + 4 * CHUNK_COST * group.sizes.length, written });
   }
 
-  private encode({ vectors, sizes, firstRow }: RowGroupData): Promise<EncodedChunk[]> {
+  /** Chunks go out as soon as those before them have, so the disk works while the rest are encoded. */
+  private async writeGroup(jobs: Encoding[], numRows: number, firstRow: number): Promise<void> {
+    while (jobs.length > 0) {
+      // The first failure in the file's order is the one reported, whichever thread meets its own first.
+      await jobs[0].done.catch((error) => Promise.reject(atOuterSlot(error, (slot) => firstRow + slot)));
+      const waiting = jobs.findIndex((job) => !job.chunks);
+      const chunks = jobs.splice(0, waiting < 0 ? jobs.length : waiting).flatMap((job) => job.chunks!);
+      await this.sink.write(
+        waiting < 0 ? this.assembler.addRowGroup(numRows, chunks) : this.assembler.addChunks(chunks),
+      );
+    }
+    this.report();
+    this.underWay.shift();
+  }
+
+  private encode({ vectors, sizes, size: groupSize }: RowGroupData): Encoding[] {
     const { leaves, type } = this.plan;
-    const jobs: { leaves: number[]; cost: number; chunks?: Promise<EncodedChunk[]> }[] = [];
-    for (const [leaf, size] of sizes.entries()) {
-      if (leaf === 0 || jobs.at(-1)!.cost + size > JOB_BYTES) jobs.push({ leaves: [], cost: 0 });
-      jobs.at(-1)!.leaves.push(leaf);
-      jobs.at(-1)!.cost += size + CHUNK_COST;
+    const jobs: { tasks: ChunkTask[]; cost: number }[] = [];
+    for (const leaf of leaves) {
+      const size = sizes[leaf.index];
+      if (leaf.index === 0 || jobs.at(-1)!.cost + size > JOB_BYTES) jobs.push({ tasks: [], cost: 0 });
+      const job = jobs.at(-1)!;
+      const field = leaf.steps[0].child;
+      const columns = vectors.map((rows) => rows.children[field]);
+      job.tasks.push({ leaf, settings: this.settings![leaf.index], type: type.fields[field].type, vectors: columns });
+      job.cost += size + CHUNK_COST;
     }
-    // Largest first, so that threads end together.
-    for (const job of jobs.toSorted((a, b) => b.cost - a.cost)) {
-      const tasks = job.leaves.map((index) => {
-        const field = leaves[index].steps[0].child;
-        const columns = vectors.map((rows) => rows.children[field]);
-        return {
-          leaf: leaves[index],
-          settings: this.settings![index],
-          type: type.fields[field].type,
-          vectors: columns,
-        };
-      });
-      job.chunks = this.scheduler.run(encodeJob, { tasks }, job.cost);
+    // Heavy jobs start first, so that threads end together; the others keep the file's order.
+    const urgency = (job: number): number => (jobs[job].cost > groupSize * HEAVY_SHARE ? jobs[job].cost : 0);
+    const started = new Array<Encoding>(jobs.length);
+    for (const i of [...jobs.keys()].sort((a, b) => urgency(b) - urgency(a))) {
+      started[i] = watched(this.scheduler.run(encodeJob, { tasks: jobs[i].tasks }, jobs[i].cost));
     }
-    return inOrder(
-      jobs.map((job) => job.chunks!),
-      firstRow,
-    );
+    return started;
   }
 
   private report(): void {
@@ -132,10 +137,18 @@ export class FileWriter implements Output {
   }
 }
 
-/** Apart from `encode`, so that waiting for the chunks does not keep the group's vectors alive. */
-async function inOrder(jobs: Promise<EncodedChunk[]>[], firstRow: number): Promise<EncodedChunk[]> {
-  return (await Promise.allSettled(jobs)).flatMap((result) => {
-    if (result.status === 'rejected') throw atOuterSlot(result.reason, (slot) => firstRow + slot);
-    return result.value;
-  });
+/** A job that has started. */
+interface Encoding {
+  done: Promise<void>;
+  chunks?: EncodedChunk[];
+}
+
+function watched(result: Promise<EncodedChunk[]>): Encoding {
+  const encoding: Encoding = {
+    done: result.then((chunks) => {
+      encoding.chunks = chunks;
+    }),
+  };
+  encoding.done.catch(() => {});
+  return encoding;
 }

@@ -9,7 +9,7 @@ import { fileError, pathOf } from './file-source.js';
 const writev = promisify(fs.writev);
 const fdatasync = promisify(fs.fdatasync);
 /** Once this much is written, the disk starts on it while later rows are encoded. */
-const SYNC_BYTES = 2 ** 22;
+const SYNC_BYTES = 2 ** 20;
 /** The most parts that every system takes in one call. */
 const MOST_PARTS = 1024;
 
@@ -88,7 +88,15 @@ class FileSink implements Sink {
         if (bytesWritten > 0) rest[0] = rest[0].subarray(bytesWritten);
         this.throwIfFailed();
       }
-      if (this.partial && this.unsynced >= SYNC_BYTES) this.syncing ??= this.sync();
+      this.syncSoon();
+    });
+  }
+
+  private syncSoon(): void {
+    if (!this.partial || this.failure || this.syncing || this.unsynced < SYNC_BYTES) return;
+    this.syncing = this.sync().then(() => {
+      this.syncing = undefined;
+      this.syncSoon();
     });
   }
 
@@ -98,7 +106,6 @@ class FileSink implements Sink {
       // Some file systems cannot sync.
       if (error.code !== 'EINVAL' && error.code !== 'ENOTSUP') this.failure ??= error;
     });
-    this.syncing = undefined;
   }
 
   commit(): Promise<void> {
@@ -106,7 +113,7 @@ class FileSink implements Sink {
       if (this.partial) await Promise.all([this.syncing, this.sync()]);
       this.throwIfFailed();
       this.close();
-      if (this.partial) fs.renameSync(this.partial, this.path);
+      if (this.partial) await fs.promises.rename(this.partial, this.path);
       this.isInPlace = true;
     });
   }

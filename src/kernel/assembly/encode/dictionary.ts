@@ -1,5 +1,6 @@
 // Numbers distinct values in the order that they first appear. A hash table's slot holds an entry's number plus one.
-import { commonPrefix } from './order';
+import { findBounds } from './bounds';
+import { commonPrefix, SIGNED } from './order';
 
 const MIX: u64 = 0x9e3779b97f4a7c15;
 const FIRST_BITS: u32 = 12;
@@ -74,6 +75,12 @@ function intern<T>(values: usize, count: u32, table: usize, maxBits: u32, entrie
   return size;
 }
 
+/** The greatest less the least, as signed integers. It leaves the least at `bounds`. */
+function spread(values: usize, width: u32, count: u32, bounds: usize): u64 {
+  findBounds(SIGNED, width, values, count, bounds, bounds + 8);
+  return width === 4 ? <u64>(load<u32>(bounds, 8) - load<u32>(bounds)) : load<u64>(bounds, 8) - load<u64>(bounds);
+}
+
 /** Returns the number of entries, or -1 once it passes `room`. A width of 0 stands for views. */
 export function findDistinct(
   values: usize,
@@ -85,6 +92,19 @@ export function findDistinct(
   room: u32,
   ids: usize,
 ): i32 {
+  if (width !== 0 && count > 0) {
+    // Numbers that lie close together index the table directly. A first few tell most that do not.
+    const slots: u64 = (<u64>1) << maxBits;
+    if (spread(values, width, min<u32>(count, 64), entries) < slots) {
+      const range = spread(values, width, count, entries);
+      const least = load<u32>(entries);
+      if (range < slots) {
+        memory.fill(table, 255, (<u32>range + 1) << 2);
+        if (width === 4) return internNarrow<u32>(values, count, least, table, entries, room, ids);
+        return internNarrow<u64>(values, count, least, table, entries, room, ids);
+      }
+    }
+  }
   if (width === 4) return intern<u32>(values, count, table, maxBits, entries, room, ids);
   if (width === 8) return intern<u64>(values, count, table, maxBits, entries, room, ids);
   return intern<i64>(values, count, table, maxBits, entries, room, ids);
@@ -102,6 +122,31 @@ export function renumber(codes: usize, count: u32, known: usize, order: usize, i
       store<i32>(known + (code << 2), id);
     }
     store<i32>(ids + (i << 2), id);
+  }
+  return size;
+}
+
+function internNarrow<T>(
+  values: usize,
+  count: u32,
+  least: u32,
+  known: usize,
+  entries: usize,
+  room: u32,
+  ids: usize,
+): i32 {
+  let size: u32 = 0;
+  for (const end = ids + (count << 2); ids < end; ids += 4) {
+    const slot = known + ((load<u32>(values) - least) << 2);
+    let id = load<i32>(slot);
+    if (id < 0) {
+      if (size === room) return -1;
+      store<T>(entries + size * sizeof<T>(), load<T>(values));
+      id = size++;
+      store<i32>(slot, id);
+    }
+    store<i32>(ids, id);
+    values += sizeof<T>();
   }
   return size;
 }

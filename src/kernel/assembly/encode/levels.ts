@@ -69,3 +69,26 @@ export function levelsInRows(reps: usize, count: u32, rows: u32): u32 {
   }
   return count;
 }
+
+/** @inline */
+function keepOne<T>(values: usize, defs: usize, i: u32, maxDef: u32, target: usize): usize {
+  store<T>(target, load<T>(values + i * sizeof<T>()));
+  return target + <usize>(<u32>load<u8>(defs + i) === maxDef) * sizeof<T>();
+}
+
+function keepAs<T>(values: usize, defs: usize, count: u32, maxDef: u32, target: usize): void {
+  let i: u32 = 0;
+  for (; i + 4 <= count; i += 4) {
+    target = keepOne<T>(values, defs, i, maxDef, target);
+    target = keepOne<T>(values, defs, i + 1, maxDef, target);
+    target = keepOne<T>(values, defs, i + 2, maxDef, target);
+    target = keepOne<T>(values, defs, i + 3, maxDef, target);
+  }
+  for (; i < count; i++) target = keepOne<T>(values, defs, i, maxDef, target);
+}
+
+/** Closes the gaps that nulls leave among values of 4 or 8 bytes, in place and without a branch. */
+export function dropNulls(values: usize, width: u32, defs: usize, count: u32, maxDef: u32): void {
+  if (width === 4) keepAs<u32>(values, defs, count, maxDef, values);
+  else keepAs<u64>(values, defs, count, maxDef, values);
+}
