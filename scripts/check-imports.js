@@ -5,8 +5,7 @@ import { posix } from 'node:path';
 /** Each layer may import from itself and from those before it. A name is a folder or file directly under src/. */
 const LAYERS = [
   ['compile', 'errors', 'limits', 'options', 'show', 'suggest', 'version', 'kernel', 'format'],
-  ['schema', 'table', 'encoding', 'codec'],
-  ['filter'],
+  ['schema', 'table', 'encoding', 'codec', 'filter'],
   ['read', 'write'],
   ['io', 'threads'],
   ['dataset', 'convert', 'generate', 'repair', 'encryption', 'ipc'],

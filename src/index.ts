@@ -3,12 +3,21 @@ export type { Dataset } from './dataset/dataset.js';
 export type { ColumnMetadata, ColumnStatistics, Metadata, RowGroupMetadata } from './dataset/metadata.js';
 export { open, readMetadata, readRows, readSchema, readTable, type SourceInput } from './dataset/open.js';
 export type { ReadOptions, ReadProgress } from './dataset/options.js';
+export type {
+  ColumnExplanation,
+  Explanation,
+  FileExplanation,
+  PageExplanation,
+  RowGroupExplanation,
+  Tally,
+} from './dataset/read/filtered/explain.js';
 export type { WriteData } from './dataset/write/feed.js';
 export { createWriter, toBytes, write } from './dataset/write/index.js';
 export type { WriteOptions, WriteProgress, WriteResult } from './dataset/write/options.js';
 export type { Target } from './dataset/write/output.js';
 export type { Writer } from './dataset/write/writer.js';
 export { type ErrorCode, InlayError } from './errors.js';
+export type { Where, WhereObject } from './filter/where.js';
 export type { CustomSource } from './io/sources.js';
 export type { Credentials, StorageOptions } from './io/store.js';
 export type { Limits } from './limits.js';

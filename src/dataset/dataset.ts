@@ -9,9 +9,10 @@ import { Table } from '../table/table.js';
 import { expectedType, withoutStrayNulls } from './expected.js';
 import { type Given, type ReadOptions, readOptions } from './options.js';
 import type { ParquetFile } from './read/file.js';
+import type { Explanation } from './read/filtered/explain.js';
 import { planRows } from './read/plan.js';
 import { collectRows, RowStream } from './read/row-stream.js';
-import { type Pace, STREAMING, scanBatches, WHOLE } from './read/scan.js';
+import { explainScan, type Pace, STREAMING, scanBatches, WHOLE } from './read/scan.js';
 
 type RowWith<Defaults, Options> = RowOf<Omit<Defaults, keyof Options> & Options>;
 
@@ -109,8 +110,19 @@ export class Dataset<Defaults = object> {
 
   async count(given?: ReadOptions): Promise<number> {
     this.#checkOpen();
-    const plans = planRows(this.#file, readOptions(given, this.#defaults));
-    return plans.reduce((total, { rows }) => total + rows[1] - rows[0], 0);
+    const options = readOptions(given, this.#defaults);
+    if (options.where === undefined)
+      return planRows(this.#file, options).reduce((total, { rows }) => total + rows[1] - rows[0], 0);
+    let count = 0;
+    for await (const { vector } of this.#scan({ ...options, columns: [] }, STREAMING)) count += vector.length;
+    return count;
+  }
+
+  /** What a read with these options would take and skip. */
+  async explain(given?: ReadOptions): Promise<Explanation> {
+    this.#checkOpen();
+    const options = readOptions(given, this.#defaults);
+    return explainScan(this.#file, this.#typeOf(options), options);
   }
 
   /** Ends the reads that are under way, and lets go of the file. */

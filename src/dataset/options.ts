@@ -1,4 +1,5 @@
 // The options of every call that reads.
+import { aWhere, type Where } from '../filter/where.js';
 import type { StorageOptions } from '../io/store.js';
 import { STORAGE_CHECK } from '../io/stores.js';
 import { DEFAULT_LIMITS, type Limits } from '../limits.js';
@@ -19,6 +20,11 @@ export interface ReadOptions extends ValueOptions, ThreadOptions {
   columns?: readonly ColumnPath[];
   /** The columns that the file must have, with these types. Only they are read, and a literal schema types the rows. */
   schema?: SchemaInput;
+  /** Only the rows that match. It may test columns that are not read. */
+  where?: Where;
+  /** False makes `where` test every row, and trust no statistics, bloom filter or page index. */
+  skipping?: boolean;
+  /** These count the rows that match. */
   offset?: number;
   limit?: number;
   /** Row groups to read, numbered from 0. */
@@ -41,6 +47,8 @@ export const READ_CHECKS: Record<keyof ReadOptions, Check> = {
   ...VALUE_CHECKS,
   columns: anArray,
   schema: (schema) => void resolveSchema(schema as SchemaInput),
+  where: aWhere,
+  skipping: aBoolean,
   offset: wholeNumber(0),
   limit: wholeNumber(0),
   rowGroups: expecting('an array of whole numbers from 0', (value) => Array.isArray(value) && value.every(isIndex)),

@@ -1,4 +1,6 @@
 import { InlayError } from '../errors.js';
+import { filterBatches } from '../filter/evaluate.js';
+import { aWhere, predicateOf, type Where } from '../filter/where.js';
 import { anything, type Check, expecting, optionsOf } from '../options.js';
 import { type ColumnPath, narrowed, resolvePath } from '../schema/paths.js';
 import { printType } from '../schema/print.js';
@@ -152,6 +154,12 @@ export class Table<Row = AnyRow> {
     const type = narrowed(this.type, paths);
     const batches = this.batches.map((batch) => ({ ...batch, vector: narrowedVector(this.type, type, batch.vector) }));
     return new Table(type, batches, this.context);
+  }
+
+  /** The rows that match, as with the `where` option of a read. */
+  filter(where: Where): Table<Row> {
+    aWhere(where, 'where');
+    return new Table(this.type, filterBatches(predicateOf(where, this.type), this.type, this.batches), this.context);
   }
 
   /** Whether the names, the types apart from `|null`, and all the values are the same. NaN equals NaN. */

@@ -32,3 +32,39 @@ export function planRows(file: ParquetFile, { rowGroups, offset = 0, limit = Inf
   }
   return plans;
 }
+
+/** Counts matching rows against `offset` and `limit`, across all the files of one scan. */
+export class Quota {
+  /** The rows that were tested to find them. */
+  tested = 0;
+  private offset: number;
+  private limit: number;
+
+  constructor({ offset = 0, limit = Infinity }: RowChoice) {
+    this.offset = offset;
+    this.limit = limit;
+  }
+
+  get isFull(): boolean {
+    return this.limit === 0;
+  }
+
+  /** Whether every further match is wanted. */
+  get isOpen(): boolean {
+    return this.offset === 0 && this.limit === Infinity;
+  }
+
+  /** How many more matches end the scan. */
+  get left(): number {
+    return this.offset + this.limit;
+  }
+
+  /** Which of the next `count` matches are wanted. */
+  claim(count: number): Range {
+    const start = Math.min(this.offset, count);
+    const end = Math.min(start + this.limit, count);
+    this.offset -= start;
+    this.limit -= end - start;
+    return [start, end];
+  }
+}

@@ -1,5 +1,6 @@
 // One pass over a file's rows.
 import { throwIfAborted } from '../../errors.js';
+import { predicateOf } from '../../filter/where.js';
 import { columnsFor } from '../../read/assemble.js';
 import type { StructType } from '../../schema/types.js';
 import type { Batch } from '../../table/rows.js';
@@ -7,8 +8,10 @@ import { Scheduler } from '../../threads/scheduler.js';
 import { limitsOf, type ReadOptions } from '../options.js';
 import type { FileScan } from './chunk.js';
 import type { ParquetFile } from './file.js';
+import type { Explanation } from './filtered/explain.js';
+import type { FileRequest } from './filtered/request.js';
 import { GroupReader, Projection } from './group.js';
-import { planRows } from './plan.js';
+import { planRows, Quota } from './plan.js';
 import { readAhead } from './read-ahead.js';
 import { type Window, windowsOf } from './windows.js';
 
@@ -23,21 +26,48 @@ export const STREAMING: Pace = { window: 12 * 2 ** 20, ahead: 24 * 2 ** 20 };
 /** For a caller that keeps every batch. */
 export const WHOLE: Pace = { window: 256 * 2 ** 20, ahead: 512 * 2 ** 20 };
 
+function fileScanOf(file: ParquetFile, options: ReadOptions): FileScan {
+  const { signal, checksums = true } = options;
+  throwIfAborted(signal);
+  return {
+    file,
+    fetcher: file.fetcher(signal),
+    scheduler: new Scheduler(options),
+    checksums,
+    limits: limitsOf(options),
+  };
+}
+
+function requestOf(file: ParquetFile, columns: Projection, options: ReadOptions): FileRequest {
+  const { where = {}, rowGroups, skipping = true } = options;
+  const predicate = predicateOf(where, file.schema.type, file.name);
+  const groups = planRows(file, { rowGroups }).map((plan) => plan.group);
+  return { predicate, groups, columns, quota: new Quota(options), skipping };
+}
+
+export async function explainScan(file: ParquetFile, type: StructType, options: ReadOptions): Promise<Explanation> {
+  const request = requestOf(file, new Projection(columnsFor(file.schema.root, type)), options);
+  const { explainFile, explanationOf } = await import('./filtered/explain.js');
+  return explanationOf([await explainFile(fileScanOf(file, options), request)]);
+}
+
 export async function* scanBatches(
   file: ParquetFile,
   type: StructType,
   options: ReadOptions,
   pace: Pace,
 ): AsyncGenerator<Batch> {
-  const { signal, onProgress, checksums = true } = options;
-  throwIfAborted(signal);
-  const plans = planRows(file, options);
-  const scheduler = new Scheduler(options);
-  const scan: FileScan = { file, fetcher: file.fetcher(signal), scheduler, checksums, limits: limitsOf(options) };
+  const { signal, onProgress, where, rowGroups } = options;
+  const scan = fileScanOf(file, options);
+  const { scheduler } = scan;
+  const plans = planRows(file, where === undefined ? options : { rowGroups });
   const columns = new Projection(columnsFor(file.schema.root, type));
   const totalRows = plans.reduce((total, { rows }) => total + rows[1] - rows[0], 0);
-  function* windows(): Generator<Window> {
-    for (const plan of plans) yield* windowsOf(new GroupReader(scan, plan.group), plan, columns, pace.window);
+  async function* windows(): AsyncGenerator<Window> {
+    if (where !== undefined) {
+      const { matchingWindows } = await import('./filtered/windows.js');
+      yield* matchingWindows(scan, requestOf(file, columns, options), pace.window);
+    } else for (const plan of plans) yield* windowsOf(new GroupReader(scan, plan.group), plan, columns, pace.window);
   }
   try {
     let rows = 0;

@@ -3,6 +3,7 @@ import { located } from '../../errors.js';
 import { type Selection, selectedRow } from '../../read/selection.js';
 import type { Batch } from '../../table/rows.js';
 import { VectorOverflow } from '../../table/scratch.js';
+import type { Vector } from '../../table/vector.js';
 import type { GroupReader, Projection } from './group.js';
 import type { GroupPlan } from './plan.js';
 
@@ -19,6 +20,12 @@ const MAX_ROWS = 2 ** 20;
 /** Each column of a window costs some work of its own, so a wide window is never cut below this for each. */
 const LEAST_BYTES_PER_COLUMN = 2 ** 16;
 
+/** The length of equal windows that cover `rows`. */
+export function windowLength(rows: number, costPerRow: number, columns: number, bytes: number): number {
+  const budget = Math.max(bytes, columns * LEAST_BYTES_PER_COLUMN);
+  return Math.ceil(rows / Math.ceil(rows / Math.max(1, Math.min(MAX_ROWS, Math.floor(budget / costPerRow)))));
+}
+
 export function* windowsOf(
   group: GroupReader,
   { rows: [start, end] }: GroupPlan,
@@ -26,9 +33,7 @@ export function* windowsOf(
   bytes: number,
 ): Generator<Window> {
   const costPerRow = group.cost(columns) / group.numRows;
-  const budget = Math.max(bytes, columns.parts.length * LEAST_BYTES_PER_COLUMN);
-  const count = Math.ceil((end - start) / Math.max(1, Math.min(MAX_ROWS, Math.floor(budget / costPerRow))));
-  const length = Math.ceil((end - start) / count);
+  const length = windowLength(end - start, costPerRow, columns.parts.length, bytes);
   const skips = end - start < group.numRows;
   for (let from = start; from < end; from += length) {
     const rows = Math.min(length, end - from);
@@ -40,26 +45,35 @@ export function* windowsOf(
   }
 }
 
-/** One batch, or several where one cannot hold a column's text. */
-async function readBatches(
+/** Reads a selection in one piece, or in several where one vector cannot hold a column's text. */
+export async function inPieces<T>(
+  group: GroupReader,
+  selection: Selection,
+  read: (piece: Selection) => Promise<T>,
+): Promise<T[]> {
+  try {
+    return [await read(selection)];
+  } catch (error) {
+    if (!(error instanceof VectorOverflow)) throw error;
+    const { from, to } = selection;
+    if (to - from === 1) throw located(error, { file: group.scan.file.name, row: group.firstRow + to });
+    const middle = Math.floor((from + to) / 2);
+    const first = await inPieces(group, narrow(selection, from, middle), read);
+    return [...first, ...(await inPieces(group, narrow(selection, middle, to), read))];
+  }
+}
+
+export function readBatches(
   group: GroupReader,
   columns: Projection,
   selection: Selection,
   skips: boolean,
 ): Promise<Batch[]> {
-  const { firstRow } = group;
-  const file = group.scan.file.name;
-  try {
-    const vector = await group.read(columns, selection, skips);
-    return [{ vector, file, rowOf: rowFinder(firstRow, selection) }];
-  } catch (error) {
-    if (!(error instanceof VectorOverflow)) throw error;
-    const { from, to } = selection;
-    if (to - from === 1) throw located(error, { file, row: firstRow + to });
-    const middle = Math.floor((from + to) / 2);
-    const first = await readBatches(group, columns, narrow(selection, from, middle), skips);
-    return [...first, ...(await readBatches(group, columns, narrow(selection, middle, to), skips))];
-  }
+  return inPieces(group, selection, async (piece) => batchOf(group, piece, await group.read(columns, piece, skips)));
+}
+
+export function batchOf(group: GroupReader, selection: Selection, vector: Vector): Batch {
+  return { vector, file: group.scan.file.name, rowOf: rowFinder(group.firstRow, selection) };
 }
 
 /** Apart from its caller, so that a batch does not keep the readers and their bytes alive. */
@@ -67,7 +81,7 @@ function rowFinder(firstRow: number, selection: Selection): (slot: number) => nu
   return (slot) => firstRow + selectedRow(selection, slot);
 }
 
-function narrow(selection: Selection, from: number, to: number): Selection {
+export function narrow(selection: Selection, from: number, to: number): Selection {
   const mask = selection.mask?.subarray(from - selection.from, to - selection.from);
   return { from, to, mask, count: mask ? mask.reduce((total, flag) => total + flag, 0) : to - from };
 }

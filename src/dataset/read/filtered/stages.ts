@@ -1,0 +1,128 @@
+// Reads rows in two stages: the filter's columns, then the other columns for the rows that match.
+import { matchFlags, slotsOfFlags } from '../../../filter/evaluate.js';
+import type { Predicate } from '../../../filter/predicate.js';
+import { columnsKernel } from '../../../kernel/generated/columns.js';
+import { filterKernel } from '../../../kernel/generated/filter.js';
+import { copyIn, copyOut, withScratch } from '../../../kernel/memory.js';
+import { type Selection, selectedRow } from '../../../read/selection.js';
+import { type ColumnNode, type Leaf, leavesOf } from '../../../schema/columns.js';
+import { isList, type StructType, type Type } from '../../../schema/types.js';
+import { takeVector } from '../../../table/reshape.js';
+import type { Batch } from '../../../table/rows.js';
+import { VectorOverflow } from '../../../table/scratch.js';
+import { makeVector, nullVector, type Vector } from '../../../table/vector.js';
+import { type GroupReader, Projection } from '../group.js';
+import { batchOf, inPieces, narrow, readBatches } from '../windows.js';
+
+/** The rows that passed the first stage. */
+export interface Matches {
+  selection: Selection;
+  /** What that stage decoded, and the slots of the matches in it, where the second stage needs them. */
+  decoded: Vector;
+  slots?: Int32Array;
+}
+
+/** Only the nodes that have one of the leaves below them. */
+function pruned(node: ColumnNode, keeps: (leaf: Leaf) => boolean): ColumnNode {
+  if (node.leaf) return node;
+  const places = [...node.children.keys()].filter((place) => leavesOf(node.children[place]).some(keeps));
+  const children = places.map((place) => pruned(node.children[place], keeps));
+  const { type } = node;
+  if (isList(type)) return { type: { ...type, element: children[0].type }, children };
+  const fields = places.map((place, i) => ({ ...(type as StructType).fields[place], type: children[i].type }));
+  return { type: { ...type, fields } as Type, children };
+}
+
+/** Some of the columns of a node. */
+type Part = [Type, Vector];
+
+function childOf([type, vector]: Part, name: string | undefined): Part[] {
+  if (isList(type)) return [[type.element, vector.children[0]]];
+  const { fields } = type as StructType;
+  const place = fields.findIndex((field) => field.name === name);
+  return place < 0 ? [] : [[fields[place].type, vector.children[place]]];
+}
+
+/** A vector of the type, from parts that hold its leaves between them. */
+function joined({ type, leaf, children }: ColumnNode, length: number, parts: Part[]): Vector {
+  if (parts.length === 0) return nullVector(type, length);
+  const [[, own]] = parts;
+  if (leaf) return own;
+  const inner = own.offsets ? own.offsets[length] : length;
+  const nameOf = (place: number): string | undefined => (type as StructType).fields?.[place].name;
+  const partsOf = (place: number): Part[] => parts.flatMap((part) => childOf(part, nameOf(place)));
+  return makeVector(length, { ...own, children: children.map((child, i) => joined(child, inner, partsOf(i))) });
+}
+
+/** The same type of vector, with only the children that `node` has. */
+function cutTo(node: ColumnNode, part: Part): Vector {
+  return joined(node, part[1].length, [part]);
+}
+
+export class Stages {
+  readonly first: Projection;
+  readonly second: Projection;
+  /** The columns of the first stage that are also returned. */
+  private readonly kept: ColumnNode;
+
+  constructor(
+    root: ColumnNode,
+    leaves: readonly Leaf[],
+    private readonly columns: Projection,
+  ) {
+    const early = new Set(leaves);
+    this.first = new Projection(pruned(root, (leaf) => early.has(leaf)));
+    this.second = new Projection(pruned(columns.root, (leaf) => !early.has(leaf)));
+    this.kept = pruned(columns.root, (leaf) => early.has(leaf));
+  }
+
+  test(group: GroupReader, predicate: Predicate, candidates: Selection, skips: boolean): Promise<Matches[]> {
+    return inPieces(group, candidates, async (piece) =>
+      this.matchesIn(predicate, piece, await group.read(this.first, piece, skips)),
+    );
+  }
+
+  private matchesIn(predicate: Predicate, candidates: Selection, decoded: Vector): Matches {
+    return withScratch(() => {
+      const flags = matchFlags(predicate, this.first.root.type, decoded);
+      const count = columnsKernel().countFlags(flags, decoded.length, 1);
+      const { from, to } = candidates;
+      if (count === 0) return { selection: { from, to: from, count }, decoded };
+      const slots = this.kept.children.length > 0 ? slotsOfFlags(flags, decoded.length) : undefined;
+      const rows = candidates.mask ? copyIn(candidates.mask) : flags;
+      if (candidates.mask) filterKernel().narrowMask(rows, to - from, flags);
+      const mask = copyOut(rows, to - from);
+      const [first, end] = [mask.indexOf(1), mask.lastIndexOf(1) + 1];
+      const own = count < end - first ? mask.subarray(first, end) : undefined;
+      return { selection: { from: from + first, to: from + end, mask: own, count }, decoded, slots };
+    });
+  }
+
+  async read(group: GroupReader, { selection, decoded, slots }: Matches, skips: boolean): Promise<Batch[]> {
+    if (selection.count === 0) return [];
+    const { kept, first, second, columns } = this;
+    if (!slots) return readBatches(group, columns, selection, skips);
+    try {
+      const rest = await group.read(second, selection, skips);
+      const all = cutTo(kept, [first.root.type, decoded]);
+      const early = slots.length === all.length ? all : takeVector(kept.type, all, slots);
+      const parts: Part[] = [
+        [second.root.type, rest],
+        [kept.type, early],
+      ];
+      return [batchOf(group, selection, joined(columns.root, selection.count, parts))];
+    } catch (error) {
+      if (!(error instanceof VectorOverflow)) throw error;
+      return readBatches(group, columns, selection, skips);
+    }
+  }
+}
+
+/** The matches numbered from `start` up to `end`. */
+export function someMatches(matches: Matches, start: number, end: number): Matches {
+  const { selection, decoded, slots } = matches;
+  if (end - start === selection.count) return matches;
+  const from = start < end ? selectedRow(selection, start) : selection.from;
+  const to = start < end ? selectedRow(selection, end - 1) + 1 : from;
+  return { selection: narrow(selection, from, to), decoded, slots: slots?.subarray(start, end) };
+}

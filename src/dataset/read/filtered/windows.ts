@@ -1,0 +1,121 @@
+// The windows of one file under a filter.
+import type { Selection } from '../../../read/selection.js';
+import type { Batch } from '../../../table/rows.js';
+import type { FileScan } from '../chunk.js';
+import { type GroupVerdict, groupVerdicts } from '../skip/groups.js';
+import { type Window, windowLength, windowsOf } from '../windows.js';
+import { testedLeaves } from './leaves.js';
+import type { FileRequest } from './request.js';
+import { type Matches, Stages, someMatches } from './stages.js';
+import { type RowSet, selectionOf, stretchesOf } from './stretches.js';
+
+/** Under a limit, a scan tests this many rows at first, and more as it goes on. */
+const FIRST_ROWS = 2 ** 14;
+/** A run of rows without a match that is this long may hold a whole page. */
+const GAP_ROWS = 256;
+
+/**
+ * Their batches hold exactly the matching rows that the quota wants, and their `rows` add up to those of the groups,
+ * unless the quota fills first. `bytes` is about how much one window may decode.
+ */
+export async function* matchingWindows(scan: FileScan, request: FileRequest, bytes: number): AsyncGenerator<Window> {
+  const stagings = new Map<string, Stages>();
+  let passed = 0;
+  for await (const verdict of groupVerdicts(scan, request)) {
+    const stages = (): Stages => {
+      const { root } = scan.file.schema;
+      const leaves = testedLeaves(verdict.residual, root);
+      if (verdict.isOneStage) for (const { leaf } of request.columns.parts) leaves.push(leaf);
+      const key = leaves.map((leaf) => leaf.index).join();
+      if (!stagings.has(key)) stagings.set(key, new Stages(root, leaves, request.columns));
+      return stagings.get(key)!;
+    };
+    let rest = verdict.group.numRows;
+    if (!verdict.skippedBy) {
+      for await (const window of new GroupWindows(verdict, request, stages, bytes).all()) {
+        yield { ...window, rows: passed + window.rows };
+        passed = 0;
+        rest -= window.rows;
+      }
+    }
+    passed += rest;
+    if (request.quota.isFull) return;
+  }
+  if (passed > 0) yield { cost: 0, rows: passed, read: async () => [] };
+}
+
+function hasGap({ mask }: Selection): boolean {
+  for (let at = 0; mask && at < mask.length; at += GAP_ROWS) if (mask.indexOf(1, at) >= at + GAP_ROWS) return true;
+  return false;
+}
+
+class GroupWindows {
+  /** Whether offset indexes are worth loading. */
+  private skips: boolean;
+  /** Second stages start in order, so that each goes on from the pages that the last one reached. */
+  private turn: Promise<unknown> | undefined;
+
+  constructor(
+    private readonly verdict: GroupVerdict,
+    private readonly request: FileRequest,
+    private readonly stages: () => Stages,
+    private readonly bytes: number,
+  ) {
+    const { possible, certain, group } = verdict;
+    this.skips = possible.edges[0] > 0 || possible.edges[1] < group.numRows || certain.edges.length > 0;
+  }
+
+  async *all(): AsyncGenerator<Window> {
+    const { group } = this.verdict;
+    const { columns, quota } = this.request;
+    for (const { rows, candidates } of stretchesOf(this.verdict, columns.parts.length === 0)) {
+      if (candidates) yield* this.tested(candidates, ...rows);
+      else {
+        const [start, end] = quota.claim(rows[1] - rows[0]);
+        yield* windowsOf(group, { group: group.index, rows: [rows[0] + start, rows[0] + end] }, columns, this.bytes);
+      }
+    }
+  }
+
+  private async *tested(candidates: RowSet, start: number, end: number): AsyncGenerator<Window> {
+    const { group, residual } = this.verdict;
+    const { quota } = this.request;
+    const stages = this.stages();
+    const costPerRow = (group.cost(stages.first) + group.cost(stages.second)) / group.numRows;
+    const longest = windowLength(
+      end - start,
+      costPerRow,
+      stages.first.parts.length + stages.second.parts.length,
+      this.bytes,
+    );
+    for (let from = start; from < end && !quota.isFull; ) {
+      const length = Math.min(longest, end - from, Math.max(FIRST_ROWS, quota.left, quota.tested * 3));
+      const selection = selectionOf(candidates, from, from + length);
+      from += length;
+      if (selection.count === 0) continue;
+      quota.tested += selection.count;
+      const test = (): Promise<Matches[]> => stages.test(group, residual, selection, this.skips);
+      // Which matches an offset or a limit wants depends on all that came before, so those are found in order.
+      const wanted = quota.isOpen
+        ? undefined
+        : (await test()).map((all) => someMatches(all, ...quota.claim(all.selection.count)));
+      const read = (): Promise<Batch[]> => this.read(stages, selection, wanted ?? test());
+      yield { cost: selection.count * costPerRow, rows: length, read };
+    }
+  }
+
+  private async read(stages: Stages, tested: Selection, found: Matches[] | Promise<Matches[]>): Promise<Batch[]> {
+    const turn = Promise.all([found, this.turn]);
+    this.turn = turn.then(ignore, ignore);
+    const [pieces] = await turn;
+    const batches = pieces.map((matches) => {
+      const { selection } = matches;
+      const isShort = selection.from - tested.from >= GAP_ROWS || tested.to - selection.to >= GAP_ROWS;
+      this.skips ||= this.request.skipping && (isShort || hasGap(selection));
+      return stages.read(this.verdict.group, matches, this.skips);
+    });
+    return (await Promise.all(batches)).flat();
+  }
+}
+
+function ignore(): void {}

@@ -1,0 +1,79 @@
+// Runs a predicate on a vector.
+import { columnsKernel } from '../kernel/generated/columns.js';
+import { filterKernel } from '../kernel/generated/filter.js';
+import { alloc, copyIn, copyOut, heap, type Pointer, withScratch } from '../kernel/memory.js';
+import type { ListType, StructType, Type } from '../schema/types.js';
+import { lifted } from '../table/fields.js';
+import { sliceVector, spanOf, takeVector } from '../table/reshape.js';
+import type { Batch } from '../table/rows.js';
+import { validFlags } from '../table/scratch.js';
+import { int32sOf, type Vector } from '../table/vector.js';
+import { matchValues } from './match-values.js';
+import { type Condition, isJunction, type Predicate } from './predicate.js';
+
+/** A flag of 1 or 0 for each slot. Call it inside `withScratch`. */
+export function matchFlags(predicate: Predicate, type: Type, vector: Vector): Pointer {
+  const { length } = vector;
+  if (typeof predicate === 'boolean') {
+    const flags = alloc(length);
+    heap.fill(Number(predicate), flags, flags + length);
+    return flags;
+  }
+  if (!isJunction(predicate)) {
+    const field = lifted(type, predicate.path);
+    return conditionFlags(predicate, field.type, field.cut(vector));
+  }
+  const [first, ...rest] = predicate.parts;
+  const flags = matchFlags(first, type, vector);
+  const combine = predicate.kind === 'and' ? filterKernel().andFlags : filterKernel().orFlags;
+  for (const part of rest) withScratch(() => combine(flags, matchFlags(part, type, vector), length));
+  return flags;
+}
+
+function conditionFlags(condition: Condition, type: Type, vector: Vector): Pointer {
+  const { length } = vector;
+  let flags: Pointer;
+  switch (condition.kind) {
+    case 'null':
+      flags = validFlags(vector);
+      if (condition.isNull) filterKernel().invertFlags(flags, length);
+      return flags;
+    case 'values':
+      if (vector.nullCount === length) return validFlags(vector);
+      flags = matchValues(condition, vector);
+      break;
+    default: {
+      const { element } = type as ListType;
+      const matches = matchFlags(
+        condition.element,
+        element,
+        sliceVector(element, vector.children[0], ...spanOf(vector)),
+      );
+      flags = alloc(length);
+      filterKernel().matchLists(matches, copyIn(vector.offsets!), length, condition.kind === 'every', flags);
+    }
+  }
+  if (vector.nullCount > 0) filterKernel().andFlags(flags, validFlags(vector), length);
+  return flags;
+}
+
+/** Where flags are set. Call it inside `withScratch`. */
+export function slotsOfFlags(flags: Pointer, count: number): Int32Array {
+  const slots = alloc(count * 4);
+  return int32sOf(copyOut(slots, columnsKernel().flagPositions(flags, count, 1, slots) * 4));
+}
+
+export function matchingSlots(predicate: Predicate, type: Type, vector: Vector): Int32Array {
+  return withScratch(() => slotsOfFlags(matchFlags(predicate, type, vector), vector.length));
+}
+
+/** The matching rows. */
+export function filterBatches(predicate: Predicate, type: StructType, batches: readonly Batch[]): Batch[] {
+  return batches.flatMap((batch) => {
+    const { vector, file, rowOf } = batch;
+    const slots = matchingSlots(predicate, type, vector);
+    if (slots.length === 0) return [];
+    if (slots.length === vector.length) return batch;
+    return { vector: takeVector(type, vector, slots), file, rowOf: rowOf && ((slot) => rowOf(slots[slot])) };
+  });
+}

@@ -1,0 +1,135 @@
+// Tests values against a set, which is given by its edges in rising order: each edge at or below a value turns
+// the answer over, from `startsIn`. Every function writes a flag of 1 or 0 for each value.
+
+/** Values of type T, against edges of type E. @inline */
+function matchAs<T, E>(values: usize, count: u32, edges: usize, edgeCount: u32, startsIn: u32, flags: usize): void {
+  if (edgeCount === 0) memory.fill(flags, <u8>startsIn, count);
+  else if (edgeCount <= 2) {
+    const low = load<E>(edges);
+    const high = load<E>(edges, 8);
+    const hasHigh = edgeCount - 1;
+    for (let i: u32 = 0; i < count; i++) {
+      const value = <E>load<T>(values + i * sizeof<T>());
+      store<u8>(flags + i, startsIn ^ u32(value >= low) ^ (u32(value >= high) & hasHigh));
+    }
+  } else {
+    for (let i: u32 = 0; i < count; i++) {
+      const value = <E>load<T>(values + i * sizeof<T>());
+      let at: u32 = 0;
+      for (let left = edgeCount; left > 1; left -= left >> 1) {
+        at += (left >> 1) & -u32(load<E>(edges + ((at + (left >> 1)) << 3)) <= value);
+      }
+      store<u8>(flags + i, (startsIn ^ at ^ u32(load<E>(edges + (at << 3)) <= value)) & 1);
+    }
+  }
+}
+
+/** Edges have 8 bytes. */
+export function matchIntegers(
+  values: usize,
+  width: u32,
+  isSigned: bool,
+  count: u32,
+  edges: usize,
+  edgeCount: u32,
+  startsIn: bool,
+  flags: usize,
+): void {
+  const first = u32(startsIn);
+  if (isSigned) {
+    if (width === 8) matchAs<i64, i64>(values, count, edges, edgeCount, first, flags);
+    else if (width === 4) matchAs<i32, i64>(values, count, edges, edgeCount, first, flags);
+    else if (width === 2) matchAs<i16, i64>(values, count, edges, edgeCount, first, flags);
+    else matchAs<i8, i64>(values, count, edges, edgeCount, first, flags);
+  } else if (width === 8) matchAs<u64, u64>(values, count, edges, edgeCount, first, flags);
+  else if (width === 4) matchAs<u32, u64>(values, count, edges, edgeCount, first, flags);
+  else if (width === 2) matchAs<u16, u64>(values, count, edges, edgeCount, first, flags);
+  else matchAs<u8, u64>(values, count, edges, edgeCount, first, flags);
+}
+
+/** Edges are doubles. */
+export function matchFloats(
+  values: usize,
+  width: u32,
+  matchesNaN: bool,
+  count: u32,
+  edges: usize,
+  edgeCount: u32,
+  startsIn: bool,
+  flags: usize,
+): void {
+  if (width === 8) matchAs<f64, f64>(values, count, edges, edgeCount, u32(startsIn), flags);
+  else matchAs<f32, f64>(values, count, edges, edgeCount, u32(startsIn), flags);
+  // No edge lies at or below a NaN.
+  if (matchesNaN === startsIn) return;
+  for (let i: u32 = 0; i < count; i++) {
+    const value = width === 8 ? load<f64>(values + (i << 3)) : <f64>load<f32>(values + (i << 2));
+    if (isNaN(value)) store<u8>(flags + i, u8(matchesNaN));
+  }
+}
+
+/** @inline */
+function isWideAtMost(a: usize, b: usize, width: u32): bool {
+  let at = width - 4;
+  if (load<i32>(a + at) !== load<i32>(b + at)) return load<i32>(a + at) < load<i32>(b + at);
+  do at -= 4;
+  while (at > 0 && load<u32>(a + at) === load<u32>(b + at));
+  return load<u32>(a + at) <= load<u32>(b + at);
+}
+
+/** Signed little-endian integers of more than 8 bytes, with edges of the same width. */
+export function matchWide(
+  values: usize,
+  width: u32,
+  count: u32,
+  edges: usize,
+  edgeCount: u32,
+  startsIn: bool,
+  flags: usize,
+): void {
+  for (let i: u32 = 0; i < count; i++) {
+    let low: u32 = 0;
+    for (let high = edgeCount; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (isWideAtMost(edges + middle * width, values + i * width, width)) low = middle + 1;
+      else high = middle;
+    }
+    store<u8>(flags + i, (u32(startsIn) ^ low) & 1);
+  }
+}
+
+/** @inline */
+function isViewAtMost(view: usize, bytes: usize, size: u32): bool {
+  const own = load<u32>(view);
+  const shared = min(load<u32>(view, 4), size);
+  for (let at: u32 = 0; at < shared; at += 16) {
+    const differing = i8x16.bitmask(i8x16.ne(v128.load(own + at), v128.load(bytes + at)));
+    if (differing === 0) continue;
+    at += ctz(differing);
+    if (at < shared) return load<u8>(own + at) < load<u8>(bytes + at);
+  }
+  return load<u32>(view, 4) <= size;
+}
+
+/** Bytes of a fixed width, or views for a width of 0. Edges are views. */
+export function matchBytes(
+  values: usize,
+  width: u32,
+  count: u32,
+  edges: usize,
+  edgeCount: u32,
+  startsIn: bool,
+  flags: usize,
+): void {
+  for (let i: u32 = 0; i < count; i++) {
+    const bytes = width === 0 ? <usize>load<u32>(values + (i << 3)) : values + i * width;
+    const size = width === 0 ? load<u32>(values + (i << 3), 4) : width;
+    let low: u32 = 0;
+    for (let high = edgeCount; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (isViewAtMost(edges + (middle << 3), bytes, size)) low = middle + 1;
+      else high = middle;
+    }
+    store<u8>(flags + i, (u32(startsIn) ^ low) & 1);
+  }
+}
