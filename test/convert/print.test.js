@@ -7,6 +7,7 @@ import { printTables } from '../../build/convert/out/index.js';
 import { Schema, Table } from '../../build/index.js';
 import { fromFloat16, toFloat16 } from '../../build/table/float16.js';
 import { makeVector } from '../../build/table/vector.js';
+import { Random } from '../support/random.js';
 
 async function printed(table, format, options) {
   const parts = [];
@@ -30,17 +31,16 @@ const linesOf = async (table) => (await printed(table, 'csv', { header: false })
 const numberLines = (type, values) => linesOf(tableOf(type, values.length, { values }));
 const digitsOf = (text) => text.replace(/e.*|[-.]/g, '').replace(/^0+|0+$/g, '');
 
-let seed = 7;
-const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0);
-const below = (limit) => Math.floor((random() / 2 ** 32) * limit);
-const randomWords = (length) => Uint32Array.from({ length }, () => random() ^ (random() >>> 16)).buffer;
+const random = new Random(7);
+const below = (limit) => random.int(0, limit - 1);
+const randomWords = (length) => random.bytes(length * 4).buffer;
 
 test('a double has the digits that JavaScript gives it, and never looks like an integer', async () => {
   const values = Float64Array.from([
     ...new Float64Array(randomWords(100_000)),
     ...Array.from({ length: 2098 }, (_, i) => 2 ** (i - 1074)),
     ...Array.from({ length: 630 }, (_, i) => Number(`1e${i - 322}`)),
-    ...Array.from({ length: 30_000 }, () => (random() * below(1e6)) / 10 ** below(22)),
+    ...Array.from({ length: 30_000 }, () => (below(2 ** 32) * below(1e6)) / 10 ** below(22)),
     ...[0, -0, Number.MAX_VALUE, Infinity, -Infinity, 2 ** 53 + 2, 0.1 + 0.2, 999999999999.999],
   ]);
   for (const [i, line] of (await numberLines('double', values)).entries()) {
