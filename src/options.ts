@@ -17,6 +17,10 @@ export const anything: Check = () => {};
 export const aBoolean = expecting('true or false', (value) => typeof value === 'boolean');
 export const aString = expecting('text', (value) => typeof value === 'string');
 export const aFunction = expecting('a function', (value) => typeof value === 'function');
+export const aSignal = expecting(
+  'an AbortSignal',
+  (value) => typeof (value as AbortSignal | null)?.aborted === 'boolean',
+);
 export const anArray = expecting('an array', Array.isArray);
 export const anObject = expecting(
   'an object',

@@ -1,5 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { InlayError } from '../errors.js';
+import { InlayError, throwIfAborted } from '../errors.js';
 import { narrowed, resolvePath } from '../schema/paths.js';
 import type { RowOf } from '../schema/row-type.js';
 import { resolveSchema, Schema } from '../schema/schema.js';
@@ -94,7 +94,10 @@ export class Dataset<Defaults = object> {
       const table = new Table<RowWith<Defaults, O>>(type, [...rest, batch], context);
       const size = batchSize ?? table.numRows;
       let start = 0;
-      for (; size > 0 && start + size <= table.numRows; start += size) yield table.slice(start, start + size);
+      for (; size > 0 && start + size <= table.numRows; start += size) {
+        throwIfAborted(options.signal);
+        yield table.slice(start, start + size);
+      }
       rest = table.slice(start).batches;
     }
     if (rest.length > 0) yield new Table(type, rest, context);

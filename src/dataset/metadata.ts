@@ -1,7 +1,7 @@
 // A footer in the terms that users see.
 import { CODEC_NAMES } from '../codec/codec.js';
 import { located } from '../errors.js';
-import { encodingName, PHYSICAL_NAMES } from '../format/constants.js';
+import { encodingName, PHYSICAL_NAMES, Physical } from '../format/constants.js';
 import { type ColumnChunk, chunkRange, type Statistics } from '../format/footer.js';
 import { storedValues } from '../read/stored-values.js';
 import type { Leaf } from '../schema/columns.js';
@@ -72,7 +72,13 @@ function statisticsOf(leaf: Leaf, statistics: Statistics, options: ValueOptions)
       return undefined;
     }
   };
-  const { min, max, isMinExact, isMaxExact, nullCount, nanCount, distinctCount } = statistics;
+  // The deprecated bounds order every value as a signed number.
+  const isSigned =
+    leaf.physical < Physical.bytes &&
+    leaf.physical !== Physical.int96 &&
+    (leaf.type.kind !== 'int' || leaf.type.signed);
+  const { signedMin, signedMax } = isSigned ? statistics : ({} as Statistics);
+  const { min = signedMin, max = signedMax, isMinExact, isMaxExact, nullCount, nanCount, distinctCount } = statistics;
   return { min: boundOf(min), max: boundOf(max), isMinExact, isMaxExact, nullCount, nanCount, distinctCount };
 }
 

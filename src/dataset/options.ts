@@ -3,7 +3,7 @@ import { aWhere, type Where } from '../filter/where.js';
 import type { StorageOptions } from '../io/store.js';
 import { STORAGE_CHECK } from '../io/stores.js';
 import { DEFAULT_LIMITS, type Limits } from '../limits.js';
-import { aBoolean, aFunction, anArray, anObject, type Check, expecting, optionsOf, wholeNumber } from '../options.js';
+import { aBoolean, aFunction, anArray, aSignal, type Check, expecting, optionsOf, wholeNumber } from '../options.js';
 import type { ColumnPath } from '../schema/paths.js';
 import { resolveSchema, type SchemaInput } from '../schema/schema.js';
 import { VALUE_CHECKS, type ValueOptions } from '../table/values/reader.js';
@@ -54,7 +54,7 @@ export const READ_CHECKS: Record<keyof ReadOptions, Check> = {
   rowGroups: expecting('an array of whole numbers from 0', (value) => Array.isArray(value) && value.every(isIndex)),
   batchSize: wholeNumber(1),
   jobs: wholeNumber(1),
-  signal: anObject,
+  signal: aSignal,
   onProgress: aFunction,
   checksums: aBoolean,
   limits: optionsOf(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, wholeNumber(0)]))),

@@ -1,6 +1,7 @@
 // Sources for the files that users hold themselves.
 import { InlayError, located } from '../errors.js';
 import { show } from '../show.js';
+import { unlessAborted } from './abort.js';
 import type { Source, Store } from './store.js';
 
 /** Any file that can be read at an offset. */
@@ -29,12 +30,12 @@ export function bytesSource(bytes: Uint8Array, name = 'the given bytes'): Source
   };
 }
 
-/** Nothing is known of what a read costs, so little is read on a guess, and no gap. */
+/** Nothing is known of what a read costs, so nothing is read on a guess. */
 function customSource(custom: CustomSource, gap = 0): Source {
   const { size, name = 'the given source' } = custom;
-  async function read(offset: number, length: number): Promise<Uint8Array> {
+  async function read(offset: number, length: number, signal?: AbortSignal): Promise<Uint8Array> {
     try {
-      const result = await custom.read(offset, length);
+      const result = await unlessAborted(() => custom.read(offset, length), signal);
       const bytes = asBytes(result);
       if (bytes?.length === length) return bytes;
       throw new InlayError('io', `read(${offset}, ${length}) gave ${show(bytes ?? result)}`);
@@ -46,9 +47,9 @@ function customSource(custom: CustomSource, gap = 0): Source {
     name,
     gap,
     read,
-    async tail(wanted) {
-      const length = Math.min(size, Math.max(8, Math.min(wanted, Math.max(gap, size >>> 7))));
-      return { size, bytes: await read(size - length, length) };
+    async tail(wanted, signal) {
+      const length = Math.min(size, Math.max(8, Math.min(wanted, gap)));
+      return { size, bytes: await read(size - length, length, signal) };
     },
     close: async () => {},
   };

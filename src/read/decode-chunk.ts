@@ -79,9 +79,11 @@ class ChunkDecoder {
     for (this.at = start; ; ) {
       const { offset, page, row, entries } = this.at;
       if (isFlat && row >= Math.min(selection.to, endRow)) return;
-      if (row === endRow && (offset >= end || entries! >= this.task.entries)) return;
+      // Only the count of entries shows whether the last row is whole.
+      if (row === endRow && (entries === undefined ? offset >= end : entries >= this.task.entries)) return;
       if (offset >= end && (end < this.task.range[1] || offset >= end + this.overrun())) {
-        throw corrupt(`the column ends after ${row} rows, where there should be ${endRow}`);
+        const [found, claimed] = row < endRow ? [`${row} rows`, endRow] : [`${entries} values`, this.task.entries];
+        throw corrupt(`the column ends after ${found}, where there should be ${claimed}`);
       }
       const found = offset === this.task.range[0] ? this.firstPage() : this.pages.pageAt(offset);
       const { type } = found.header;

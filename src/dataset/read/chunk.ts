@@ -109,6 +109,7 @@ export class ChunkReader {
       const cost = (this.cost * (selection.to - selection.from)) / this.rows;
       let ranges = this.isLocal ? [] : this.rangesFor(task.runs, selection, pages);
       for (let extra = SPARE_BYTES; ; extra *= 4) {
+        this.scan.fetcher.throwIfStopped();
         const bytes = this.isLocal ? this.scan.file.source.descriptor!() : await this.hold(ranges);
         const result = await this.scan.scheduler.run(decodeJob, { task, bytes }, cost);
         if ('overflow' in result) throw new VectorOverflow();
@@ -119,7 +120,9 @@ export class ChunkReader {
           return result.parts;
         }
         const [start, end] = result.missing;
-        ranges = mergeRanges([...ranges, [start, Math.max(end, Math.min(end + extra, this.range[1]))]]);
+        const inside: Range = [start, Math.min(end + extra, this.range[1])];
+        // What follows the chunk is another column's, unless the chunk's size proves to be too small.
+        ranges = mergeRanges([...ranges, gapsIn(bytes as Segment[], inside).length > 0 ? inside : result.missing]);
       }
     } catch (error) {
       throw error instanceof VectorOverflow ? error : this.located(error);

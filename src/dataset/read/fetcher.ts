@@ -1,5 +1,6 @@
 // Fetches ranges of a file. Those asked for in one turn of the event loop share requests where they lie close.
 import { nextTurn } from '#host/threads';
+import { InlayError, throwIfAborted } from '../../errors.js';
 import type { Source } from '../../io/store.js';
 import { clip, gapsIn, mergeRanges, type Range, type Segment } from '../../read/segments.js';
 import { concatBytes } from '../../table/reshape.js';
@@ -15,6 +16,7 @@ interface Request {
 export class Fetcher {
   private asked: Range[] = [];
   private requests: Promise<Request[]> | undefined;
+  private isStopped = false;
 
   /** `tail` is the end of the file, which came with its footer. */
   constructor(
@@ -39,12 +41,23 @@ export class Fetcher {
     return segments.length === 1 ? segments[0].bytes : concatBytes(segments.map((segment) => segment.bytes));
   }
 
+  /** Reads that were waiting for their turn must not fetch, or open the file again, once their scan has ended. */
+  stop(): void {
+    this.isStopped = true;
+  }
+
+  throwIfStopped(): void {
+    throwIfAborted(this.signal);
+    if (this.isStopped) throw new InlayError('io', 'the operation was cancelled');
+  }
+
   private async send(): Promise<Request[]> {
     // A local file has no latency to save, and a turn of a busy event loop can be long.
     await (this.source.descriptor ? undefined : nextTurn());
     const ranges = mergeRanges(this.asked, this.source.gap, LONGEST_REQUEST);
     this.asked = [];
     this.requests = undefined;
+    this.throwIfStopped();
     return ranges.map((range) => ({
       range,
       segment: this.source

@@ -77,6 +77,7 @@ export async function* scanBatches(
       yield* batches;
     }
   } finally {
+    scan.fetcher.stop();
     await scheduler.close();
   }
 }

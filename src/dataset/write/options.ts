@@ -1,6 +1,6 @@
 import type { StorageOptions } from '../../io/store.js';
 import { STORAGE_CHECK } from '../../io/stores.js';
-import { aFunction, anything, type Check, expecting, optionsOf, wholeNumber } from '../../options.js';
+import { aFunction, anything, aSignal, type Check, optionsOf, wholeNumber } from '../../options.js';
 import type { SchemaInput } from '../../schema/schema.js';
 import type { ThreadOptions } from '../../threads/scheduler.js';
 import { FILE_CHECKS, type FileOptions } from '../../write/plan.js';
@@ -34,7 +34,7 @@ export const WRITE_CHECKS: Record<keyof WriteOptions, Check> = {
   schema: anything,
   types: anything,
   jobs: wholeNumber(1),
-  signal: expecting('an AbortSignal', (value) => typeof (value as AbortSignal | null)?.aborted === 'boolean'),
+  signal: aSignal,
   onProgress: aFunction,
   storage: STORAGE_CHECK,
 };

@@ -1,4 +1,5 @@
 import { InlayError, located, throwIfAborted } from '../../errors.js';
+import { onAbort } from '../abort.js';
 import type { StorageOptions } from '../store.js';
 import { TransientError } from './failures.js';
 
@@ -85,14 +86,6 @@ export class Schedule {
       return () => this.waiting.delete(done);
     });
   }
-}
-
-/** Calls `action` when `signal` aborts, until the returned function is called. */
-export function onAbort(signal: AbortSignal | undefined, action: () => void): () => void {
-  // Node warns of a leak when many requests listen to one signal, so each listens to its own.
-  const own = signal && AbortSignal.any([signal]);
-  own?.addEventListener('abort', action, { once: true });
-  return () => own?.removeEventListener('abort', action);
 }
 
 /** `start` begins a wait, and returns the function that calls it off. */

@@ -97,13 +97,11 @@ export const readStrings: ValueReader = (vector, start, end) => {
 
 /** Reads bytes of a fixed size as UTF-8. */
 export function fixedStringReader(size: number): ValueReader {
-  const withOffsets = new WeakMap<Vector, Vector>();
+  let offsets = new Int32Array(0);
   return (vector, start, end) => {
-    if (!withOffsets.has(vector)) {
-      const offsets = new Int32Array(vector.length + 1).map((_, slot) => slot * size);
-      withOffsets.set(vector, makeVector(vector.length, { ...vector, offsets }));
-    }
-    return readFlat(withOffsets.get(vector)!, start, end);
+    if (offsets.length <= end) offsets = new Int32Array(vector.length + 1).map((_, slot) => slot * size);
+    const own = offsets.subarray(0, vector.length + 1);
+    return readFlat(makeVector(vector.length, { ...vector, offsets: own }), start, end);
   };
 }
 

@@ -1,8 +1,9 @@
 import { hidesRedirects, isCrossOrigin, transport } from '#host/io/remote';
 import { InlayError, throwIfAborted } from '../../../errors.js';
+import { onAbort } from '../../abort.js';
 import type { StorageOptions } from '../../store.js';
 import { causeOf, networkFailure } from '../failures.js';
-import { LONGEST_TIMER_MS, onAbort, Schedule } from '../schedule.js';
+import { LONGEST_TIMER_MS, Schedule } from '../schedule.js';
 import { percentDecode } from '../url.js';
 import type { Reply } from './reply.js';
 import { fetchTransport, type Outgoing, type Transport } from './transport.js';

@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import { Client, FTPError } from 'basic-ftp';
 import { InlayError } from '../../../errors.js';
+import { onAbort } from '../../abort.js';
 import { causeOf, networkFailure, redact, TransientError } from '../failures.js';
-import { onAbort } from '../schedule.js';
 import { nameOf, parseUrl, percentDecode } from '../url.js';
 
 export interface FtpAddress {
