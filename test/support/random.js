@@ -46,7 +46,7 @@ export class Random {
   }
 }
 
-const PIECES = ['a', 'b', 'Z', 'order ', '0', ' ', '"', ',', '\n', '\0', 'é', 'ß', '語', '\uffff', '😀', '\ufeff'];
+const PIECES = ['a', 'b', 'Z', 'order ', '0', ' ', '"', ',', '\n', '\0', 'é', 'ß', '語', '\uffff', '😀', '.\ufeff'];
 const PLACES = { ms: 3, us: 6, ns: 9 };
 
 function text(random) {

@@ -1,0 +1,75 @@
+// One row group, read a window at a time, and under masks.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { ParquetFile } from '../../build/dataset/read/file.js';
+import { GroupReader, Projection } from '../../build/dataset/read/group.js';
+import { sourceOf } from '../../build/io/sources.js';
+import { DEFAULT_LIMITS as limits } from '../../build/limits.js';
+import { valueReader } from '../../build/table/values/index.js';
+import { Scheduler } from '../../build/threads/scheduler.js';
+import { open, readMetadata, Table, toBytes } from '../../dist/node/index.js';
+import { temporaryFolder } from '../support/cli.js';
+import { assertSameRows } from '../support/compare.js';
+import { notationOf, Random, randomRows, randomSchema } from '../support/random.js';
+import { randomLayout } from '../support/random-layout.js';
+import { recordingSource } from '../support/sources.js';
+
+const path = join(temporaryFolder(), 'group.parquet');
+
+test('successive selections of random columns give their rows, with masks and without', async () => {
+  for (let seed = 0; seed < Number(process.env.SEEDS ?? 60); seed++) {
+    const random = new Random(seed);
+    const type = randomSchema(random, { columns: 2 });
+    const rows = randomRows(random, type, 400);
+    const bytes = await toBytes(rows, { ...randomLayout(random, type), schema: notationOf(type), rowGroupSize: 400 });
+    const source = await sourceOf(recordingSource(bytes));
+    const file = await ParquetFile.open(source, { limits });
+    const group = new GroupReader(
+      { file, fetcher: file.fetcher(), scheduler: new Scheduler(), checksums: true, limits },
+      0,
+    );
+    const [columns, skips] = [new Projection(file.schema.root), random.chance(0.5)];
+    const checks = [];
+    for (let from = random.int(0, 9), to; from < rows.length; from = to + random.pick([0, 0, 30])) {
+      to = Math.min(from + random.int(1, 120), rows.length);
+      const share = random.pick([0.02, 0.5, 0.95, 1]);
+      const mask = share < 1 ? new Uint8Array(to - from).map(() => random.chance(share)) : undefined;
+      const expected = rows.slice(from, to).filter((_, i) => !mask || mask[i]);
+      const check = (vector) =>
+        assertSameRows(valueReader(file.schema.type)(vector, 0, vector.length), expected, `seed ${seed}`);
+      checks.push(group.read(columns, { from, to, mask, count: expected.length }, skips).then(check));
+    }
+    await Promise.all(checks);
+  }
+});
+
+test('a huge row group streams in many windows, and each byte is fetched about once', async () => {
+  const count = 240_000;
+  const padding = 'x'.repeat(300);
+  const columns = {
+    id: Int32Array.from({ length: count }, (_, i) => i),
+    // Few values at first and then all distinct, so that bytes lie unevenly among the rows.
+    text: Array.from({ length: count }, (_, i) => (i < count / 2 ? `few ${i % 5}` : `${i}${padding}`)),
+    list: Array.from({ length: count }, (_, i) => (i < 40_000 ? [i, i, i, i, i, i, i] : i % 3 ? [-i] : [])),
+  };
+  const table = Table.fromColumns(columns);
+  const bytes = await toBytes(table, { rowGroupSize: count, compression: 'none', pageIndex: false, dictionary: true });
+  assert.equal((await readMetadata(bytes)).rowGroups.length, 1);
+  writeFileSync(path, bytes);
+  const custom = recordingSource(bytes);
+  for (const source of [path, custom]) {
+    const dataset = await open(source);
+    let [start, windows] = [0, 0];
+    for await (const batch of dataset.batches()) {
+      assert.ok(batch.equals(table.slice(start, start + batch.numRows)), `the rows from ${start}`);
+      start += batch.numRows;
+      windows++;
+    }
+    await dataset.close();
+    assert.equal(start, count);
+    assert.ok(windows >= 4, `${windows} windows`);
+  }
+  assert.ok(custom.bytesRead < bytes.length * 1.1, `${custom.bytesRead} of ${bytes.length} bytes`);
+});
