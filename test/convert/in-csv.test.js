@@ -36,6 +36,8 @@ for (const [name, text] of Object.entries(SAVED)) {
   test(`a file with ${name} reads as the clean one`, async () => {
     assert.deepEqual((await read(text)).rows, ROWS);
     assert.deepEqual((await read(streamOf(text, 1))).rows, ROWS);
+    const schema = { id: 'int64', name: 'string', price: 'string' };
+    if (!name.includes('bare')) assert.equal((await read(text, 'csv', { schema })).table.numRows, 2);
   });
 }
 

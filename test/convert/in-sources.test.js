@@ -131,6 +131,13 @@ test('the command reads a pipe by its path, and leaves no output after a fault',
   assert.deepEqual([status, readdirSync(cwd)], [1, []]);
 });
 
+test('the build for browsers keeps a stream in memory, and inflates it', async () => {
+  const browser = await import('../../dist/browser/index.js');
+  const source = new Blob([gzipSync(`a\n${'1\n'.repeat(700_000)}x\n`)]).stream();
+  const { rows, schema } = await browser.convert(source, null, { from: 'csv' });
+  assert.deepEqual([rows, schema.fields], [700_001, [{ name: 'a', type: 'string' }]]);
+});
+
 test('a signal stops the reading', async () => {
   await refused(read(CSV, 'csv', { signal: AbortSignal.abort() }), /aborted/);
 });

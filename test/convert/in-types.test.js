@@ -58,7 +58,7 @@ test('a column that any type would change stays text', async () => {
     const { type, values } = await column(cells);
     assert.deepEqual([type, values], ['string', cells]);
   }
-  assert.deepEqual((await column(['1', '""', ''])).values, ['1', '', null]);
+  for (const one of ['1', '"1"']) assert.deepEqual((await column([one, '""', ''])).values, ['1', '', null]);
 });
 
 test('a note names the value that keeps a column text, and the option for it', async () => {
@@ -128,6 +128,7 @@ test('options name the spelling of dates, numbers and nulls', async () => {
   assert.deepEqual(await valuesOf(['01/02/2024'], { dateFormat: 'DD/MM/YYYY' }), ['2024-02-01']);
   assert.deepEqual(await valuesOf(['01/02/24'], { dateFormat: '%m/%d/%y' }), ['2024-01-02']);
   assert.deepEqual(await valuesOf(['20240102'], { dateFormat: 'yyyymmdd' }), ['2024-01-02']);
+  assert.deepEqual(await valuesOf(['2024111'], { dateFormat: 'YYYYMMDD' }), [2024111n]);
   assert.deepEqual(await valuesOf(['Sept 3, 2024'], { dateFormat: 'MMM D, YYYY' }), ['2024-09-03']);
   assert.deepEqual(await valuesOf(['2.1.2024 03:04:05.5'], { dateFormat: 'D.M.YYYY HH:mm:ss' }), [
     new Date('2024-01-02T03:04:05.5Z'),

@@ -63,6 +63,13 @@ export class Inquiry {
     const allowsComma = this.laid.every(({ layout }) => layout.format === 'csv' && layout.delimiter === SEMICOLON);
     const chooser = new Chooser({ types, spellings, isJson: runner.isJson, allowsComma, note: runner.note });
     const chosen = chooser.rowType(evidence, this.rows);
+    if (
+      this.rows === 1 &&
+      runner.format === 'json' &&
+      this.laid.some(({ layout }) => layout.format === 'json' && !layout.inArray)
+    ) {
+      runner.note('the input is one value and not an array of records, so it makes one row');
+    }
     if (chosen.type.fields.length > 0) return chosen;
     const reason = `it has ${this.rows === 0 ? 'no records' : 'only empty objects'}, so it has no columns; --schema gives them`;
     throw new InlayError('invalid-file', reason, { file: this.laid[0].text.name });

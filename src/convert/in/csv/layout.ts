@@ -127,13 +127,14 @@ function layoutOf(trial: Trial, from: Mark, context: CsvContext): CsvLayout {
     );
   }
   const below = rows.slice(first + Number(hasHeader)).filter((row) => !isBlankLine(row));
-  const isPositional = schema !== undefined && (isExact || isEmpty || !hasHeader);
   const written = hasHeader && top ? writtenNames(top, !!options.raw) : (top?.cells.map(() => '') ?? []);
   // A delimiter may end each row of values, and not the header.
   const hasSpare =
+    hasHeader &&
     written.length > 1 &&
     below.length > 1 &&
     below.every(({ cells }) => cells.length === written.length + 1 && cells.at(-1) === '');
+  const isPositional = schema !== undefined && ((isExact && !hasSpare) || isEmpty || !hasHeader);
   const names = isPositional
     ? schema.fields.map((field) => field.name)
     : distinctNames(hasSpare ? [...written, ''] : written);

@@ -90,6 +90,7 @@ function writePair(target: usize, mark: u32, value: u32): usize {
 
 function respellDate(at: usize, end: usize, program: usize, target: usize): usize {
   memory.fill(PARTS, 0, 32);
+  const origin = at;
   let hasClock = false;
   let fraction = at;
   let fractionEnd = at;
@@ -99,7 +100,9 @@ function respellDate(at: usize, end: usize, program: usize, target: usize): usiz
       if (at === end) break;
     } else if (step <= SHORT_YEAR) {
       at = min(pastDigits(at, end), at + (step === YEAR ? 4 : 2));
-      if (at - start < <usize>(step === YEAR ? 4 : step === MONTH || step === DAY || step === HOUR ? 1 : 2)) return 0;
+      // Without a mark before it, a part of one digit would make 2024111 either of two days.
+      const mayBeShort = step <= HOUR && (start === origin || digitAt(start - 1) > 9);
+      if (at - start < <usize>(step === YEAR ? 4 : mayBeShort ? 1 : 2)) return 0;
       const value = <u32>digitsValue(start, at);
       // As in POSIX, 69 is 1969 and 68 is 2068.
       if (step === SHORT_YEAR) setPart(YEAR, value + (value < 69 ? 2000 : 1900));

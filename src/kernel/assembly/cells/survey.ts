@@ -1,16 +1,7 @@
 // Finds what the cells of a column could be read as.
 import { BARE, endOf, NUMBER, QUOTED, SPACE, STRING, startOf } from '../shared/cell';
-import { DASH, digitAt, PLUS } from '../shared/digits';
-import {
-  hasZone,
-  MALFORMED,
-  nanos,
-  OUT_OF_RANGE,
-  PARSED,
-  parseDate,
-  parseInteger,
-  parseTimestamp,
-} from '../shared/parse';
+import { DASH, digitAt, PLUS, pastDigits } from '../shared/digits';
+import { hasZone, nanos, OUT_OF_RANGE, PARSED, parseDate, parseInteger, parseTimestamp } from '../shared/parse';
 import {
   exponent,
   fateInDouble,
@@ -47,6 +38,9 @@ const PAST_NANOS: u32 = 8192;
 const EMPTY: u32 = 16384;
 const UNQUOTED: u32 = 32768;
 const DOUBTFUL: u32 = 65536;
+
+/** Nanosecond timestamps reach this many days from 1970. */
+const NANOS_DAYS = 106751;
 
 /** After this many more cells of text than of other kinds, the rest can teach nothing. */
 const PATIENCE: u32 = 8;
@@ -86,16 +80,22 @@ function judgeNumber(at: usize, end: usize, isLossy: bool): u32 {
 function judgeInstant(at: usize, end: usize): u32 {
   if (end - at === 10) {
     if (parseDate(at, end, VALUE) !== PARSED) return TEXT;
-    return abs(load<i32>(VALUE)) < 106751 ? DATE : DATE | PAST_NANOS;
+    return abs(load<i32>(VALUE)) < NANOS_DAYS ? DATE : DATE | PAST_NANOS;
   }
   const outcome = parseTimestamp(at, end, 9, 8, VALUE);
-  if (outcome === MALFORMED || (outcome !== PARSED && outcome !== OUT_OF_RANGE)) return TEXT;
+  if (outcome !== PARSED && outcome !== OUT_OF_RANGE) return TEXT;
   const unit = <u32>nanos % 1000 !== 0 ? NANOS : <u32>nanos % 1000000 !== 0 ? MICROS : 0;
   return (hasZone ? ZONED : LOCAL) | unit | (outcome === PARSED ? 0 : PAST_NANOS);
 }
 
 /** A string of JSON is never a number or a boolean. @inline */
 function judge(at: usize, end: usize, isString: bool, isLossy: bool): u32 {
+  // The commonest cell is a short whole number.
+  const isDigits = !isString && end - at - 1 < 15 && pastDigits(at, end) === end;
+  if (isDigits && digitAt(at) !== 0) {
+    whole = max(whole, <i32>(end - at));
+    return INTEGER;
+  }
   if (end - at >= 10 && <u32>load<u8>(at, 4) === DASH && <u32>load<u8>(at, 7) === DASH) return judgeInstant(at, end);
   if (!isString) {
     if (readNumber(at, end)) return judgeNumber(at, end, isLossy);
@@ -118,6 +118,7 @@ export function surveyCells(views: usize, kinds: usize, count: u32, spelling: us
   let doubted: u32 = 0;
   for (let slot: u32 = 0; slot < count; slot++) {
     const kind = <u32>load<u8>(kinds + slot);
+    if (kind <= BARE) seen |= UNQUOTED;
     if (kind === 0) continue;
     let at = startOf(views, slot);
     let end = endOf(views, slot);
@@ -125,7 +126,6 @@ export function surveyCells(views: usize, kinds: usize, count: u32, spelling: us
       seen |= EMPTY;
       continue;
     }
-    if (kind === BARE) seen |= UNQUOTED;
     if (kind <= QUOTED) {
       while (<u32>load<u8>(at) === SPACE && at < end) at++;
       while (<u32>load<u8>(end - 1) === SPACE && at < end) end--;
