@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { createWriter, readRows, readTable, Table, toBytes, write } from '../../dist/node/index.js';
+import { readFileSync } from 'node:fs';
+import { assertSameRows } from '../support/compare.js';
+import { duckRows } from '../support/duckdb.js';
+import { DUCKDB_LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
+import { footerOf, newPath, randomOptions, range } from './support.js';
+
+const sameBytes = (a, b, context) => assert.ok(Buffer.compare(a, b) === 0, `${context}: the bytes differ`);
+
+test('random schemas, encodings and page sizes read back', async () => {
+  for (let seed = 0; seed < 150; seed++) {
+    const random = new Random(seed);
+    const schema = randomSchema(random);
+    const rows = randomRows(random, schema, random.pick([0, 1, 40, 300]));
+    const bytes = await toBytes(rows, { schema: notationOf(schema), ...randomOptions(random, schema) });
+    assertSameRows(await readRows(bytes), rows, `seed ${seed}`);
+  }
+});
+
+test('DuckDB reads the same rows', async () => {
+  const path = newPath();
+  // DuckDB splits the byte streams of floats alone, and takes deltas of bytes only for those of any length.
+  const allows = (type, encoding) =>
+    encoding === 'byte_stream_split'
+      ? /^(float$|double)/.test(type)
+      : encoding !== 'delta_byte_array' || /^(string|enum|json|bytes$)/.test(type);
+  for (let seed = 0; seed < 80; seed++) {
+    const random = new Random(seed);
+    const schema = randomSchema(random, { leaves: DUCKDB_LEAVES });
+    const rows = randomRows(random, schema, random.pick([0, 40, 300]));
+    await write(path, rows, { schema: notationOf(schema), ...randomOptions(random, schema, allows) });
+    assertSameRows(await duckRows(path), rows, `seed ${seed}`);
+  }
+});
+
+test('every form of the same data gives the same bytes', async () => {
+  for (let seed = 0; seed < 30; seed++) {
+    const random = new Random(seed);
+    const type = randomSchema(random, { depth: 2 });
+    const rows = randomRows(random, type, seed % 10 === 0 ? 9000 : 400);
+    const schema = notationOf(type);
+    const options = { schema, rowGroupSize: random.pick([undefined, 150]) };
+    const expected = await toBytes(rows, options);
+    const padded = [...randomRows(random, type, 13), ...rows, ...rows.slice(0, 5)];
+    const read = await readTable(await toBytes(padded, { schema, dictionary: true, rowGroupSize: 170 }));
+    sameBytes(await toBytes(read.slice(13, -5), options), expected, `a sliced Table, seed ${seed}`);
+    async function* mixed() {
+      yield* rows.slice(0, 70);
+      yield read.slice(83, 200);
+      yield rows.slice(187);
+    }
+    sameBytes(await toBytes(mixed(), options), expected, `a stream, seed ${seed}`);
+    const path = newPath();
+    const writer = createWriter(path, options);
+    for (const row of rows) void writer.write(row);
+    await writer.close();
+    sameBytes(readFileSync(path), expected, `a writer, seed ${seed}`);
+  }
+});
+
+test('row groups end by size at the same row, with or without dictionaries', async () => {
+  const rows = range(1100, (i) => ({ text: i % 50 ? String(i % 3).repeat(2 ** 16) : null }));
+  const options = { schema: { text: 'string|null' } };
+  const bytes = await toBytes(rows, options);
+  assert.deepEqual(footerOf(bytes).rowGroups.map((group) => group.numRows), [1045, 55]);
+  sameBytes(await toBytes(await readTable(bytes), options), bytes, 'a Table');
+});
+
+test('every codec gives the same bytes at 1, 2 and 5 jobs', async () => {
+  const rows = range(12_000, (i) => ({ id: i, name: `name ${i % 977}`, tags: range(i % 3, (j) => i * j), x: i / 7 }));
+  const table = Table.fromRows(rows).slice(3);
+  // A large write starts the workers, which small ones then use.
+  const large = Table.concat(range(40, () => table));
+  sameBytes(await toBytes(large, { jobs: 5 }), await toBytes(large, { jobs: 1 }), 'a large file');
+  for (const compression of ['none', 'snappy', 'gzip', 'zstd', 'brotli', 'lz4', 'lzo']) {
+    const options = { compression, rowGroupSize: 3000 };
+    const expected = await toBytes(table, { ...options, jobs: 1 });
+    for (const jobs of [2, 5]) sameBytes(await toBytes(table, { ...options, jobs }), expected, compression);
+  }
+  assertSameRows(table.toRows(), rows.slice(3), "the caller's Table");
+});
+
+test('dictionary indices of every width, in runs and out of them, read back', async () => {
+  const random = new Random(1);
+  for (let width = 1; width <= 18; width++) {
+    const values = Int32Array.from({ length: 2 ** width + 500 }, (_, i) => (i % 2 ** width) * (width % 2 ? 1 : 7919));
+    for (let i = 2 ** width; i < values.length; i++) if (random.chance(0.8)) values[i] = values[i - 1];
+    const bytes = await toBytes(Table.fromColumns({ values }), { dictionary: true });
+    assert.deepEqual((await readTable(bytes)).column('values').toTypedArray(), values);
+  }
+});
+
+test('a stream takes its types from its first row group, however they unfold', async () => {
+  const rows = [{ a: null }, { a: 1, o: {} }, { a: 2n, o: { x: [] } }, { o: { x: ['y'] }, b: true }];
+  assert.deepEqual(await readRows(await toBytes(rows.values())), [
+    { a: null, o: null, b: null },
+    { a: 1n, o: { x: null }, b: null },
+    { a: 2n, o: { x: [] }, b: null },
+    { a: null, o: { x: ['y'] }, b: true },
+  ]);
+  await assert.rejects(toBytes([{ a: 1 }, { a: 1, b: 2 }].values(), { rowGroupSize: 1 }), { column: 'b', row: 2 });
+});
+
+test('a Table is converted to a given schema, or refused with its column and row', async () => {
+  const table = Table.fromRows([{ a: 1, b: { c: 5n } }, { a: 300, b: { c: null } }]);
+  const schema = { b: { c: 'double|null' }, a: 'decimal(5,1)', extra: 'string|null' };
+  assert.deepEqual(await readRows(await toBytes(table, { schema })), [
+    { b: { c: 5 }, a: '1.0', extra: null },
+    { b: { c: null }, a: '300.0', extra: null },
+  ]);
+  await assert.rejects(toBytes(table, { types: { a: 'int8' } }), { code: 'invalid-value', column: 'a', row: 2 });
+  await assert.rejects(toBytes(table, { types: { 'b.c': 'int64' }, rowGroupSize: 1 }), { column: 'b.c', row: 2 });
+  await assert.rejects(toBytes(table, { schema: { a: 'int32' } }), /no field "b"/);
+  await assert.rejects(toBytes(table, { types: { aa: 'int32' } }), /did you mean "a"/);
+  const lists = Table.fromRows([{ l: [1, 2] }, { l: [] }, { l: [3, null] }]);
+  await assert.rejects(toBytes(lists, { schema: { l: '[]int32' } }), { column: 'l', row: 3 });
+});
