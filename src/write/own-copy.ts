@@ -65,3 +65,13 @@ export function ownCopy(type: Type, vector: Vector): Vector {
   copier.finish();
   return copy;
 }
+
+const disposables = new WeakSet<Vector>();
+
+/** Marks a vector whose buffers nothing else holds, so that the file that takes it whole may free them after use. */
+export function disposable(vector: Vector): Vector {
+  disposables.add(vector);
+  return vector;
+}
+
+export const isDisposable = (vector: Vector): boolean => disposables.has(vector);

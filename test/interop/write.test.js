@@ -9,12 +9,13 @@ import { python, pythonJson } from '../support/python.js';
 import { LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
 import { newFolder, newPath, randomOptions, range } from '../write/support.js';
 
-async function randomFiles(count, leaves, optionsOf) {
+async function randomFiles(count, leaves, optionsOf, hasMaps = true) {
   const folder = newFolder();
   const files = [];
   for (let seed = 0; seed < count; seed++) {
     const random = new Random(seed);
     const schema = randomSchema(random, { leaves });
+    if (!hasMaps && notationOf(schema).includes('map(')) continue;
     const [path, rows] = [join(folder, `${seed}.parquet`), randomRows(random, schema, 200)];
     await write(path, rows, { schema: notationOf(schema), ...optionsOf(random, schema) });
     files.push({ path, rows });
@@ -38,9 +39,12 @@ def copy(a, b): pq.write_table(pq.ParquetFile(a, page_checksum_verification=True
 });
 
 test('Polars reads default files, and writes the same rows back', async () => {
-  const leaves = Object.keys(LEAVES).filter((name) => /^(bool|u?int(8|16|32|64)|float$|double|string|bytes$|date|timestamp|decimal\((9|18|38))/.test(name));
+  const leaves = Object.keys(LEAVES).filter((name) =>
+    /^(bool|u?int(8|16|32|64)|float$|double|string|bytes$|date|timestamp|decimal\((9|18|38))/.test(name),
+  );
   await assertCopied(
-    await randomFiles(60, leaves, (random) => ({ pageVersion: random.pick([1, 2]) })),
+    // Polars gives a map as a list.
+    await randomFiles(150, leaves, (random) => ({ pageVersion: random.pick([1, 2]) }), false),
     `import polars as pl
 def copy(a, b): pl.read_parquet(a).write_parquet(b)`,
   );
@@ -95,10 +99,19 @@ test("default files are no larger than pyarrow's", async () => {
   for (const count of [3, 1000, 200_000]) {
     for (const [name, make] of Object.entries(shapes)) {
       paths.push(join(folder, `${name}-${count}`));
-      await write(paths.at(-1), range(count, (i) => ({ value: make(i) })));
+      await write(
+        paths.at(-1),
+        range(count, (i) => ({ value: make(i) })),
+      );
     }
   }
-  python("import sys, pyarrow.parquet as pq\nfor p in sys.argv[1:]: pq.write_table(pq.read_table(p), p + '.copy')", ...paths);
+  python(
+    "import sys, pyarrow.parquet as pq\nfor p in sys.argv[1:]: pq.write_table(pq.read_table(p), p + '.copy')",
+    ...paths,
+  );
   const sizes = paths.map((path) => [path, statSync(path).size, statSync(`${path}.copy`).size]);
-  assert.deepEqual(sizes.filter(([, ours, theirs]) => ours > theirs), []);
+  assert.deepEqual(
+    sizes.filter(([, ours, theirs]) => ours > theirs),
+    [],
+  );
 });

@@ -5,7 +5,11 @@ import { duck, sqlText } from '../support/duckdb.js';
 import { Random } from '../support/random.js';
 import { chunkOf, footerOf, newPath, range } from './support.js';
 
-const fileOf = (type, values, options) => toBytes(values.map((v) => ({ v })), { schema: { v: type }, ...options });
+const fileOf = (type, values, options) =>
+  toBytes(
+    values.map((v) => ({ v })),
+    { schema: { v: type }, ...options },
+  );
 const chunk = async (...args) => chunkOf(await fileOf(...args));
 const hex = (bytes) => Buffer.from(bytes).toString('hex');
 const text = (bytes) => new TextDecoder('utf-8', { fatal: true }).decode(bytes);
@@ -25,7 +29,11 @@ test("bounds follow each type's own order", async () => {
     ['double', [-0, -0, -0, -0, -0], '0000000000000080', '0000000000000000'],
   ]) {
     const { statistics, columnIndex } = await chunk(type, values);
-    assert.deepEqual([statistics.min, statistics.max, ...columnIndex.mins, ...columnIndex.maxes].map(hex), [min, max, min, max], type);
+    assert.deepEqual(
+      [statistics.min, statistics.max, ...columnIndex.mins, ...columnIndex.maxes].map(hex),
+      [min, max, min, max],
+      type,
+    );
     assert.equal(statistics.nullCount, 0);
   }
 });
@@ -39,7 +47,10 @@ test('NaNs are counted, and a page of nothing else forbids a column index', asyn
 });
 
 test('types without an order have counts but no bounds', async () => {
-  for (const [type, value] of [['int96', new Date(0)], ['interval', { days: 1 }]]) {
+  for (const [type, value] of [
+    ['int96', new Date(0)],
+    ['interval', { days: 1 }],
+  ]) {
     const { statistics, columnIndex } = await chunk(`${type}|null`, [value, null]);
     assert.deepEqual([statistics, columnIndex], [{ nullCount: 1 }, undefined]);
   }
@@ -53,7 +64,10 @@ test('long bounds are cut between characters, and marked as inexact', async () =
     [`${stem}a\ud7ffx`, `${stem}a\ud7ff`, `${stem}a\ue000`],
   ]) {
     const { statistics } = await chunk('string', [value]);
-    assert.deepEqual([text(statistics.min), text(statistics.max), statistics.isMinExact, statistics.isMaxExact], [min, max, false, false]);
+    assert.deepEqual(
+      [text(statistics.min), text(statistics.max), statistics.isMinExact, statistics.isMaxExact],
+      [min, max, false, false],
+    );
   }
   const highest = (await chunk('bytes', [new Uint8Array(70).fill(255)])).statistics;
   assert.deepEqual([highest.min.length, highest.max.length, highest.isMaxExact], [64, 70, true]);
@@ -64,11 +78,26 @@ test('long bounds are cut between characters, and marked as inexact', async () =
 test('the page index tells null pages, the order of bounds, levels and sizes', async () => {
   const order = async (values) => (await chunk('int32', values, { pageSize: 4 })).columnIndex.boundaryOrder;
   assert.deepEqual([await order([1, 3, 2]), await order([1, 1, 2]), await order([2, 1, -1])], [0, 1, 2]);
-  const { columnIndex, sizeStatistics, pages } = await chunk('([]string|null)|null', [['ab', null, 'c'], null, []], { pageSize: 1 });
-  assert.deepEqual(pages.map((page) => page.firstRow), [0, 1, 2]);
-  assert.deepEqual([columnIndex.nullPages, columnIndex.nullCounts], [[false, true, true], [1, 1, 1]]);
+  const { columnIndex, sizeStatistics, pages } = await chunk('([]string|null)|null', [['ab', null, 'c'], null, []], {
+    pageSize: 1,
+  });
+  assert.deepEqual(
+    pages.map((page) => page.firstRow),
+    [0, 1, 2],
+  );
+  assert.deepEqual(
+    [columnIndex.nullPages, columnIndex.nullCounts],
+    [
+      [false, true, true],
+      [1, 1, 1],
+    ],
+  );
   assert.deepEqual(columnIndex.definitionHistograms, [0, 0, 1, 2, 1, 0, 0, 0, 0, 1, 0, 0]);
-  assert.deepEqual(sizeStatistics, { unencodedBytes: 3, repetitionHistogram: [3, 2], definitionHistogram: [1, 1, 1, 2] });
+  assert.deepEqual(sizeStatistics, {
+    unencodedBytes: 3,
+    repetitionHistogram: [3, 2],
+    definitionHistogram: [1, 1, 1, 2],
+  });
 });
 
 test('a dictionary and compression are used where they pay, or where they are named', async () => {
@@ -80,15 +109,42 @@ test('a dictionary and compression are used where they pay, or where they are na
   };
   assert.deepEqual(await stored('int64', noise), [false, 0]);
   assert.deepEqual(await stored('int64', noise, { compression: 'zstd', dictionary: true }), [true, ZSTD]);
-  assert.deepEqual(await stored('int64', range(30_000, (i) => i)), [false, SNAPPY]);
-  assert.equal((await stored('int64', range(30_000, (i) => noise[i % 6000])))[0], true);
-  assert.equal((await stored('bool', range(99, () => true), { dictionary: true }))[0], false);
+  assert.deepEqual(
+    await stored(
+      'int64',
+      range(30_000, (i) => i),
+    ),
+    [false, SNAPPY],
+  );
+  assert.equal(
+    (
+      await stored(
+        'int64',
+        range(30_000, (i) => noise[i % 6000]),
+      )
+    )[0],
+    true,
+  );
+  assert.equal(
+    (
+      await stored(
+        'bool',
+        range(99, () => true),
+        { dictionary: true },
+      )
+    )[0],
+    false,
+  );
 });
 
 test('DuckDB skips by the bloom filter, which passes about the share asked for', async () => {
   const path = newPath();
   const columns = { id: { bloomFilter: true }, name: { bloomFilter: { fpp: 0.0001 } } };
-  await write(path, range(3000, (i) => ({ id: i * 2, name: `n${i % 10}` })), { columns });
+  await write(
+    path,
+    range(3000, (i) => ({ id: i * 2, name: `n${i % 10}` })),
+    { columns },
+  );
   const excludes = async (column, value) =>
     (await duck(`from parquet_bloom_probe(${sqlText(path)}, '${column}', ${value})`))[0].bloom_filter_excludes;
   let passed = 0;

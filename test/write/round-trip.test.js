@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { createWriter, readRows, readTable, Table, toBytes, write } from '../../dist/node/index.js';
-import { readFileSync } from 'node:fs';
 import { assertSameRows } from '../support/compare.js';
 import { duckRows } from '../support/duckdb.js';
 import { DUCKDB_LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
@@ -19,6 +19,14 @@ test('random schemas, encodings and page sizes read back', async () => {
   }
 });
 
+/** DuckDB's binding for Node drops a byte order mark from the start of a string. */
+function withoutMarks(value) {
+  if (typeof value === 'string') return value.replace(/^\ufeff/, '');
+  if (Array.isArray(value)) return value.map(withoutMarks);
+  if (value instanceof Map) return new Map([...value].map(withoutMarks));
+  return value?.constructor === Object ? Object.fromEntries(Object.entries(value).map(withoutMarks)) : value;
+}
+
 test('DuckDB reads the same rows', async () => {
   const path = newPath();
   // DuckDB splits the byte streams of floats alone, and takes deltas of bytes only for those of any length.
@@ -31,7 +39,7 @@ test('DuckDB reads the same rows', async () => {
     const schema = randomSchema(random, { leaves: DUCKDB_LEAVES });
     const rows = randomRows(random, schema, random.pick([0, 40, 300]));
     await write(path, rows, { schema: notationOf(schema), ...randomOptions(random, schema, allows) });
-    assertSameRows(await duckRows(path), rows, `seed ${seed}`);
+    assertSameRows(await duckRows(path), rows.map(withoutMarks), `seed ${seed}`);
   }
 });
 
@@ -64,7 +72,10 @@ test('row groups end by size at the same row, with or without dictionaries', asy
   const rows = range(1100, (i) => ({ text: i % 50 ? String(i % 3).repeat(2 ** 16) : null }));
   const options = { schema: { text: 'string|null' } };
   const bytes = await toBytes(rows, options);
-  assert.deepEqual(footerOf(bytes).rowGroups.map((group) => group.numRows), [1045, 55]);
+  assert.deepEqual(
+    footerOf(bytes).rowGroups.map((group) => group.numRows),
+    [1045, 55],
+  );
   sameBytes(await toBytes(await readTable(bytes), options), bytes, 'a Table');
 });
 
@@ -104,7 +115,10 @@ test('a stream takes its types from its first row group, however they unfold', a
 });
 
 test('a Table is converted to a given schema, or refused with its column and row', async () => {
-  const table = Table.fromRows([{ a: 1, b: { c: 5n } }, { a: 300, b: { c: null } }]);
+  const table = Table.fromRows([
+    { a: 1, b: { c: 5n } },
+    { a: 300, b: { c: null } },
+  ]);
   const schema = { b: { c: 'double|null' }, a: 'decimal(5,1)', extra: 'string|null' };
   assert.deepEqual(await readRows(await toBytes(table, { schema })), [
     { b: { c: 5 }, a: '1.0', extra: null },

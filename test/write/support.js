@@ -30,7 +30,10 @@ export function chunkOf(bytes, column = 0, group = 0) {
 }
 
 const ENCODINGS = [
-  [/^(u?int(8|16|32|64)|date|time|decimal\((1|9|10|18),|null)/, ['delta_binary_packed', 'byte_stream_split', 'dictionary']],
+  [
+    /^(u?int(8|16|32|64)|date|time|decimal\((1|9|10|18),|null)/,
+    ['delta_binary_packed', 'byte_stream_split', 'dictionary'],
+  ],
   [/^(string|enum|json|bson|bytes$)/, ['delta_length_byte_array', 'delta_byte_array', 'dictionary']],
   [/^(float$|double)/, ['byte_stream_split', 'dictionary']],
   [/^bool/, ['rle']],
@@ -44,7 +47,8 @@ export function randomOptions(random, schema, allows = () => true) {
   (function visit(type, name) {
     if (type.kind === 'list') visit(type.element, name);
     else if (type.kind === 'map') visit(type.value, `${name}.value`);
-    else if (type.kind === 'struct') for (const [key, inner] of type.fields) visit(inner, name ? `${name}.${key}` : key);
+    else if (type.kind === 'struct')
+      for (const [key, inner] of type.fields) visit(inner, name ? `${name}.${key}` : key);
     else if (random.chance(0.6)) {
       const suited = ENCODINGS.find(([pattern]) => pattern.test(type.name))[1];
       const encoding = random.pick(['plain', ...suited.filter((encoding) => allows(type.name, encoding))]);

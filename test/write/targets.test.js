@@ -39,7 +39,10 @@ test("a failure leaves the old file, and another's partial file, as they were", 
   await writer.write(rows);
   await writer.abort();
   await assert.rejects(writer.close(), /aborted/);
-  assert.deepEqual(beside(path).map((name) => fs.readFileSync(join(dirname(path), name), 'utf8')), ['old', 'other']);
+  assert.deepEqual(
+    beside(path).map((name) => fs.readFileSync(join(dirname(path), name), 'utf8')),
+    ['old', 'other'],
+  );
 });
 
 test('a replaced file keeps its permissions and its links', { skip: process.platform === 'win32' }, async () => {
@@ -55,7 +58,9 @@ test('a folder, a missing folder and a full disk are errors that name the file',
   const folder = newFolder();
   await assert.rejects(write(folder, rows), { code: 'io', file: folder });
   await assert.rejects(write(join(folder, 'no', 'a.parquet'), rows), /a\.parquet: no such file or folder/);
-  const full = new Writable({ write: (_, __, done) => done(Object.assign(new Error('no space left'), { code: 'ENOSPC' })) });
+  const full = new Writable({
+    write: (_, __, done) => done(Object.assign(new Error('no space left'), { code: 'ENOSPC' })),
+  });
   await assert.rejects(write(full, rows), { code: 'io', message: /no space left/ });
 });
 
@@ -93,7 +98,10 @@ test('overlapping calls keep their order, and the caller may reuse rows and buff
       void writer.write(n > 9 && n % 2 ? Table.fromColumns({ n: column, b: [row.b] }) : [row]);
     }
     await writer.close();
-    assert.deepEqual(await readRows(path), range(40, (n) => ({ n, b: Uint8Array.of(n) })));
+    assert.deepEqual(
+      await readRows(path),
+      range(40, (n) => ({ n, b: Uint8Array.of(n) })),
+    );
   }
 });
 
@@ -132,7 +140,8 @@ test('a stream that takes nothing holds back the source, and a signal still ends
   const stuck = new Writable({ write() {} });
   const controller = new AbortController();
   const writing = write(stuck, endless(), { schema, rowGroupSize: 1000, signal: controller.signal, jobs: 1 });
-  for (let quiet = 0, before = 0; quiet < 200 && made < 5e6; before = made, await nextTurn()) quiet = made > 0 && made === before ? quiet + 1 : 0;
+  for (let quiet = 0, before = 0; quiet < 200 && made < 5e6; before = made, await nextTurn())
+    quiet = made > 0 && made === before ? quiet + 1 : 0;
   assert.ok(made < 5e6, `${made} rows were taken`);
   controller.abort('enough');
   await assert.rejects(writing, { name: 'InlayError', cause: 'enough' });
@@ -143,6 +152,9 @@ test('a stream that takes nothing holds back the source, and a signal still ends
 test('progress counts rows and bytes up to the whole', async () => {
   const seen = [];
   const bytes = await toBytes(rows, { rowGroupSize: 60, onProgress: (progress) => seen.push(progress) });
-  assert.deepEqual(seen.map((progress) => progress.rows), [60, 100, 100]);
+  assert.deepEqual(
+    seen.map((progress) => progress.rows),
+    [60, 100, 100],
+  );
   assert.deepEqual(seen.at(-1), { rows: 100, totalRows: 100, bytes: bytes.length });
 });

@@ -1,10 +1,12 @@
 // Writes one file: cuts vectors into row groups, has threads encode them, and hands the bytes to a sink in order.
 import type { Sink } from '../../io/store.js';
 import { atOuterSlot } from '../../table/relocate.js';
-import type { Vector } from '../../table/vector.js';
+import { buffersOf, type Vector } from '../../table/vector.js';
+import { release } from '../../threads/release.js';
 import { Scheduler } from '../../threads/scheduler.js';
 import { FileAssembler } from '../../write/assembler.js';
 import type { EncodedChunk } from '../../write/chunk.js';
+import { isDisposable } from '../../write/own-copy.js';
 import type { FilePlan } from '../../write/plan.js';
 import { RowGroupCutter, type RowGroupData } from '../../write/row-groups.js';
 import type { ChunkSettings } from '../../write/settings.js';
@@ -75,7 +77,13 @@ export class FileWriter implements Output {
   private start(group: RowGroupData): void {
     const { numRows, firstRow } = group;
     const jobs = this.encode(group);
-    const written = this.lastWritten.then(() => this.writeGroup(jobs, numRows, firstRow));
+    // A group's first and last vectors may be shared with the groups beside it.
+    const spent = new Set<ArrayBufferLike>();
+    for (const rows of group.vectors.slice(1, -1)) if (isDisposable(rows)) buffersOf(rows, spent);
+    const written = this.lastWritten.then(async () => {
+      await this.writeGroup(jobs, numRows, firstRow);
+      if (spent.size > 0) release(spent);
+    });
     written.catch(() => {});
     this.lastWritten = written;
     this.underWay.push({ cost: group.size + 4 * CHUNK_COST * group.sizes.length, written });

@@ -8,7 +8,7 @@ import { sliceVector } from '../../table/reshape.js';
 import type { Table } from '../../table/table.js';
 import type { Vector } from '../../table/vector.js';
 import { type Conform, conformer, withTypes } from '../../write/conform.js';
-import { ownCopy } from '../../write/own-copy.js';
+import { disposable, ownCopy } from '../../write/own-copy.js';
 import { type FilePlan, GROUP_BYTES, GROUP_ROWS, keyValuesOf, planFile } from '../../write/plan.js';
 import type { WriteOptions } from './options.js';
 
@@ -72,7 +72,7 @@ export class Intake {
     if (!this.builder?.length) return;
     const vector = this.builder.finish();
     this.rows += vector.length;
-    (this.sample ? this.sample.runs.at(-1)!.vectors : this.ready).push(vector);
+    (this.sample ? this.sample.runs.at(-1)!.vectors : this.ready).push(disposable(vector));
   }
 
   /** Makes all rows so far ready, settling the type if it is still open. */
@@ -86,7 +86,7 @@ export class Intake {
     this.rows = 0;
     for (const run of runs) {
       const conform = conformer(run.type, type);
-      for (const vector of run.vectors) this.addVector(vector, conform);
+      for (const vector of run.vectors) disposable(this.addVector(vector, conform));
     }
   }
 
@@ -101,13 +101,14 @@ export class Intake {
     for (const { vector } of batches) {
       for (let start = 0; start < vector.length; start += CONVERTED_ROWS) {
         const part = sliceVector(type, vector, start, Math.min(start + CONVERTED_ROWS, vector.length));
-        this.addVector(copy ? ownCopy(type, part) : part, this.lastTable.conform);
+        if (copy) disposable(this.addVector(ownCopy(type, part), this.lastTable.conform));
+        else this.addVector(part, this.lastTable.conform);
         yield;
       }
     }
   }
 
-  private addVector(vector: Vector, conform: Conform): void {
+  private addVector(vector: Vector, conform: Conform): Vector {
     try {
       this.ready.push(conform(vector));
     } catch (error) {
@@ -115,6 +116,7 @@ export class Intake {
     }
     this.rows += vector.length;
     if (this.builder) this.builder.before = this.rows;
+    return this.ready.at(-1)!;
   }
 }
 

@@ -5,6 +5,7 @@ import type { Leaf } from '../../schema/columns.js';
 import type { Type } from '../../schema/types.js';
 import type { Vector } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
+import { release } from '../../threads/release.js';
 import { type EncodedChunk, encodeChunk } from '../../write/chunk.js';
 import { VectorCopier } from '../../write/own-copy.js';
 import type { ChunkSettings } from '../../write/settings.js';
@@ -25,7 +26,7 @@ export interface EncodeInput {
 
 export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
   name: 'encode',
-  async run({ tasks }) {
+  async run({ tasks, buffer }) {
     const chunks: EncodedChunk[] = [];
     for (const { leaf, settings, vectors } of tasks) {
       const compressor = settings.codec === 'none' ? undefined : await loadCompressor(settings.codec);
@@ -35,6 +36,7 @@ export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
         throw located(error, { column: leaf.name });
       }
     }
+    if (buffer) release([buffer]);
     return chunks;
   },
   forWorker({ tasks }) {
