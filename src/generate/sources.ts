@@ -1,7 +1,7 @@
 // Compiles the sequences and mixes of <env>.
 import { printType } from '../schema/print.js';
 import { STRING, type Type } from '../schema/types.js';
-import { booleans, constant, counting } from './cells/cells.js';
+import { choiceOf, constant, counting } from './cells/cells.js';
 import { concatenate, merge } from './cells/combine.js';
 import { flagsWhere } from './cells/convert.js';
 import type { Element } from './config/element.js';
@@ -135,7 +135,7 @@ export class Sources {
     const chosen = shared((batch) => {
       let rows = context.scope.slots(batch).rows.slice();
       const marks = new Int32Array(rows.length).fill(branches.indexOf(fallback));
-      const open = counting(rows.length);
+      const open = counting(rows.length).slice();
       for (const [index, test] of tests.entries()) {
         if (!test) continue;
         const flags = test.test(batch, rows);
@@ -204,7 +204,8 @@ export class Sources {
     };
     if (element.has('name')) define(element.text('name')!, producer, context);
     if (element.has('flag')) {
-      const cells = (batch: Batch) => booleans(chosen(batch).map((index) => isAnomaly[index]));
+      const flags = isAnomaly.map((flag) => String(flag === 1));
+      const cells = (batch: Batch) => choiceOf(flags, chosen(batch));
       define(element.text('flag')!, { cells, type: BOOL }, context, 'false');
     }
     return context.scope === outer.scope

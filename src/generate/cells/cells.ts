@@ -2,7 +2,7 @@
 // is needed. Cells never change, and may point into kernel memory, so they last only as long as their batch.
 import { alloc, heap, type Pointer } from '../../kernel/memory.js';
 import type { DateFormat } from '../generators/date-format.js';
-import { type Decimal, isNone, type Num, printDecimal, roundToUnits } from './decimal.js';
+import { type Decimal, isNone, type Num, powerOfTen, printDecimal, QUICK_UNITS, roundQuickly, roundToUnits } from './decimal.js';
 
 /** Numbers as `printDecimal` prints them. In every array of numbers here, NaN is an empty cell. */
 export interface Fixed {
@@ -51,10 +51,12 @@ export interface Text {
 
 export type Cells = Fixed | Real | Dates | Choice | Uuids | Text;
 
+let naturals = new Int32Array(0);
+
+/** 0, 1, 2 and so on. The array is shared, so it must not be changed. */
 export function counting(length: number): Int32Array {
-  const indices = new Int32Array(length);
-  for (let i = 0; i < length; i++) indices[i] = i;
-  return indices;
+  if (length > naturals.length) naturals = new Int32Array(length * 2).map((_, index) => index);
+  return naturals.subarray(0, length);
 }
 
 export function pick(options: readonly string[], indices: Int32Array): string[] {
@@ -100,9 +102,16 @@ export function exactly(length: number, places: number, pad: number, unitsAt: (s
 
 /** Finite numbers, or NaN, at so many places. */
 export function rounded(values: Float64Array, places: number): Cells {
-  return exactly(values.length, places, 0, (slot) =>
-    isNone(values[slot]) ? Number.NaN : roundToUnits(values[slot], places),
-  );
+  const scale = powerOfTen(places);
+  const units = new Float64Array(values.length);
+  let isQuick = scale > 0;
+  for (let slot = 0; slot < units.length; slot++) {
+    units[slot] = roundQuickly(values[slot], scale);
+    if (Math.abs(units[slot]) >= QUICK_UNITS) isQuick = false;
+  }
+  if (isQuick) return fixed(units, places);
+  const unitsAt = (slot: number): Num => (isNone(values[slot]) ? Number.NaN : roundToUnits(values[slot], places));
+  return exactly(values.length, places, 0, unitsAt);
 }
 
 /** One number on every row. */

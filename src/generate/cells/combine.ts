@@ -31,12 +31,13 @@ function printAlike(a: Cells, b: Cells): boolean {
 }
 
 function mergeNumbers(length: number, parts: Part[], model: Numeric): Numeric {
-  const values = new Float64Array(length).fill(Number.NaN);
+  const merged = new Float64Array(length).fill(Number.NaN);
   for (const { cells, slots } of parts) {
-    if ('values' in cells) for (let i = 0; i < slots.length; i++) values[slots[i]] = cells.values[i];
-    else for (let i = 0; i < slots.length; i++) values[slots[i]] = Number.NaN;
+    const values = 'values' in cells ? cells.values : new Float64Array(slots.length).fill(Number.NaN);
+    if (slots.length === length) merged.set(values);
+    else for (let i = 0; i < slots.length; i++) merged[slots[i]] = values[i];
   }
-  return { ...model, length, values };
+  return { ...model, length, values: merged };
 }
 
 function mergeChoices(length: number, parts: Part[]): Choice {

@@ -7,7 +7,7 @@ import { binaryOfViews, gather } from '../../table/scratch.js';
 import { readStrings } from '../../table/values/text.js';
 import { makeVector } from '../../table/vector.js';
 import { type Cells, type Choice, type Dates, listed, newText, pick, type Text, wordsOf } from './cells.js';
-import { isNone, type Num, parseNumber, powerOfTen, printNumber } from './decimal.js';
+import { type Num, parseNumber, powerOfTen, printNumber } from './decimal.js';
 
 function once<Result>(convert: (cells: Cells) => Result): (cells: Cells) => Result {
   const known = new WeakMap<Cells, Result>();
@@ -65,10 +65,16 @@ export const asText: (cells: Cells) => Text = once((cells): Text => {
   }
 });
 
+function printAll(values: Float64Array): string[] {
+  const strings = new Array<string>(values.length);
+  for (let i = 0; i < values.length; i++) strings[i] = printNumber(values[i]);
+  return strings;
+}
+
 export const stringsOf: (cells: Cells) => readonly string[] = once((cells) => {
   const { length } = cells;
   if (cells.kind === 'choice') return pick(cells.options, cells.indices);
-  if (cells.kind === 'real') return Array.from(cells.values, printNumber);
+  if (cells.kind === 'real') return printAll(cells.values);
   return readStrings(makeVector(length, binaryOfViews(asText(cells).views, length)), 0, length) as string[];
 });
 
@@ -82,22 +88,31 @@ export function mapText(cells: Cells, change: (text: string) => string): Choice 
 /** A 1 for each cell whose text passes. */
 export function flagsWhere(cells: Cells, test: (text: string) => boolean): Uint8Array {
   const { options, indices, length } = asChoice(cells);
-  const passes = new Uint8Array(options.length).map((_, option) => Number(test(options[option])));
+  const passes = new Uint8Array(options.length);
+  for (let option = 0; option < passes.length; option++) passes[option] = +test(options[option]);
   const flags = new Uint8Array(length);
   for (let i = 0; i < length; i++) flags[i] = passes[indices[i]];
   return flags;
 }
 
+function filledText(cells: Text): Uint8Array {
+  const words = wordsOf(cells);
+  const flags = new Uint8Array(cells.length);
+  for (let i = 0; i < flags.length; i++) flags[i] = +(words[i * 2 + 1] > 0);
+  return flags;
+}
+
+function filledNumbers(values: Float64Array): Uint8Array {
+  const flags = new Uint8Array(values.length);
+  for (let i = 0; i < flags.length; i++) flags[i] = +!Number.isNaN(values[i]);
+  return flags;
+}
+
 /** A 1 for each cell that is not empty. */
 export const filledOf = once((cells): Uint8Array => {
-  if (cells.kind === 'choice') return flagsWhere(cells, (text) => text !== '');
-  const flags = new Uint8Array(cells.length);
-  if (cells.kind === 'uuids') return flags.fill(1);
-  if (cells.kind === 'text') {
-    const words = wordsOf(cells);
-    for (let i = 0; i < flags.length; i++) flags[i] = Number(words[i * 2 + 1] > 0);
-  } else for (let i = 0; i < flags.length; i++) flags[i] = Number(!isNone(cells.values[i]));
-  return flags;
+  if (cells.kind === 'choice' && cells.options.includes('')) return flagsWhere(cells, (text) => text !== '');
+  if (cells.kind === 'choice' || cells.kind === 'uuids') return new Uint8Array(cells.length).fill(1);
+  return cells.kind === 'text' ? filledText(cells) : filledNumbers(cells.values);
 });
 
 /** NaN for a word or an empty cell. */
@@ -106,7 +121,8 @@ export const numbersOf = once((cells): ArrayLike<Num> => {
   const numbers = new Float64Array(cells.length);
   if (cells.kind === 'fixed' && cells.places <= 22) {
     const scale = powerOfTen(cells.places);
-    for (let i = 0; i < numbers.length; i++) numbers[i] = cells.values[i] / scale;
+    const { values } = cells;
+    for (let i = 0; i < numbers.length; i++) numbers[i] = values[i] / scale;
     return numbers;
   }
   const { options, indices } = asChoice(cells);

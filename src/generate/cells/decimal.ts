@@ -76,12 +76,18 @@ export function printNumber(value: Num): string {
   return text.includes('e') ? printDecimal(parseDecimal(text)) : text;
 }
 
-/** Rounds a finite number as it would print, so that 1.005 at two places is 1.01. */
-export function roundToUnits(value: number, places: number): Num {
-  const scale = powerOfTen(places);
+/** Doubles tell a half from its neighbours only among fewer units than this. */
+export const QUICK_UNITS = 1e14;
+
+/** Rounds a number as it would print, so that 1.005 at two places is 1.01. Right only below QUICK_UNITS. */
+export function roundQuickly(value: number, scale: number): number {
   const magnitude = Math.abs(value);
   const below = Math.floor(magnitude * scale);
-  if (!(below < 1e14)) return rescale(parseDecimal(String(value)), places);
-  const units = below + Number(magnitude >= (below + 0.5) / scale);
-  return value < 0 ? 0 - units : units;
+  return Math.sign(value) * (below + +(magnitude >= (below + 0.5) / scale)) + 0;
+}
+
+/** The same for any finite number. */
+export function roundToUnits(value: number, places: number): Num {
+  const units = roundQuickly(value, powerOfTen(places));
+  return Math.abs(units) < QUICK_UNITS ? units : rescale(parseDecimal(String(value)), places);
 }

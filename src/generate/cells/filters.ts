@@ -1,9 +1,10 @@
 // Changes to the text of cells: the filters of an interpolation, and the modifiers `mask` and `case`.
 import { generateKernel } from '../../kernel/generated/generate.js';
+import { copyIn, type Pointer } from '../../kernel/memory.js';
 import { show } from '../../show.js';
 import { suggest } from '../config/element.js';
 import type { ConfigText } from '../config/text.js';
-import type { Cells } from './cells.js';
+import type { Cells, Text } from './cells.js';
 import { asText, mapText, sizeOf, written } from './convert.js';
 
 export type Filter = (cells: Cells) => Cells;
@@ -22,17 +23,28 @@ function sliceOf(characters: string | string[], from: number, to?: number): stri
   return typeof characters === 'string' ? characters.slice(from, to) : characters.slice(from, to).join('');
 }
 
-/** `first` is the first of the letters that change. */
-function caseFilter(first: string, change: (text: string) => string): Filter {
+/** A kernel does the work where the text is ASCII. Each cell grows by at most `growth` bytes. */
+function asciiFirst(
+  change: (text: string) => string,
+  growth: number,
+  kernel: (source: Text, text: Pointer, views: Pointer) => boolean,
+): Filter {
   return (cells) => {
     if (cells.kind === 'choice') return mapText(cells, change);
     const source = asText(cells);
     let isAscii = false;
-    const changed = written(cells.length, sizeOf(source), (text, views) => {
-      isAscii = generateKernel().flipAsciiCase(source.views, cells.length, first.charCodeAt(0), text, views);
+    const changed = written(cells.length, sizeOf(source) + cells.length * growth, (text, views) => {
+      isAscii = kernel(source, text, views);
     });
     return isAscii ? changed : mapText(cells, change);
   };
+}
+
+/** `first` is the first of the letters that change. */
+function caseFilter(first: string, change: (text: string) => string): Filter {
+  return asciiFirst(change, 0, ({ views, length }, ...target) =>
+    generateKernel().flipAsciiCase(views, length, first.charCodeAt(0), ...target),
+  );
 }
 
 export const CASES = {
@@ -61,7 +73,7 @@ export function maskFilter(pattern: string, config: ConfigText, at: number): Fil
     }
     return { step, literal: 'xw*'.includes(step) ? undefined : step.replace(/^\\(?=.)/s, '') };
   });
-  return onText((text) => {
+  const change = (text: string): string => {
     const characters = charactersOf(text);
     const isSpace = (index: number): boolean => characters[index].trim() === '';
     let masked = '';
@@ -77,7 +89,12 @@ export function maskFilter(pattern: string, config: ConfigText, at: number): Fil
       }
     }
     return masked;
-  });
+  };
+  const encoder = new TextEncoder();
+  const words = Int32Array.from(steps.flatMap(({ step, literal }) => (literal ? [...encoder.encode(literal)] : -step.charCodeAt(0))));
+  return asciiFirst(change, words.length, ({ views, length }, ...target) =>
+    generateKernel().maskAscii(views, length, copyIn(words), words.length, ...target),
+  );
 }
 
 function groupFilter(size: number, separator: string): Filter {

@@ -153,7 +153,7 @@ export class Expression {
     const flags = new Uint8Array(rows.length);
     let slot = 0;
     try {
-      for (; slot < rows.length; slot++) flags[slot] = Number(test(rows[slot]));
+      for (; slot < rows.length; slot++) flags[slot] = +test(rows[slot]);
     } catch (error) {
       throw this.located(error, batch.start + rows[slot]);
     }

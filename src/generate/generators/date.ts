@@ -6,7 +6,7 @@ import { parseInstant } from '../instant.js';
 import type { Context, Generator, Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
 import { compileDateFormat, DAY } from './date-format.js';
-import { drawing } from './draw.js';
+import { uniformly } from './draw.js';
 import { isSequential, ORDER_ATTRIBUTES, runsOut } from './options.js';
 
 const DATE: LeafType = { kind: 'date', nullable: false };
@@ -85,8 +85,7 @@ export function drawsFrom(
     PRECISIONS[gen.choice('precision', ['day', 'second', 'millisecond']) ?? (hasTime ? 'millisecond' : 'day')];
   const last = Math.floor(end / unit);
   const first = Math.min(Math.ceil(start / unit), last);
-  const size = last - first + 1;
-  return drawing(context, (random) => (first + Math.floor(random.fraction() * size)) * unit);
+  return uniformly(context, first, last - first + 1, unit);
 }
 
 function parseStep(gen: Element): { millis: number; months: number } {
@@ -116,6 +115,8 @@ function walk({ start, end }: Window, gen: Element, context: Context): (batch: B
       : runsOut(gen, count, row);
   if (!wraps && scope.total! > count) throw tooFar();
   const isList = gen.has('repeat');
+  // Counting in months is slow, but there are at most 120,000 of them.
+  const stops = months > 0 ? new Float64Array(count) : undefined;
   return (batch) => {
     const { rows, length } = scope.slots(batch);
     const first = isList ? scope.ranks(batch).first : batch.start;
@@ -123,7 +124,8 @@ function walk({ start, end }: Window, gen: Element, context: Context): (batch: B
     for (let slot = 0; slot < length; slot++) {
       const index = first + (isList ? slot : rows[slot]);
       if (index >= count && !wraps) throw tooFar(batch.start + rows[slot] + 1);
-      values[slot] = stepAt(index < count ? index : index % count);
+      const stop = index < count ? index : index % count;
+      values[slot] = stops ? (stops[stop] ||= stepAt(stop)) : start + stop * millis;
     }
     return values;
   };

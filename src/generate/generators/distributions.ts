@@ -115,6 +115,5 @@ export function distributed(gen: Element, context: Context, places: number): Pro
   });
   const [min, max] = [gen.number('min') ?? -Infinity, gen.number('max') ?? Infinity];
   if (min > max) throw gen.expected('max', `at least min, which is ${min}`);
-  const draw = sampler(...values);
-  return measuring(gen, context, places, (random) => Math.min(Math.max(draw(random), min), max));
+  return measuring(gen, context, places, sampler(...values), min, max);
 }

@@ -15,20 +15,37 @@ export function drawing({ key, scope }: Context, draw: Draw): (batch: Batch) => 
   return (batch) => {
     const { ids, rows, length } = scope.slots(batch);
     const values = new Float64Array(length);
-    for (let slot = 0; slot < length; slot++) values[slot] = draw(random.at(ids[slot]), batch.start + rows[slot]);
+    const { start } = batch;
+    for (let slot = 0; slot < length; slot++) values[slot] = draw(random.at(ids[slot]), start + rows[slot]);
     return values;
   };
 }
 
-/** Numbers drawn in floating point, and printed at so many places. */
-export function measuring(gen: Element, context: Context, places: number, draw: Draw): Producer {
-  const values = drawing(context, (random, row) => {
-    const value = draw(random, row);
-    if (Number.isFinite(value)) return value;
-    const { reason } = gen.error(`this ${gen.label} made a number that is too large; change its parameters`);
-    throw new InlayError('invalid-value', reason, { row: row + 1 });
-  });
-  return { cells: (batch) => rounded(values(batch), places), type: numberType(places) };
+/** Numbers drawn in floating point, held within `min` and `max`, and printed at so many places. */
+export function measuring(gen: Element, context: Context, places: number, draw: Draw, min = -Infinity, max = Infinity): Producer {
+  const drawAll = drawing(context, draw);
+  const cells = (batch: Batch): Cells => {
+    const values = drawAll(batch);
+    for (let slot = 0; slot < values.length; slot++) {
+      values[slot] = Math.min(Math.max(values[slot], min), max);
+      if (Number.isFinite(values[slot])) continue;
+      const { reason } = gen.error(`this ${gen.label} made a number that is too large; change its parameters`);
+      throw new InlayError('invalid-value', reason, { row: batch.start + context.scope.slots(batch).rows[slot] + 1 });
+    }
+    return rounded(values, places);
+  };
+  return { cells, type: numberType(places) };
+}
+
+/** Whole numbers from `low`, of `size` kinds, times `unit`. Its own loop makes the commonest draw the quickest. */
+export function uniformly({ key, scope }: Context, low: number, size: number, unit = 1): (batch: Batch) => Float64Array {
+  const random = new Random(key);
+  return (batch) => {
+    const { ids, length } = scope.slots(batch);
+    const values = new Float64Array(length);
+    for (let slot = 0; slot < length; slot++) values[slot] = (low + random.at(ids[slot]).below(size)) * unit;
+    return values;
+  };
 }
 
 /** Text that `spell` writes as at most `mostBytes` of UTF-8 at `at`. It returns where they end. */

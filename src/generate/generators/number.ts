@@ -6,7 +6,7 @@ import { type Context, decimalsOf, type Generator, INT64, numberType, type Produ
 import type { Batch } from '../run/batch.js';
 import { Random } from '../run/random.js';
 import { distributed, PARAMETERS } from './distributions.js';
-import { drawing, spelling } from './draw.js';
+import { drawing, spelling, uniformly } from './draw.js';
 
 const MAX_DIGITS = 10_000;
 
@@ -45,10 +45,11 @@ function fromRanges(ranges: Range[], places: number, context: Context): (batch: 
   const pickRange = (random: Random): number => (ranges.length > 1 ? random.below(ranges.length) : 0);
   const [lows, sizes] = [ranges.map(({ low }) => Number(low)), ranges.map(({ size }) => Number(size))];
   if (isAlike && sizes.every((size, i) => size <= 2 ** 40 && isExact(Math.abs(lows[i]) + size))) {
-    const units = drawing(context, (random) => {
+    const fromAny = (random: Random): number => {
       const range = pickRange(random);
       return lows[range] + random.below(sizes[range]);
-    });
+    };
+    const units = ranges.length === 1 ? uniformly(context, lows[0], sizes[0]) : drawing(context, fromAny);
     return (batch) => fixed(units(batch), places, pad);
   }
   const random = new Random(context.key);

@@ -1,5 +1,5 @@
 // Values that follow from the row's number.
-import { exactly, real } from '../cells/cells.js';
+import { exactly, fixed, real } from '../cells/cells.js';
 import { mapText } from '../cells/convert.js';
 import { add, multiply, parseDecimal, powerOfTen, printDecimal, rescale } from '../cells/decimal.js';
 import type { Element } from '../config/element.js';
@@ -14,22 +14,25 @@ function counter(direction: 1 | -1): Generator {
   return {
     attributes: ['value', 'step'],
     refuses: 'repeat',
-    compile(gen, { scope }) {
+    compile(gen, { scope, recipe }) {
       const [value, step] = [read(gen, 'value', 0), read(gen, 'step', 1)];
       const places = Math.max(value.places, step.places);
       const [first, stride] = [rescale(value, places), multiply(rescale(step, places), direction)];
+      const [from, by, scale] = [Number(first), Number(stride), powerOfTen(places)];
+      // Up to 15 digits, the nearest double prints as the same decimal.
+      const isShort = scale > 0 && Math.abs(from) + Math.abs(by) * recipe.count < 1e15;
       return {
         type: numberType(places),
         cells(batch) {
           const { rows, length } = scope.slots(batch);
-          const cells = exactly(length, places, 0, (slot) => add(first, multiply(stride, batch.start + rows[slot])));
-          if (places === 0) return cells;
-          // Up to 15 digits, the nearest double prints as the same decimal.
-          const isShort =
-            cells.kind === 'fixed' && places <= 22 && cells.values.every((units) => Math.abs(units) < 1e15);
-          return isShort
-            ? real(cells.values.map((units) => units / powerOfTen(places)))
-            : mapText(cells, withoutSpareZeros);
+          const { start } = batch;
+          if (!isShort) {
+            const cells = exactly(length, places, 0, (slot) => add(first, multiply(stride, start + rows[slot])));
+            return places === 0 ? cells : mapText(cells, withoutSpareZeros);
+          }
+          const values = new Float64Array(length);
+          for (let slot = 0; slot < length; slot++) values[slot] = (from + by * (start + rows[slot])) / scale;
+          return places === 0 ? fixed(values) : real(values);
         },
       };
     },

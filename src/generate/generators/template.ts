@@ -9,7 +9,7 @@ import type { Context, Generator, Producer } from '../producer.js';
 import { Random } from '../run/random.js';
 import { WORD_LISTS } from '../word-lists.js';
 import { birthWindow, drawsFrom, formatted } from './date.js';
-import { drawing } from './draw.js';
+import { uniformly } from './draw.js';
 import { atRandom, picking } from './options.js';
 
 const UUID: LeafType = { kind: 'uuid', nullable: false };
@@ -46,7 +46,7 @@ function uuids({ key, scope }: Context): Producer {
 function emails(names: string[], context: Context): Producer {
   const partOf = (purpose: string): Context => ({ ...context, key: `${context.key}\n${purpose}` });
   const [first, last] = ['first', 'last'].map((purpose) => atRandom(names.length, partOf(purpose)));
-  const numbers = drawing(partOf('number'), (random) => 1 + random.below(9999));
+  const numbers = uniformly(partOf('number'), 1, 9999);
   const domains = atRandom(DOMAINS.length, partOf('domain'));
   const cells: Producer['cells'] = (batch) => {
     const pieces = [choiceOf(names, first(batch)), '.', choiceOf(names, last(batch)), fixed(numbers(batch))];

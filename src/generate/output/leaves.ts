@@ -10,7 +10,7 @@ import { textFormOf } from '../../table/text-form.js';
 import { makeVector, type TypedArray, type Vector, valuesOf, widthOf } from '../../table/vector.js';
 import type { Cells, Choice } from '../cells/cells.js';
 import { asChoice, asText, encode, filledOf, flagsWhere, mapText, numbersOf, stringsOf } from '../cells/convert.js';
-import { isExact, powerOfTen } from '../cells/decimal.js';
+import { isNumeric, powerOfTen } from '../cells/decimal.js';
 import { DAY } from '../generators/date-format.js';
 
 /** With more options than this for each cell, a dictionary saves the writer nothing. */
@@ -45,20 +45,15 @@ function boolsOf(type: Type, cells: Cells, filled: Uint8Array): Uint8Array {
 
 function floatsOf(type: Type & { bits: 16 | 32 | 64 }, cells: Cells, filled: Uint8Array): TypedArray {
   const numbers = numbersOf(cells);
-  const values = new Float64Array(cells.length);
+  const values = numbers instanceof Float64Array ? numbers.slice() : Float64Array.from(numbers, Number);
   const limit = FLOAT_LIMITS[type.bits];
+  // Adding 0 takes the sign off a computed zero, as printing does. Adding -0 changes nothing.
+  const zero = 'values' in cells ? 0 : -0;
   for (let slot = 0; slot < values.length; slot++) {
-    if (!filled[slot]) continue;
-    // A computed zero prints without its sign.
-    values[slot] = cells.kind === 'choice' || cells.kind === 'text' ? Number(numbers[slot]) : Number(numbers[slot]) + 0;
+    values[slot] = filled[slot] ? values[slot] + zero : 0;
     if (Math.abs(values[slot]) < limit) continue;
     const text = stringsOf(cells)[slot];
-    throw misfit(
-      type,
-      text,
-      /^[+-]?[\d.]+(e[+-]?\d+)?$/i.test(text) && Number(text) ? 'out-of-range' : 'malformed',
-      slot,
-    );
+    throw misfit(type, text, isNumeric(text) ? 'out-of-range' : 'malformed', slot);
   }
   return type.bits === 64 ? values : type.bits === 32 ? new Float32Array(values) : Uint16Array.from(values, toFloat16);
 }
@@ -90,18 +85,18 @@ function withoutText(type: LeafType, cells: Cells, filled: Uint8Array): Uint8Arr
   const { unit, factor, min, max } = conversion;
   const { values, length } = cells;
   const width = widthOf(type);
-  const stored =
-    width === 1 ? new Int8Array(length) : width === 2 ? new Int16Array(length) : new Int32Array((length * width) / 4);
+  const [least, most] = [Math.max(min, Number.MIN_SAFE_INTEGER), Math.min(max, Number.MAX_SAFE_INTEGER)];
   const step = Math.ceil(width / 4);
+  const words = new Int32Array(length * step);
   for (let slot = 0; slot < length; slot++) {
-    if (!filled[slot]) continue;
-    const value = (unit === 1 ? values[slot] : Math.floor(values[slot] / unit)) * factor;
-    if (!(value >= min && value <= max && isExact(value))) return undefined;
-    stored[slot * step] = value;
-    if (step > 1) stored[slot * step + 1] = Math.floor(value / 2 ** 32);
-    for (let word = 2; word < step; word++) stored[slot * step + word] = value < 0 ? -1 : 0;
+    const value = filled[slot] ? (unit === 1 ? values[slot] : Math.floor(values[slot] / unit)) * factor : 0;
+    if (!(value >= least && value <= most)) return undefined;
+    const high = Math.floor(value * 2 ** -32);
+    words[slot * step] = value - high * 2 ** 32;
+    if (step > 1) words[slot * step + 1] = high;
+    for (let word = 2; word < step; word++) words[slot * step + word] = high >> 31;
   }
-  return new Uint8Array(stored.buffer);
+  return new Uint8Array((width === 1 ? new Int8Array(words) : width === 2 ? new Int16Array(words) : words).buffer);
 }
 
 function withDashes(text: string): string {

@@ -4,11 +4,24 @@ const TWO_32 = 2 ** 32;
 const GOLDEN = 0x9e3779b9 | 0;
 
 /** One-to-one on 32 bits, and each bit in flips about half of the bits out. */
-export function scramble(word: number): number {
+function scramble(word: number): number {
   word = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
   word = Math.imul(word ^ (word >>> 15), 0x735a2d97);
   return word ^ (word >>> 15);
 }
+
+const LAYERS = 128;
+const bell = (x: number): number => Math.exp((-x * x) / 2);
+
+/** The right edges of layers of equal area that cover the bell, widest first. The first includes the tail. */
+function layerEdges(): Float64Array {
+  const [tailStart, area] = [3.442619855899, 9.91256303526217e-3];
+  const edges = new Float64Array(LAYERS + 1);
+  edges.set([area / bell(tailStart), tailStart]);
+  for (let i = 2; i < LAYERS; i++) edges[i] = Math.sqrt(-2 * Math.log(area / edges[i - 1] + bell(edges[i - 1])));
+  return edges;
+}
+const EDGES = /* @__PURE__ */ layerEdges();
 
 /** A stream of draws for each cell. `at` starts a cell's stream over. */
 export class Random {
@@ -44,7 +57,7 @@ export class Random {
     return ((this.word() >>> 6) * 2 ** 26 + (this.word() >>> 6) + 0.5) / 2 ** 52;
   }
 
-  /** From 0 up to, but not including, a limit of at most 2^40. No value is favoured by more than 1 in 4,096. */
+  /** From 0 up to, but not including, a limit. Up to 2^40, no value is favoured by more than 1 in 4,096. */
   below(limit: number): number {
     return limit <= 2 ** 16 ? (((this.word() >>> 1) * limit) / 2 ** 31) | 0 : Math.floor(this.fraction() * limit);
   }
@@ -56,13 +69,23 @@ export class Random {
     return value % limit;
   }
 
-  /** Mean 0 and deviation 1, by Marsaglia's polar method. */
+  /** Mean 0 and deviation 1, by Marsaglia and Tsang's ziggurat. */
   normal(): number {
     for (;;) {
-      const x = (this.word() + 0.5) / 2 ** 31;
-      const y = (this.word() + 0.5) / 2 ** 31;
-      const square = x * x + y * y;
-      if (square < 1) return x * Math.sqrt((-2 * Math.log(square)) / square);
+      const word = this.word();
+      const layer = word & (LAYERS - 1);
+      const x = (((word >> 7) * TWO_32 + this.word()) / 2 ** 56) * EDGES[layer];
+      if (Math.abs(x) < EDGES[layer + 1]) return x;
+      if (layer === 0) return Math.sign(x) * this.tail();
+      const [low, high] = [bell(EDGES[layer]), bell(EDGES[layer + 1])];
+      if (low + this.fraction() * (high - low) < bell(x)) return x;
+    }
+  }
+
+  private tail(): number {
+    for (;;) {
+      const beyond = -Math.log(this.fraction()) / EDGES[1];
+      if (-2 * Math.log(this.fraction()) >= beyond * beyond) return EDGES[1] + beyond;
     }
   }
 }

@@ -95,7 +95,7 @@ export function slotsWhere(marks: ArrayLike<number>, wanted: number): Int32Array
   let count = 0;
   for (let i = 0; i < marks.length; i++) {
     slots[count] = i;
-    count += Number(marks[i] === wanted);
+    count += +(marks[i] === wanted);
   }
   return slots.subarray(0, count);
 }

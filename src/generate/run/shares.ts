@@ -1,39 +1,23 @@
 // Exact shares: each option gets a quota of the run, and a keyed permutation spreads the quotas over the rows.
+import { generateKernel } from '../../kernel/generated/generate.js';
+import { alloc, copyIn, heap } from '../../kernel/memory.js';
 import { isNumeric, parseDecimal, rescale } from '../cells/decimal.js';
 import type { Element } from '../config/element.js';
 import type { Batch } from './batch.js';
-import { Random, scramble } from './random.js';
+import { Random } from './random.js';
 import type { Scope } from './scope.js';
 
-/**
- * Where each of a scope's slots lands when all those of the run are shuffled. It is a Feistel network on a grid just
- * large enough for them; a position past the end goes through again.
- */
+/** Where each of a scope's slots lands when all those of the run are shuffled. Valid until the next `alloc`. */
 export function shuffled(key: string, scope: Scope, batch: Batch): Float64Array {
   const { first, total } = scope.ranks(batch);
-  const positions = new Float64Array(scope.slots(batch).length);
+  const { length } = scope.slots(batch);
   const random = new Random(key).at(0);
-  // A small grid needs more rounds to mix.
-  const keys = new Int32Array(total < 10_000 ? 16 : 4).map(() => random.word());
-  const width = Math.ceil(Math.sqrt(total)) | 0;
-  const height = Math.ceil(total / width) | 0;
-  const [xScale, yScale] = [width / 2 ** 31, height / 2 ** 31];
-  let [column, row] = [(first % width) | 0, Math.floor(first / width) | 0];
-  for (let i = 0; i < positions.length; i++) {
-    let x = column;
-    let y = row;
-    do {
-      for (let round = 0; round < keys.length; round += 2) {
-        y = (y + (((scramble(x ^ keys[round]) >>> 1) * yScale) | 0) - height) | 0;
-        y = (y + ((y >> 31) & height)) | 0;
-        x = (x + (((scramble(y ^ keys[round + 1]) >>> 1) * xScale) | 0) - width) | 0;
-        x = (x + ((x >> 31) & width)) | 0;
-      }
-    } while (y * width + x >= total);
-    positions[i] = y * width + x;
-    if (++column === width) [column, row] = [0, row + 1];
-  }
-  return positions;
+  // Few items need more rounds to mix.
+  const pairs = total < 10_000 ? 8 : 2;
+  const keys = copyIn(new Int32Array(pairs * 4).map(() => random.word()));
+  const positions = alloc(length * 8);
+  generateKernel().shuffle(keys, pairs, total, first, length, positions);
+  return new Float64Array(heap.buffer, positions, length);
 }
 
 /** Where each option's quota ends, by largest remainder. Of equal remainders, the earlier wins. */
@@ -52,7 +36,7 @@ export function firstAbove(ends: Float64Array, value: number): number {
   let low = 0;
   for (let size = ends.length; size > 1; ) {
     const half = size >> 1;
-    low += half & -Number(ends[low + half - 1] <= value);
+    low += half & -+(ends[low + half - 1] <= value);
     size -= half;
   }
   return low;

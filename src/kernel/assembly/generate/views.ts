@@ -131,3 +131,29 @@ export function flipAsciiCase(cells: usize, count: u32, first: u32, at: usize, v
   }
   return true;
 }
+
+/**
+ * Applies a mask of `stepCount` words: a byte to copy, or one of the signs x, w and * negated. Gives up, with false, at
+ * any text that is not ASCII.
+ */
+export function maskAscii(cells: usize, count: u32, steps: usize, stepCount: u32, at: usize, views: usize): bool {
+  let seen: u32 = 0;
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    let from: usize = load<u32>(cells + (row << 3));
+    const end = from + load<u32>(cells + (row << 3), 4);
+    for (let next = steps; next < steps + (stepCount << 2); next += 4) {
+      const step = load<i32>(next);
+      if (step >= 0) store<u8>(at++, step);
+      while (step < 0 && from < end) {
+        const byte = <u32>load<u8>(from++);
+        seen |= byte;
+        if (step === -0x77 && (byte === 0x20 || byte - 9 < 5)) break;
+        store<u8>(at++, byte);
+        if (step === -0x78) break;
+      }
+    }
+    storeView(views, row, start, at);
+  }
+  return seen < 128;
+}
