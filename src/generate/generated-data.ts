@@ -17,8 +17,8 @@ import { type OutputOptions, writeOutput } from './write.js';
 
 /** It divides a row group, and its cells stay in the processor's cache. */
 const BATCH_ROWS = 10_000;
-/** A batch of long records has fewer, so as to hold about this much of the config's own text. */
-const BATCH_BYTES = 2 ** 24;
+/** A batch of wide rows has fewer, so as to take about this much. */
+const BATCH_BYTES = 2 ** 25;
 
 export class GeneratedData implements AsyncIterable<Table> {
   /** The seed in use, which repeats the data of a config that has none. */
@@ -56,7 +56,7 @@ export class GeneratedData implements AsyncIterable<Table> {
 
   async *#results<Result>(goal: 'columns' | 'text'): AsyncGenerator<[Span, Result]> {
     const { jobs, signal, engine } = this.#options;
-    const size = Math.min(BATCH_ROWS, Math.ceil(BATCH_BYTES / this.#program.recipe.text.length));
+    const size = Math.min(BATCH_ROWS, Math.ceil(BATCH_BYTES / this.#program.rowBytes));
     const results = new Run(this.#program, this.#span, size, { jobs, signal }).results<Result>(goal);
     if (engine !== 1) return yield* results;
     const all: [Span, Result][] = [];

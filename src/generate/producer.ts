@@ -45,3 +45,8 @@ export const decimalsOf = (gen: Element): number | undefined => gen.integer('dec
 export function textType(parts: readonly Producer[]): LeafType {
   return { ...STRING, nullable: parts.some(({ type }) => type.nullable) };
 }
+
+/** The context of a part, which draws apart from its siblings. */
+export function within(context: Context, step: string | number, scope = context.scope): Context {
+  return { ...context, scope, key: `${context.key}\n${step}` };
+}

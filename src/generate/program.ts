@@ -15,6 +15,7 @@ import { Sources } from './sources.js';
 
 /** The newest version of the language that this reads. */
 const VERSION = [1, 0];
+const CELL_BYTES = 16;
 
 export interface Program {
   recipe: Recipe;
@@ -24,6 +25,8 @@ export interface Program {
   block: Element;
   layout: Layout;
   columns: Column[];
+  /** About how much memory it takes to make a row. */
+  rowBytes: number;
 }
 
 function checkVersion(root: Element): void {
@@ -52,6 +55,14 @@ export function parseConfig(text: string, file?: string): Element {
   return root;
 }
 
+function rowBytesOf(root: Element): number {
+  const bytesOf = ({ attributes, body }: Element): number => {
+    const most = (name: string): number => Number(/\d*$/.exec(attributes.get(name)?.value.slice(-9) ?? '')![0]);
+    return (CELL_BYTES + body.length + most('length') + most('regex_max_length')) * (most('repeat') || 1);
+  };
+  return root.descendants().reduce((total, element) => total + bytesOf(element), bytesOf(root));
+}
+
 export function compileProgram(recipe: Recipe, root = parseConfig(recipe.text, recipe.file)): Program {
   const [env, block] = [root.child('env'), root.child('block')!];
   const names = new Names(root.config, recipe.count);
@@ -68,5 +79,5 @@ export function compileProgram(recipe: Recipe, root = parseConfig(recipe.text, r
   new Sources(context).compile(env?.children.filter(({ tag }) => tag === 'sequence' || tag === 'mix') ?? []);
   const fixtures = FIXTURES.map((tag) => [tag, env?.child(tag) ? compileLines(env.child(tag)!, names) : []]);
   const layout: Layout = { ...Object.fromEntries(fixtures), block: compileLines(block, names) };
-  return { recipe, names, passes, block, layout, columns: compileColumns(layout.block) };
+  return { recipe, names, passes, block, layout, columns: compileColumns(layout.block), rowBytes: rowBytesOf(root) };
 }

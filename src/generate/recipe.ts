@@ -1,7 +1,6 @@
 // Gathers all that the data depends on: the config, the settings, and the files and word lists that it names.
 import { readLocalFile, resolveBeside } from '#host/generate';
 import { InlayError, located } from '../errors.js';
-import type { Element } from './config/element.js';
 import { templateOf } from './generators/template.js';
 import { parseInstant } from './instant.js';
 import { type GenerateOptions, MAX_COUNT } from './options.js';
@@ -49,9 +48,6 @@ async function readSource(
   }
 }
 
-const descendants = (element: Element): Element[] =>
-  element.children.flatMap((child) => [child, ...descendants(child)]);
-
 export async function loadProgram(source: ConfigSource, options: GenerateOptions): Promise<Program> {
   const isPath = source instanceof URL || (typeof source === 'string' && !source.includes('<'));
   const file = isPath ? resolveBeside(undefined, source) : options.path;
@@ -59,7 +55,10 @@ export async function loadProgram(source: ConfigSource, options: GenerateOptions
   const root = parseConfig(text, file);
   const env = root.child('env');
   const count = env?.integer('count', 0, MAX_COUNT) ?? 10;
-  const { now = new Date() } = options;
+  const { now = new Date(), shard } = options;
+  if (shard !== undefined && options.seed === undefined && !env?.has('seed')) {
+    throw new InlayError('invalid-option', 'shard must come with a seed, or each part would belong to other data');
+  }
   const recipe: Recipe = {
     text,
     file,
@@ -70,7 +69,7 @@ export async function loadProgram(source: ConfigSource, options: GenerateOptions
     files: {},
     wordLists: {},
   };
-  for (const gen of descendants(root).filter(({ tag }) => tag === 'gen')) {
+  for (const gen of root.descendants().filter(({ tag }) => tag === 'gen')) {
     const [type, src] = ['type', 'src'].map((name) => gen.attributes.get(name)?.value);
     if (type === 'file' && src !== undefined) recipe.files[`./${src}`] ??= await readSource(src, file, options);
     const { path, locale } = templateOf(gen, recipe.locale);

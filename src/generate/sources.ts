@@ -7,16 +7,10 @@ import { flagsWhere } from './cells/convert.js';
 import type { Element } from './config/element.js';
 import { Expression } from './expression/expression.js';
 import { compileGen } from './generators/index.js';
-import { BOOL, type Context, type Producer, textType } from './producer.js';
+import { BOOL, type Context, type Producer, textType, within } from './producer.js';
 import { type Batch, shared } from './run/batch.js';
 import type { Scope } from './run/scope.js';
 import { sharing, weightsOf } from './run/shares.js';
-
-const within = (context: Context, step: string | number, scope = context.scope): Context => ({
-  ...context,
-  scope,
-  key: `${context.key}\n${step}`,
-});
 
 /** Declares a source whose cells lie in `scope`. Other rows are empty, or `otherwise`. */
 function define(name: string, producer: Producer, { names, scope }: Context, otherwise?: string): void {

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,13 +6,12 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { readMetadata, readRows, readTable, Table } from 'inlay';
 import { generate } from 'inlay/generate';
-import { config, sequence, temporaryFolder } from './support.js';
+import { inlay, temporaryFolder } from '../support/cli.js';
+import { config, sequence } from './support.js';
 
-const CLI = fileURLToPath(new URL('../../dist/node/cli.js', import.meta.url));
 const EVERYTHING = fileURLToPath(new URL('everything.tdc', import.meta.url));
 const folder = temporaryFolder();
-const run = (args, input) =>
-  spawnSync(process.execPath, [CLI, 'generate', ...args], { cwd: folder, input, encoding: 'utf8' });
+const run = (args, input) => inlay(['generate', ...args], { cwd: folder, input });
 const digest = (content) => createHash('sha256').update(content).digest('hex');
 
 test('bytes are the same at every number of jobs and with every engine', async () => {
@@ -54,6 +52,10 @@ test('shards together equal the whole', async () => {
   }
 });
 
+test('a shard needs a seed', async () => {
+  await assert.rejects(generate('<tdc><block/></tdc>', { shard: '1/2' }), /shard must come with a seed/);
+});
+
 test('a shard far into a huge run is made alone', async () => {
   const env =
     sequence('N', 'type="increment"') +
@@ -71,7 +73,7 @@ test('a shard far into a huge run is made alone', async () => {
 test("a seed's output stays as it is", async () => {
   assert.equal(
     digest(await (await generate(EVERYTHING, { count: 500 })).text()),
-    '6a9da99d770a49f93e18bc4eefe6ad1e61bf1820ea6961b5b645cea8cac84d5d',
+    '8bb8ca3ff270a128bf9377e29f4c6347291120ed9fe08479ccfd00281550a35e',
   );
 });
 

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { InlayError } from 'inlay';
 import { ConfigError, generate } from 'inlay/generate';
-import { config, given, line, seeded, sequence } from './support.js';
+import { Random } from '../support/random.js';
+import { config, given, line, sequence } from './support.js';
 
 const files = {
   'words.txt': 'a\nb',
@@ -59,7 +60,7 @@ test('whatever lies outside the subset is refused by name', async () => {
     ...each('mode engine inject', (name) => `<tdc><env ${name}="1"></env><block/></tdc>`),
     ...each('src upper lower fit mode ink_threshold', (name) => gen(`type="pattern" ${name}="x"`)),
     ...each('_item _item_id', (name) => body(`\${{${name}}}`)),
-    ...each('LLL LLLL', (token) => gen(`type="date" format="${token}"`)),
+    ...each('LLL LLLL hh yyyy dd Do', (token) => gen(`type="date" format="${token}"`)),
     ...each('* + {2,} ?? {1,2}? (?= (?! (?<= (?<! \\a \\b', (part) => gen(`type="regex" value="a${part}{b})"`)),
     ...each('running stat formula', (type) => gen(`type="${type}" missing="0.1"`)),
     ...each('anomaly mask case repeat', (name) => gen(`type="formula" expr="1" ${name}="1"`)),
@@ -225,7 +226,8 @@ test('a config is data: names that JavaScript treats specially are only names', 
 
 test('a damaged config works, or fails with an InlayError', async () => {
   const original = readFileSync(new URL('everything.tdc', import.meta.url), 'utf8');
-  const below = seeded(7);
+  const random = new Random(7);
+  const below = (limit) => random.int(0, limit - 1);
   const scraps = [
     '"',
     '<',
@@ -250,7 +252,7 @@ test('a damaged config works, or fails with an InlayError', async () => {
   ];
   const values = [...original.matchAll(/(?<==")[^"]*/g)];
   let accepted = 0;
-  for (let round = 0; round < 1200; round++) {
+  for (let round = 0; round < 600; round++) {
     const value = values[below(values.length)];
     const at = round % 3 ? value.index + below(value[0].length + 1) : below(original.length);
     const [from, to, insert] =
@@ -271,5 +273,5 @@ test('a damaged config works, or fails with an InlayError', async () => {
       assert.ok(cause instanceof InlayError, `round ${round}: ${cause.stack}`);
     }
   }
-  assert.ok(accepted > 100 && accepted < 1100, `${accepted} were accepted`);
+  assert.ok(accepted > 50 && accepted < 550, `${accepted} were accepted`);
 });

@@ -473,3 +473,11 @@ test('order="sequential" wraps unless cycle="false"', async () => {
     /row 6: .* run out/,
   );
 });
+
+test('number: the normal distribution has the right tails', async () => {
+  const values = await numbersOf('type="number" distribution="normal" mean="0" sd="1" decimals="6"', 400_000);
+  for (const z of [0.1, 1, 2, 3, 3.5]) {
+    nearShare(values.filter((value) => value > z).length, values.length, 1 - phi(z));
+    nearShare(values.filter((value) => value < -z).length, values.length, 1 - phi(z));
+  }
+});

@@ -112,6 +112,8 @@ test('filters, on options and on text that was made', async () => {
     ['de la cruz', 'capitalize', 'De la cruz'],
     ['de la cRuz', 'title', 'De La CRuz'],
     ['12345', 'mask:xx-*', '12-345'],
+    ['ann lee bo', 'mask:w·x\\x*!', 'ann·lxee bo!'],
+    ['é1', 'mask:x-x-x', 'é-1-'],
     ['  a b ', 'trim', 'a b'],
     ['a😀cde', 'slice:1', '😀cde'],
     ['abcde', 'slice:-3,-1', 'cd'],

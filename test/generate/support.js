@@ -1,8 +1,4 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { after } from 'node:test';
 import { generate } from 'inlay/generate';
 
 export const NOW = '2024-03-15T12:34:56.789Z';
@@ -49,18 +45,4 @@ export function near(actual, expected, tolerance) {
 /** Within 4.5 standard errors of a probability. */
 export function nearShare(hits, total, probability) {
   near(hits / total, probability, 4.5 * Math.sqrt((probability * (1 - probability)) / total));
-}
-
-export function temporaryFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'inlay-generate-'));
-  after(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
-/** Whole numbers below a limit, the same for each seed. */
-export function seeded(seed) {
-  return (limit) => {
-    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
-    return Math.floor((seed / 2 ** 32) * limit);
-  };
 }

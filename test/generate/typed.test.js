@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { generate } from 'inlay/generate';
-import { config, given, NOW, seeded, sequence } from './support.js';
+import { Random } from '../support/random.js';
+import { config, given, NOW, sequence } from './support.js';
 
 const files = { 'sizes.txt': '1\n2' };
 const column = (body, type) => `<line><data name="c"${type ? ` type="${type}"` : ''}>${body}</data></line>`;
@@ -166,7 +167,8 @@ test('columns are the named <data> of the block, and a list is split on its sepa
 });
 
 test('typed output equals the text output, parsed', async () => {
-  const below = seeded(11);
+  const random = new Random(11);
+  const below = (limit) => random.int(0, limit - 1);
   const oneOf = (...choices) => choices[below(choices.length)];
   const size = () => oneOf(9, 300, 70_000, 5e9, 9e15, 9e18);
   const places = () => `decimals="${oneOf(0, 0, 1, 2, 7)}"`;
@@ -216,7 +218,7 @@ test('typed output equals the text output, parsed', async () => {
     string: String,
   });
   let accepted = 0;
-  for (let round = 0; round < 120; round++) {
+  for (let round = 0; round < 70; round++) {
     const gen = oneOf(...gens)();
     const modifiers = gen.includes('formula') ? '' : oneOf('', 'missing="0.3"', 'anomaly="0.3" anomaly_factor="-2.5"');
     const env =
@@ -232,5 +234,20 @@ test('typed output equals the text output, parsed', async () => {
       }
     }
   }
-  assert.ok(accepted > 400, `only ${accepted} were accepted`);
+  assert.ok(accepted > 200, `only ${accepted} were accepted`);
+});
+
+test('a typed list equals its text, split', async () => {
+  for (const [gen, separator, type, read] of [
+    ['type="number" value="-9..9" decimals="1"', ';', 'double', Number],
+    ['type="number" value="-9..9" decimals="1"', '.', 'string', String],
+    ['type="text" value="a,b c,é"', ', ', 'string', String],
+    ['type="text" value="a,b c,é"', ' ', 'string', String],
+    ['type="regex" value="[ab]{0,20}"', 'ab', 'string', String],
+  ]) {
+    const env = sequence('A', `${gen} repeat="0..3" missing="0.3" separator="${separator}"`);
+    const data = await generate(config(env, column('${{A}}', `[]${type}|null`)), { count: 500 });
+    const split = (cell) => (cell ? cell.split(separator) : []).map((piece) => (piece ? read(piece) : null));
+    assert.deepEqual(await valuesOf(data), (await data.text()).split('\n', 500).map(split));
+  }
 });

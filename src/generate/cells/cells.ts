@@ -2,7 +2,16 @@
 // is needed. Cells never change, and may point into kernel memory, so they last only as long as their batch.
 import { alloc, heap, type Pointer } from '../../kernel/memory.js';
 import type { DateFormat } from '../generators/date-format.js';
-import { type Decimal, isNone, type Num, powerOfTen, printDecimal, QUICK_UNITS, roundQuickly, roundToUnits } from './decimal.js';
+import {
+  type Decimal,
+  isNone,
+  type Num,
+  powerOfTen,
+  printDecimal,
+  QUICK_UNITS,
+  roundQuickly,
+  roundToUnits,
+} from './decimal.js';
 
 /** Numbers as `printDecimal` prints them. In every array of numbers here, NaN is an empty cell. */
 export interface Fixed {
@@ -49,7 +58,16 @@ export interface Text {
   views: Pointer;
 }
 
-export type Cells = Fixed | Real | Dates | Choice | Uuids | Text;
+/** Each cell joins the next `lengths[i]` elements. */
+export interface Lists {
+  kind: 'lists';
+  length: number;
+  lengths: Int32Array;
+  elements: Cells;
+  separator: string;
+}
+
+export type Cells = Lists | Fixed | Real | Dates | Choice | Uuids | Text;
 
 let naturals = new Int32Array(0);
 

@@ -102,14 +102,6 @@ export function concatenate(length: number, pieces: readonly Piece[]): Cells {
   return pieces.length === 1 ? (pieces[0] as Cells) : joinPieces(length, pieces);
 }
 
-/** Each cell joins the next `lengths[i]` elements. */
-export function joinLists(elements: Cells, lengths: Int32Array, separator: string): Text {
-  const [items, between] = [asText(elements), encode([separator])];
-  return written(lengths.length, sizeOf(items) + sizeOf(between) * items.length, (text, views) =>
-    generateKernel().joinLists(items.views, copyIn(lengths), lengths.length, between.views, text, views),
-  );
-}
-
 /** Empties the cells whose flag is 0. */
 export function keepWhere(piece: Piece, flags: Uint8Array): Piece {
   if (piece === '' || !flags.includes(1)) return '';

@@ -6,7 +6,7 @@ import { Strings } from '../../table/builders/strings.js';
 import { binaryOfViews, gather } from '../../table/scratch.js';
 import { readStrings } from '../../table/values/text.js';
 import { makeVector } from '../../table/vector.js';
-import { type Cells, type Choice, type Dates, listed, newText, pick, type Text, wordsOf } from './cells.js';
+import { type Cells, type Choice, type Dates, type Lists, listed, newText, pick, type Text, wordsOf } from './cells.js';
 import { type Num, parseNumber, powerOfTen, printNumber } from './decimal.js';
 
 function once<Result>(convert: (cells: Cells) => Result): (cells: Cells) => Result {
@@ -43,6 +43,13 @@ function printDates({ length, values, format: { tokens, width } }: Dates): Text 
   );
 }
 
+function joinLists({ length, lengths, elements, separator }: Lists): Text {
+  const [items, between] = [asText(elements), encode([separator])];
+  return written(length, sizeOf(items) + sizeOf(between) * items.length, (text, views) =>
+    generateKernel().joinLists(items.views, copyIn(lengths), length, between.views, text, views),
+  );
+}
+
 export const asText: (cells: Cells) => Text = once((cells): Text => {
   const { length } = cells;
   switch (cells.kind) {
@@ -52,6 +59,8 @@ export const asText: (cells: Cells) => Text = once((cells): Text => {
       return { kind: 'text', length, views: gather(encode(cells.options).views, 8, copyIn(cells.indices), length) };
     case 'real':
       return encode(stringsOf(cells));
+    case 'lists':
+      return joinLists(cells);
     case 'dates':
       return printDates(cells);
     case 'uuids':
@@ -112,7 +121,7 @@ function filledNumbers(values: Float64Array): Uint8Array {
 export const filledOf = once((cells): Uint8Array => {
   if (cells.kind === 'choice' && cells.options.includes('')) return flagsWhere(cells, (text) => text !== '');
   if (cells.kind === 'choice' || cells.kind === 'uuids') return new Uint8Array(cells.length).fill(1);
-  return cells.kind === 'text' ? filledText(cells) : filledNumbers(cells.values);
+  return 'values' in cells ? filledNumbers(cells.values) : filledText(asText(cells));
 });
 
 /** NaN for a word or an empty cell. */

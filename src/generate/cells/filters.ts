@@ -91,7 +91,9 @@ export function maskFilter(pattern: string, config: ConfigText, at: number): Fil
     return masked;
   };
   const encoder = new TextEncoder();
-  const words = Int32Array.from(steps.flatMap(({ step, literal }) => (literal ? [...encoder.encode(literal)] : -step.charCodeAt(0))));
+  const words = Int32Array.from(
+    steps.flatMap(({ step, literal }) => (literal ? [...encoder.encode(literal)] : -step.charCodeAt(0))),
+  );
   return asciiFirst(change, words.length, ({ views, length }, ...target) =>
     generateKernel().maskAscii(views, length, copyIn(words), words.length, ...target),
   );

@@ -82,6 +82,10 @@ export class Element {
     return first;
   }
 
+  descendants(): Element[] {
+    return this.children.flatMap((child) => [child, ...child.descendants()]);
+  }
+
   has(name: string): boolean {
     return this.attributes.has(name);
   }

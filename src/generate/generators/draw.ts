@@ -1,11 +1,12 @@
 // Loops that make a value for each slot.
 import { InlayError } from '../../errors.js';
-import { copyIn } from '../../kernel/memory.js';
-import { type Cells, newText, rounded, wordsOf } from '../cells/cells.js';
+import { generateKernel } from '../../kernel/generated/generate.js';
+import { alloc, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
+import { type Cells, newText, rounded, type Uuids, wordsOf } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import { type Context, numberType, type Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
-import { Random } from '../run/random.js';
+import { keyWords, Random } from '../run/random.js';
 
 /** `row` counts from 0. */
 export type Draw = (random: Random, row: number) => number;
@@ -21,30 +22,74 @@ export function drawing({ key, scope }: Context, draw: Draw): (batch: Batch) => 
   };
 }
 
+/** Returns the first slot that is still not finite, or -1. */
+function clamp(values: Float64Array, min: number, max: number): number {
+  for (let slot = 0; slot < values.length; slot++) {
+    if (values[slot] < min) values[slot] = min;
+    else if (values[slot] > max) values[slot] = max;
+    if (!Number.isFinite(values[slot])) return slot;
+  }
+  return -1;
+}
+
 /** Numbers drawn in floating point, held within `min` and `max`, and printed at so many places. */
-export function measuring(gen: Element, context: Context, places: number, draw: Draw, min = -Infinity, max = Infinity): Producer {
+export function measuring(
+  gen: Element,
+  context: Context,
+  places: number,
+  draw: Draw,
+  min = -Infinity,
+  max = Infinity,
+): Producer {
   const drawAll = drawing(context, draw);
   const cells = (batch: Batch): Cells => {
     const values = drawAll(batch);
-    for (let slot = 0; slot < values.length; slot++) {
-      values[slot] = Math.min(Math.max(values[slot], min), max);
-      if (Number.isFinite(values[slot])) continue;
-      const { reason } = gen.error(`this ${gen.label} made a number that is too large; change its parameters`);
-      throw new InlayError('invalid-value', reason, { row: batch.start + context.scope.slots(batch).rows[slot] + 1 });
-    }
-    return rounded(values, places);
+    const slot = clamp(values, min, max);
+    if (slot < 0) return rounded(values, places);
+    const { reason } = gen.error(`this ${gen.label} made a number that is too large; change its parameters`);
+    throw new InlayError('invalid-value', reason, { row: batch.start + context.scope.slots(batch).rows[slot] + 1 });
   };
   return { cells, type: numberType(places) };
 }
 
-/** Whole numbers from `low`, of `size` kinds, times `unit`. Its own loop makes the commonest draw the quickest. */
-export function uniformly({ key, scope }: Context, low: number, size: number, unit = 1): (batch: Batch) => Float64Array {
-  const random = new Random(key);
+/** Has a kernel draw for all slots at once. It gets `width` bytes for each, and returns how many it filled, if not all. */
+function inBulk(
+  { key, scope }: Context,
+  width: number,
+  kernel: (key: Pointer, ids: Pointer, count: number, target: Pointer) => unknown,
+): (batch: Batch) => ArrayBuffer {
+  const words = keyWords(key, 4);
   return (batch) => {
     const { ids, length } = scope.slots(batch);
-    const values = new Float64Array(length);
-    for (let slot = 0; slot < length; slot++) values[slot] = (low + random.at(ids[slot]).below(size)) * unit;
-    return values;
+    return withScratch(() => {
+      const target = alloc(length * width);
+      const filled = Number(kernel(copyIn(words), copyIn(ids), length, target) ?? length);
+      return copyOut(target, filled * width).buffer;
+    });
+  };
+}
+
+/** Whole numbers from `low`, of `size` kinds, times `unit`. */
+export function uniformly(context: Context, low: number, size: number, unit = 1): (batch: Batch) => Float64Array {
+  const draw = inBulk(context, 8, (key, ids, count, values) =>
+    generateKernel().drawWholeNumbers(key, ids, count, low, size, unit, values),
+  );
+  return (batch) => new Float64Array(draw(batch));
+}
+
+/** The slots that a draw with this probability hits. */
+export function sampling(context: Context, probability: number): (batch: Batch) => Int32Array {
+  const draw = inBulk(context, 4, (key, ids, count, slots) =>
+    generateKernel().drawHits(key, ids, count, probability, slots),
+  );
+  return (batch) => (probability > 0 ? new Int32Array(draw(batch)) : new Int32Array(0));
+}
+
+export function drawingUuids(context: Context): (batch: Batch) => Uuids {
+  const draw = inBulk(context, 16, (...parameters) => generateKernel().drawUuids(...parameters));
+  return (batch) => {
+    const bytes = new Uint8Array(draw(batch));
+    return { kind: 'uuids', length: bytes.length / 16, bytes };
   };
 }
 

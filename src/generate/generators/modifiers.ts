@@ -1,36 +1,22 @@
 // What any generator's cells may go through: anomaly, missing, mask, case and repeat, in that order.
 import { STRING } from '../../schema/types.js';
 import { booleans, type Cells, constant, counting, exactly, listed } from '../cells/cells.js';
-import { joinLists, merge } from '../cells/combine.js';
+import { merge } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import { type Decimal, isNumeric, multiply, parseDecimal, printDecimal, rescale } from '../cells/decimal.js';
 import { CASES, maskFilter } from '../cells/filters.js';
 import type { Element } from '../config/element.js';
-import { BOOL, type Context, type Producer } from '../producer.js';
+import { BOOL, type Context, type Producer, within } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
-import { Random } from '../run/random.js';
 import { MAX_REPEAT } from '../run/scope.js';
 import { equalWeights, sharing } from '../run/shares.js';
+import { sampling } from './draw.js';
 
 export const MODIFIERS = 'anomaly anomaly_factor anomaly_flag missing missing_as mask case repeat separator'.split(' ');
 
 export interface Modified extends Producer {
   /** Whether each cell is an anomaly. */
   flag?: Producer;
-}
-
-/** The slots that a draw with this probability hits. */
-function sampling(probability: number, { key, scope }: Context, purpose: string): (batch: Batch) => Int32Array {
-  const random = new Random(`${key}\n${purpose}`);
-  const threshold = probability * 2 ** 32;
-  return (batch) => {
-    const { ids, length } = scope.slots(batch);
-    const hits = new Int32Array(probability > 0 ? length : 0);
-    let count = 0;
-    for (let slot = 0; slot < hits.length; slot++)
-      if (random.at(ids[slot]).word() >>> 0 < threshold) hits[count++] = slot;
-    return hits.subarray(0, count);
-  };
 }
 
 const overwrite = (cells: Cells, slots: Int32Array, others: Cells): Cells =>
@@ -60,10 +46,10 @@ function spike(cells: Cells, hits: Int32Array, factor: Decimal): { cells: Cells;
 
 function modified(gen: Element, context: Context, plain: Producer): Modified {
   const factor = gen.decimal('anomaly_factor') ?? { units: 10, places: 0 };
-  const anomalies = sampling(gen.probability('anomaly') ?? 0, context, 'anomaly');
+  const anomalies = sampling(within(context, 'anomaly'), gen.probability('anomaly') ?? 0);
   const spiked = shared((batch) => spike(plain.cells(batch), anomalies(batch), factor));
   const missing = gen.probability('missing') ?? 0;
-  const gaps = shared(sampling(missing, context, 'missing'));
+  const gaps = shared(sampling(within(context, 'missing'), missing));
   const filler = gen.text('missing_as') ?? '';
   const [mask, letterCase] = [gen.text('mask'), gen.choice('case', Object.keys(CASES) as (keyof typeof CASES)[])];
   if (mask === '') throw gen.expected('mask', 'a pattern such as "xxx-xxx"');
@@ -99,7 +85,7 @@ export function withModifiers(gen: Element, context: Context, compile: (context:
   if (!gen.has('repeat')) return modified(gen, context, compile(context));
   const [least, most] = repeatRange(gen);
   const separator = gen.text('separator') ?? ',';
-  const extras = sharing(equalWeights(most - least + 1), `${context.key}\nrepeat`, context.scope);
+  const extras = sharing(equalWeights(most - least + 1), within(context, 'repeat').key, context.scope);
   const lengths = shared((batch) => {
     const counts = extras(batch);
     for (let slot = 0; slot < counts.length; slot++) counts[slot] += least;
@@ -107,7 +93,13 @@ export function withModifiers(gen: Element, context: Context, compile: (context:
   });
   const inner = { ...context, scope: context.scope.repeated(lengths, least === most ? least : undefined) };
   const listOf = ({ cells, type }: Producer): Producer => ({
-    cells: (batch) => joinLists(cells(batch), lengths(batch), separator),
+    cells: (batch) => ({
+      kind: 'lists',
+      length: lengths(batch).length,
+      lengths: lengths(batch),
+      elements: cells(batch),
+      separator,
+    }),
     type: { kind: 'list', nullable: false, element: type },
     separator,
   });

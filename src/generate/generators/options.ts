@@ -5,20 +5,15 @@ import { choiceOf } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context, Generator, Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
-import { Random } from '../run/random.js';
 import { sharing, weightsOf } from '../run/shares.js';
+import { uniformly } from './draw.js';
 
 /** Gives each slot the number of an option. */
 export type Picker = (batch: Batch) => Int32Array;
 
-export function atRandom(count: number, { key, scope }: Context): Picker {
-  const random = new Random(key);
-  return (batch) => {
-    const { ids, length } = scope.slots(batch);
-    const picks = new Int32Array(length);
-    for (let slot = 0; slot < length; slot++) picks[slot] = random.at(ids[slot]).below(count);
-    return picks;
-  };
+export function atRandom(count: number, context: Context): Picker {
+  const draw = uniformly(context, 0, count);
+  return (batch) => new Int32Array(draw(batch));
 }
 
 export const ORDER_ATTRIBUTES = ['order', 'cycle'];

@@ -5,11 +5,10 @@ import { didYouMean } from '../../suggest.js';
 import { choiceOf, fixed } from '../cells/cells.js';
 import { joinPieces } from '../cells/combine.js';
 import { type Element, suggest } from '../config/element.js';
-import type { Context, Generator, Producer } from '../producer.js';
-import { Random } from '../run/random.js';
+import { type Context, type Generator, type Producer, within } from '../producer.js';
 import { WORD_LISTS } from '../word-lists.js';
 import { birthWindow, drawsFrom, formatted } from './date.js';
-import { uniformly } from './draw.js';
+import { drawingUuids, uniformly } from './draw.js';
 import { atRandom, picking } from './options.js';
 
 const UUID: LeafType = { kind: 'uuid', nullable: false };
@@ -26,28 +25,10 @@ export function templateOf(gen: Element, locale: string): { path: string; locale
   return { path, locale: WORD_LISTS.get(path)?.locale ?? asked };
 }
 
-function uuids({ key, scope }: Context): Producer {
-  const random = new Random(key);
-  const cells: Producer['cells'] = (batch) => {
-    const { ids, length } = scope.slots(batch);
-    const words = new Int32Array(length * 4);
-    for (let slot = 0; slot < length; slot++) {
-      words[slot * 4] = random.at(ids[slot]).word();
-      // The version is 4, and the variant is that of RFC 9562.
-      words[slot * 4 + 1] = (random.word() & ~0xf00000) | 0x400000;
-      words[slot * 4 + 2] = (random.word() & ~0xc0) | 0x80;
-      words[slot * 4 + 3] = random.word();
-    }
-    return { kind: 'uuids', length, bytes: new Uint8Array(words.buffer) };
-  };
-  return { cells, type: UUID };
-}
-
 function emails(names: string[], context: Context): Producer {
-  const partOf = (purpose: string): Context => ({ ...context, key: `${context.key}\n${purpose}` });
-  const [first, last] = ['first', 'last'].map((purpose) => atRandom(names.length, partOf(purpose)));
-  const numbers = uniformly(partOf('number'), 1, 9999);
-  const domains = atRandom(DOMAINS.length, partOf('domain'));
+  const [first, last] = ['first', 'last'].map((purpose) => atRandom(names.length, within(context, purpose)));
+  const numbers = uniformly(within(context, 'number'), 1, 9999);
+  const domains = atRandom(DOMAINS.length, within(context, 'domain'));
   const cells: Producer['cells'] = (batch) => {
     const pieces = [choiceOf(names, first(batch)), '.', choiceOf(names, last(batch)), fixed(numbers(batch))];
     return joinPieces(context.scope.slots(batch).length, [...pieces, choiceOf(DOMAINS, domains(batch))]);
@@ -66,7 +47,7 @@ export const template: Generator = {
       const advice = path.endsWith('location.city') ? 'did you mean "usa.geo.city"?' : suggest(path, PATHS).slice(2);
       throw gen.refusal(`the template path ${show(path)}`, 'value', 0, advice);
     }
-    if (path === 'common.id.uuid') return uuids(context);
+    if (path === 'common.id.uuid') return { cells: drawingUuids(context), type: UUID };
     if (path === 'person.b_day') return formatted(drawsFrom(birthWindow(gen, recipe.now), gen, context), gen, locale);
     const list = recipe.wordLists[`${locale} ${path}`];
     if (!Array.isArray(list)) {

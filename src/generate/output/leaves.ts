@@ -3,7 +3,7 @@ import { InlayError } from '../../errors.js';
 import { allocZeroed, copyIn, copyOut } from '../../kernel/memory.js';
 import { printRequired, printType } from '../../schema/print.js';
 import { isText, type LeafType, type Type, UNIT_PLACES } from '../../schema/types.js';
-import { toFloat16 } from '../../table/float16.js';
+import { narrowFloats } from '../../table/builders/numbers.js';
 import { misfit, parseViews } from '../../table/parse-text.js';
 import { binaryOfViews, bitsOfFlags, validityOfFlags } from '../../table/scratch.js';
 import { textFormOf } from '../../table/text-form.js';
@@ -15,7 +15,6 @@ import { DAY } from '../generators/date-format.js';
 
 /** With more options than this for each cell, a dictionary saves the writer nothing. */
 const DICTIONARY_SHARE = 0.25;
-const FLOAT_LIMITS = { 16: 65520, 32: 2 ** 128 - 2 ** 103, 64: Infinity };
 
 const isBinary = (type: Type): boolean => isText(type) || (type.kind === 'bytes' && type.size === undefined);
 
@@ -46,16 +45,20 @@ function boolsOf(type: Type, cells: Cells, filled: Uint8Array): Uint8Array {
 function floatsOf(type: Type & { bits: 16 | 32 | 64 }, cells: Cells, filled: Uint8Array): TypedArray {
   const numbers = numbersOf(cells);
   const values = numbers instanceof Float64Array ? numbers.slice() : Float64Array.from(numbers, Number);
-  const limit = FLOAT_LIMITS[type.bits];
-  // Adding 0 takes the sign off a computed zero, as printing does. Adding -0 changes nothing.
-  const zero = 'values' in cells ? 0 : -0;
-  for (let slot = 0; slot < values.length; slot++) {
-    values[slot] = filled[slot] ? values[slot] + zero : 0;
-    if (Math.abs(values[slot]) < limit) continue;
-    const text = stringsOf(cells)[slot];
-    throw misfit(type, text, isNumeric(text) ? 'out-of-range' : 'malformed', slot);
+  const isComputed = 'values' in cells;
+  let bad = 0;
+  for (; bad < values.length; bad++) {
+    // A computed zero prints without its sign.
+    if (filled[bad] === 0 || (isComputed && values[bad] === 0)) values[bad] = 0;
+    else if (!Number.isFinite(values[bad])) break;
   }
-  return type.bits === 64 ? values : type.bits === 32 ? new Float32Array(values) : Uint16Array.from(values, toFloat16);
+  const failure = (slot: number): Error => {
+    const text = stringsOf(cells)[slot];
+    return misfit(type, text, isNumeric(text) ? 'out-of-range' : 'malformed', slot);
+  };
+  const stored = type.bits === 64 ? values : narrowFloats(values.subarray(0, bad), type.bits, failure);
+  if (bad < values.length) throw failure(bad);
+  return stored;
 }
 
 /** How to get a type's stored integers from the numbers in cells: round down to `unit`s, then multiply. */

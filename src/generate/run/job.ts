@@ -47,7 +47,8 @@ export const generateJob: Job<Task, ReturnType<typeof reach>> = {
   name: 'generate',
   async run(task) {
     const program = programOf(task);
-    const known = (pass: unknown) => task.known.get(program.passes.indexOf(pass as never)) as Knowledge<never>;
+    const byPass = new Map<unknown, Knowledge>([...task.known].map(([pass, known]) => [program.passes[pass], known]));
+    const known = (pass: unknown) => byPass.get(pass) as Knowledge<never>;
     return reach(program, task.goal, new Batch(task.start, task.length, known));
   },
   forWorker(task) {

@@ -89,3 +89,9 @@ export class Random {
     }
   }
 }
+
+/** So many words that follow from a key, for a kernel to draw with. */
+export function keyWords(key: string, count: number): Int32Array {
+  const random = new Random(key).at(0);
+  return new Int32Array(count).map(() => random.word());
+}

@@ -4,17 +4,16 @@ import { alloc, copyIn, heap } from '../../kernel/memory.js';
 import { isNumeric, parseDecimal, rescale } from '../cells/decimal.js';
 import type { Element } from '../config/element.js';
 import type { Batch } from './batch.js';
-import { Random } from './random.js';
+import { keyWords } from './random.js';
 import type { Scope } from './scope.js';
 
 /** Where each of a scope's slots lands when all those of the run are shuffled. Valid until the next `alloc`. */
 export function shuffled(key: string, scope: Scope, batch: Batch): Float64Array {
   const { first, total } = scope.ranks(batch);
   const { length } = scope.slots(batch);
-  const random = new Random(key).at(0);
   // Few items need more rounds to mix.
   const pairs = total < 10_000 ? 8 : 2;
-  const keys = copyIn(new Int32Array(pairs * 4).map(() => random.word()));
+  const keys = copyIn(keyWords(key, pairs * 4));
   const positions = alloc(length * 8);
   generateKernel().shuffle(keys, pairs, total, first, length, positions);
   return new Float64Array(heap.buffer, positions, length);
