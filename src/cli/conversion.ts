@@ -1,6 +1,6 @@
 // Runs `convert` for a command, with its standard streams, progress bar and notes.
 import { createReadStream, statSync } from 'node:fs';
-import type { Readable } from 'node:stream';
+import { addAbortSignal, type Readable } from 'node:stream';
 import {
   type ConvertOptions,
   type ConvertProgress,
@@ -22,12 +22,18 @@ function isPipe(path: string): boolean {
 }
 
 /** `-` is stdin, and a name such as a shell's `<(...)` gives is a pipe too. */
-export function sourceOf(argument: string): string | Readable {
+function sourceOf(argument: string): string | Readable {
   if (argument === '-' || argument === '/dev/stdin') {
     if (process.stdin.isTTY) throw new UsageError('- reads what is piped in, but stdin is a terminal');
     return process.stdin;
   }
   return isPipe(argument) ? createReadStream(argument) : argument;
+}
+
+/** For a call that reads at any offset: a pipe is taken in whole. */
+export async function seekableSourceOf(argument: string, signal: AbortSignal): Promise<string | Uint8Array> {
+  const source = sourceOf(argument);
+  return typeof source === 'string' ? source : Buffer.concat(await addAbortSignal(signal, source).toArray());
 }
 
 function describe({ stage, rows, bytes = 0 }: ConvertProgress): string {

@@ -35,6 +35,7 @@ export function optionsFrom(flags: Flags, ...groups: FlagGroup[]): Flags {
 export const FORMATS = ['parquet', 'csv', 'tsv', 'jsonl', 'ndjson', 'json', 'arrow', 'feather'];
 
 export const JSON_FLAG: Flag = ['--json', 'print JSON'];
+export const EXPLAIN_FLAG: Flag = ['--explain', 'only print what the read would take and skip'];
 export const QUIET_FLAG: Flag = ['-q, --quiet', 'print no progress and no notes'];
 
 export const SELECTION: FlagGroup = {
@@ -67,6 +68,7 @@ export const INPUT: FlagGroup = {
   flags: [
     ['--from <format>', "the input's format, where its name does not say", FORMATS],
     ['--no-checksums', 'do not verify page checksums'],
+    ['--no-skipping', 'test every row, and trust no statistics or index'],
     ...LIMITS.flags,
   ],
 };

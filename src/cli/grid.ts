@@ -9,6 +9,9 @@ export interface GridColumn {
   isNumber?: boolean;
 }
 
+export const left = (name: string): GridColumn => ({ heading: [name] });
+export const right = (name: string): GridColumn => ({ heading: [name], isNumber: true });
+
 const GAP = 2;
 /** No column is cut narrower than this: those at the right are left out instead. */
 const LEAST_WIDTH = 12;

@@ -1,7 +1,7 @@
 // A file's metadata as a page of text.
 import type { ColumnMetadata, Metadata } from '../index.js';
 import { printable } from '../show.js';
-import { Grid, type GridColumn, outputWidth } from './grid.js';
+import { Grid, type GridColumn, left, outputWidth, right } from './grid.js';
 import { counted, grouped, instantText, sizeText } from './terminal.js';
 
 const BAR_WIDTH = 12;
@@ -9,8 +9,6 @@ const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
 
 const sum = (numbers: (number | undefined)[]): number => numbers.reduce((total: number, n) => total + (n ?? 0), 0);
 const distinct = (names: (string | undefined)[]): string => [...new Set(names)].filter(Boolean).join(', ');
-const left = (name: string): GridColumn => ({ heading: [name] });
-const right = (name: string): GridColumn => ({ heading: [name], isNumber: true });
 
 const SIZE_COLUMNS = [right('size'), left('share'), right(''), right('uncompressed')];
 

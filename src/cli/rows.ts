@@ -2,6 +2,7 @@
 import type { Session } from './command.js';
 import { runConversion } from './conversion.js';
 import {
+  EXPLAIN_FLAG,
   type FlagGroup,
   type Flags,
   INPUT,
@@ -25,6 +26,7 @@ const DISPLAY: FlagGroup = {
       ['table', 'jsonl', 'json', 'csv', 'tsv'],
     ],
     ['--json', 'the same as --format json'],
+    EXPLAIN_FLAG,
     QUIET_FLAG,
   ],
 };
@@ -32,12 +34,15 @@ const DISPLAY: FlagGroup = {
 export const ROW_FLAGS = [DISPLAY, ...READING];
 
 export async function showRows(sources: string[], flags: Flags, { signal }: Session): Promise<void> {
+  if (flags.explain) return (await import('./explain.js')).explain(sources, flags, signal);
   const { isTTY } = process.stdout;
   const format = flags.format ?? (flags.json ? 'json' : isTTY ? 'table' : 'jsonl');
   const options = { ...optionsFrom(flags, ...READING), signal };
   const reporting = { showsBar: goesToFile(), quiet: flags.quiet };
-  if (format !== 'table')
-    return void (await runConversion(sources, textOutput(), { ...options, to: format }, reporting));
+  if (format !== 'table') {
+    await runConversion(sources, textOutput(), { ...options, to: format }, reporting);
+    return;
+  }
   const { TableView } = await import('./table-view.js');
   const view = new TableView();
   await runConversion(

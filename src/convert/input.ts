@@ -28,19 +28,20 @@ export interface WholeInput extends Pick<Input, 'empty' | 'close'> {
 
 /** Applies `columns`, `where`, `offset` and `limit`. `file` is for messages. */
 export async function selecting(whole: WholeInput, options: ConvertOptions, file?: string): Promise<Input> {
-  const { columns, offset = 0, limit = Infinity } = options;
+  const { columns, where, offset = 0, limit = Infinity } = options;
+  const matching = (table: Table): Table => (where === undefined ? table : table.filter(where));
   const narrowed = (table: Table): Table => (columns ? table.select(columns) : table);
   async function* rows(needed: string[] | undefined): AsyncGenerator<Table> {
     if (limit === 0) return;
     let before = 0;
-    for await (const table of whole.tables(needed)) {
-      const matches = table;
+    for await (const table of whole.tables(where === undefined ? needed : undefined)) {
+      const matches = matching(table);
       yield matches.slice(Math.max(0, offset - before), offset + limit - before);
       if ((before += matches.numRows) >= offset + limit) return;
     }
   }
   try {
-    const empty = narrowed(whole.empty);
+    const empty = narrowed(matching(whole.empty));
     return {
       empty,
       async *tables() {

@@ -60,7 +60,7 @@ export function checkOptions(options: ConvertOptions): void {
 }
 
 const COMMON = ['jobs', 'signal', 'storage'];
-const SELECTION = ['columns', 'offset', 'limit'];
+const SELECTION = ['columns', 'where', 'offset', 'limit'];
 const TEXT_IN = Object.keys(TEXT_READ_CHECKS);
 const CELLS_OUT = Object.keys(CELL_CHECKS);
 const PARQUET_IN = Object.keys(READ_CHECKS).filter((name) => !(name in VALUE_CHECKS) && name !== 'onProgress');

@@ -33,7 +33,14 @@ test('a printed schema can be given back, as a file or as text', async () => {
 test('count', () => {
   assert.equal(output('count a.parquet'), '25\n');
   assert.equal(output('count a.parquet --row-groups 0,2'), '15\n');
+  assert.deepEqual(JSON.parse(output('count a.parquet --json --where', 'user.age >= 21')), { numRows: 4 });
   assert.equal(run('count - --from csv', 'a\n1\n2\n').stdout, '2\n');
+});
+
+test('--explain says what would be skipped, and writes nothing', () => {
+  const text = output('convert a.parquet -o x.csv --explain --row-groups 1');
+  assert.match(text, /^row groups +1 +2 +3$[\s\S]*^2 row groups skipped by row groups$/m);
+  assert.deepEqual(JSON.parse(output('head a.parquet --explain --json')).rowGroups, { read: 1, skipped: 2, total: 3 });
 });
 
 test('head and cat give JSON Lines to a pipe, with every digit', () => {

@@ -39,12 +39,21 @@ test('every format comes back, with doubles as doubles', async () => {
 });
 
 test('rows and columns are chosen alike in every format', async () => {
+  const matching = rows.filter(({ city }) => city === 'Austin');
   for (const format of FORMATS) {
     const source = at(`a.${format}`);
     assert.equal(
       JSON.stringify(await rowsOf(source, { columns: ['x', 'city'], limit: 1 })),
       '[{"x":0,"city":"Austin"}]',
     );
+    for (const where of [{ city: 'Austin' }, "city = 'Austin'"]) {
+      const options = { where, columns: ['x'], offset: 2, limit: 5 };
+      assert.deepEqual(
+        await rowsOf(source, options),
+        matching.slice(2, 7).map(({ x }) => ({ x })),
+      );
+      assert.equal((await convert(source, null, { where })).rows, matching.length);
+    }
     assert.equal((await convert(source, null)).rows, rows.length);
     await assert.rejects(convert(source, null, { columns: ['cty'] }), { file: source, message: /did you mean "city"/ });
   }

@@ -1,6 +1,7 @@
 import { type CommandSpec, UsageError } from '../command.js';
 import { runConversion } from '../conversion.js';
 import {
+  EXPLAIN_FLAG,
   type FlagGroup,
   FORMATS,
   INPUT,
@@ -20,6 +21,7 @@ const OUTPUT: FlagGroup = {
     ['-o, --output <target>', 'the file, folder or s3: URL to write; - is stdout'],
     ['--to <format>', "the output's format, where its name does not say", FORMATS],
     ['--json', 'print what happened, as JSON'],
+    EXPLAIN_FLAG,
     QUIET_FLAG,
   ],
 };
@@ -52,6 +54,7 @@ export const convert: CommandSpec = {
     ['cat events.jsonl | inlay convert - --from jsonl -o s3://shop/events.parquet', 'From a pipe to S3'],
   ],
   async run(sources, flags, { signal }) {
+    if (flags.explain) return (await import('../explain.js')).explain(sources, flags, signal);
     const { output = flags.to && '-', to, quiet, json } = flags;
     if (!output) throw new UsageError('say where to write, as in: inlay convert orders.csv -o orders.parquet');
     const isStdout = output === '-' || output === '/dev/stdout';

@@ -1,6 +1,16 @@
 import type { CommandSpec } from '../command.js';
 import { runConversion } from '../conversion.js';
-import { INPUT, JSON_FLAG, optionsFrom, QUIET_FLAG, SELECTION, STORAGE, TEXT, THREADS } from '../flags.js';
+import {
+  EXPLAIN_FLAG,
+  INPUT,
+  JSON_FLAG,
+  optionsFrom,
+  QUIET_FLAG,
+  SELECTION,
+  STORAGE,
+  TEXT,
+  THREADS,
+} from '../flags.js';
 import { print, printJson } from '../terminal.js';
 
 const READING = [SELECTION, INPUT, TEXT, STORAGE, THREADS];
@@ -8,12 +18,13 @@ const READING = [SELECTION, INPUT, TEXT, STORAGE, THREADS];
 export const count: CommandSpec = {
   usage: 'count <source...>',
   summary: 'print the number of rows',
-  flags: [{ heading: 'Options', flags: [JSON_FLAG, QUIET_FLAG] }, ...READING],
+  flags: [{ heading: 'Options', flags: [JSON_FLAG, EXPLAIN_FLAG, QUIET_FLAG] }, ...READING],
   examples: [
     ['inlay count orders.parquet', 'From the footer alone'],
     [`inlay count orders/ --where "city = 'Austin'"`, 'The rows that match, in a folder of files'],
   ],
   async run(sources, flags, { signal }) {
+    if (flags.explain) return (await import('../explain.js')).explain(sources, flags, signal);
     const options = { ...optionsFrom(flags, ...READING), signal };
     const { rows } = await runConversion(sources, null, options, { showsBar: true, quiet: flags.quiet });
     if (flags.json) printJson({ numRows: rows });

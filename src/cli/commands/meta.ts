@@ -1,7 +1,6 @@
-import { addAbortSignal } from 'node:stream';
 import { type ColumnMetadata, type Metadata, readMetadata } from '../../index.js';
 import type { CommandSpec } from '../command.js';
-import { sourceOf } from '../conversion.js';
+import { seekableSourceOf } from '../conversion.js';
 import { JSON_FLAG, LIMITS, optionsFrom, STORAGE } from '../flags.js';
 import { BareNumber, instantText, print, printJson } from '../terminal.js';
 
@@ -38,8 +37,7 @@ export const meta: CommandSpec = {
     ['inlay meta s3://shop/orders.parquet --json', 'All that the footer says'],
   ],
   async run([argument], flags, { signal }) {
-    const source = sourceOf(argument);
-    const input = typeof source === 'string' ? source : Buffer.concat(await addAbortSignal(signal, source).toArray());
+    const input = await seekableSourceOf(argument, signal);
     const metadata = await readMetadata(input, { ...optionsFrom(flags, LIMITS, STORAGE), signal });
     if (flags.json) return printJson(forJson(metadata));
     const { metadataPage } = await import('../meta-view.js');
