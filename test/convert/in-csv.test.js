@@ -57,6 +57,13 @@ test('nulls and empty text differ', async () => {
   assert.deepEqual((await read('\n1\n', 'csv', { header: false })).rows, [{ column1: null }, { column1: 1n }]);
 });
 
+test('a file with every cell in quotes says how "" was read', async () => {
+  const text = `"a"\n${'"x"\n'.repeat(20)}""\n`;
+  const [kept, nulled] = [await read(text), await read(text, 'csv', { null: '""' })];
+  assert.match(kept.notes, /every cell is in quotes.*--null/);
+  assert.deepEqual([kept.rows.at(-1), nulled.rows.at(-1), nulled.notes], [{ a: '' }, { a: null }, '']);
+});
+
 test('one column stays one, whatever its text holds', async () => {
   assert.deepEqual((await read('tags\na;b\nc;d\n')).rows, [{ tags: 'a;b' }, { tags: 'c;d' }]);
   await refused(read('name\nSmith, Jo\nDoe, Al\n'), /line 2: the row has 2 fields where 1 is expected/);

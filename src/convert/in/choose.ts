@@ -26,6 +26,8 @@ function isMap({ fields, member, members, count }: Evidence, { keys, share }: ty
   return fields ? fields.size > keys && members < count * fields.size * share : member !== undefined;
 }
 
+const seenIn = ({ readings }: Evidence): number => readings[0]?.seen ?? 0;
+
 export interface ChooseOptions {
   types: StructType;
   spellings: Spellings;
@@ -37,6 +39,7 @@ export interface ChooseOptions {
 export class Chooser {
   private readonly given: Map<string, Type>;
   private marks: Marks = { allowsComma: false, hasComma: false };
+  private isAllQuoted = false;
 
   constructor(private readonly options: ChooseOptions) {
     this.given = new Map(options.types.fields.map(({ name, type }) => [name, type]));
@@ -45,11 +48,13 @@ export class Chooser {
   /** `isWrapped` says that each record is the value of the one column. */
   rowType(rows: Evidence, total: number): { type: StructType; isWrapped: boolean } {
     const { isJson, allowsComma, spellings, note } = this.options;
+    const columns = [...(rows.fields?.values() ?? [])];
     const hasComma = (column: Evidence): boolean => {
-      const [{ spelling, reading } = { reading: undefined }] = candidatesOf(column, spellings, false);
-      return spelling?.of === 'number' && (reading!.seen & Seen.unlikeThousands) !== 0;
+      const [best] = candidatesOf(column, spellings, false);
+      return best?.spelling?.of === 'number' && (best.reading.seen & Seen.unlikeThousands) !== 0;
     };
-    this.marks = { allowsComma, hasComma: allowsComma && [...(rows.fields?.values() ?? [])].some(hasComma) };
+    this.marks = { allowsComma, hasComma: allowsComma && columns.some(hasComma) };
+    this.isAllQuoted = !columns.some((column) => seenIn(column) & Seen.unquoted);
     const hasDataKeys = isJson && rows.kinds === 1 << Kind.object && isMap(rows, SPARSE.row);
     if (hasDataKeys) note(`the records have too many distinct keys for columns, so each is a map in "${VALUE_COLUMN}"`);
     const isWrapped = hasDataKeys || (isJson && total > 0 && rows.kinds !== 1 << Kind.object);
@@ -114,6 +119,9 @@ export class Chooser {
       const cause = kinds === 1 << Kind.number ? 'fit no type of number without loss' : 'are of mixed kinds';
       return this.keptAsJson(name, count < slots, cause);
     }
+    if (this.isAllQuoted && seenIn(evidence) & Seen.empty) {
+      note(`every cell is in quotes, and "" in a column of text is read as empty text; --null '""' reads it as null`);
+    }
     const why = whyText(evidence, choice.doubt, isJson);
     if (why) note(`column ${show(name)} is text: ${why}`);
     else if (padded) {
@@ -127,7 +135,7 @@ export class Chooser {
   private adapt(given: Type, evidence: Evidence, slots: number, depth: number): Spelled {
     const { spellings, isJson } = this.options;
     const found = chooseScalar(evidence, spellings, isJson, this.marks);
-    const isEmptyNull = !isTextOrBytes(given) && ((evidence.readings[0]?.seen ?? 0) & Seen.empty) !== 0;
+    const isEmptyNull = !isTextOrBytes(given) && (seenIn(evidence) & Seen.empty) !== 0;
     const nullable = given.nullable || isEmptyNull || (isTextOrBytes(given) ? evidence.count : found.count) < slots;
     const type = withSpellings({ ...given, nullable }, spellings, depth);
     const { spelling } = found.type;

@@ -23,6 +23,7 @@ export const Seen = {
   pastNanos: 8192,
   /** A quoted empty cell. */
   empty: 16384,
+  /** A cell without quotes, null or not. */
   unquoted: 32768,
 };
 

@@ -14,7 +14,7 @@ export interface TextReadOptions {
   schema?: SchemaInput;
   /** The types of some columns. */
   types?: SchemaInput;
-  /** Unquoted cells that mean null, besides the empty one. */
+  /** Unquoted cells that mean null, besides the empty one. `""` names the quoted empty cell. */
   null?: string | readonly string[];
   /** One ASCII character, or `tab`. By default it is found from the first lines. */
   delimiter?: string;

@@ -9,7 +9,7 @@ import { unguardViews } from '../../formula-guard.js';
 import type { VectorBuilder } from '../build.js';
 import { isTextOrBytes } from '../build-scalar.js';
 import { type Cells, cellError, firstOfKind, Kind, sampleOf } from '../cells.js';
-import { type Evidence, noEvidence, type Sample } from '../evidence.js';
+import { type Evidence, noEvidence, type Sample, Seen } from '../evidence.js';
 import type { Passage } from '../passage.js';
 import type { Spelling } from '../spelling.js';
 import { sampleAt, surveyScalars } from '../survey.js';
@@ -18,11 +18,15 @@ import { type Rows, splitRows } from './split.js';
 
 /** Gives the cells of a column with the options `trim` and `null` applied. */
 function tidier(rows: Rows, { trim, nulls }: CsvLayout): (index: number) => Cells {
-  const texts = nulls.map((text) => new TextEncoder().encode(text)).map((bytes) => [copyIn(bytes), bytes.length]);
+  const texts = nulls.map((text) => {
+    const bytes = new TextEncoder().encode(text === '""' ? '' : text);
+    return [text === '""' ? Kind.quoted : Kind.bare, copyIn(bytes), bytes.length];
+  });
   return (index) => {
     const cells = rows.column(index);
     if (trim) cellsKernel().trimCells(cells.views, cells.kinds, cells.count, Kind.bare);
-    for (const [text, size] of texts) cellsKernel().nullifyCells(cells.views, cells.kinds, cells.count, text, size);
+    for (const [kind, text, size] of texts)
+      cellsKernel().nullifyCells(cells.views, cells.kinds, cells.count, kind, text, size);
     return cells;
   };
 }
@@ -53,6 +57,9 @@ export function surveyCsv(
     evidence.count = columnsKernel().countFlags(cells.kinds, count, 1);
     const padded = evidence.misfit ? cellsKernel().firstPadded(cells.views, cells.kinds, count) : -1;
     if (padded >= 0) evidence.padded = sampleAt(cells, padded);
+    // The survey of a column of text stops early.
+    if (firstOfKind(cells, ~(1 << Kind.quoted)) >= 0) evidence.readings[0].seen |= Seen.unquoted;
+    else if (cellsKernel().hasEmpty(cells.views, count)) evidence.readings[0].seen |= Seen.empty;
     fields.set(name, evidence);
   }
   return {

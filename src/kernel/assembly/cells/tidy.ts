@@ -1,11 +1,11 @@
 // Changes cells in place before they are read.
 import { BARE, endOf, QUOTED, SPACE, setView, startOf } from '../shared/cell';
 
-/** Makes each bare cell that holds just this text null. */
-export function nullifyCells(views: usize, kinds: usize, count: u32, text: usize, size: u32): void {
+/** Makes each cell of this kind that holds just this text null. */
+export function nullifyCells(views: usize, kinds: usize, count: u32, kind: u32, text: usize, size: u32): void {
   for (let slot: u32 = 0; slot < count; slot++) {
     const at = startOf(views, slot);
-    if (endOf(views, slot) - at !== size || <u32>load<u8>(kinds + slot) !== BARE) continue;
+    if (endOf(views, slot) - at !== size || <u32>load<u8>(kinds + slot) !== kind) continue;
     if (memory.compare(at, text, size) !== 0) continue;
     store<u8>(kinds + slot, 0);
     setView(views, slot, at, at);
@@ -33,6 +33,11 @@ export function firstPadded(views: usize, kinds: usize, count: u32): i32 {
     if (<u32>load<u8>(startOf(views, slot)) === SPACE || <u32>load<u8>(endOf(views, slot) - 1) === SPACE) return slot;
   }
   return -1;
+}
+
+export function hasEmpty(views: usize, count: u32): bool {
+  for (let slot: u32 = 0; slot < count; slot++) if (startOf(views, slot) === endOf(views, slot)) return true;
+  return false;
 }
 
 /** The first slot whose kind has its bit in `wanted`, among those where `present`, unless 0, has a flag; or -1. */
