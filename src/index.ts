@@ -1,6 +1,13 @@
 export * from './convert/index.js';
 export type { Dataset } from './dataset/dataset.js';
-export type { ColumnMetadata, ColumnStatistics, Metadata, RowGroupMetadata } from './dataset/metadata.js';
+export type {
+  ColumnMetadata,
+  ColumnStatistics,
+  Metadata,
+  MetadataOptions,
+  PageMetadata,
+  RowGroupMetadata,
+} from './dataset/metadata.js';
 export { open, readMetadata, readRows, readSchema, readTable, type SourceInput } from './dataset/open.js';
 export type { ReadOptions, ReadProgress } from './dataset/options.js';
 export type {

@@ -1,18 +1,24 @@
 // A footer in the terms that users see.
 import { CODEC_NAMES } from '../codec/codec.js';
 import { located } from '../errors.js';
-import { encodingName, PHYSICAL_NAMES, Physical } from '../format/constants.js';
+import { encodingName, PHYSICAL_NAMES } from '../format/constants.js';
 import { type ColumnChunk, chunkRange, type Statistics } from '../format/footer.js';
+import { aBoolean, optionsOf } from '../options.js';
 import { storedValues } from '../read/stored-values.js';
 import type { Leaf } from '../schema/columns.js';
 import { printType } from '../schema/print.js';
 import { Schema } from '../schema/schema.js';
 import { valueReader } from '../table/values/index.js';
 import type { ValueOptions } from '../table/values/reader.js';
+import { Scheduler } from '../threads/scheduler.js';
+import { limitsOf, READ_CHECKS, type ReadOptions } from './options.js';
 import { keyValuesOf, type ParquetFile } from './read/file.js';
+import { GroupReader } from './read/group.js';
+import { pageSummaries } from './read/skip/pages.js';
+import { chunkBounds, countUpTo, type StoredBounds } from './read/skip/trust.js';
 
 export interface ColumnStatistics {
-  /** As the column's values read. */
+  /** As the column's values read. Both are absent where they cannot be trusted. */
   min?: unknown;
   max?: unknown;
   /** False for a bound that was shortened, and so is no value of the column. */
@@ -21,6 +27,15 @@ export interface ColumnStatistics {
   nullCount?: number;
   nanCount?: number;
   distinctCount?: number;
+}
+
+export interface PageMetadata extends Pick<ColumnStatistics, 'min' | 'max' | 'nullCount' | 'nanCount'> {
+  /** In the file, header included. */
+  offset: number;
+  size: number;
+  /** In its row group. */
+  firstRow: number;
+  numRows: number;
 }
 
 export interface ColumnMetadata {
@@ -41,6 +56,8 @@ export interface ColumnMetadata {
   keyValues?: Record<string, string>;
   hasPageIndex: boolean;
   hasBloomFilter: boolean;
+  /** The page index, with the `pageIndex` option. */
+  pages?: PageMetadata[];
 }
 
 export interface RowGroupMetadata {
@@ -62,27 +79,79 @@ export interface Metadata {
   rowGroups: RowGroupMetadata[];
 }
 
-function statisticsOf(leaf: Leaf, statistics: Statistics, options: ValueOptions): ColumnStatistics {
-  const boundOf = (stored: Uint8Array | undefined): unknown => {
-    const vector = stored && storedValues(leaf, [stored]);
+export interface MetadataOptions extends ReadOptions {
+  /** Also fetches the page index of every chunk. */
+  pageIndex?: boolean;
+}
+
+export function checkedForMetadata(options: MetadataOptions): ReadOptions {
+  optionsOf({ ...READ_CHECKS, pageIndex: aBoolean })(options, 'options');
+  return options;
+}
+
+function typedBounds(
+  leaf: Leaf,
+  bounds: StoredBounds | undefined,
+  options: ValueOptions,
+): { min?: unknown; max?: unknown } {
+  const [min, max] = (bounds ?? []).map((stored) => {
+    const vector = storedValues(leaf, [stored]);
     try {
       return vector && valueReader(leaf.type, options)(vector, 0, 1)[0];
     } catch {
       // A shortened bound can end inside a character.
       return undefined;
     }
-  };
-  // The deprecated bounds order every value as a signed number.
-  const isSigned =
-    leaf.physical < Physical.bytes &&
-    leaf.physical !== Physical.int96 &&
-    (leaf.type.kind !== 'int' || leaf.type.signed);
-  const { signedMin, signedMax } = isSigned ? statistics : ({} as Statistics);
-  const { min = signedMin, max = signedMax, isMinExact, isMaxExact, nullCount, nanCount, distinctCount } = statistics;
-  return { min: boundOf(min), max: boundOf(max), isMinExact, isMaxExact, nullCount, nanCount, distinctCount };
+  });
+  return { min, max };
 }
 
-function columnOf(leaf: Leaf, { meta, offsetIndexOffset }: ColumnChunk, options: ValueOptions): ColumnMetadata {
+function statisticsOf(file: ParquetFile, leaf: Leaf, statistics: Statistics, options: ValueOptions): ColumnStatistics {
+  const bounds = chunkBounds(file, leaf, statistics);
+  const [nullCount, nanCount, distinctCount] = [
+    statistics.nullCount,
+    statistics.nanCount,
+    statistics.distinctCount,
+  ].map((count) => countUpTo(Infinity, count));
+  const [isMinExact, isMaxExact] = bounds ? [statistics.isMinExact, statistics.isMaxExact] : [];
+  return { ...typedBounds(leaf, bounds?.stored, options), isMinExact, isMaxExact, nullCount, nanCount, distinctCount };
+}
+
+async function pagesOf(group: GroupReader, leaf: Leaf, options: ValueOptions): Promise<PageMetadata[] | undefined> {
+  return (await pageSummaries(group, leaf))?.map(({ location, rows, stored, nulls, nans }) => ({
+    ...location,
+    numRows: rows,
+    ...typedBounds(leaf, stored, options),
+    nullCount: nulls,
+    nanCount: nans,
+  }));
+}
+
+/** All are asked for in one turn, so that they share requests. */
+async function addPages(file: ParquetFile, rowGroups: RowGroupMetadata[], options: ReadOptions): Promise<void> {
+  const scan = {
+    file,
+    fetcher: file.fetcher(options.signal),
+    scheduler: new Scheduler(),
+    checksums: true,
+    limits: limitsOf(options),
+  };
+  const loads = rowGroups.flatMap(({ numRows, columns }, index) => {
+    const group = new GroupReader(scan, index);
+    return columns.map(async (column, i) => {
+      if (numRows > 0 && column.hasPageIndex && column.codec)
+        column.pages = await pagesOf(group, file.schema.leaves[i], options);
+    });
+  });
+  await Promise.all(loads);
+}
+
+function columnOf(
+  file: ParquetFile,
+  leaf: Leaf,
+  { meta, offsetIndexOffset }: ColumnChunk,
+  options: ValueOptions,
+): ColumnMetadata {
   return {
     name: leaf.name,
     path: leaf.path,
@@ -95,7 +164,7 @@ function columnOf(leaf: Leaf, { meta, offsetIndexOffset }: ColumnChunk, options:
       offset: chunkRange(meta)[0],
       compressedSize: meta.compressedSize,
       uncompressedSize: meta.uncompressedSize,
-      statistics: meta.statistics && statisticsOf(leaf, meta.statistics, options),
+      statistics: meta.statistics && statisticsOf(file, leaf, meta.statistics, options),
       keyValues: meta.keyValues && keyValuesOf(meta.keyValues),
     }),
     hasPageIndex: offsetIndexOffset !== undefined,
@@ -103,11 +172,13 @@ function columnOf(leaf: Leaf, { meta, offsetIndexOffset }: ColumnChunk, options:
   };
 }
 
-export function metadataOf(file: ParquetFile, options: ValueOptions): Metadata {
+export async function metadataOf(file: ParquetFile, options: MetadataOptions): Promise<Metadata> {
   const { leaves, type } = file.schema;
   try {
     const rowGroups = file.meta.rowGroups.map((group) => {
-      const columns = [...group.columns].slice(0, leaves.length).map((chunk, i) => columnOf(leaves[i], chunk, options));
+      const columns = [...group.columns]
+        .slice(0, leaves.length)
+        .map((chunk, i) => columnOf(file, leaves[i], chunk, options));
       const sum = (size: 'compressedSize' | 'uncompressedSize'): number =>
         columns.reduce((total, column) => total + (column[size] ?? 0), 0);
       const sortedBy = group.sortingColumns?.map((order) => ({ ...order, column: leaves[order.column]?.name }));
@@ -119,6 +190,7 @@ export function metadataOf(file: ParquetFile, options: ValueOptions): Metadata {
         columns,
       };
     });
+    if (options.pageIndex) await addPages(file, rowGroups, options);
     const { size, footerSize } = file.trailer;
     const { numRows, keyValues } = file;
     return {

@@ -7,7 +7,7 @@ import type { RowOf } from '../schema/row-type.js';
 import { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import { Dataset } from './dataset.js';
-import type { Metadata } from './metadata.js';
+import type { Metadata, MetadataOptions } from './metadata.js';
 import { type Given, limitsOf, type ReadOptions, readOptions } from './options.js';
 import { type FileSettings, ParquetFile, readFileSchema } from './read/file.js';
 
@@ -66,8 +66,8 @@ export async function readSchema(input: SourceInput, options?: ReadOptions): Pro
 }
 
 /** What one file's footer says. */
-export async function readMetadata(input: SourceInput, options: ReadOptions = {}): Promise<Metadata> {
-  const [source, settings] = await sourceFor(input, readOptions(options));
-  const { metadataOf } = await import('./metadata.js');
+export async function readMetadata(input: SourceInput, options: MetadataOptions = {}): Promise<Metadata> {
+  const { checkedForMetadata, metadataOf } = await import('./metadata.js');
+  const [source, settings] = await sourceFor(input, checkedForMetadata(options));
   return closing(source, async () => metadataOf(await ParquetFile.open(source, settings), options));
 }

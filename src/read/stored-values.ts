@@ -1,7 +1,7 @@
 // Single values as a footer or an index stores them: plain, and without a length.
 import { Physical } from '../format/constants.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
-import { alloc, copyIn, withScratch } from '../kernel/memory.js';
+import { alloc, copyIn, type Pointer, withScratch } from '../kernel/memory.js';
 import { type Leaf, physicalWidth, VIEW_BYTES } from '../schema/columns.js';
 import { concatBytes } from '../table/reshape.js';
 import type { Vector } from '../table/vector.js';
@@ -13,8 +13,6 @@ export function storedValues(leaf: Leaf, stored: readonly Uint8Array[]): Vector 
   const count = stored.length;
   const hasViews = leaf.physical === Physical.bytes;
   if (!hasViews && stored.some((bytes) => bytes.length !== physicalWidth(leaf))) return undefined;
-  const step = { nullable: false, isList: false, child: 0, rep: 0, slotDef: 0, def: 0 };
-  const flat = { ...leaf, steps: [step], maxDef: 0, maxRep: 0 };
   return withScratch(() => {
     let values = copyIn(concatBytes(stored));
     if (hasViews) {
@@ -29,8 +27,15 @@ export function storedValues(leaf: Leaf, stored: readonly Uint8Array[]): Vector 
     } catch {
       return undefined;
     }
-    const output = new ColumnOutput(flat, 0, { rows: count, entries: count, text: 0 }, false);
-    output.append({ count, reps: 0, defs: 0 }, values, count);
-    return output.finish(null)[0];
+    return vectorOfValues(leaf, values, count);
   });
+}
+
+/** `values` are converted ones, none of them null. */
+export function vectorOfValues(leaf: Leaf, values: Pointer, count: number): Vector {
+  const step = { nullable: false, isList: false, child: 0, rep: 0, slotDef: 0, def: 0 };
+  const flat = { ...leaf, steps: [step], maxDef: 0, maxRep: 0 };
+  const output = new ColumnOutput(flat, 0, { rows: count, entries: count, text: 0 }, false);
+  output.append({ count, reps: 0, defs: 0 }, values, count);
+  return output.finish(null)[0];
 }

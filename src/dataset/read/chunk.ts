@@ -183,7 +183,7 @@ export class ChunkReader {
   }
 
   /** Fetches what is not held of `ranges`, and lets go of what lies before them. */
-  private async hold(ranges: Range[]): Promise<Segment[]> {
+  async hold(ranges: Range[]): Promise<Segment[]> {
     const gaps = ranges.flatMap((range) => gapsIn(this.held, range));
     const fetched = await Promise.all(gaps.map((gap) => this.scan.fetcher.segments(gap)));
     const all = [...this.held, ...fetched.flat()].sort((a, b) => a.offset - b.offset);
