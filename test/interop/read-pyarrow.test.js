@@ -1,8 +1,9 @@
 // Random rows that pyarrow has written again, in its own pages and encodings.
+import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { readRows, toBytes } from '../../dist/node/index.js';
+import { open, readRows, toBytes } from '../../dist/node/index.js';
 import { temporaryFolder } from '../support/cli.js';
 import { assertSameRows } from '../support/compare.js';
 import { python } from '../support/python.js';
@@ -63,5 +64,34 @@ test('files that pyarrow wrote read the same, whole and in part', async () => {
       rows.slice(offset, offset + limit),
       path,
     );
+  }
+});
+
+const FALL_BACK = `
+import sys
+import pyarrow as pa, pyarrow.parquet as pq
+text = [str(i % 7 if i < 200_000 else i).rjust(100, '.') for i in range(400_000)]
+table = pa.table({'text': text, 'list': [[value] * (i % 3) for i, value in enumerate(text)]})
+pq.write_table(table, sys.argv[1], row_group_size=400_000, write_page_index=sys.argv[2] == 'true')
+`;
+
+test('a huge row group that falls back from its dictionary streams in many windows', async () => {
+  const path = join(folder, 'fallback.parquet');
+  for (const hasIndex of ['true', 'false']) {
+    python(FALL_BACK, path, hasIndex);
+    for (const source of [path, recordingSource(readFileSync(path))]) {
+      const dataset = await open(source);
+      let [next, windows] = [1234, 0];
+      for await (const batch of dataset.batches({ offset: next })) {
+        windows++;
+        for (const row of batch) {
+          const text = String(next < 200_000 ? next % 7 : next).padStart(100, '.');
+          assert.equal([row.text, ...row.list].join(), new Array(1 + (next++ % 3)).fill(text).join());
+        }
+      }
+      await dataset.close();
+      assert.equal(next, 400_000);
+      assert.ok(windows >= 4, `${windows} windows`);
+    }
   }
 });

@@ -11,7 +11,7 @@ import { valueReader } from '../../build/table/values/index.js';
 import { Scheduler } from '../../build/threads/scheduler.js';
 import { open, readMetadata, Table, toBytes } from '../../dist/node/index.js';
 import { temporaryFolder } from '../support/cli.js';
-import { assertSameRows } from '../support/compare.js';
+import { assertSameRows, collect } from '../support/compare.js';
 import { notationOf, Random, randomRows, randomSchema } from '../support/random.js';
 import { randomLayout } from '../support/random-layout.js';
 import { recordingSource } from '../support/sources.js';
@@ -55,7 +55,12 @@ test('a huge row group streams in many windows, and each byte is fetched about o
     list: Array.from({ length: count }, (_, i) => (i < 40_000 ? [i, i, i, i, i, i, i] : i % 3 ? [-i] : [])),
   };
   const table = Table.fromColumns(columns);
-  const bytes = await toBytes(table, { rowGroupSize: count, compression: 'none', pageIndex: false, dictionary: true });
+  const bytes = await toBytes(table, {
+    rowGroupSize: count,
+    compression: 'none',
+    pageIndex: false,
+    columns: { list: { dictionary: true } },
+  });
   assert.equal((await readMetadata(bytes)).rowGroups.length, 1);
   writeFileSync(path, bytes);
   const custom = recordingSource(bytes);
@@ -72,4 +77,13 @@ test('a huge row group streams in many windows, and each byte is fetched about o
     assert.ok(windows >= 4, `${windows} windows`);
   }
   assert.ok(custom.bytesRead < bytes.length * 1.1, `${custom.bytesRead} of ${bytes.length} bytes`);
+});
+
+test('a huge page is not opened again by window after window', async () => {
+  const count = 5_000_000;
+  const table = Table.fromColumns({ flag: new Float64Array(count).fill(1) });
+  const dataset = await open(await toBytes(table, { rowGroupSize: count, pageSize: 2 ** 30, dictionary: false }));
+  const batches = await collect(dataset.batches({ jobs: 1 }));
+  assert.ok(batches.length <= 3, `${batches.length} windows`);
+  assert.equal(Table.concat(batches).column('flag').sum(), count);
 });

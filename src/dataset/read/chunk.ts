@@ -70,6 +70,16 @@ export class ChunkReader {
     return Math.max(uncompressedSize, this.range[1] - this.range[0]) + numValues * convertedWidth(this.leaf);
   }
 
+  /** About the bytes that reading a single row works through: the dictionary, and a page if they are counted. */
+  get pageCost(): number {
+    const { encodingCounts = [], dataPageOffset } = this.meta;
+    const pages = encodingCounts.reduce(
+      (total, { pageType, count }) => total + (pageType === PageType.dictionary ? 0 : count),
+      0,
+    );
+    return Math.max(dataPageOffset - this.range[0], 0) + (pages > 0 ? this.cost / pages : 0);
+  }
+
   /** An index of the chunk, or undefined if it has none that can be read. */
   async index<T>(shape: Shape<T>, offset: number | undefined, length: number | undefined): Promise<T | undefined> {
     if (!(offset! >= 4 && length! > 0 && offset! + length! <= this.scan.file.trailer.size)) return undefined;

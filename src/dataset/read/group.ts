@@ -6,6 +6,9 @@ import type { ColumnNode, Leaf } from '../../schema/columns.js';
 import { nullVector, type Vector } from '../../table/vector.js';
 import { ChunkReader, type FileScan } from './chunk.js';
 
+/** Each column of a window costs some work of its own, so a wide window is never cut below this for each. */
+const LEAST_BYTES_PER_COLUMN = 2 ** 16;
+
 /** Some of a file's columns, ready to read. */
 export class Projection {
   readonly parts: LeafPart[];
@@ -38,6 +41,14 @@ export class GroupReader {
   /** About the bytes that decoding these columns for all rows works through. */
   cost({ parts }: Projection): number {
     return parts.reduce((total, { leaf }) => total + this.chunk(leaf).cost, 0);
+  }
+
+  /** The smallest window that is worth cutting. Each opens its pages anew, so huge pages must not span many. */
+  leastCost({ parts }: Projection): number {
+    return parts.reduce(
+      (total, { leaf }) => total + Math.max(LEAST_BYTES_PER_COLUMN, this.chunk(leaf).pageCost / 2),
+      0,
+    );
   }
 
   /** A struct of the selected rows. `skips` says that the scan leaves out some rows of this group. */

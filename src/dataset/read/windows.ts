@@ -17,13 +17,11 @@ export interface Window {
 }
 
 const MAX_ROWS = 2 ** 20;
-/** Each column of a window costs some work of its own, so a wide window is never cut below this for each. */
-const LEAST_BYTES_PER_COLUMN = 2 ** 16;
 
-/** The length of equal windows that cover `rows`. */
-export function windowLength(rows: number, costPerRow: number, columns: number, bytes: number): number {
-  const budget = Math.max(bytes, columns * LEAST_BYTES_PER_COLUMN);
-  return Math.ceil(rows / Math.ceil(rows / Math.max(1, Math.min(MAX_ROWS, Math.floor(budget / costPerRow)))));
+/** The length of equal windows that cover `rows`. They cost about `bytes`, unless that is below `leastCost`. */
+export function windowLength(rows: number, costPerRow: number, leastCost: number, bytes: number): number {
+  const most = Math.max(1, Math.min(MAX_ROWS, bytes / costPerRow), leastCost / costPerRow || 0);
+  return Math.ceil(rows / Math.ceil(rows / Math.floor(most)));
 }
 
 export function* windowsOf(
@@ -33,7 +31,7 @@ export function* windowsOf(
   bytes: number,
 ): Generator<Window> {
   const costPerRow = group.cost(columns) / group.numRows;
-  const length = windowLength(end - start, costPerRow, columns.parts.length, bytes);
+  const length = windowLength(end - start, costPerRow, group.leastCost(columns), bytes);
   const skips = end - start < group.numRows;
   for (let from = start; from < end; from += length) {
     const rows = Math.min(length, end - from);

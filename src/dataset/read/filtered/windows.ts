@@ -85,7 +85,7 @@ class GroupWindows {
     const longest = windowLength(
       end - start,
       costPerRow,
-      stages.first.parts.length + stages.second.parts.length,
+      group.leastCost(stages.first) + group.leastCost(stages.second),
       this.bytes,
     );
     for (let from = start; from < end && !quota.isFull; ) {
