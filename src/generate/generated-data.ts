@@ -7,6 +7,7 @@ import { Schema } from '../schema/schema.js';
 import { type StructType, structOf } from '../schema/types.js';
 import type { AnyRow } from '../table/rows.js';
 import { Table } from '../table/table.js';
+import { MAX_STRING } from '../table/values/text.js';
 import type { Vector } from '../table/vector.js';
 import { type GenerateOptions, parseShard } from './options.js';
 import { printEmptyRun } from './output/text.js';
@@ -103,11 +104,12 @@ export class GeneratedData implements AsyncIterable<Table> {
   async text(): Promise<string> {
     const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
     let text = '';
-    try {
-      for await (const bytes of this.chunks()) text += decoder.decode(bytes);
-    } catch (cause) {
-      if (!(cause instanceof RangeError)) throw cause;
-      throw new InlayError('limit', 'the text is too long for a JavaScript string; use chunks() or write()', { cause });
+    for await (const bytes of this.chunks()) {
+      const part = decoder.decode(bytes);
+      if (text.length + part.length > MAX_STRING) {
+        throw new InlayError('limit', 'the text is too long for a JavaScript string; use chunks() or write()');
+      }
+      text += part;
     }
     return text;
   }

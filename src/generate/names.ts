@@ -9,7 +9,7 @@ import type { Producer } from './producer.js';
 import { type Batch, shared } from './run/batch.js';
 
 /** A chain of sources that each read the one before is evaluated by recursion. */
-const MAX_CHAIN = 400;
+const MAX_CHAIN = 150;
 
 interface Entry {
   /** Where it is declared; a built-in comes before everything. */

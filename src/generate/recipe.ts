@@ -49,7 +49,7 @@ async function readSource(
 }
 
 export async function loadProgram(source: ConfigSource, options: GenerateOptions): Promise<Program> {
-  const isPath = source instanceof URL || (typeof source === 'string' && !source.includes('<'));
+  const isPath = source instanceof URL || (typeof source === 'string' && /^[^<]+$/.test(source));
   const file = isPath ? resolveBeside(undefined, source) : options.path;
   const text = decode(isPath ? await readLocalFile(file!) : source, file);
   const root = parseConfig(text, file);

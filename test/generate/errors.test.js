@@ -275,3 +275,12 @@ test('a damaged config works, or fails with an InlayError', async () => {
   }
   assert.ok(accepted > 50 && accepted < 550, `${accepted} were accepted`);
 });
+
+test('a chain of sources works up to its limit', async () => {
+  const chain = (length) => {
+    const links = Array.from({ length }, (_, i) => sequence(`A${i}`, `if="A${i + 1}" type="text" value="a,a"`));
+    return config(links.join('') + given(`A${length}`, 'x'), line('${{A0}}'));
+  };
+  assert.equal(await (await generate(chain(149), { count: 2 })).text(), 'a\na\n');
+  await refused(chain(5000), 'more than 150 sources');
+});

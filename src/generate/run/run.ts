@@ -1,4 +1,5 @@
 // Runs a program: first the passes that its output depends on, then the output, a batch at a time and in order.
+import { located } from '../../errors.js';
 import { workerLimit } from '../../threads/pool.js';
 import { Scheduler, type ThreadOptions } from '../../threads/scheduler.js';
 import type { Program } from '../program.js';
@@ -112,6 +113,9 @@ export class Run {
     try {
       if (this.span.start < this.span.end) await this.learn(goal);
       yield* this.each<Result>(goal, [this.span]);
+    } catch (error) {
+      // Deep mixes in a long chain of sources can use up the stack.
+      throw located(error, {}, 'limit');
     } finally {
       await this.scheduler.close();
     }

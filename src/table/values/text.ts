@@ -12,7 +12,7 @@ import { perSlot, type ValueReader, withNulls } from './reader.js';
 /** A string that is cut from another keeps it alive, so pieces are small. */
 const PIECE_BYTES = 48 * 1024;
 /** The longest string of V8, which is the shortest among the runtimes. */
-const MAX_STRING = 2 ** 29 - 24;
+export const MAX_STRING = 2 ** 29 - 24;
 
 function cut(text: string, offsets: Int32Array, first: number, count: number, strings: unknown[], at: number): void {
   const base = offsets[first];
