@@ -4,6 +4,7 @@ import { show } from '../../show.js';
 import { Inference } from '../../table/infer.js';
 import { Table } from '../../table/table.js';
 import { breathe } from '../../threads/scheduler.js';
+import type { Intake } from './intake.js';
 import type { WriteOptions, WriteResult } from './options.js';
 import type { OutputOptions } from './output.js';
 import type { Session } from './session.js';
@@ -62,11 +63,30 @@ async function pause(session: Session): Promise<void> {
   await breathe();
 }
 
+const BATCH_END = Symbol();
+
+/** Adds an array's rows in a plain loop, which runs faster than one that awaits, and gives what is left to do. */
+function* afterRows(intake: Intake, items: unknown[]): Generator<unknown> {
+  for (let at = 0; at < items.length; ) {
+    const end = addRows(intake, items, at);
+    yield end > at ? BATCH_END : items[at];
+    at = Math.max(end, at + 1);
+  }
+}
+
+function addRows(intake: Intake, items: unknown[], start: number): number {
+  let at = start;
+  while (at < items.length && !isBatch(items[at]) && !intake.addRow(items[at++]));
+  return at;
+}
+
 async function feedItems(session: Session, items: Iterable<unknown>, depth = 0): Promise<void> {
   const { intake } = session;
-  for (const item of items) {
+  const rest = Array.isArray(items) ? afterRows(intake, items) : items;
+  for (const item of rest) {
+    if (item === BATCH_END) await pause(session);
     // The source may fill the same buffers again for its next Table.
-    if (item instanceof Table) for (const _ of intake.addTable(item, true)) await pause(session);
+    else if (item instanceof Table) for (const _ of intake.addTable(item, true)) await pause(session);
     else if (depth === 0 && Array.isArray(item)) await feedItems(session, item, 1);
     else if (intake.addRow(item)) await pause(session);
   }

@@ -25,16 +25,48 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && (value.constructor === Object || tagOf(value) === 'Object');
 }
 
+/** A class of its own, since code that all kinds of builder share reads their properties slowly. */
+class Nulls {
+  count = 0;
+  private validity = new Uint8Array(0);
+
+  constructor(readonly areAllowed: boolean) {}
+
+  mark(slot: number): void {
+    if (slot >> 3 >= this.validity.length) this.grow(slot);
+    this.validity[slot >> 3] &= ~(1 << (slot & 7));
+    this.count++;
+  }
+
+  private grow(slots: number): void {
+    const grown = new Uint8Array((slots >> 2) + 64).fill(255);
+    grown.set(this.validity);
+    this.validity = grown;
+  }
+
+  /** Gives the bitmap of `length` slots, if any is null, and starts another. */
+  take(length: number): Uint8Array | null {
+    if (this.count === 0) return null;
+    const size = Math.ceil(length / 8);
+    if (size > this.validity.length) this.grow(length);
+    const validity = this.validity.slice(0, size);
+    this.validity.fill(255);
+    this.count = 0;
+    return validity;
+  }
+}
+
 export abstract class Builder<T extends Type = Type> {
   length = 0;
   protected capacity = 0;
-  private nullCount = 0;
-  private validity = new Uint8Array(0);
+  private readonly nulls: Nulls;
 
   constructor(
     protected readonly type: T,
     protected readonly load: Load,
-  ) {}
+  ) {
+    this.nulls = new Nulls(type.nullable);
+  }
 
   /** An error names the slot as its row. After one, the builder is of no further use. */
   abstract push(value: unknown): void;
@@ -47,32 +79,24 @@ export abstract class Builder<T extends Type = Type> {
 
   /** Fills a slot below a null parent. */
   skip(): void {
-    if (this.type.nullable) {
-      const slot = this.length;
-      if (slot >> 3 >= this.validity.length) this.growValidity(slot);
-      this.validity[slot >> 3] &= ~(1 << (slot & 7));
-      this.nullCount++;
-    }
+    const { nulls } = this;
+    if (nulls.areAllowed) nulls.mark(this.length);
     this.pushEmpty();
-  }
-
-  private growValidity(slots: number): void {
-    const grown = new Uint8Array((slots >> 2) + 64).fill(255);
-    grown.set(this.validity);
-    this.validity = grown;
   }
 
   /** The last resort of `push`: a null, or else an error. */
   protected pushNull(value: unknown): void {
-    if (value !== null && value !== undefined) throw this.misfit(value);
-    if (!this.type.nullable) {
-      const type = printRequired(this.type);
-      const found = value === null ? 'null is not allowed' : 'the value is missing';
-      throw new InlayError('invalid-value', `${found} (${type}); only a type with "|null" can be null`, {
-        row: this.length + 1,
-      });
-    }
-    this.skip();
+    const { nulls } = this;
+    if ((value !== null && value !== undefined) || !nulls.areAllowed) throw this.refusal(value);
+    nulls.mark(this.length);
+    this.pushEmpty();
+  }
+
+  private refusal(value: unknown): InlayError {
+    if (value !== null && value !== undefined) return this.misfit(value);
+    const found = value === null ? 'null is not allowed' : 'the value is missing';
+    const reason = `${found} (${printRequired(this.type)}); only a type with "|null" can be null`;
+    return new InlayError('invalid-value', reason, { row: this.length + 1 });
   }
 
   protected misfit(value: unknown, problem?: Misfit): InlayError {
@@ -81,13 +105,15 @@ export abstract class Builder<T extends Type = Type> {
 
   /** Gives the vector, and starts another. */
   finish(): Vector {
-    const { length, nullCount } = this;
-    const size = Math.ceil(length / 8);
-    if (nullCount > 0 && size > this.validity.length) this.growValidity(length);
-    const validity = nullCount === 0 || this.type.kind === 'null' ? null : this.validity.slice(0, size);
-    const vector = makeVector(length, { ...this.takeParts(), nullCount, validity });
-    if (nullCount > 0) this.validity.fill(255);
-    this.length = this.nullCount = 0;
+    const { length } = this;
+    const nullCount = this.nulls.count;
+    const bits = this.nulls.take(length);
+    const vector = makeVector(length, {
+      ...this.takeParts(),
+      nullCount,
+      validity: this.type.kind === 'null' ? null : bits,
+    });
+    this.length = 0;
     return vector;
   }
 }

@@ -82,7 +82,8 @@ function pusherOf({ fields }: StructType): Pusher {
 }
 
 export class StructBuilder extends Builder<StructType> {
-  private readonly names = this.type.fields.map((field) => field.name);
+  /** A name that has been a key is the runtime's one copy of that text, and so compares with keys by address. */
+  private readonly names = this.type.fields.map(({ name }) => Object.keys({ [name]: 0 })[0]);
   private readonly known = new Set(this.names);
   private readonly pushFields = pusherOf(this.type);
 

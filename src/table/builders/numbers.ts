@@ -73,12 +73,21 @@ export class IntBuilder extends Builder<IntType> {
 }
 
 export class Int64Builder extends FixedBuilder<IntType> {
+  private readonly isSigned = this.type.signed;
+  private words = new BigInt64Array(0);
+
+  protected override grow(): void {
+    super.grow();
+    this.words = new BigInt64Array(this.bytes.buffer);
+  }
+
   push(value: unknown): void {
     if (typeof value === 'bigint') {
-      const wrapped = this.type.signed ? BigInt.asIntN(64, value) : BigInt.asUintN(64, value);
-      if (wrapped !== value) throw this.misfit(value, 'out-of-range');
+      if (this.isSigned ? BigInt.asIntN(64, value) !== value : BigInt.asUintN(64, value) !== value) {
+        throw this.misfit(value, 'out-of-range');
+      }
       if (this.length === this.capacity) this.grow();
-      this.view.setBigInt64(this.length++ * 8, value, true);
+      this.words[this.length++] = value;
     } else if (Number.isSafeInteger(value) && (this.type.signed || (value as number) >= 0)) {
       this.pushSafeInteger(value as number);
     } else if (Number.isInteger(value)) {
