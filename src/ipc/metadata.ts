@@ -22,8 +22,16 @@ function schemaText(schema: ArrowSchema): string {
   return btoa(Array.from(concatBytes(parts), (byte) => String.fromCharCode(byte)).join(''));
 }
 
-/** The text is only advice, so damage to it leaves the Parquet types to speak for themselves. */
+/** One write asks for the same text several times, and a dataset does so for each of its files. */
+let last: { text: string; schema: ArrowSchema | undefined } | undefined;
+
 function schemaOfText(text = ''): ArrowSchema | undefined {
+  if (last?.text !== text) last = { text, schema: decodeSchemaText(text) };
+  return last.schema;
+}
+
+/** The text is only advice, so damage to it leaves the Parquet types to speak for themselves. */
+function decodeSchemaText(text: string): ArrowSchema | undefined {
   try {
     const bytes = fromBase64(text);
     return decodeHeader(bytes.subarray(int32At(bytes, 0) === CONTINUATION ? 8 : 4)).schema;
@@ -62,12 +70,22 @@ export function arrowSchemaOf(type: StructType, keyValues: KeyValues = {}, numRo
   return { fields: arrowFields(type.fields, earlier?.fields), metadata };
 }
 
+/** Far quicker than encoding both. An empty Map is as good as none. */
+function isAlike(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (a instanceof Map || b instanceof Map) return isAlike([...((a as []) ?? [])], [...((b as []) ?? [])]);
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false;
+  return Object.keys({ ...a, ...b }).every((key) => isAlike(a[key as keyof object], b[key as keyof object]));
+}
+
 /** The key-values for a Parquet file of these columns. pyarrow shows only those inside ARROW:schema, so all go there too. */
 export function truthfulKeyValues(type: StructType, keyValues: KeyValues, numRows?: number): KeyValues {
   const schema = arrowSchemaOf(type, keyValues, numRows);
   const own = Object.fromEntries(schema.metadata!);
   const earlier = schemaOfText(keyValues[ARROW_SCHEMA]);
   if (!earlier) return own;
+  if (isAlike([schema.fields, schema.metadata], [earlier.fields, earlier.metadata]))
+    return { ...own, [ARROW_SCHEMA]: keyValues[ARROW_SCHEMA] };
   const text = schemaText(schema);
   return { ...own, [ARROW_SCHEMA]: text === schemaText(earlier) ? keyValues[ARROW_SCHEMA] : text };
 }

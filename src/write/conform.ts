@@ -65,6 +65,7 @@ function rearranger(
 
 /** For types that differ at most in the order of fields and in what may be null, which is checked when levels are made. */
 function relabeller(from: Type, to: Type): Conform | undefined {
+  if (from === to) return (vector) => vector;
   if (from.kind === 'null') return to.nullable ? (vector) => nullVector(to, vector.length) : undefined;
   if (from.kind !== to.kind) return undefined;
   if (isStruct(from)) return rearranger(from, to as StructType, relabeller);

@@ -131,3 +131,31 @@ test('a Table is converted to a given schema, or refused with its column and row
   const lists = Table.fromRows([{ l: [1, 2] }, { l: [] }, { l: [3, null] }]);
   await assert.rejects(toBytes(lists, { schema: { l: '[]int32' } }), { column: 'l', row: 3 });
 });
+
+test("freeing a written group harms neither the next group nor the caller's Tables", async () => {
+  const rows = range(70_000, (i) => ({ id: i, name: `n${i % 9}` }));
+  const table = await readTable(await toBytes(rows));
+  const options = { schema: table.schema, rowGroupSize: 30_000, sortedBy: 'id' };
+  const expected = await toBytes(table, options);
+  sameBytes(await toBytes(rows.values(), options), expected, 'rows');
+  sameBytes(
+    await toBytes(
+      range(14, (i) => table.slice(i * 5000, i * 5000 + 5000)),
+      options,
+    ),
+    expected,
+    'Tables',
+  );
+  assert.deepEqual([table.column('id').get(12_000), table.column('name').get(12_000)], [12_000, 'n3']);
+});
+
+test('what lies below a null changes nothing', async () => {
+  const rows = range(50, (i) => ({ text: `t${i}`, list: range(i % 4, (j) => `e${i + j}`), group: { n: i } }));
+  const schema = { text: 'string|null', list: '([]string)|null', group: '{ n: int32 }|null' };
+  const table = Table.fromRows(rows, { schema });
+  for (const column of table.batches[0].vector.children) {
+    Object.assign(column, { validity: new Uint8Array(7).fill(0b01010101), nullCount: 25 });
+  }
+  const masked = rows.map((row, i) => (i % 2 ? { text: null, list: null, group: null } : row));
+  sameBytes(await toBytes(table), await toBytes(masked, { schema }), 'masked');
+});
