@@ -14,10 +14,13 @@ export function print(text: string): void {
   process.stdout.write(`${process.stdout.isTTY ? harmless(text) : text}\n`);
 }
 
-/** Takes UTF-8 in chunks that end between characters. */
+/** Takes UTF-8. */
 export function textOutput(): Writable {
   if (!process.stdout.isTTY) return process.stdout;
-  return new Writable({ write: (chunk, _, done) => void process.stdout.write(harmless(chunk.toString()), done) });
+  const decoder = new TextDecoder();
+  return new Writable({
+    write: (chunk, _, done) => void process.stdout.write(harmless(decoder.decode(chunk, { stream: true })), done),
+  });
 }
 
 /** Whether the output is sure to stay off the terminal: a pipe may lead to a pager. */

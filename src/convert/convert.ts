@@ -2,10 +2,12 @@
 import type { ReadOptions } from '../dataset/options.js';
 import type { Target } from '../dataset/write/output.js';
 import { InlayError, located, throwIfAborted } from '../errors.js';
+import { isStream, streamSink } from '../io/stream-sink.js';
 import { resolveSchema, Schema } from '../schema/schema.js';
+import { show } from '../show.js';
 import type { Table } from '../table/table.js';
 import { withTypes } from '../write/conform.js';
-import { type Format, targetFormat } from './formats.js';
+import { type Format, isLocation, targetFormat } from './formats.js';
 import type { Input, Listeners } from './input.js';
 import { type ConvertOptions, type ConvertProgress, checkOptions, sidesOf } from './options.js';
 import { type ConvertSource, Pipe, type Source, sourceFormat, sourcesOf } from './sources.js';
@@ -82,11 +84,19 @@ export async function convert(
   options: ConvertOptions = {},
 ): Promise<ConvertResult> {
   checkOptions(options);
+  if (target !== null && !isStream(target) && !(isLocation(target) && target !== '')) {
+    throw new InlayError(
+      'invalid-option',
+      `the target must be a path, a URL, a writable stream or null, not ${show(target)}`,
+    );
+  }
   throwIfAborted(options.signal);
   const sources = sourcesOf(given, options.signal);
   try {
     return await transfer(sources, target, options);
   } catch (error) {
+    // If the input failed first, whoever reads the target is still waiting.
+    if (isStream(target) && !(target as WritableStream).locked) await streamSink(target).abort();
     throw error instanceof InlayError ? error : located(error, {});
   } finally {
     for (const source of sources) if (source instanceof Pipe) source.close();

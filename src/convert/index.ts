@@ -1,4 +1,5 @@
 // The door to conversion, which loads on first use.
+import type { NodeWritable } from '../io/stream-sink.js';
 import type { ConvertResult, ConvertTarget } from './convert.js';
 import type { ConvertOptions } from './options.js';
 import type { ConvertSource } from './sources.js';
@@ -13,5 +14,7 @@ export async function convert(
   target: ConvertTarget,
   options?: ConvertOptions,
 ): Promise<ConvertResult> {
+  // A Node stream that fails before its first use would end the process. That use reports the failure.
+  for (const end of [sources, target].flat()) (end as Partial<NodeWritable> | null)?.on?.('error', () => {});
   return (await import('./convert.js')).convert(sources, target, options);
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { createReadStream, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { before, test } from 'node:test';
@@ -89,6 +89,18 @@ test('bytes, Blobs and streams', async () => {
     convert(at('a.parquet'), writable, { to: 'csv' }),
   ]);
   assert.deepEqual([text, result.guardedCells], [readFileSync(at('a.CSV'), 'utf8'), 10]);
+});
+
+test('a failure at one end reaches the stream at the other, and never the process', async () => {
+  await assert.rejects(convert(createReadStream(at('missing')), null, { from: 'csv' }), /ENOENT/);
+  for (const to of ['csv', 'parquet']) {
+    await assert.rejects(convert(at('a.CSV'), createWriteStream(at('missing/a')), { to }), { name: 'InlayError' });
+  }
+  const { readable, writable } = new TransformStream();
+  const reading = assert.rejects(new Response(readable).text());
+  await assert.rejects(convert(at('missing.parquet'), writable, { to: 'csv' }), /no such file/);
+  await reading;
+  await assert.rejects(convert(at('a.parquet')), /the target must be/);
 });
 
 test('to and from S3', async (t) => {
