@@ -1,5 +1,7 @@
 export * from './convert/index.js';
 export type { Dataset } from './dataset/dataset.js';
+export type { SummarizeOptions, SummarizeResult } from './dataset/files/summarize.js';
+export type { Split } from './dataset/input.js';
 export type {
   ColumnMetadata,
   ColumnStatistics,
@@ -8,8 +10,8 @@ export type {
   PageMetadata,
   RowGroupMetadata,
 } from './dataset/metadata.js';
-export { open, readMetadata, readRows, readSchema, readTable, type SourceInput } from './dataset/open.js';
-export type { ReadOptions, ReadProgress } from './dataset/options.js';
+export { open, readMetadata, readRows, readSchema, readTable, type SourceInput, summarize } from './dataset/open.js';
+export type { ReadOptions, ReadProgress, SplitOptions } from './dataset/options.js';
 export type {
   ColumnExplanation,
   Explanation,

@@ -7,6 +7,7 @@ import {
   type ConvertResult,
   type ConvertTarget,
   convert,
+  type Split,
 } from '../index.js';
 import { UsageError } from './command.js';
 import { withProgress } from './progress.js';
@@ -21,8 +22,17 @@ function isPipe(path: string): boolean {
   }
 }
 
-/** `-` is stdin, and a name such as a shell's `<(...)` gives is a pipe too. */
-function sourceOf(argument: string): string | Readable {
+function splitOf(json: string): Split {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new UsageError('a split is one whole line that `inlay splits` printed');
+  }
+}
+
+/** `-` is stdin, JSON is a split, and a name such as a shell's `<(...)` gives is a pipe too. */
+function sourceOf(argument: string): string | Split | Readable {
+  if (/^\{\s*"/.test(argument)) return splitOf(argument);
   if (argument === '-' || argument === '/dev/stdin') {
     if (process.stdin.isTTY) throw new UsageError('- reads what is piped in, but stdin is a terminal');
     return process.stdin;
@@ -31,9 +41,11 @@ function sourceOf(argument: string): string | Readable {
 }
 
 /** For a call that reads at any offset: a pipe is taken in whole. */
-export async function seekableSourceOf(argument: string, signal: AbortSignal): Promise<string | Uint8Array> {
+export async function seekableSourceOf(argument: string, signal: AbortSignal): Promise<string | Split | Uint8Array> {
   const source = sourceOf(argument);
-  return typeof source === 'string' ? source : Buffer.concat(await addAbortSignal(signal, source).toArray());
+  return typeof source === 'string' || !('pipe' in source)
+    ? source
+    : Buffer.concat(await addAbortSignal(signal, source).toArray());
 }
 
 function describe({ stage, rows, bytes = 0 }: ConvertProgress): string {

@@ -6,6 +6,8 @@ import { generate } from './commands/generate.js';
 import { head } from './commands/head.js';
 import { meta } from './commands/meta.js';
 import { schema } from './commands/schema.js';
+import { splits } from './commands/splits.js';
+import { summarize } from './commands/summarize.js';
 import { runProgram } from './program.js';
 
 // biome-ignore format: one line for each command, in the order of the help
@@ -15,5 +17,8 @@ await runProgram([
   count,
   head,
   cat,
-  convert, generate,
+  convert,
+  generate,
+  summarize,
+  splits,
 ]);

@@ -62,7 +62,7 @@ async function transfer(sources: Source[], target: ConvertTarget, options: Conve
   }
 
   try {
-    const input = { ...opened, tables };
+    const input = { ...opened, tables, close };
     const { schema: given = opened.empty.schema, types = {} } = sides.output;
     const schema = new Schema(withTypes(resolveSchema(given), resolveSchema(types)));
     options.onSchema?.(schema);

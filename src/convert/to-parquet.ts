@@ -1,13 +1,22 @@
 // Parquet as a conversion's output.
 import { write } from '../dataset/write/index.js';
 import type { WriteOptions } from '../dataset/write/options.js';
-import type { Target } from '../dataset/write/output.js';
+import { mayBeDataset, type Target } from '../dataset/write/output.js';
 import type { Input } from './input.js';
 import type { ConvertOptions } from './options.js';
 
-/** Returns the number of rows. Every value is decoded and encoded again. */
+/** The options that leave a row group's bytes as they are; `compression` does if it names their own codec. */
+const KEEPING = ['compression', 'keyValues', 'jobs', 'signal', 'storage'];
+
+/** Returns the number of rows. Row groups in which nothing changes are copied undecoded. */
 export async function writeParquet(input: Input, target: Target, options: ConvertOptions): Promise<number> {
   const { columnOptions, ...others } = options;
-  const { rows } = await write(target, input.tables(), { ...others, columns: columnOptions } as WriteOptions);
-  return rows;
+  const writing = { ...others, columns: columnOptions } as WriteOptions;
+  const changes = Object.entries(options).some(([name, value]) => value !== undefined && !KEEPING.includes(name));
+  if (input.dataset && !changes && !mayBeDataset(target, writing)) {
+    const { copyRowGroups } = await import('../dataset/write/copy.js');
+    const rows = await copyRowGroups(...(await input.dataset.parts()), target, writing, input.close);
+    if (rows !== undefined) return rows;
+  }
+  return (await write(target, input.tables(), writing)).rows;
 }

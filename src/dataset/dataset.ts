@@ -6,43 +6,46 @@ import { resolveSchema, Schema } from '../schema/schema.js';
 import type { StructType } from '../schema/types.js';
 import { type Batch, RowMaker } from '../table/rows.js';
 import { Table } from '../table/table.js';
+import type { Contents } from './contents.js';
 import { expectedType, withoutStrayNulls } from './expected.js';
-import { type Given, type ReadOptions, readOptions } from './options.js';
-import type { ParquetFile } from './read/file.js';
+import type { FileSet } from './files/file-set.js';
+import type { Split } from './input.js';
+import { type Given, type ReadOptions, readOptions, type SplitOptions } from './options.js';
 import type { Explanation } from './read/filtered/explain.js';
-import { planRows } from './read/plan.js';
 import { collectRows, RowStream } from './read/row-stream.js';
-import { explainScan, type Pace, STREAMING, scanBatches, WHOLE } from './read/scan.js';
+import { type Pace, STREAMING, WHOLE } from './read/scan.js';
 
 type RowWith<Defaults, Options> = RowOf<Omit<Defaults, keyof Options> & Options>;
 
-/** An open file. The options given to `open` are the defaults of every method. */
+/** An open source: one file or many. The options given to `open` are the defaults of every method. */
 export class Dataset<Defaults = object> {
   readonly files: readonly string[];
-  readonly #file: ParquetFile;
+  readonly #contents: Contents;
+  readonly #onClose: (() => void) | undefined;
   readonly #defaults: ReadOptions;
   readonly #scans = new Set<AsyncGenerator<Batch>>();
   #schema: Schema | undefined;
   #isClosed = false;
 
   /** @internal */
-  constructor(file: ParquetFile, defaults: ReadOptions) {
-    this.#file = file;
+  constructor(contents: Contents, defaults: ReadOptions, onClose?: () => void) {
+    this.#contents = contents;
     this.#defaults = defaults;
-    this.files = [file.name];
+    this.#onClose = onClose;
+    this.files = contents.files;
   }
 
   get schema(): Schema {
-    return (this.#schema ??= new Schema(this.#file.schema.type));
+    return (this.#schema ??= new Schema(this.#contents.type));
   }
 
   #typeOf({ columns, schema }: ReadOptions): StructType {
-    const whole = this.#file.schema.type;
-    const type = schema === undefined ? whole : expectedType(whole, resolveSchema(schema), this.#file.name);
+    const whole = this.#contents.type;
+    const type = schema === undefined ? whole : expectedType(whole, resolveSchema(schema), this.#contents.name);
     return columns
       ? narrowed(
           type,
-          columns.map((path) => resolvePath(type, path, this.#file.name)),
+          columns.map((path) => resolvePath(type, path, this.#contents.name)),
         )
       : type;
   }
@@ -50,7 +53,7 @@ export class Dataset<Defaults = object> {
   async *#scan(options: ReadOptions, pace: Pace): AsyncGenerator<Batch> {
     this.#checkOpen();
     const type = this.#typeOf(options);
-    const scan = scanBatches(this.#file, type, options, pace);
+    const scan = this.#contents.scan(type, options, pace);
     this.#scans.add(scan);
     try {
       yield* options.schema === undefined ? scan : withoutStrayNulls(scan, type, resolveSchema(options.schema));
@@ -62,11 +65,11 @@ export class Dataset<Defaults = object> {
   }
 
   #checkOpen(): void {
-    if (this.#isClosed) throw new InlayError('io', 'the dataset is closed', { file: this.#file.name });
+    if (this.#isClosed) throw new InlayError('io', 'the dataset is closed', { file: this.#contents.name });
   }
 
   #tableOf<Row>(batches: Batch[], options: ReadOptions, type: StructType): Table<Row> {
-    return new Table(type, batches, { values: options, keyValues: this.#file.keyValues });
+    return new Table(type, batches, { values: options, keyValues: this.#contents.keyValues });
   }
 
   /** Row objects, in flat memory. */
@@ -77,7 +80,8 @@ export class Dataset<Defaults = object> {
   }
 
   /** @internal */
-  allRows(options: ReadOptions): Promise<RowOf<Defaults>[]> {
+  allRows(): Promise<RowOf<Defaults>[]> {
+    const options = this.#defaults;
     const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, true);
     return collectRows(this.#scan(options, STREAMING), maker, options.signal);
   }
@@ -114,8 +118,8 @@ export class Dataset<Defaults = object> {
   async count(given?: ReadOptions): Promise<number> {
     this.#checkOpen();
     const options = readOptions(given, this.#defaults);
-    if (options.where === undefined)
-      return planRows(this.#file, options).reduce((total, { rows }) => total + rows[1] - rows[0], 0);
+    const known = this.#contents.knownCount?.(options);
+    if (known !== undefined) return known;
     let count = 0;
     for await (const { vector } of this.#scan({ ...options, columns: [] }, STREAMING)) count += vector.length;
     return count;
@@ -125,14 +129,28 @@ export class Dataset<Defaults = object> {
   async explain(given?: ReadOptions): Promise<Explanation> {
     this.#checkOpen();
     const options = readOptions(given, this.#defaults);
-    return explainScan(this.#file, this.#typeOf(options), options);
+    return this.#contents.explain(this.#typeOf(options), options);
   }
 
-  /** Ends the reads that are under way, and lets go of the file. */
+  /** Runs of row groups, as plain JSON, each of which is a source of its own. Together they hold the rows of this read. */
+  async splits({ splitSize, ...given }: SplitOptions = {}): Promise<Split[]> {
+    this.#checkOpen();
+    const options = readOptions(given, this.#defaults);
+    const { splitsOf } = await import('./files/splits.js');
+    return splitsOf(await this.#contents.asSet(options), this.#typeOf(options), options, splitSize);
+  }
+
+  /** @internal The files, and the options that they were opened with. */
+  async parts(): Promise<[FileSet, ReadOptions]> {
+    return [await this.#contents.asSet(this.#defaults), this.#defaults];
+  }
+
+  /** Ends the reads that are under way, and lets go of the files. */
   async close(): Promise<void> {
     this.#isClosed = true;
     await Promise.allSettled([...this.#scans].map((scan) => scan.return(undefined)));
-    await this.#file.source.close();
+    this.#onClose?.();
+    await this.#contents.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -61,6 +61,8 @@ export interface ColumnMetadata {
 }
 
 export interface RowGroupMetadata {
+  /** For a source of several files, the one that holds it. */
+  file?: string;
   numRows: number;
   compressedSize: number;
   uncompressedSize: number;
@@ -69,6 +71,8 @@ export interface RowGroupMetadata {
 }
 
 export interface Metadata {
+  /** For any source but one file. The rest then covers them all, and `keyValues` are those that they share. */
+  files?: string[];
   /** Bytes in the file, and in its footer. */
   size: number;
   footerSize: number;
@@ -175,10 +179,9 @@ function columnOf(
 export async function metadataOf(file: ParquetFile, options: MetadataOptions): Promise<Metadata> {
   const { leaves, type } = file.schema;
   try {
-    const rowGroups = file.meta.rowGroups.map((group) => {
-      const columns = [...group.columns]
-        .slice(0, leaves.length)
-        .map((chunk, i) => columnOf(file, leaves[i], chunk, options));
+    const rowGroups = file.meta.rowGroups.map((group, index) => {
+      const stored = leaves.slice(0, group.columns.length);
+      const columns = stored.map((leaf) => columnOf(file, leaf, file.chunkOf(index, leaf), options));
       const sum = (size: 'compressedSize' | 'uncompressedSize'): number =>
         columns.reduce((total, column) => total + (column[size] ?? 0), 0);
       const sortedBy = group.sortingColumns?.map((order) => ({ ...order, column: leaves[order.column]?.name }));

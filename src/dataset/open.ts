@@ -1,22 +1,21 @@
-// The public calls that read.
+// The public calls that read. The code for more than one file loads only when a source turns out to need it.
 import { throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
-import type { Source } from '../io/store.js';
+import type { Source, Store } from '../io/store.js';
 import { storesFor } from '../io/stores.js';
 import type { RowOf } from '../schema/row-type.js';
 import { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
+import { type Contents, oneFile } from './contents.js';
 import { Dataset } from './dataset.js';
+import type { FileSet } from './files/file-set.js';
+import type { SummarizeOptions, SummarizeResult } from './files/summarize.js';
+import { isSplit, type SourceInput } from './input.js';
 import type { Metadata, MetadataOptions } from './metadata.js';
 import { type Given, limitsOf, type ReadOptions, readOptions } from './options.js';
 import { type FileSettings, ParquetFile, readFileSchema } from './read/file.js';
 
-export type SourceInput = FileInput;
-
-async function sourceFor(input: SourceInput, options: ReadOptions): Promise<[Source, FileSettings]> {
-  throwIfAborted(options.signal);
-  return [await sourceOf(input, storesFor(options.storage)), { limits: limitsOf(options), signal: options.signal }];
-}
+export type { SourceInput };
 
 async function closing<Closable extends { close(): Promise<void> }, T>(
   resource: Closable,
@@ -29,19 +28,63 @@ async function closing<Closable extends { close(): Promise<void> }, T>(
   }
 }
 
+/** Tries a source as one file first, which costs that case nothing. A file that `asFile` accepts is its to close. */
+async function withSource<T>(
+  input: SourceInput,
+  options: ReadOptions,
+  asFile: (source: Source, settings: FileSettings) => Promise<T>,
+  asFiles: (files: FileSet, options: ReadOptions) => T | Promise<T>,
+): Promise<T> {
+  const { signal, storage } = options;
+  throwIfAborted(signal);
+  const storeOf = storesFor(storage);
+  let failure: unknown;
+  if (!Array.isArray(input) && !isSplit(input)) {
+    const location = typeof input === 'string' || input instanceof URL ? String(input) : undefined;
+    const store: Store | undefined = location === undefined ? undefined : await storeOf(location);
+    const source = await sourceOf(input as FileInput, storeOf);
+    try {
+      return await asFile(source, {
+        limits: limitsOf(options),
+        signal,
+        address: store && { store, location: location! },
+      });
+    } catch (error) {
+      await source.close();
+      // An empty path would otherwise stand for the working folder.
+      if (!location) throw error;
+      failure = error;
+    }
+  }
+  return asFiles(...(await (await import('./files/open.js')).openFiles(input, options, storeOf, failure)));
+}
+
+function openContents(input: SourceInput, options: ReadOptions): Promise<[Contents, ReadOptions]> {
+  // A summary stands for its folder, where a list looks for it.
+  const isSummary =
+    (typeof input === 'string' || input instanceof URL) && /(^|[/\\])_metadata($|\?)/.test(String(input));
+  return withSource<[Contents, ReadOptions]>(
+    isSummary ? [input] : input,
+    options,
+    async (source, settings) => [oneFile(await ParquetFile.open(source, settings)), options],
+    (files, settled) => [files, settled],
+  );
+}
+
+/** Closes the files of a Dataset that was dropped unclosed. */
+const abandoned = /* @__PURE__ */ new FinalizationRegistry<Contents>(
+  (contents) => void contents.close().catch(() => {}),
+);
+
 /** Opens a source for several reads, or for streaming. Close it when done. */
 export async function open<const O extends ReadOptions = object>(
   input: SourceInput,
   given?: Given<O>,
 ): Promise<Dataset<O>> {
-  const options = readOptions(given);
-  const [source, settings] = await sourceFor(input, options);
-  try {
-    return new Dataset(await ParquetFile.open(source, settings), options);
-  } catch (error) {
-    await source.close();
-    throw error;
-  }
+  const [contents, options] = await openContents(input, readOptions(given));
+  const dataset = new Dataset<O>(contents, options, () => abandoned.unregister(contents));
+  abandoned.register(dataset, contents, contents);
+  return dataset;
 }
 
 /** All the rows, as plain objects. */
@@ -49,7 +92,7 @@ export async function readRows<const O extends ReadOptions = object>(
   input: SourceInput,
   options?: Given<O>,
 ): Promise<RowOf<O>[]> {
-  return closing(await open<O>(input, options), (dataset) => dataset.allRows(options ?? {}));
+  return closing(new Dataset<O>(...(await openContents(input, readOptions(options)))), (dataset) => dataset.allRows());
 }
 
 /** All the rows, as columns. */
@@ -57,17 +100,32 @@ export async function readTable<const O extends ReadOptions = object>(
   input: SourceInput,
   options?: Given<O>,
 ): Promise<Table<RowOf<O>>> {
-  return closing(await open<ReadOptions>(input, options), (dataset) => dataset.table()) as Promise<Table<never>>;
+  const dataset = new Dataset<ReadOptions>(...(await openContents(input, readOptions(options))));
+  return closing(dataset, () => dataset.table()) as Promise<Table<never>>;
 }
 
 export async function readSchema(input: SourceInput, options?: ReadOptions): Promise<Schema> {
-  const [source, settings] = await sourceFor(input, readOptions(options));
-  return closing(source, async () => new Schema((await readFileSchema(source, settings)).type));
+  return withSource(
+    input,
+    { ...readOptions(options), schema: undefined },
+    (source, settings) => closing(source, async () => new Schema((await readFileSchema(source, settings)).type)),
+    (files) => new Schema(files.type),
+  );
 }
 
-/** What one file's footer says. */
-export async function readMetadata(input: SourceInput, options: MetadataOptions = {}): Promise<Metadata> {
+/** What the footer says, or those of all the files together. */
+export async function readMetadata(input: SourceInput, given: MetadataOptions = {}): Promise<Metadata> {
   const { checkedForMetadata, metadataOf } = await import('./metadata.js');
-  const [source, settings] = await sourceFor(input, checkedForMetadata(options));
-  return closing(source, async () => metadataOf(await ParquetFile.open(source, settings), options));
+  const options = { ...given, ...checkedForMetadata(given), schema: undefined };
+  return withSource(
+    input,
+    options,
+    (source, settings) => closing(source, async () => metadataOf(await ParquetFile.open(source, settings), options)),
+    async (files) => (await import('./files/describe.js')).metadataOfFiles(files, options),
+  );
+}
+
+/** Writes `_metadata` and `_common_metadata` into a dataset's folder, which spare later reads its files' footers. */
+export async function summarize(folder: string | URL, options: SummarizeOptions = {}): Promise<SummarizeResult> {
+  return (await import('./files/summarize.js')).summarize(folder, options);
 }

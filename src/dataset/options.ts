@@ -27,7 +27,7 @@ export interface ReadOptions extends ValueOptions, ThreadOptions {
   /** These count the rows that match. */
   offset?: number;
   limit?: number;
-  /** Row groups to read, numbered from 0. */
+  /** Row groups to read, numbered from 0, and on from one file to the next. */
   rowGroups?: readonly number[];
   /** Rows in each Table of `batches()`. */
   batchSize?: number;
@@ -36,6 +36,11 @@ export interface ReadOptions extends ValueOptions, ThreadOptions {
   checksums?: boolean;
   limits?: Partial<Limits>;
   storage?: StorageOptions;
+}
+
+export interface SplitOptions extends ReadOptions {
+  /** The most compressed bytes in a split of several row groups: by default 1/64 of the data, up to 128 MiB. */
+  splitSize?: number;
 }
 
 /** Options whose own type is kept, for the type of the rows. A misspelt one is still a compile error. */

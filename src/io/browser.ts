@@ -4,7 +4,12 @@ import type { StorageOptions, Store } from './store.js';
 
 export async function localStore(options: StorageOptions): Promise<Store> {
   const store = (await import('./remote/http.js')).httpStore(options);
-  return { ...store, open: (path, size) => store.open(new URL(path, globalThis.location?.href).href, size) };
+  const absolute = (path: string): string => new URL(path, globalThis.location?.href).href;
+  return {
+    absolute,
+    open: (path, size) => store.open(absolute(path), size),
+    join: (folder, path) => store.join(absolute(folder), path),
+  };
 }
 
 export async function ftpStore(): Promise<Store> {

@@ -9,6 +9,10 @@ export async function localStore(_options: StorageOptions): Promise<Store> {
     open: fileSource,
     create: async (location, options) => (await import('./node/file-sink.js')).fileSink(location, options?.hidden),
     join: (folder, path) => process.getBuiltinModule('node:path').join(pathOf(folder), path),
+    absolute: (location) => process.getBuiltinModule('node:path').resolve(pathOf(location)),
+    list: async (...args) => (await import('./node/folders.js')).listFolder(...args),
+    remove: async (locations) => (await import('./node/folders.js')).removeFiles(locations),
+    prune: async (folders) => (await import('./node/folders.js')).removeEmptyFolders(folders),
   };
 }
 

@@ -27,6 +27,8 @@ export interface Source {
   readonly name: string;
   /** The bytes that could arrive in the time one request takes to start, and so the widest gap worth reading. */
   readonly gap: number;
+  /** How much of the file's end to ask for first, where that is not 64 KiB. */
+  readonly tailSize?: number;
   /** The file's size and its last `length` bytes (or more, or all of a shorter file), in one round trip. */
   tail(length: number, signal?: AbortSignal): Promise<{ size: number; bytes: Uint8Array }>;
   /** Exactly these bytes, which the caller must not change. */
@@ -40,6 +42,8 @@ export interface Source {
 export interface Sink {
   /** Resolves when the sink can take more. The sink may keep `parts`. */
   write(parts: Uint8Array[]): Promise<void>;
+  /** Ends the file and lets go of it, but leaves it to `commit` to show it. */
+  seal?(): Promise<void>;
   commit(): Promise<void>;
   /** Removes all that was written. It never throws. */
   abort(): Promise<void>;
@@ -51,6 +55,16 @@ export interface Entry {
   size: number;
   /** Milliseconds since 1970. */
   modified?: number;
+  /** Its kind, a space, and a mark that changes whenever the file does. */
+  version?: string;
+}
+
+/** Says which paths a listing needs. A store may list others too. */
+export type Listing = (path: string, isFolder: boolean) => boolean;
+
+export interface Address {
+  store: Store;
+  location: string;
 }
 
 /** One kind of storage. A location is a path or URL as a user would write it. */
@@ -60,8 +74,12 @@ export interface Store {
   /** The location of `path`, as a listing gives it, inside `folder`. */
   join(folder: string, path: string): string;
   /** Every file below a folder at any depth; none if there is no such folder. */
-  list?(folder: string, signal?: AbortSignal): Promise<Entry[]>;
+  list?(folder: string, signal?: AbortSignal, wants?: Listing): Promise<Entry[]>;
   /** A `hidden` file's partial form starts with a dot, and its folders are made as needed. */
   create?(location: string, options?: { hidden?: boolean; signal?: AbortSignal }): Promise<Sink>;
   remove?(locations: string[]): Promise<void>;
+  /** Removes those of the folders that are empty, in order. It never throws. */
+  prune?(folders: string[]): Promise<void>;
+  /** The same location, as a process in another working folder must write it. */
+  absolute?(location: string): string;
 }

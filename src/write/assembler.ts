@@ -7,7 +7,7 @@ import type { SchemaElement } from '../format/schema-element.js';
 import { encode } from '../format/thrift.js';
 import type { Leaf } from '../schema/columns.js';
 import { concatBytes } from '../table/reshape.js';
-import { VERSION } from '../version.js';
+import { CREATED_BY } from '../version.js';
 import type { EncodedChunk } from './chunk.js';
 
 export interface FileLayout {
@@ -59,7 +59,7 @@ export class FileAssembler {
   }
 
   /** Ends a row group with its remaining chunks. Bloom filters follow their row group, so that none waits in memory. */
-  addRowGroup(numRows: number, chunks: EncodedChunk[]): Uint8Array[] {
+  addRowGroup(numRows: number, chunks: EncodedChunk[], sortingColumns = this.layout.sortingColumns): Uint8Array[] {
     this.place(chunks);
     const placed = this.placed.splice(0);
     const columns = placed.map(({ column }) => column);
@@ -70,7 +70,7 @@ export class FileAssembler {
       uncompressedSize: columns.reduce((total, { meta }) => total + meta!.uncompressedSize, 0),
       compressedSize,
       fileOffset: this.size - compressedSize,
-      sortingColumns: this.layout.sortingColumns,
+      sortingColumns,
       ordinal: this.rowGroups.length <= MAX_ORDINAL ? this.rowGroups.length : undefined,
     });
     this.numRows += numRows;
@@ -127,7 +127,7 @@ export class FileAssembler {
       numRows: this.numRows,
       rowGroups: this.rowGroups,
       keyValues: keyValues.length > 0 ? keyValues : undefined,
-      createdBy: `inlay version ${VERSION} (build v${VERSION})`,
+      createdBy: CREATED_BY,
       // Readers that predate the IEEE 754 total order would ignore the bounds of floats under it.
       columnOrders: leaves.map(() => ({ byType: {} })),
     };

@@ -36,6 +36,8 @@ export class ChunkReader {
   readonly meta: ColumnMetaData;
   readonly range: Range;
   private readonly rows: number;
+  /** Where the pages of the chunk's file end, as far as is known. */
+  private readonly fileEnd: number;
   /** Pages that earlier reads reached, in order. */
   private readonly cursors: Cursor[];
   private dictionaryEnd: number;
@@ -54,9 +56,9 @@ export class ChunkReader {
       this.meta = checkedMeta(this.chunk, leaf, this.rows);
       this.range = chunkRange(this.meta);
       const [start, end] = this.range;
-      if (start < 4 || start >= Math.min(end, scan.file.trailer.footerStart))
-        throw corrupt('the column lies outside the file');
-      this.range = [start, Math.min(end, scan.file.trailer.footerStart)];
+      this.fileEnd = this.chunk.filePath ? end : scan.file.trailer.footerStart;
+      if (start < 4 || start >= Math.min(end, this.fileEnd)) throw corrupt('the column lies outside the file');
+      this.range = [start, Math.min(end, this.fileEnd)];
       this.cursors = [{ offset: start, page: 0, row: 0, entries: 0 }];
       this.dictionaryEnd = start;
     } catch (error) {
@@ -109,6 +111,7 @@ export class ChunkReader {
   }
 
   private get isLocal(): boolean {
+    if (this.chunk.filePath) return false;
     return this.scan.file.source.descriptor !== undefined && this.range[0] < this.scan.fetcher.tail.offset;
   }
 
@@ -127,7 +130,10 @@ export class ChunkReader {
           this.dictionaryEnd = result.dictionaryEnd ?? this.dictionaryEnd;
           if (!pages && result.cursor.offset > this.cursors.at(-1)!.offset) this.cursors.push(result.cursor);
           if (selection.to === this.rows) this.held = [];
-          return result.parts;
+          const { calendar } = this.scan.file;
+          return calendar?.covers(this.leaf)
+            ? result.parts.with(-1, calendar.rebase(this.leaf, result.parts.at(-1)!))
+            : result.parts;
         }
         const [start, end] = result.missing;
         const inside: Range = [start, Math.min(end + extra, this.range[1])];
@@ -141,7 +147,7 @@ export class ChunkReader {
 
   private taskFor(selection: Selection, firstStep: number, pages: PageLocation[] | undefined): ChunkTask {
     const { leaf, range, rows, meta } = this;
-    const { checksums, limits, file } = this.scan;
+    const { checksums, limits } = this.scan;
     const start = this.cursors.findLast((cursor) => cursor.row <= selection.from)!;
     const runs = pages ? selectedRuns(pages, rows, selection) : [{ start, end: range[1], endRow: rows }];
     const share = selection.count / rows;
@@ -153,7 +159,7 @@ export class ChunkReader {
       range,
       entries: meta.numValues,
       rows,
-      fileEnd: file.trailer.footerStart,
+      fileEnd: this.fileEnd,
       runs,
       selection,
       firstStep,
@@ -195,7 +201,11 @@ export class ChunkReader {
   /** Fetches what is not held of `ranges`, and lets go of what lies before them. */
   async hold(ranges: Range[]): Promise<Segment[]> {
     const gaps = ranges.flatMap((range) => gapsIn(this.held, range));
-    const fetched = await Promise.all(gaps.map((gap) => this.scan.fetcher.segments(gap)));
+    const { filePath } = this.chunk;
+    const fetcher = filePath
+      ? await (await import('./elsewhere.js')).fetcherBeside(this.scan, filePath)
+      : this.scan.fetcher;
+    const fetched = await Promise.all(gaps.map((gap) => fetcher.segments(gap)));
     const all = [...this.held, ...fetched.flat()].sort((a, b) => a.offset - b.offset);
     this.held = ranges.flatMap(([start, end], i) => clip(all, [start, i === ranges.length - 1 ? Infinity : end]));
     return ranges.flatMap((range) => clip(all, range));
@@ -208,10 +218,9 @@ export class ChunkReader {
 
 function ignore(): void {}
 
-function checkedMeta({ meta, crypto, filePath }: ColumnChunk, leaf: Leaf, rows: number): ColumnMetaData {
+function checkedMeta({ meta, crypto }: ColumnChunk, leaf: Leaf, rows: number): ColumnMetaData {
   if (crypto) throw new InlayError('unsupported', 'the column is encrypted');
   if (!meta) throw corrupt('the column has no metadata');
-  if (filePath) throw new InlayError('unsupported', 'the column lies in another file');
   if (meta.physical !== leaf.physical) throw corrupt("the column's physical type is not the schema's");
   if (!CODEC_NAMES[meta.codec]) throw new InlayError('unsupported', `the codec number ${meta.codec} is not supported`);
   if (leaf.maxRep === 0 ? meta.numValues > rows : meta.numValues < 0) {

@@ -22,7 +22,7 @@ export class Fetcher {
   constructor(
     private readonly source: Source,
     readonly tail: Segment,
-    private readonly signal?: AbortSignal,
+    readonly signal?: AbortSignal,
   ) {}
 
   /** The range's bytes, in order. */

@@ -4,17 +4,32 @@ import { ENCRYPTED_MAGIC, MAGIC } from '../../format/constants.js';
 import { type ColumnChunk, FileMetaData, FooterSchema, type KeyValue } from '../../format/footer.js';
 import { decode } from '../../format/thrift.js';
 import { Truncated } from '../../format/thrift-reader.js';
-import type { Source } from '../../io/store.js';
+import type { Address, Source } from '../../io/store.js';
 import { checkLimit, type Limits } from '../../limits.js';
 import type { Segment } from '../../read/segments.js';
 import type { FileSchema, Leaf } from '../../schema/columns.js';
 import { fromElements } from '../../schema/from-elements.js';
+import type { Calendar } from './calendar.js';
 import { Fetcher } from './fetcher.js';
 
 export interface FileSettings {
   limits: Limits;
   signal?: AbortSignal;
+  /** For a file with a path or URL, beside which some of its columns may lie. */
+  address?: Address;
+  parse?: typeof parseFooter;
 }
+
+export interface Footer {
+  meta: FileMetaData;
+  schema: FileSchema;
+}
+
+export const NOT_PARQUET = 'it is not a Parquet file';
+/** Inlay's key-value entries for a dataset's partition keys, and for the files that a summary describes. */
+export const KEYS_ENTRY = 'inlay.partitions';
+export const FILES_ENTRY = 'inlay.files';
+const SPARK = 'org.apache.spark.';
 
 /** The footer's length and the closing magic number. */
 const TRAILER_BYTES = 8;
@@ -30,7 +45,7 @@ interface Trailer {
 }
 
 async function readTrailer(source: Source, { limits, signal }: FileSettings): Promise<Trailer> {
-  const { size, bytes } = await source.tail(Math.min(Math.max(source.gap, 2 ** 16), 2 ** 18), signal);
+  const { size, bytes } = await source.tail(source.tailSize ?? 2 ** 16, signal);
   const tail = { offset: size - bytes.length, bytes };
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const magic = size >= MAGIC_BYTES + TRAILER_BYTES ? view.getUint32(bytes.length - MAGIC_BYTES, true) : 0;
@@ -51,7 +66,7 @@ async function notParquet(fetcher: Fetcher, size: number): Promise<InlayError> {
       'the file has no footer: it was cut short, or is still being written; `inlay recover` saves what is intact',
     );
   }
-  return new InlayError('invalid-file', size === 0 ? 'the file is empty' : 'it is not a Parquet file');
+  return new InlayError('invalid-file', size === 0 ? 'the file is empty' : NOT_PARQUET);
 }
 
 const inFooter = (error: unknown, source: Source): InlayError => located(error, { file: source.name }, 'corrupt-data');
@@ -79,8 +94,33 @@ export function keyValuesOf(pairs: KeyValue[] = []): Record<string, string> {
   return Object.fromEntries(pairs.map(({ key, value }) => [key, decoder.decode(value)]));
 }
 
+/** The entries that still hold for a file's rows once they are read: not those about its folder or its calendar. */
+export function carriedKeyValues(keyValues: Readonly<Record<string, string>>): Record<string, string> {
+  const own = [KEYS_ENTRY, FILES_ENTRY, ...['legacyDateTime', 'legacyINT96', 'timeZone'].map((key) => SPARK + key)];
+  if (legacyKinds(keyValues).length > 0) own.push(`${SPARK}version`);
+  return Object.fromEntries(Object.entries(keyValues).filter(([key]) => !own.includes(key)));
+}
+
+/** The types that Spark wrote in the Julian calendar: because it was told to, or because that version always did. */
+export function legacyKinds(keyValues: Readonly<Record<string, string>>): string[] {
+  const version = keyValues[`${SPARK}version`];
+  const isLegacy = (versions: RegExp, key: string): boolean => versions.test(version) || SPARK + key in keyValues;
+  return [
+    ...(isLegacy(/^[0-2]\./, 'legacyDateTime') ? ['date', 'timestamp'] : []),
+    ...(isLegacy(/^([0-2]|3\.0)\./, 'legacyINT96') ? ['int96'] : []),
+  ];
+}
+
+export function parseFooter(bytes: Uint8Array, limits: Limits): Footer {
+  const meta = decode(FileMetaData, bytes);
+  return { meta, schema: fromElements(meta.schema, limits) };
+}
+
 export class ParquetFile {
   readonly name: string;
+  readonly meta: FileMetaData;
+  /** Set where dates and timestamps are stored in another calendar. */
+  calendar: Calendar | undefined;
   readonly schema: FileSchema;
   /** The first row of each group, then the number of rows. The footer's own count is not trusted: some are wrong. */
   readonly groupStarts: number[] = [0];
@@ -88,11 +128,12 @@ export class ParquetFile {
   constructor(
     readonly source: Source,
     readonly trailer: Trailer,
-    readonly meta: FileMetaData,
-    limits: Limits,
+    { meta, schema }: Footer,
+    readonly address?: Address,
   ) {
     this.name = source.name;
-    this.schema = fromElements(meta.schema, limits);
+    this.meta = meta;
+    this.schema = schema;
     for (const [index, { numRows, columns }] of meta.rowGroups.entries()) {
       if (numRows < 0 || !Number.isSafeInteger(this.numRows + numRows))
         throw corrupt(`row group ${index} claims ${numRows} rows`);
@@ -110,7 +151,14 @@ export class ParquetFile {
         trailer.footerStart,
         trailer.footerSize,
       );
-      return new ParquetFile(source, trailer, decode(FileMetaData, footer), settings.limits);
+      const { parse = parseFooter, limits, address } = settings;
+      const file = new ParquetFile(source, trailer, parse(footer, limits), address);
+      const spark = file.meta.keyValues?.filter(({ key }) => key.startsWith(SPARK) && !key.endsWith('metadata'));
+      const said = spark?.length ? keyValuesOf(spark) : undefined;
+      const kinds = said ? legacyKinds(said) : [];
+      if (kinds.length > 0)
+        file.calendar = new (await import('./calendar.js')).Calendar(kinds, said![`${SPARK}timeZone`]);
+      return file;
     } catch (error) {
       throw inFooter(error, source);
     }
@@ -125,7 +173,13 @@ export class ParquetFile {
   }
 
   chunkOf(group: number, leaf: Leaf): ColumnChunk {
-    return this.meta.rowGroups[group].columns.at(leaf.index)!;
+    const chunk = this.meta.rowGroups[group].columns.at(leaf.index)!;
+    // The indexes of a chunk that lies in another file are not looked for, there or here.
+    if (chunk.filePath) {
+      chunk.offsetIndexOffset = chunk.columnIndexOffset = undefined;
+      if (chunk.meta) chunk.meta.bloomFilterOffset = undefined;
+    }
+    return this.calendar ? this.calendar.withSoundBounds(leaf, chunk) : chunk;
   }
 
   /** For one scan. */

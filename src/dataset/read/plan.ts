@@ -59,6 +59,11 @@ export class Quota {
     return this.offset + this.limit;
   }
 
+  /** Whether the offset passes over all of the next `count` matches. */
+  passes(count: number): boolean {
+    return this.offset >= count;
+  }
+
   /** Which of the next `count` matches are wanted. */
   claim(count: number): Range {
     const start = Math.min(this.offset, count);

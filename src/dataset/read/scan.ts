@@ -26,16 +26,10 @@ export const STREAMING: Pace = { window: 12 * 2 ** 20, ahead: 24 * 2 ** 20 };
 /** For a caller that keeps every batch. */
 export const WHOLE: Pace = { window: 256 * 2 ** 20, ahead: 512 * 2 ** 20 };
 
-function fileScanOf(file: ParquetFile, options: ReadOptions): FileScan {
+export function fileScanOf(file: ParquetFile, options: ReadOptions, scheduler = new Scheduler(options)): FileScan {
   const { signal, checksums = true } = options;
   throwIfAborted(signal);
-  return {
-    file,
-    fetcher: file.fetcher(signal),
-    scheduler: new Scheduler(options),
-    checksums,
-    limits: limitsOf(options),
-  };
+  return { file, fetcher: file.fetcher(signal), scheduler, checksums, limits: limitsOf(options) };
 }
 
 function requestOf(file: ParquetFile, columns: Projection, options: ReadOptions): FileRequest {
@@ -57,7 +51,7 @@ export async function* scanBatches(
   options: ReadOptions,
   pace: Pace,
 ): AsyncGenerator<Batch> {
-  const { signal, onProgress, where, rowGroups } = options;
+  const { where, rowGroups } = options;
   const scan = fileScanOf(file, options);
   const { scheduler } = scan;
   const plans = planRows(file, where === undefined ? options : { rowGroups });
@@ -70,14 +64,23 @@ export async function* scanBatches(
     } else for (const plan of plans) yield* windowsOf(new GroupReader(scan, plan.group), plan, columns, pace.window);
   }
   try {
-    let rows = 0;
-    for await (const [window, batches] of readAhead(windows(), pace.ahead)) {
-      throwIfAborted(signal);
-      onProgress?.({ rows: (rows += window.rows), totalRows });
-      yield* batches;
-    }
+    yield* batchesOf(windows(), options, pace, () => totalRows);
   } finally {
     scan.fetcher.stop();
     await scheduler.close();
+  }
+}
+
+export async function* batchesOf(
+  windows: AsyncIterable<Window>,
+  { signal, onProgress }: ReadOptions,
+  pace: Pace,
+  totalRows: () => number,
+): AsyncGenerator<Batch> {
+  let rows = 0;
+  for await (const [window, batches] of readAhead(windows, pace.ahead)) {
+    throwIfAborted(signal);
+    onProgress?.({ rows: (rows += window.rows), totalRows: totalRows() });
+    yield* batches;
   }
 }

@@ -14,7 +14,7 @@ export async function settingsFor({ type, keyValues, settings }: FilePlan): Prom
 
 /** What was carried over is made true of the file. What the options give is written as it is. */
 export async function keyValuesFor(
-  { type, keyValues }: FilePlan,
+  { type, keyValues }: Pick<FilePlan, 'type' | 'keyValues'>,
   numRows: number,
   given?: KeyValues,
 ): Promise<KeyValues> {

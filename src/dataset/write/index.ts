@@ -9,7 +9,7 @@ import { show } from '../../show.js';
 import { concatBytes } from '../../table/reshape.js';
 import { describeData, type WriteData, writeAll } from './feed.js';
 import type { WriteOptions, WriteResult } from './options.js';
-import { fileAt, type OutputOptions, openTarget, type Target } from './output.js';
+import { fileAt, type OutputOptions, openTarget, refuseDataset, type Target } from './output.js';
 import { Session } from './session.js';
 import { Writer } from './writer.js';
 
@@ -43,6 +43,7 @@ export async function toBytes<const S extends SchemaInput | undefined = undefine
   data: WriteData<InputRow<NoInfer<S>>>,
   options: WithSchema<S> = {},
 ): Promise<Uint8Array<ArrayBuffer>> {
+  refuseDataset(options);
   const written: Uint8Array[][] = [];
   const sink: Sink = {
     write: async (parts) => void written.push(parts),

@@ -1,6 +1,6 @@
 import type { StorageOptions } from '../../io/store.js';
 import { STORAGE_CHECK } from '../../io/stores.js';
-import { aFunction, anything, aSignal, type Check, optionsOf, wholeNumber } from '../../options.js';
+import { aFunction, anything, aSignal, type Check, expecting, oneOf, optionsOf, wholeNumber } from '../../options.js';
 import type { SchemaInput } from '../../schema/schema.js';
 import type { ThreadOptions } from '../../threads/scheduler.js';
 import { FILE_CHECKS, type FileOptions } from '../../write/plan.js';
@@ -17,6 +17,8 @@ export interface WriteProgress {
 export interface WriteResult {
   rows: number;
   bytes: number;
+  /** For a dataset, the files that were added to it. */
+  files?: string[];
 }
 
 export interface WriteOptions extends FileOptions, ThreadOptions {
@@ -24,6 +26,10 @@ export interface WriteOptions extends FileOptions, ThreadOptions {
   schema?: SchemaInput;
   /** Types for some columns, or for nested fields by their dotted names. */
   types?: SchemaInput;
+  /** Columns whose values name the folders of a dataset, outermost first. */
+  partitionBy?: string | readonly string[];
+  /** For a dataset that already holds data: refuse it (the default), add to it, or replace the partitions written. */
+  mode?: 'create' | 'append' | 'overwrite';
   /** Called after each row group, and at the end. */
   onProgress?: (progress: WriteProgress) => void;
   storage?: StorageOptions;
@@ -33,6 +39,11 @@ export const WRITE_CHECKS: Record<keyof WriteOptions, Check> = {
   ...FILE_CHECKS,
   schema: anything,
   types: anything,
+  partitionBy: expecting("a column's name, or an array of different ones", (value) => {
+    const names = [value].flat();
+    return names.every((name) => typeof name === 'string') && new Set(names).size === names.length;
+  }),
+  mode: oneOf('create', 'append', 'overwrite'),
   jobs: wholeNumber(1),
   signal: aSignal,
   onProgress: aFunction,

@@ -1,6 +1,6 @@
 // Where a writer's vectors go.
 import { InlayError } from '../../errors.js';
-import type { Sink } from '../../io/store.js';
+import type { Sink, Store } from '../../io/store.js';
 import { schemeOf, storesFor } from '../../io/stores.js';
 import { type NodeWritable, streamSink } from '../../io/stream-sink.js';
 import type { Vector } from '../../table/vector.js';
@@ -34,19 +34,38 @@ export interface Destination {
   abort(): Promise<void>;
 }
 
+const isLocation = (target: Target): target is string | URL => typeof target === 'string' || target instanceof URL;
+
+async function writableStore(location: string, storage: WriteOptions['storage']): Promise<Store> {
+  const store = await storesFor(storage)(location);
+  if (store.create) return store;
+  const scheme = schemeOf(location);
+  const what = scheme === 'file' ? 'a browser has no files to write' : `${scheme}: URLs cannot be written`;
+  throw new InlayError('unsupported', `${what}; use toBytes, a stream or an s3: URL`);
+}
+
 export async function openSink(target: Target, options: Pick<WriteOptions, 'storage' | 'signal'>): Promise<Sink> {
-  if (typeof target !== 'string' && !(target instanceof URL)) return streamSink(target);
-  const location = String(target);
-  const store = await storesFor(options.storage)(location);
-  if (!store.create) {
-    const scheme = schemeOf(location);
-    const what = scheme === 'file' ? 'a browser has no files to write' : `${scheme}: URLs cannot be written`;
-    throw new InlayError('unsupported', `${what}; use toBytes, a stream or an s3: URL`);
-  }
-  return store.create(location, { signal: options.signal });
+  if (!isLocation(target)) return streamSink(target);
+  return (await writableStore(String(target), options.storage)).create!(String(target), { signal: options.signal });
+}
+
+export function mayBeDataset(target: Target, { partitionBy, mode }: WriteOptions): boolean {
+  return isLocation(target) && (partitionBy !== undefined || mode !== undefined || String(target).endsWith('/'));
+}
+
+/** For bytes and streams, which hold one file. */
+export function refuseDataset({ partitionBy, mode }: WriteOptions): void {
+  if (partitionBy === undefined && mode !== 'append') return;
+  const option = partitionBy === undefined ? 'mode append' : 'partitionBy';
+  throw new InlayError('invalid-option', `${option} writes a folder of files, so its target is a path or an s3: URL`);
 }
 
 export async function openTarget(target: Target, options: OutputOptions): Promise<Destination> {
+  if (mayBeDataset(target, options)) {
+    const store = await writableStore(String(target), options.storage);
+    const dataset = await (await import('./dataset-writer.js')).datasetAt(store, String(target), options);
+    if (dataset) return dataset;
+  } else refuseDataset(options);
   return fileAt(await openSink(target, options), options);
 }
 

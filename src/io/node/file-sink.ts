@@ -108,11 +108,17 @@ class FileSink implements Sink {
     });
   }
 
-  commit(): Promise<void> {
+  seal(): Promise<void> {
     return this.run(async () => {
-      if (this.partial) await Promise.all([this.syncing, this.sync()]);
+      if (this.partial && this.descriptor !== undefined) await Promise.all([this.syncing, this.sync()]);
       this.throwIfFailed();
       this.close();
+    });
+  }
+
+  async commit(): Promise<void> {
+    await this.seal();
+    return this.run(async () => {
       if (this.partial) await fs.promises.rename(this.partial, this.path);
       this.isInPlace = true;
     });

@@ -8,5 +8,7 @@ export const refusesEncodedRanges: boolean = true;
 
 export const isCrossOrigin = (url: URL): boolean => url.origin !== globalThis.origin;
 
+export const waitingTime = (): number => performance.now();
+
 // The cache could answer with ranges of an older file, and makes requests for one URL wait for each other.
 export const transport: Transport = fetchTransport((url, init) => fetch(url, { ...init, cache: 'no-store' }));

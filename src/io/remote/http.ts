@@ -20,7 +20,11 @@ export function httpStore(options: StorageOptions): StreamingStore {
         reply.close();
         throw refusal(name, reply);
       };
-      return new HttpSource({ name, crossOrigin: isCrossOrigin(url), get }, client.schedule, size);
+      return new HttpSource(
+        { name, crossOrigin: isCrossOrigin(url), link: client.linkTo(url), get },
+        client.schedule,
+        size,
+      );
     },
   };
 }

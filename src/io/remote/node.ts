@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { performance } from 'node:perf_hooks';
 import type { Readable } from 'node:stream';
 import type { Incoming, Transport } from './http/transport.js';
 
@@ -12,6 +13,9 @@ export const refusesEncodedRanges: boolean = false;
 
 /** Whether the rules of CORS hold for a request. */
 export const isCrossOrigin = (_url: URL): boolean => false;
+
+/** A clock that runs only while this thread has nothing to do, so that our own work is not taken for the network's. */
+export const waitingTime = (): number => performance.eventLoopUtilization().idle;
 
 /** Node's own client takes a fraction of the CPU time of its `fetch`, which decides the speed for small files. */
 export const transport: Transport = ({ url, method, headers, body }) => {

@@ -20,7 +20,8 @@ export function s3Store(options: StorageOptions): StreamingStore {
         if (!address.key || address.key.endsWith('/')) throw notAFile(address);
         return client.send(address, { range, signal });
       };
-      const resource = { name: address.name, crossOrigin: isCrossOrigin(client.urlOf(address)), get };
+      const url = client.urlOf(address);
+      const resource = { name: address.name, crossOrigin: isCrossOrigin(url), link: client.http.linkTo(url), get };
       return new HttpSource(resource, client.http.schedule, size);
     },
     list: async (folder, signal) => list(client, addressOf(folder), signal),
@@ -75,7 +76,8 @@ async function list(client: S3Client, folder: Address, signal?: AbortSignal): Pr
       // Consoles mark a folder with an empty object whose key ends in a slash.
       if (key.endsWith('/')) continue;
       const modified = Date.parse(textOf(object, 'LastModified') ?? '') || undefined;
-      entries.push({ path: key.slice(prefix.length), size, modified });
+      const etag = textOf(object, 'ETag');
+      entries.push({ path: key.slice(prefix.length), size, modified, ...(etag && { version: `etag ${etag}` }) });
     }
     if (textOf(xml, 'IsTruncated') !== 'true') return entries;
     const token = textOf(xml, 'NextContinuationToken');

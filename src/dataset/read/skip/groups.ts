@@ -14,7 +14,7 @@ import { bloomRulesOut, fewKeys, isHashable } from './bloom.js';
 import { dictionaryRulesOut, hasUsefulDictionary } from './dictionary.js';
 import { type Answer, judge, type Probe, probesOf, type Summary, withAnswers } from './judge.js';
 import { judgePages, type PageSummary, pageSummaries, type RowVerdict, rowsUpTo } from './pages.js';
-import { chunkBounds, countUpTo, isRebased } from './trust.js';
+import { chunkBounds, countUpTo } from './trust.js';
 
 export type SkipReason = 'filter' | 'statistics' | 'bloomFilter' | 'dictionary' | 'pageIndex';
 
@@ -88,7 +88,7 @@ export class GroupVerdict implements RowVerdict {
     if (!this.isOpen) return;
     const answers = new Map<Condition, Answer>();
     const ask = async ({ test, leaf }: Probe): Promise<void> => {
-      if (test.kind !== 'values' || isRebased(this.group.scan.file, leaf)) return;
+      if (test.kind !== 'values' || this.group.scan.file.calendar?.covers(leaf)) return;
       const { min, max } = this.summaryOf(leaf);
       // A bound is most often a value of the chunk, so nothing will rule out one that matches.
       if ([min, max].some((bound) => bound !== undefined && has(test.set, bound))) return;

@@ -12,25 +12,13 @@ import type { ParquetFile } from '../file.js';
 export type StoredBounds = readonly [min: Uint8Array, max: Uint8Array];
 export type Bounds = readonly [min: Key, max: Key];
 
-/** Whether the stored dates are in another calendar than the values that are read from them. */
-export function isRebased({ meta }: ParquetFile, { type: { kind } }: Leaf): boolean {
-  if (kind !== 'date' && kind !== 'timestamp' && kind !== 'int96') return false;
-  const mark = kind === 'int96' ? 'legacyINT96' : 'legacyDateTime';
-  const before = kind === 'int96' ? /^([012]|3\.0)\./ : /^[012]\./;
-  return (meta.keyValues ?? []).some(
-    ({ key, value }) =>
-      key === `org.apache.spark.${mark}` ||
-      (key === 'org.apache.spark.version' && before.test(new TextDecoder().decode(value))),
-  );
-}
-
 /** parquet-mr before 1.8 kept bounds of bytes in buffers that it then used again. */
 const SPOILS_BYTES = /^parquet-mr( version (0|1\.[0-7])\.|\s*$|\s*\(| version\s*($|\())/;
 /** parquet-cpp before 4.0 misordered the decimals that it stored as bytes. */
 const MISORDERS_DECIMALS = /^parquet-cpp(-arrow)? version [0-3]\./;
 
 function isWrittenRight(file: ParquetFile, leaf: Leaf): boolean {
-  if (leaf.type.kind === 'null' || !hasOrder(leaf.type) || isRebased(file, leaf)) return false;
+  if (leaf.type.kind === 'null' || !hasOrder(leaf.type)) return false;
   const writer = file.meta.createdBy ?? '';
   const isSpoilt = SPOILS_BYTES.test(writer) || (leaf.type.kind === 'decimal' && MISORDERS_DECIMALS.test(writer));
   return leaf.physical < Physical.bytes || !isSpoilt;

@@ -3,6 +3,7 @@ import { InlayError, throwIfAborted } from '../../../errors.js';
 import { onAbort } from '../../abort.js';
 import type { StorageOptions } from '../../store.js';
 import { causeOf, networkFailure } from '../failures.js';
+import { Link } from '../link.js';
 import { LONGEST_TIMER_MS, Schedule } from '../schedule.js';
 import { percentDecode } from '../url.js';
 import type { Reply } from './reply.js';
@@ -29,11 +30,17 @@ export class HttpClient {
   /** The caller's headers. */
   readonly headers: Record<string, string>;
   private readonly transport: Transport;
+  private readonly links = new Map<string, Link>();
 
   constructor(options: StorageOptions) {
     this.schedule = new Schedule(options, CONCURRENCY);
     this.headers = checkedHeaders(options.headers ?? {});
     this.transport = options.fetch ? fetchTransport(options.fetch) : transport;
+  }
+
+  linkTo({ origin }: URL): Link {
+    if (!this.links.has(origin)) this.links.set(origin, new Link());
+    return this.links.get(origin)!;
   }
 
   async send(request: Request): Promise<Reply> {

@@ -2,6 +2,7 @@ import { refusesEncodedRanges } from '#host/io/remote';
 import { InlayError } from '../../../errors.js';
 import { collect, rangeOf, skip } from '../bytes.js';
 import { pastTheEnd, replaced, TransientError } from '../failures.js';
+import type { Link } from '../link.js';
 import type { Schedule } from '../schedule.js';
 import type { StreamingSource } from '../streaming.js';
 import { Version } from '../version.js';
@@ -12,16 +13,21 @@ export interface Resource {
   name: string;
   /** Across origins, a browser sends a suffix range only after a preflight that many servers refuse. */
   crossOrigin: boolean;
+  link: Link;
   /** Gives a reply of status 200, 206 or 416, and throws for any other. */
   get(range: string | undefined, signal: AbortSignal | undefined): Promise<Reply>;
 }
 
 /** What servers answer to a kind of range that they do not know. */
 const RANGE_NOT_UNDERSTOOD = [400, 501];
+/** Holds the footer of most files, so that their schema takes one round trip. */
+const TAIL_BYTES = 2 ** 17;
+/** A reply that is at most this much longer than was asked for is taken as it is. */
+const SURPLUS_BYTES = 2 ** 20;
 
 export class HttpSource implements StreamingSource {
   readonly name: string;
-  readonly gap = 1 << 20;
+  readonly tailSize = TAIL_BYTES;
   private readonly resource: Resource;
   private readonly schedule: Schedule;
   private readonly version: Version;
@@ -31,10 +37,14 @@ export class HttpSource implements StreamingSource {
 
   constructor(resource: Resource, schedule: Schedule, listedSize?: number) {
     this.name = resource.name;
-    this.resource = resource;
+    this.resource = { ...resource, get: (range, signal) => resource.link.timeReply(resource.get(range, signal)) };
     this.schedule = schedule;
     this.version = new Version(resource.name);
     this.listedSize = listedSize;
+  }
+
+  get gap(): number {
+    return this.resource.link.gap;
   }
 
   async tail(length: number, signal?: AbortSignal): Promise<{ size: number; bytes: Uint8Array }> {
@@ -111,11 +121,11 @@ export class HttpSource implements StreamingSource {
     if (!reply) return this.findSize(length, signal);
     if (isWhole(reply) || isEncoded(reply)) return this.takeWhole(reply, length, signal);
     const { start, total } = this.inspect(reply);
-    if (start === undefined || total === undefined || total - start > length + this.gap) {
+    if (start === undefined || total === undefined || total - start > length + SURPLUS_BYTES) {
       reply.close();
       return total === undefined ? this.findSize(length, signal) : undefined;
     }
-    const bytes = await collect(reply.chunks);
+    const bytes = await this.resource.link.timeBody(collect(reply.chunks));
     return start + bytes.length === total && bytes.length >= Math.min(length, total) ? bytes : undefined;
   }
 
@@ -135,7 +145,7 @@ export class HttpSource implements StreamingSource {
       this.version.check({ size });
       return undefined;
     }
-    const bytes = await collect(reply.chunks);
+    const bytes = await this.resource.link.timeBody(collect(reply.chunks));
     // More bytes than announced were compressed on the way, which a browser does not tell.
     this.version.check({ size: Math.max(size, bytes.length) });
     if (bytes.length > size) this.whole = Promise.resolve(bytes);
@@ -145,7 +155,8 @@ export class HttpSource implements StreamingSource {
   /** Some stores, Azure's among them, send all of a file for a suffix range, but do serve plain ranges. */
   private async takeWhole(reply: Reply, length: number, signal?: AbortSignal): Promise<Uint8Array | undefined> {
     const size = lengthOf(reply) ?? 0;
-    if (reply.header('accept-ranges') !== 'bytes' || size <= length + this.gap) return this.download(reply, signal);
+    if (reply.header('accept-ranges') !== 'bytes' || size <= length + SURPLUS_BYTES)
+      return this.download(reply, signal);
     reply.close();
     this.inspect(reply);
     this.version.check({ size });

@@ -11,6 +11,7 @@ export class FtpSource implements StreamingSource {
   readonly name: string;
   /** Each read logs in anew, which takes a dozen round trips. */
   readonly gap = 4 << 20;
+  readonly tailSize = 2 ** 18;
   private readonly address: FtpAddress;
   private readonly schedule: Schedule;
   private readonly version: Version;

@@ -1,0 +1,104 @@
+// Settles a dataset's schema from its files and their folders, whatever a read will later ask of it.
+import { InlayError } from '../../errors.js';
+import { printRequired } from '../../schema/print.js';
+import { type StructType, structOf, type Type } from '../../schema/types.js';
+import { show } from '../../show.js';
+import type { Vector } from '../../table/vector.js';
+import { carriedKeyValues, KEYS_ENTRY } from '../read/file.js';
+import { partitionOf } from './hive.js';
+import { fits, guessedType, type KeyField, keyVector, recordedKeys } from './keys.js';
+import type { Member } from './member.js';
+import { orNull, uniteTypes, widerType } from './widen.js';
+
+export interface Layout {
+  type: StructType;
+  /** The columns that some files take from their folders. */
+  keys: string[];
+  /** Those that every file agrees on. */
+  keyValues: Record<string, string>;
+}
+
+/** These versions of DuckDB name the folder of nulls NULL. */
+const WRITES_NULL = /^DuckDB($| version v?(0|1\.[0-4])\.)/;
+
+export const hasDoubtfulNull = ({ folders, outline }: Member): boolean =>
+  outline?.createdBy === undefined && folders.some((folder) => folder.endsWith('=NULL'));
+
+export const typeOfFile = ({ outline, declared }: Member): StructType | undefined => declared ?? outline?.type;
+
+/** Each type once, with the first file that has it. */
+export function typesOf(members: readonly Member[]): Map<StructType, string> {
+  const types = new Map<StructType, string>();
+  for (const member of members) {
+    const type = typeOfFile(member);
+    if (type && !types.has(type)) types.set(type, member.name);
+  }
+  return types;
+}
+
+export function sharedKeyValues(all: Readonly<Record<string, string>>[]): Record<string, string> {
+  const entries = Object.entries(all[0] ?? {});
+  return Object.fromEntries(entries.filter(([key, value]) => all.every((other) => other[key] === value)));
+}
+
+/** What the writers recorded of one key, if they agree. */
+function recordOf(name: string, records: readonly KeyField[]): KeyField | undefined {
+  const [first, ...others] = records.filter((record) => record.name === name);
+  const type = others.reduce<Type | undefined>((type, other) => type && widerType(type, other.type), first?.type);
+  return type && { ...first, type };
+}
+
+function misfitKey(name: string, type: Type, members: readonly Member[], source: string): InlayError {
+  const textOf = (member: Member): string[] => [member.partition.get(name) ?? []].flat();
+  const member = members.find((other) => !fits(type, textOf(other)))!;
+  const reason = `it is ${printRequired(type)} in ${source}, but ${show(textOf(member)[0])} in the path of ${member.name}`;
+  return new InlayError('invalid-schema', reason, { file: member.name, column: name });
+}
+
+/** Also gives each member its constants. `given` is a schema that stands in for those of the files. */
+export function layOut(members: readonly Member[], given: StructType | undefined): Layout {
+  for (const member of members) {
+    if (member.folders.length === 0) continue;
+    const nullName = WRITES_NULL.test(member.outline?.createdBy ?? '') ? 'NULL' : undefined;
+    member.partition = partitionOf(member.folders, nullName);
+  }
+  const keys = [...new Set(members.flatMap(({ partition }) => [...partition.keys()]))];
+  const types = typesOf(members);
+  const fields: KeyField[] = [...(given ?? uniteTypes(types)).fields];
+  const allKeyValues = [...new Set(members.flatMap(({ keyValues }) => (keyValues ? [keyValues] : [])))];
+  const records = keys.length === 0 ? [] : recordsIn(allKeyValues);
+  const added: KeyField[] = [];
+  const constants = new Map(members.map((member) => [member, new Map<string, Vector>()]));
+  for (const name of keys) {
+    const storing = new Map([...types].filter(([type]) => type.fields.some((field) => field.name === name)));
+    const takers = members.filter((member) => !storing.has(typeOfFile(member)!));
+    const texts = new Set(takers.map(({ partition }) => partition.get(name) ?? null));
+    const values = [...texts].filter((text) => text !== null);
+    let field = fields.find((other) => other.name === name);
+    if (!field) {
+      const record = recordOf(name, records);
+      field = record && fits(record.type, values) ? record : { name, type: guessedType(values) };
+      added.push((field = texts.has(null) ? { ...field, type: orNull(field.type) } : field));
+    } else if (values.length > 0 && !fits(field.type, values)) {
+      throw misfitKey(name, field.type, takers, given ? 'the schema' : [...storing.values()][0]);
+    }
+    const vectors = new Map([...texts].map((text) => [text, keyVector(field.type, [text])]));
+    for (const member of takers) {
+      // A file without such a folder may yet store the column.
+      const isKnown = member.partition.has(name) || typeOfFile(member);
+      if (isKnown) constants.get(member)!.set(name, vectors.get(member.partition.get(name) ?? null)!);
+    }
+  }
+  for (const { place = Infinity, ...field } of added.sort((a, b) => (a.place ?? 1e9) - (b.place ?? 1e9))) {
+    fields.splice(given ? Infinity : place, 0, field);
+  }
+  // What only some footers were read for need not hold for the rest.
+  const keyValues = members.every((member) => member.keyValues) ? carriedKeyValues(sharedKeyValues(allKeyValues)) : {};
+  for (const member of members) Object.assign(member, { constants: constants.get(member), keyValues: undefined });
+  return { type: structOf(fields), keys, keyValues };
+}
+
+function recordsIn(all: readonly Readonly<Record<string, string>>[]): KeyField[] {
+  const distinct = new Map(all.map((keyValues) => [keyValues[KEYS_ENTRY] ?? keyValues.pandas, keyValues]));
+  return [...distinct.values()].flatMap(recordedKeys);
+}

@@ -1,0 +1,120 @@
+// Merges files by copying their row groups as they are stored.
+import { CODEC_NAMES } from '../../codec/codec.js';
+import { located, throwIfAborted } from '../../errors.js';
+import { printSchema } from '../../schema/print.js';
+import { breathe } from '../../threads/scheduler.js';
+import { FileAssembler } from '../../write/assembler.js';
+import type { EncodedChunk } from '../../write/chunk.js';
+import { keyValuesOf } from '../../write/plan.js';
+import type { FileSet } from '../files/file-set.js';
+import type { Member } from '../files/member.js';
+import { shapeOf } from '../files/shape.js';
+import type { ReadOptions } from '../options.js';
+import { ChunkReader, type FileScan } from '../read/chunk.js';
+import type { ParquetFile } from '../read/file.js';
+import { fileScanOf } from '../read/scan.js';
+import { restated } from '../files/restated.js';
+import { hasTrustedOrder } from '../read/skip/trust.js';
+import { keyValuesFor } from './carried.js';
+import type { WriteOptions } from './options.js';
+import { openSink, type Target } from './output.js';
+
+export type CopyOptions = Pick<WriteOptions, 'compression' | 'keyValues' | 'storage' | 'signal'>;
+
+/** These left a dictionary's header out of its chunk's size. */
+const MISCOUNTS = /^parquet-mr($| version 1\.[0-2]\.)/;
+
+const groupsOf = (member: Member, file: ParquetFile): number[] =>
+  [...(member.groups ?? file.meta.rowGroups.keys())].filter((group) => file.meta.rowGroups[group].numRows > 0);
+
+/** A file whose schema serves for all, if every row group can be copied under it. */
+async function modelOf(set: FileSet, { compression, signal }: CopyOptions): Promise<ParquetFile | undefined> {
+  let model: ParquetFile | undefined;
+  for (const member of set.members) {
+    const file = await member.open(signal);
+    model ??= file;
+    if (shapeOf(file.schema) !== shapeOf(model.schema) || MISCOUNTS.test(file.meta.createdBy ?? '')) return undefined;
+    if (file.meta.encryption || file.schema.leaves.some((leaf) => file.calendar?.covers(leaf))) return undefined;
+    for (const group of groupsOf(member, file)) {
+      for (const { meta, filePath, crypto } of file.meta.rowGroups[group].columns) {
+        if (!meta || filePath || crypto || (compression && CODEC_NAMES[meta.codec] !== compression)) return undefined;
+      }
+    }
+  }
+  return model && printSchema(model.schema.type) === printSchema(set.type) ? model : undefined;
+}
+
+async function storedChunk(reader: ChunkReader, { file, fetcher }: FileScan): Promise<EncodedChunk> {
+  const { chunk, meta, range, leaf } = reader;
+  const [start, end] = range;
+  const isOrdered = hasTrustedOrder(file, leaf) && file.meta.columnOrders!.at(leaf.index)!.byType;
+  const part = (offset = 0, length = 0): Promise<Uint8Array> | undefined =>
+    offset >= 4 && length > 0 && offset + length <= file.trailer.footerStart
+      ? fetcher.bytes(offset, length)
+      : undefined;
+  const [bytes, pages, columnIndex, bloomFilter] = await Promise.all([
+    fetcher.bytes(start, end - start),
+    reader.pages(),
+    isOrdered ? part(chunk.columnIndexOffset, chunk.columnIndexLength) : undefined,
+    part(meta.bloomFilterOffset, meta.bloomFilterLength),
+  ]);
+  return {
+    bytes,
+    meta: {
+      ...meta,
+      compressedSize: bytes.length,
+      dataPageOffset: Math.max(meta.dataPageOffset - start, 0),
+      dictionaryPageOffset: meta.dictionaryPageOffset === start ? 0 : undefined,
+      statistics: restated(file, leaf, meta.statistics),
+      bloomFilterOffset: undefined,
+      bloomFilterLength: undefined,
+    },
+    offsetIndex: pages && { pages: pages.map((page) => ({ ...page, offset: page.offset - start })) },
+    columnIndex,
+    bloomFilter,
+  };
+}
+
+/** Returns the number of rows; or, with nothing written, undefined if the rows must be decoded to be merged. */
+export async function copyRowGroups(
+  set: FileSet,
+  reading: ReadOptions,
+  target: Target,
+  options: CopyOptions,
+  beforeCommit: () => Promise<void>,
+): Promise<number | undefined> {
+  const { columns, schema, where, offset, limit, rowGroups } = reading;
+  const selects = [columns, where, offset, limit, rowGroups, set.filters[0]].some((option) => option !== undefined);
+  // A schema makes a read look for nulls, and may leave columns out.
+  const model = selects || schema !== undefined ? undefined : await modelOf(set, options);
+  if (!model) return undefined;
+  const { signal } = options;
+  const { leaves, type } = model.schema;
+  const keyValues = keyValuesOf(set.keyValues, options.keyValues);
+  const assembler = new FileAssembler({ elements: model.meta.schema, leaves, keyValues, version: model.meta.version });
+  const totalRows = (await set.visits({})).reduce((total, { rows = 0 }) => total + rows, 0);
+  const sink = await openSink(target, options);
+  try {
+    for (const member of set.members) {
+      const file = await member.open(signal);
+      const scan = fileScanOf(file, reading);
+      for (const group of groupsOf(member, file)) {
+        await breathe();
+        throwIfAborted(signal);
+        const readers = file.schema.leaves.map((leaf) => new ChunkReader(scan, group, leaf));
+        const chunks = await member.use(() => Promise.all(readers.map((reader) => storedChunk(reader, scan))));
+        const { numRows, sortingColumns } = file.meta.rowGroups[group];
+        await sink.write(assembler.addRowGroup(numRows, chunks, sortingColumns));
+        reading.onProgress?.({ rows: assembler.numRows, totalRows });
+      }
+    }
+    await sink.write(assembler.finish(await keyValuesFor({ type, keyValues }, assembler.numRows, options.keyValues)));
+    await beforeCommit();
+    throwIfAborted(signal);
+    await sink.commit();
+    return assembler.numRows;
+  } catch (error) {
+    await sink.abort();
+    throw located(error, {});
+  }
+}
