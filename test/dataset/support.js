@@ -29,7 +29,7 @@ export const ids = (rows) => rows.map(({ id }) => id);
 export const byId = (rows) => rows.toSorted((a, b) => Number(a.id) - Number(b.id));
 export const typesOf = ({ fields }) => Object.fromEntries(fields.map(({ name, type }) => [name, type]));
 
-/** Values that break careless escaping. Spark cannot read the empty one. */
+/** Values that break careless escaping. */
 export const AWKWARD_KEYS = [
   ...['plain', 'Plain', 'a b', 'a+b', '50%', '%41', 'a/b', '../../up', '..', '.', 'a\\b', 'k=v', 'a:b*?"<>|#[]{}'],
   ...['São Paulo', '東京 😀', 'line\nbreak', '_hidden', '.dot', '007', 'NULL', '__HIVE_DEFAULT_PARTITION__', null, ''],

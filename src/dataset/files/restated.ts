@@ -9,5 +9,10 @@ export function restated(file: ParquetFile, leaf: Leaf, statistics: Statistics |
   if (!statistics) return undefined;
   const { nullCount, distinctCount, nanCount, isMinExact, isMaxExact } = statistics;
   const bounds = leaf.physical === Physical.int96 ? undefined : chunkBounds(file, leaf, statistics)?.stored;
-  return { nullCount, distinctCount, nanCount, ...(bounds && { min: bounds[0], max: bounds[1], isMinExact, isMaxExact }) };
+  return {
+    nullCount,
+    distinctCount,
+    nanCount,
+    ...(bounds && { min: bounds[0], max: bounds[1], isMinExact, isMaxExact }),
+  };
 }

@@ -30,7 +30,10 @@ function secondsOf(offset: string): number {
 
 /** Seconds ahead of UTC at an instant. */
 function offsetsOf(zone: string): (second: number) => number {
-  if (/^(Z|(UTC?|GMT)?([+-][\d:]+)?)$/.test(zone)) return () => secondsOf(zone);
+  if (/^(Z|(UTC?|GMT)?([+-][\d:]+)?)$/.test(zone)) {
+    // Java's old zones take any offset for UTC unless it starts with GMT.
+    return () => (zone.startsWith('GMT') ? secondsOf(zone) : 0);
+  }
   try {
     const format = new Intl.DateTimeFormat('en', { timeZone: zone, timeZoneName: 'longOffset' });
     const offsetAt = (second: number): number => secondsOf(format.format(second * 1000).replace(/.*GMT/, ''));

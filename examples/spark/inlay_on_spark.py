@@ -1,0 +1,68 @@
+"""Runs Inlay on a Spark cluster: Spark hands out the pieces, each task writes one part, and a summary joins them.
+
+    spark-submit inlay_on_spark.py convert SOURCE OUTPUT [flags of inlay convert]
+    spark-submit inlay_on_spark.py generate CONFIG OUTPUT SHARDS [flags of inlay generate]
+
+Every machine needs the `inlay` command, and must reach SOURCE, CONFIG and OUTPUT by the same absolute path or s3: URL.
+"""
+
+import os
+import subprocess
+import sys
+
+from pyspark.sql import SparkSession
+
+# These choose rows and columns, so they go to `inlay splits`, whose splits carry them.
+SELECTING = ("--where", "--columns")
+
+
+def run(inlay, *arguments):
+    """Runs the command without a shell, and returns what it printed."""
+    done = subprocess.run([*inlay, *arguments], capture_output=True, encoding="utf-8")
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr)
+    return done.stdout
+
+
+def write_parts(spark, inlay, commands, output):
+    """A part appears only when it is whole and always under the same name, so Spark may run a task again."""
+    if "://" not in output:
+        # Parts left by an earlier run would join the new ones.
+        os.makedirs(output)
+    threads = spark.conf.get("spark.task.cpus", "1")
+    tasks = [
+        [*inlay, *command, "--jobs", threads, "--quiet", "-o", f"{output.rstrip('/')}/part-{index:05}.parquet"]
+        for index, command in enumerate(commands)
+    ]
+
+    def run_task(task):
+        subprocess.run(task, check=True)
+
+    spark.sparkContext.parallelize(tasks, len(tasks)).foreach(run_task)
+    return run(inlay, "summarize", output, "--json")
+
+
+def convert(spark, source, output, *flags, inlay=("inlay",)):
+    selecting, writing = [], []
+    flags = iter(flags)
+    for flag in flags:
+        if flag in SELECTING:
+            selecting += [flag, next(flags)]
+        else:
+            writing.append(flag)
+    splits = run(inlay, "splits", source, *selecting).split("\n")[:-1]
+    if not splits:
+        raise RuntimeError(f"no rows of {source} can match")
+    return write_parts(spark, inlay, [["convert", split, *writing] for split in splits], output)
+
+
+def generate(spark, config, output, shards, *flags, inlay=("inlay",)):
+    commands = [["generate", config, "--shard", f"{shard}/{shards}", *flags] for shard in range(1, int(shards) + 1)]
+    return write_parts(spark, inlay, commands, output)
+
+
+if __name__ == "__main__":
+    jobs = {"convert": convert, "generate": generate}
+    if len(sys.argv) < 4 or sys.argv[1] not in jobs:
+        sys.exit(__doc__)
+    print(jobs[sys.argv[1]](SparkSession.builder.appName("inlay").getOrCreate(), *sys.argv[2:]))
