@@ -18,7 +18,10 @@ async function serving(t, start, options) {
 
 const COUNT = 400_000;
 const noise = (seed) => Float64Array.from({ length: COUNT }, (_, i) => Math.sin(i + seed));
-const columns = { id: Int32Array.from({ length: COUNT }, (_, i) => i), ...Object.fromEntries(range(6, (i) => [`v${i}`, noise(i)])) };
+const columns = {
+  id: Int32Array.from({ length: COUNT }, (_, i) => i),
+  ...Object.fromEntries(range(6, (i) => [`v${i}`, noise(i)])),
+};
 const table = Table.fromColumns(columns);
 const large = await toBytes(table);
 const fetched = ({ requests }) => requests.splice(0).reduce((total, { bytes }) => total + bytes, 0);
@@ -41,18 +44,29 @@ test('on a slow link, a lookup takes few requests', async (t) => {
 });
 
 test('small files take one request each, all at once', async (t) => {
-  const files = Object.fromEntries(await Promise.all(range(200, async (id) => [`k=${id % 2}/${id}.parquet`, await toBytes([{ id }])])));
+  const files = Object.fromEntries(
+    await Promise.all(range(200, async (id) => [`k=${id % 2}/${id}.parquet`, await toBytes([{ id }])])),
+  );
   const all = {};
   all.promise = new Promise((resolve) => Object.assign(all, { resolve }));
-  const server = await serving(t, startHttpServer, { files, intercept: () => (server.requests.length >= 200 ? all.resolve() : all.promise) });
+  const server = await serving(t, startHttpServer, {
+    files,
+    intercept: () => (server.requests.length >= 200 ? all.resolve() : all.promise),
+  });
   const urls = Object.keys(files).map((path) => `${server.url}/${path}?signature=secret`);
   const dataset = await open(urls);
-  assert.deepEqual((await dataset.table()).toRows(), range(200, (id) => ({ id, k: id % 2 })));
+  assert.deepEqual(
+    (await dataset.table()).toRows(),
+    range(200, (id) => ({ id, k: id % 2 })),
+  );
   assert.deepEqual([server.requests.length, dataset.files[0]], [200, `${server.url}/k=0/0.parquet`]);
   await dataset.close();
   assert.equal((await readRows(urls, { schema: { id: 'int32' }, where: { k: 1 } })).length, 100);
   assert.equal(server.requests.length, 300);
-  await assert.rejects(readRows([...urls, `${server.url}/gone?signature=secret`]), ({ message }) => /gone: no such file/.test(message) && !/secret/.test(message));
+  await assert.rejects(
+    readRows([...urls, `${server.url}/gone?signature=secret`]),
+    ({ message }) => /gone: no such file/.test(message) && !/secret/.test(message),
+  );
 });
 
 test('servers that misbehave give the same rows, or an error', async (t) => {
@@ -89,15 +103,23 @@ const localFiles = Object.fromEntries(filesIn(local).map((path) => [`d/${path}`,
 
 test('over HTTP, a summary stands in for a listing', async (t) => {
   const { url } = await serving(t, startHttpServer, { files: localFiles });
-  for (const source of [`${url}/d/`, `${url}/d/_metadata?token=t`]) assert.deepEqual(byId(await readRows(source)), keyed);
+  for (const source of [`${url}/d/`, `${url}/d/_metadata?token=t`])
+    assert.deepEqual(byId(await readRows(source)), keyed);
   await assert.rejects(readRows(`${url}/other/`), /HTTP cannot list a folder/);
   await assert.rejects(readRows(`${url}/other`), /no such file/);
 });
 
 test('folders and globs over FTP', async (t) => {
-  const files = { 'd/k=a b/1.parquet': await toBytes([{ id: 1 }]), 'd/k=%25/2.parquet': await toBytes([{ id: 2 }]), 'd/_SUCCESS': Buffer.of() };
+  const files = {
+    'd/k=a b/1.parquet': await toBytes([{ id: 1 }]),
+    'd/k=%25/2.parquet': await toBytes([{ id: 2 }]),
+    'd/_SUCCESS': Buffer.of(),
+  };
   const { url } = await serving(t, startFtpServer, { files });
-  assert.deepEqual(byId(await readRows(`${url}/d`)), [{ id: 1, k: 'a b' }, { id: 2, k: '%' }]);
+  assert.deepEqual(byId(await readRows(`${url}/d`)), [
+    { id: 1, k: 'a b' },
+    { id: 2, k: '%' },
+  ]);
   assert.deepEqual(await readRows(`${url}/d/k=a%20*/*.parquet`), [{ id: 1, k: 'a b' }]);
 });
 
@@ -125,7 +147,13 @@ test('a failed write to S3 leaves what was there, and a refusal is not taken for
     ((method === 'PUT' && allowed-- <= 0) || url.includes('private')) && s3Error(response, 403, 'AccessDenied');
   const server = await serving(t, startS3Server, { objects: localFiles, intercept });
   const { storage } = server;
-  await assert.rejects(write('s3://bucket/d', keyed, { partitionBy: 'k', mode: 'overwrite', storage }), /access denied/);
+  await assert.rejects(
+    write('s3://bucket/d', keyed, { partitionBy: 'k', mode: 'overwrite', storage }),
+    /access denied/,
+  );
   assert.deepEqual(server.keys().sort(), Object.keys(localFiles).sort());
-  await assert.rejects(readRows('s3://bucket/private.parquet', { storage }), { file: 's3://bucket/private.parquet', message: /access denied/ });
+  await assert.rejects(readRows('s3://bucket/private.parquet', { storage }), {
+    file: 's3://bucket/private.parquet',
+    message: /access denied/,
+  });
 });

@@ -21,13 +21,21 @@ test('a summary spares the footers, and its statistics rule out files', async (t
   t.after(server.close);
   const { storage } = server;
   await write('s3://bucket/d', rows, { partitionBy: 'k', rowGroupSize: 5, storage });
-  assert.deepEqual(await summarize('s3://bucket/d', { storage }), { files: 4, rowGroups: 8, rows: 40, written: ['_metadata', '_common_metadata'] });
+  assert.deepEqual(await summarize('s3://bucket/d', { storage }), {
+    files: 4,
+    rowGroups: 8,
+    rows: 40,
+    written: ['_metadata', '_common_metadata'],
+  });
   async function opened(read) {
     server.requests.length = 0;
     return [await read, server.requests.flatMap(({ path }) => /k=(\d)/.exec(path)?.[1] ?? [])];
   }
   const read = (options) => opened(readRows('s3://bucket/d', { ...options, storage }));
-  assert.deepEqual(await opened(readSchema('s3://bucket/d', { storage }).then(typesOf)), [{ k: 'string', id: 'int32' }, []]);
+  assert.deepEqual(await opened(readSchema('s3://bucket/d', { storage }).then(typesOf)), [
+    { k: 'string', id: 'int32' },
+    [],
+  ]);
   assert.deepEqual(await opened(count('s3://bucket/d/', { storage, where: { k: { gt: '1' } } })), [20, []]);
   assert.deepEqual(await read({ where: { k: '2' } }), [rows.slice(20, 30), ['2']]);
   assert.deepEqual(await read({ where: { id: 17 } }), [[rows[17]], ['1']]);
@@ -49,7 +57,11 @@ test('a stale summary neither hides nor invents rows', async () => {
   for (const source of [folder, join(folder, '_metadata'), `${folder}/*/*.parquet`]) {
     assert.equal(await count(source), 31);
     const found = await readRows(source, { where: { id: { in: [1, 11, 21, 99] } } });
-    assert.deepEqual(found.map(Object.values), [['0', 11, null], ['1', 11, null], ['9', 99, true]]);
+    assert.deepEqual(found.map(Object.values), [
+      ['0', 11, null],
+      ['1', 11, null],
+      ['9', 99, true],
+    ]);
   }
   writeFileSync(join(folder, '_metadata'), 'damaged');
   assert.equal(await count(folder), 31);
@@ -65,15 +77,24 @@ test('a damaged file fails only the reads that need it, and a write removes the 
   await assert.rejects(count(folder), { code: 'invalid-file', file: files[0] });
   writeFileSync(files[0], good);
   await write(folder, rows, { partitionBy: 'k', mode: 'append' });
-  assert.deepEqual(['_metadata', '_common_metadata'].filter((name) => existsSync(join(folder, name))), []);
+  assert.deepEqual(
+    ['_metadata', '_common_metadata'].filter((name) => existsSync(join(folder, name))),
+    [],
+  );
 });
 
 test('files that differ get only a common schema', async () => {
   const folder = await folderOf({ a: [{ id: 1 }], b: [{ id: 2n, more: 'x' }], _metadata: 'old' });
   const before = await readRows(folder);
   assert.deepEqual((await summarize(folder)).written, ['_common_metadata']);
-  assert.deepEqual(typesOf((await readMetadata(join(folder, '_common_metadata'))).schema), { id: 'int64', more: 'string|null' });
-  assert.deepEqual([await readRows(folder), await count(folder), existsSync(join(folder, '_metadata'))], [before, 2, false]);
+  assert.deepEqual(typesOf((await readMetadata(join(folder, '_common_metadata'))).schema), {
+    id: 'int64',
+    more: 'string|null',
+  });
+  assert.deepEqual(
+    [await readRows(folder), await count(folder), existsSync(join(folder, '_metadata'))],
+    [before, 2, false],
+  );
   await assert.rejects(summarize(await folderOf({ a: [{ id: 1 }], b: [{ id: 'x' }] })), { code: 'invalid-schema' });
   await assert.rejects(summarize(fresh()), /no folder of Parquet files/);
 });
@@ -82,24 +103,45 @@ test('files that differ get only a common schema', async () => {
 function footerOf(bytes, pathOf) {
   const size = Buffer.from(bytes).readUInt32LE(bytes.length - 8);
   const meta = decode(FileMetaData, bytes.subarray(-8 - size, -8));
-  for (const group of meta.rowGroups) group.columns = [...group.columns].map((chunk, i) => ({ ...chunk, filePath: pathOf(i) }));
+  for (const group of meta.rowGroups)
+    group.columns = [...group.columns].map((chunk, i) => ({ ...chunk, filePath: pathOf(i) }));
   const footer = encode(FileMetaData, meta);
   return concat('PAR1', footer, int32s(footer.length), 'PAR1');
 }
 
 test('columns in other files are followed, but never out of the folder', async () => {
   const bytes = await toBytes(rows, { rowGroupSize: 15, columns: { id: { bloomFilter: true } } });
-  const folder = await folderOf({ secret: bytes, 'd/0.bin': bytes, 'd/sub/1.bin': bytes, 'd/short': bytes.subarray(0, 20) });
+  const folder = await folderOf({
+    secret: bytes,
+    'd/0.bin': bytes,
+    'd/sub/1.bin': bytes,
+    'd/short': bytes.subarray(0, 20),
+  });
   const head = join(folder, 'd/head.parquet');
-  writeFileSync(head, footerOf(bytes, (i) => ['0.bin', './sub/1.bin'][i]));
+  writeFileSync(
+    head,
+    footerOf(bytes, (i) => ['0.bin', './sub/1.bin'][i]),
+  );
   assert.deepEqual(await readRows(head), rows);
   assert.deepEqual(ids(await readRows(head, { where: { id: 17 } })), [17]);
   await assert.rejects(readRows(readFileSync(head)), /only a path or URL/);
-  writeFileSync(head, footerOf(bytes, () => 'short'));
+  writeFileSync(
+    head,
+    footerOf(bytes, () => 'short'),
+  );
   await assert.rejects(readRows(head), /past the end/);
-  for (const path of ['../secret', 'sub/../../secret', '..\\secret', join(folder, 'secret'), `file://${folder}/secret`]) {
+  for (const path of [
+    '../secret',
+    'sub/../../secret',
+    '..\\secret',
+    join(folder, 'secret'),
+    `file://${folder}/secret`,
+  ]) {
     for (const file of [head, join(folder, 'd/_metadata')]) {
-      writeFileSync(file, footerOf(bytes, () => path));
+      writeFileSync(
+        file,
+        footerOf(bytes, () => path),
+      );
       await assert.rejects(readRows(file), /outside its folder/);
     }
   }

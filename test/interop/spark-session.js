@@ -86,7 +86,13 @@ async function runAll() {
     SPARK_LOCAL_DIRS: root,
     SPARK_SCALA_VERSION: '2.13',
   };
-  const { status, stderr } = spawnSync(python, ['-c', DRIVER, root], { cwd: root, env, encoding: 'utf8', maxBuffer: 2 ** 28, timeout: 900_000 });
+  const { status, stderr } = spawnSync(python, ['-c', DRIVER, root], {
+    cwd: root,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+    timeout: 900_000,
+  });
   if (status !== 0) throw new Error(`Spark failed:\n${stderr.slice(-4000)}`);
   return JSON.parse(readFileSync(join(root, 'outcomes.json'), 'utf8'));
 }

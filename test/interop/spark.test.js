@@ -9,10 +9,19 @@ import { assertSameRows } from '../support/compare.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { sparkTest } from './spark-session.js';
 
-const partIn = (folder) => join(folder, readdirSync(folder).find((name) => name.endsWith('.parquet')));
+const partIn = (folder) =>
+  join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith('.parquet')),
+  );
 
 const BEYOND_SPARK = ['', '__HIVE_DEFAULT_PARTITION__'];
-const keyed = AWKWARD_KEYS.filter((k) => !BEYOND_SPARK.includes(k)).map((k, id) => ({ id, k, n: (id % 2) - 1, day: `2020-05-1${id % 2}` }));
+const keyed = AWKWARD_KEYS.filter((k) => !BEYOND_SPARK.includes(k)).map((k, id) => ({
+  id,
+  k,
+  n: (id % 2) - 1,
+  day: `2020-05-1${id % 2}`,
+}));
 sparkTest('partitioned datasets go both ways', {
   async prepare(folder) {
     await write(join(folder, 'ours'), keyed, { partitionBy: ['n', 'day', 'k'], types: { day: 'date' } });
@@ -46,7 +55,12 @@ const TYPES = [
   ['double', Number.NaN, 'double', 'NaN'],
   ['decimal(9,2)', '-19.90', 'decimal(9,2)', '-19.90'],
   ['decimal(18,3)', '123456789012345.678', 'decimal(18,3)', '123456789012345.678'],
-  ['decimal(38,10)', '-1234567890123456789012345678.0123456789', 'decimal(38,10)', '-1234567890123456789012345678.0123456789'],
+  [
+    'decimal(38,10)',
+    '-1234567890123456789012345678.0123456789',
+    'decimal(38,10)',
+    '-1234567890123456789012345678.0123456789',
+  ],
   ['string', 'São 😀', 'string', 'São 😀'],
   ['enum', 'a', 'string', 'a'],
   ['json', '{"a":1}', 'string', '{"a":1}'],
@@ -63,7 +77,12 @@ const TYPES = [
   ['{ a: int32, b: { c: string|null } }', { a: 1, b: { c: null } }, 'struct<a:int,b:struct<c:string>>', '{1, {null}}'],
 ];
 const columnsOf = (make) => Object.fromEntries(TYPES.map((entry, i) => [`c${i}`, make(entry)]));
-const WAYS = [{}, { compression: 'zstd', pageVersion: 2, dictionary: false }, { compression: 'gzip', dictionary: true }, { compression: 'lz4' }];
+const WAYS = [
+  {},
+  { compression: 'zstd', pageVersion: 2, dictionary: false },
+  { compression: 'gzip', dictionary: true },
+  { compression: 'lz4' },
+];
 sparkTest('Spark reads every type that it has', {
   async prepare(folder) {
     const schema = columnsOf(([type]) => `(${type})|null`);
@@ -74,8 +93,14 @@ sparkTest('Spark reads every type that it has', {
 frame = spark.read.parquet(folder)
 result = [dict(frame.dtypes), rows(frame.selectExpr(*[f'cast({name} as string) {name}' for name in frame.columns]))]`,
   check(_, [types, rows]) {
-    assert.deepEqual(types, columnsOf(([, , type]) => type));
-    assert.deepEqual(rows, WAYS.flatMap(() => [columnsOf(([, , , text]) => text), columnsOf(() => null)]));
+    assert.deepEqual(
+      types,
+      columnsOf(([, , type]) => type),
+    );
+    assert.deepEqual(
+      rows,
+      WAYS.flatMap(() => [columnsOf(([, , , text]) => text), columnsOf(() => null)]),
+    );
   },
 });
 
@@ -94,11 +119,28 @@ for legacy in ('true', 'false'):
     };
     assertSameRows(await readRows(folder), [expected, expected]);
     const { columns } = (await readMetadata(join(folder, 'true'))).rowGroups[0];
-    assert.match(`${columns[0].physicalType} ${columns[1].physicalType} ${columns[4].path}`, /^int96 fixed\S* plain,array$/i);
+    assert.match(
+      `${columns[0].physicalType} ${columns[1].physicalType} ${columns[4].path}`,
+      /^int96 fixed\S* plain,array$/i,
+    );
   },
 });
 
-const DAYS = ['0001-01-01', '0100-03-01', '0300-02-28', '1000-02-28', '1000-03-01', '1500-06-15', '1582-10-04', '1582-10-15', '1850-07-01', '1890-01-01', '1899-12-30', '1900-01-02', '2020-02-29'];
+const DAYS = [
+  '0001-01-01',
+  '0100-03-01',
+  '0300-02-28',
+  '1000-02-28',
+  '1000-03-01',
+  '1500-06-15',
+  '1582-10-04',
+  '1582-10-15',
+  '1850-07-01',
+  '1890-01-01',
+  '1899-12-30',
+  '1900-01-02',
+  '2020-02-29',
+];
 const ZONES = ['UTC', 'America/Los_Angeles', 'Europe/Paris', 'Asia/Kolkata', '-03:30', 'GMT-03:30'];
 const UNITS = ['INT96', 'TIMESTAMP_MICROS', 'TIMESTAMP_MILLIS'];
 sparkTest('dates and timestamps in the legacy calendar read as Spark reads them', {
@@ -117,11 +159,18 @@ for i, zone in enumerate(${JSON.stringify(ZONES)}):
         frame.write.parquet(f'{folder}/{i}-{unit}')`,
   async check(folder, instants) {
     for (const [i, zone] of ZONES.entries()) {
-      const expected = DAYS.map((day, id) => ({ id, day, days: [day, null], at: new Date(instants[i][id].at), local: new Date(day) }));
+      const expected = DAYS.map((day, id) => ({
+        id,
+        day,
+        days: [day, null],
+        at: new Date(instants[i][id].at),
+        local: new Date(day),
+      }));
       for (const unit of UNITS) {
         const file = partIn(join(folder, `${i}-${unit}`));
         assertSameRows(await readRows(file), expected, `${zone} ${unit}`);
-        for (const { id, day, at } of expected) assert.deepEqual(ids(await readRows(file, { where: { day, at } })), [id]);
+        for (const { id, day, at } of expected)
+          assert.deepEqual(ids(await readRows(file, { where: { day, at } })), [id]);
         const rewritten = join(folder, 'rewritten.parquet');
         await convert(file, rewritten);
         assertSameRows(await readRows(rewritten), expected);
