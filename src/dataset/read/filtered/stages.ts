@@ -6,7 +6,7 @@ import { filterKernel } from '../../../kernel/generated/filter.js';
 import { copyIn, copyOut, withScratch } from '../../../kernel/memory.js';
 import { type Selection, selectedRow } from '../../../read/selection.js';
 import { type ColumnNode, type Leaf, leavesOf } from '../../../schema/columns.js';
-import { isList, type StructType, type Type } from '../../../schema/types.js';
+import { childTypes, isList, isStruct, type StructType, type Type } from '../../../schema/types.js';
 import { takeVector } from '../../../table/reshape.js';
 import type { Batch } from '../../../table/rows.js';
 import { VectorOverflow } from '../../../table/scratch.js';
@@ -36,11 +36,13 @@ function pruned(node: ColumnNode, keeps: (leaf: Leaf) => boolean): ColumnNode {
 /** Some of the columns of a node. */
 type Part = [Type, Vector];
 
-function childOf([type, vector]: Part, name: string | undefined): Part[] {
-  if (isList(type)) return [[type.element, vector.children[0]]];
-  const { fields } = type as StructType;
-  const place = fields.findIndex((field) => field.name === name);
-  return place < 0 ? [] : [[fields[place].type, vector.children[place]]];
+/** A list's element has no name. */
+const namesIn = (type: Type): (string | undefined)[] =>
+  isStruct(type) ? type.fields.map((field) => field.name) : [undefined];
+
+function childrenOf([type, vector]: Part): Map<string | undefined, Part[]> {
+  const types = childTypes(type);
+  return new Map(namesIn(type).map((name, i) => [name, [[types[i], vector.children[i]]]]));
 }
 
 /** A vector of the type, from parts that hold its leaves between them. */
@@ -49,14 +51,15 @@ function joined({ type, leaf, children }: ColumnNode, length: number, parts: Par
   const [[, own]] = parts;
   if (leaf) return own;
   const inner = own.offsets ? own.offsets[length] : length;
-  const nameOf = (place: number): string | undefined => (type as StructType).fields?.[place].name;
-  const partsOf = (place: number): Part[] => parts.flatMap((part) => childOf(part, nameOf(place)));
-  return makeVector(length, { ...own, children: children.map((child, i) => joined(child, inner, partsOf(i))) });
-}
-
-/** The same type of vector, with only the children that `node` has. */
-function cutTo(node: ColumnNode, part: Part): Vector {
-  return joined(node, part[1].length, [part]);
+  const below = parts.map(childrenOf);
+  const vectors = namesIn(type).map((name, i) =>
+    joined(
+      children[i],
+      inner,
+      below.flatMap((part) => part.get(name) ?? []),
+    ),
+  );
+  return makeVector(length, { ...own, children: vectors });
 }
 
 export class Stages {
@@ -104,7 +107,7 @@ export class Stages {
     if (!slots) return readBatches(group, columns, selection, skips);
     try {
       const rest = await group.read(second, selection, skips);
-      const all = cutTo(kept, [first.root.type, decoded]);
+      const all = joined(kept, decoded.length, [[first.root.type, decoded]]);
       const early = slots.length === all.length ? all : takeVector(kept.type, all, slots);
       const parts: Part[] = [
         [second.root.type, rest],

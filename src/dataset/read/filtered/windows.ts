@@ -20,6 +20,7 @@ const GAP_ROWS = 256;
  */
 export async function* matchingWindows(scan: FileScan, request: FileRequest, bytes: number): AsyncGenerator<Window> {
   const stagings = new Map<string, Stages>();
+  const budget = new Budget(bytes);
   let passed = 0;
   for await (const verdict of groupVerdicts(scan, request)) {
     const stages = (): Stages => {
@@ -32,7 +33,7 @@ export async function* matchingWindows(scan: FileScan, request: FileRequest, byt
     };
     let rest = verdict.group.numRows;
     if (!verdict.skippedBy) {
-      for await (const window of new GroupWindows(verdict, request, stages, bytes).all()) {
+      for await (const window of new GroupWindows(verdict, request, stages, budget).all()) {
         yield { ...window, rows: passed + window.rows };
         passed = 0;
         rest -= window.rows;
@@ -42,6 +43,18 @@ export async function* matchingWindows(scan: FileScan, request: FileRequest, byt
     if (request.quota.isFull) return;
   }
   if (passed > 0) yield { cost: 0, rows: passed, read: async () => [] };
+}
+
+/** A window that keeps few of its rows may span more of them, and so opens each dictionary less often. */
+class Budget {
+  /** Of the rows that matched in the last window. */
+  share = 0.5;
+
+  constructor(readonly forAllRows: number) {}
+
+  get bytes(): number {
+    return this.forAllRows / Math.max(this.share, 0.25);
+  }
 }
 
 function hasGap({ mask }: Selection): boolean {
@@ -59,7 +72,7 @@ class GroupWindows {
     private readonly verdict: GroupVerdict,
     private readonly request: FileRequest,
     private readonly stages: () => Stages,
-    private readonly bytes: number,
+    private readonly budget: Budget,
   ) {
     const { possible, certain, group } = verdict;
     this.skips = possible.edges[0] > 0 || possible.edges[1] < group.numRows || certain.edges.length > 0;
@@ -72,7 +85,12 @@ class GroupWindows {
       if (candidates) yield* this.tested(candidates, ...rows);
       else {
         const [start, end] = quota.claim(rows[1] - rows[0]);
-        yield* windowsOf(group, { group: group.index, rows: [rows[0] + start, rows[0] + end] }, columns, this.bytes);
+        yield* windowsOf(
+          group,
+          { group: group.index, rows: [rows[0] + start, rows[0] + end] },
+          columns,
+          this.budget.forAllRows,
+        );
       }
     }
   }
@@ -82,14 +100,10 @@ class GroupWindows {
     const { quota } = this.request;
     const stages = this.stages();
     const costPerRow = (group.cost(stages.first) + group.cost(stages.second)) / group.numRows;
-    const longest = windowLength(
-      end - start,
-      costPerRow,
-      group.leastCost(stages.first) + group.leastCost(stages.second),
-      this.bytes,
-    );
+    const leastCost = group.leastCost(stages.first) + group.leastCost(stages.second);
     for (let from = start; from < end && !quota.isFull; ) {
-      const length = Math.min(longest, end - from, Math.max(FIRST_ROWS, quota.left, quota.tested * 3));
+      const longest = windowLength(end - from, costPerRow, leastCost, this.budget.bytes);
+      const length = Math.min(longest, Math.max(FIRST_ROWS, quota.left, quota.tested * 3));
       const selection = selectionOf(candidates, from, from + length);
       from += length;
       if (selection.count === 0) continue;
@@ -108,6 +122,7 @@ class GroupWindows {
     const turn = Promise.all([found, this.turn]);
     this.turn = turn.then(ignore, ignore);
     const [pieces] = await turn;
+    this.budget.share = pieces.reduce((count, { selection }) => count + selection.count, 0) / tested.count;
     const batches = pieces.map((matches) => {
       const { selection } = matches;
       const isShort = selection.from - tested.from >= GAP_ROWS || tested.to - selection.to >= GAP_ROWS;

@@ -25,11 +25,15 @@ export function flagEntries(reps: usize, count: u32, rowFlags: usize, target: us
 export function flaggedValues(flags: usize, defs: usize, count: u32, maxDef: u32, positions: usize): u32 {
   let at = positions;
   let position: u32 = 0;
-  for (let i: u32 = 0; i < count; i++) {
-    const isPresent = u32(<u32>load<u8>(defs + i) === maxDef);
-    store<u32>(at, position);
-    at += (isPresent & u32(load<u8>(flags + i) !== 0)) << 2;
-    position += isPresent;
+  for (let i: u32 = 0; i < count; i += 16) {
+    const present = <u32>i8x16.bitmask(i8x16.eq(v128.load(defs + i), i8x16.splat(<i8>maxDef)));
+    let wanted = present & i8x16.bitmask(i8x16.ne(v128.load(flags + i), i8x16.splat(0)));
+    if (count - i < 16) wanted &= (1 << (count - i)) - 1;
+    for (; wanted !== 0; wanted &= wanted - 1) {
+      store<u32>(at, position + popcnt(present & ((wanted & -wanted) - 1)));
+      at += 4;
+    }
+    position += popcnt(present);
   }
   return <u32>(at - positions) >> 2;
 }
