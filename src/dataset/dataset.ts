@@ -93,18 +93,23 @@ export class Dataset<Defaults = object> {
     const options = readOptions(given, this.#defaults);
     const { batchSize } = options;
     const { type, context } = this.#tableOf([], options, this.#typeOf(options));
-    let rest: readonly Batch[] = [];
+    let rest: Batch[] = [];
+    let held = 0;
     for await (const batch of this.#scan(options, STREAMING)) {
-      const table = new Table<RowWith<Defaults, O>>(type, [...rest, batch], context);
+      rest.push(batch);
+      held += batch.vector.length;
+      if (held < (batchSize ?? 0)) continue;
+      const table = new Table<RowWith<Defaults, O>>(type, rest, context);
       const size = batchSize ?? table.numRows;
       let start = 0;
       for (; size > 0 && start + size <= table.numRows; start += size) {
         throwIfAborted(options.signal);
         yield table.slice(start, start + size);
       }
-      rest = table.slice(start).batches;
+      rest = [...table.slice(start).batches];
+      held -= start;
     }
-    if (rest.length > 0) yield new Table(type, rest, context);
+    if (held > 0) yield new Table(type, rest, context);
   }
 
   /** All the rows, as columns. */

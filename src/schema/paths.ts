@@ -12,6 +12,15 @@ export function fieldsOf(type: Type): Field[] {
   return isList(type) ? fieldsOf(type.element) : type.kind === 'struct' ? type.fields : [];
 }
 
+const byName = new WeakMap<Field[], Map<string, Field>>();
+
+/** By an index, as thousands of columns may each be looked up among thousands. */
+function fieldNamed(type: Type, name: string): Field | undefined {
+  const fields = fieldsOf(type);
+  if (!byName.has(fields)) byName.set(fields, new Map(fields.map((field) => [field.name, field])));
+  return byName.get(fields)!.get(name);
+}
+
 function dottedNames(type: Type, parent?: string): string[] {
   return fieldsOf(type).flatMap((field) => {
     const name = childName(parent, field.name);
@@ -30,7 +39,7 @@ function readingsOf(type: Type, dotted: string): string[][] {
 /** The field names along a path. A column's own name wins over any other reading of its dots. */
 export function resolvePath(root: StructType, path: ColumnPath, file?: string): string[] {
   if (typeof path === 'string') {
-    if (root.fields.some((field) => field.name === path)) return [path];
+    if (fieldNamed(root, path)) return [path];
     const readings = readingsOf(root, path);
     if (readings.length === 1) return readings[0];
     if (readings.length === 0) throw noSuchColumn(path, dottedNames(root), file);
@@ -44,7 +53,7 @@ export function resolvePath(root: StructType, path: ColumnPath, file?: string): 
   }
   let type: Type | undefined = root;
   for (const name of path) {
-    type = fieldsOf(type).find((field) => field.name === name)?.type;
+    type = fieldNamed(type, name)?.type;
     if (!type) throw noSuchColumn(path.join('.'), dottedNames(root), file);
   }
   return [...path];
@@ -60,10 +69,9 @@ export function narrowed<T extends Type>(type: T, paths: readonly string[][]): T
   }
   const rests = new Map<string, string[][]>();
   for (const [name, ...rest] of paths) rests.set(name, [...(rests.get(name) ?? []), rest]);
-  const byName = new Map(fieldsOf(type).map((field) => [field.name, field]));
   const fields = [...rests].map(([name, below]) => ({
-    ...byName.get(name)!,
-    type: narrowed(byName.get(name)!.type, below),
+    ...fieldNamed(type, name)!,
+    type: narrowed(fieldNamed(type, name)!.type, below),
   }));
   return { ...type, fields };
 }

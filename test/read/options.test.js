@@ -130,3 +130,9 @@ test('a failure of the source keeps its cause', async () => {
   });
   await assert.rejects(readRows({ size: 99, read: async () => new Uint8Array(1) }), { code: 'io', message: /read\(/ });
 });
+
+test('a batch gathers the rows of as many row groups as it needs', async () => {
+  const dataset = await open(await toBytes(orders, { rowGroupSize: 1 }));
+  const sizesOf = async (batchSize) => (await collect(dataset.batches({ batchSize }))).map((table) => table.numRows);
+  assert.deepEqual([await sizesOf(4), await sizesOf(5), await sizesOf(99)], [[4, 4, 2], [5, 5], [10]]);
+});
