@@ -38,7 +38,7 @@ async function openInput(
 }
 
 async function transfer(sources: Source[], target: ConvertTarget, options: ConvertOptions): Promise<ConvertResult> {
-  const isDataset = 'partitionBy' in options || 'mode' in options;
+  const isDataset = options.partitionBy !== undefined || options.mode !== undefined;
   const to = target === null ? null : targetFormat(target, options.to, isDataset);
   const from = await sourceFormat(sources, options.from);
   const sides = sidesOf(options, from, to);

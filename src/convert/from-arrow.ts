@@ -5,15 +5,13 @@ import { storesFor } from '../io/stores.js';
 import { readIPC } from '../ipc/read.js';
 import { Table } from '../table/table.js';
 import { nameOf } from './formats.js';
+import { withoutGlobs } from './globs.js';
 import { type Input, type Listeners, selecting } from './input.js';
 import type { ConvertOptions } from './options.js';
 import { Pipe, type Source } from './sources.js';
 
-export async function arrowInput(
-  sources: Source[],
-  options: ConvertOptions,
-  { onProgress }: Listeners,
-): Promise<Input> {
+export async function arrowInput(given: Source[], options: ConvertOptions, { onProgress }: Listeners): Promise<Input> {
+  const sources = await withoutGlobs(given, options);
   const { signal } = options;
   const storeOf = storesFor(options.storage);
 

@@ -1,6 +1,7 @@
 // CSV, TSV, JSON Lines and JSON as a conversion's input.
 import { Table } from '../table/table.js';
 import { nameOf } from './formats.js';
+import { withoutGlobs } from './globs.js';
 import { openText, type TextFormat, type TextSource } from './in/index.js';
 import { type Input, type Listeners, selecting } from './input.js';
 import type { ConvertOptions } from './options.js';
@@ -12,7 +13,7 @@ export async function textInput(
   options: ConvertOptions,
   { onProgress, onNote }: Listeners,
 ): Promise<Input> {
-  const text = await openText(sources as TextSource[], format, {
+  const text = await openText((await withoutGlobs(sources, options)) as TextSource[], format, {
     ...options,
     onNote,
     onProgress: ({ stage, bytes, totalBytes }) =>

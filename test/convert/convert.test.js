@@ -42,6 +42,7 @@ test('rows and columns are chosen alike in every format', async () => {
   const matching = rows.filter(({ city }) => city === 'Austin');
   for (const format of FORMATS) {
     const source = at(`a.${format}`);
+    assert.deepEqual(await rowsOf([source, source], { offset: 29, limit: 2 }), [rows[29], rows[0]]);
     assert.equal(
       JSON.stringify(await rowsOf(source, { columns: ['x', 'city'], limit: 1 })),
       '[{"x":0,"city":"Austin"}]',
@@ -57,6 +58,28 @@ test('rows and columns are chosen alike in every format', async () => {
     assert.equal((await convert(source, null)).rows, rows.length);
     await assert.rejects(convert(source, null, { columns: ['cty'] }), { file: source, message: /did you mean "city"/ });
   }
+});
+
+test('globs match in natural order, unless a file has that very name', async () => {
+  for (const format of ['csv', 'arrow', 'parquet']) {
+    for (const [name, offset] of [
+      ['part-10', 1],
+      ['part-9', 0],
+      ['part-[9]', 2],
+    ]) {
+      await convert(at('a.parquet'), at(`${name}.${format}`), { offset, limit: 1, columns: ['id'] });
+    }
+    assert.deepEqual(await rowsOf(at(`part-{9,10}.${format}`)), [{ id: 0n }, { id: 1n }]);
+    assert.deepEqual(await rowsOf(at(`part-[9].${format}`)), [{ id: 2n }]);
+    await assert.rejects(rowsOf(at(`no-*.${format}`)), { code: 'io' });
+  }
+});
+
+test('a partitioned folder is written from text, added to, and read', async () => {
+  await convert(at('a.CSV'), at('by.city'), { partitionBy: ['city'] });
+  await convert(at('a.arrow'), at('by.city'), { partitionBy: ['city'], mode: 'append' });
+  assert.equal(readdirSync(at('by.city')).filter((name) => name.startsWith('city=')).length, 3);
+  assert.equal((await convert(at('by.city'), at('one-city.csv'), { where: { city: '=Denver' } })).rows, 20);
 });
 
 test('no rows still make a file with the columns', async () => {
