@@ -8,6 +8,7 @@ const ATTRIBUTES = 'inject pair each uniq distinct lengths include exclude weekd
 const ATTRIBUTES_ON = new Map(
   Object.entries({
     env: 'mode engine',
+    mix: 'repeat',
     date: 'of',
     number: 'percent',
     pattern: 'src upper lower fit mode ink_threshold',

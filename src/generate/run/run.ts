@@ -51,7 +51,7 @@ export class Run {
     const costOfRow = COST_OF_CELL * program.names.all.length;
     scheduler.expect(spans.reduce((rows, { start, end }) => rows + end - start, 0) * costOfRow);
     const needed = passesOf(program, goal);
-    const window = 1 + 3 * workerLimit(this.options.jobs);
+    const window = 3 * (1 + workerLimit(this.options.jobs));
     const pending: Promise<[Span, Result]>[] = [];
     for (const whole of spans) {
       for (const span of cut(whole, this.batchSize)) {
