@@ -45,7 +45,7 @@ export async function writeOutput(
   { format, ...options }: OutputOptions,
 ): Promise<WriteResult> {
   if (format !== undefined) oneOf('parquet', 'text')(format, 'format');
-  const isDataset = 'partitionBy' in options && options.partitionBy !== undefined;
+  const isDataset = options.partitionBy !== undefined;
   const isParquet = format ? format === 'parquet' : isDataset || /\.parquet$/i.test(String(target));
   if (!isParquet) return writeText(target, text, options);
   const { write } = await import('../dataset/write/index.js');

@@ -123,6 +123,12 @@ test('the command: a failure sets the exit code and leaves no file', () => {
   assert.deepEqual(readdirSync(folder), before);
 });
 
+test('partitionBy writes a dataset', async () => {
+  await (await generate(EVERYTHING, { count: 100 })).write(join(folder, 'parts'), { partitionBy: ['band'] });
+  assert.equal((await readRows(join(folder, 'parts'))).length, 100);
+  assert.ok(readdirSync(join(folder, 'parts')).includes('band=low'));
+});
+
 test('an abort stops a run', async () => {
   const controller = new AbortController();
   const data = await generate(config('', '<line><data name="a">x</data></line>'), {
