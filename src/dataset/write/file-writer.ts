@@ -20,6 +20,9 @@ import type { Output, OutputOptions } from './output.js';
 const JOB_BYTES = 2 ** 19;
 /** What a chunk costs apart from its values, as if in bytes. */
 const CHUNK_COST = 4096;
+/** A smaller chunk takes longer to send to a worker and back than to encode with a quick codec. */
+const LEAST_SENT_BYTES = 2 ** 15;
+const QUICK_CODECS = ['none', 'snappy', 'lz4', 'lzo'];
 /** A job with more than this share of its row group is heavy. */
 const HEAVY_SHARE = 0.2;
 /** More rows are taken while the groups that are not yet written hold less than this. */
@@ -56,7 +59,8 @@ export class FileWriter implements Output {
       const kept = this.options.isInMemory ? 1 : 0;
       while (this.underWay.length > kept && this.costUnderWay() > BYTES_UNDER_WAY) await this.underWay[0].written;
     }
-    this.scheduler.expect(this.cutter.held.size);
+    const { size, sizes } = this.cutter.held;
+    if (size >= sizes.length * LEAST_SENT_BYTES) this.scheduler.expect(size);
   }
 
   private costUnderWay(): number {
@@ -120,7 +124,7 @@ export class FileWriter implements Output {
     const urgency = (job: number): number => (jobs[job].cost > groupSize * HEAVY_SHARE ? jobs[job].cost : 0);
     const started = new Array<Encoding>(jobs.length);
     for (const i of [...jobs.keys()].sort((a, b) => urgency(b) - urgency(a))) {
-      started[i] = watched(this.scheduler.run(encodeJob, { tasks: jobs[i].tasks }, jobs[i].cost));
+      started[i] = watched(this.scheduler.run(encodeJob, { tasks: jobs[i].tasks }, costToShare(jobs[i])));
     }
     return started;
   }
@@ -143,6 +147,12 @@ export class FileWriter implements Output {
   async stop(): Promise<void> {
     await this.scheduler.close();
   }
+}
+
+/** A cost of 0 keeps a job on the calling thread. */
+function costToShare({ tasks, cost }: { tasks: ChunkTask[]; cost: number }): number {
+  const isQuick = tasks.every(({ settings }) => QUICK_CODECS.includes(settings.codec));
+  return isQuick && cost < tasks.length * LEAST_SENT_BYTES ? 0 : cost;
 }
 
 /** A job that has started. */
