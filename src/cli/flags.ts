@@ -67,8 +67,8 @@ export const INPUT: FlagGroup = {
   ...LIMITS,
   flags: [
     ['--from <format>', "the input's format, where its name does not say", FORMATS],
-    ['--no-checksums', 'do not verify page checksums'],
     ['--no-skipping', 'test every row, and trust no statistics or index'],
+    ['--no-checksums', 'do not verify checksums'],
     ...LIMITS.flags,
   ],
 };
@@ -104,6 +104,7 @@ export const WRITING: FlagGroup = {
     ['--no-statistics', 'write no minimums, maximums or null counts'],
     ['--no-dictionary', 'write no dictionaries'],
     ['--no-page-index', 'write no page index'],
+    ['--no-checkpoints', 'write none of the records from which a lost footer is rebuilt'],
     ['--key-values <key=value>', 'key-value metadata; may be repeated', parse.pairs('=')],
     ['--sorted-by <names>', 'the order that the rows are already in, as in day,total:desc', parse.sortKeys],
     ['--bloom-filter <names>', 'columns that get a Bloom filter', parse.names],

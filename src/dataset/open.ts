@@ -47,6 +47,7 @@ async function withSource<T>(
       return await asFile(source, {
         limits: limitsOf(options),
         signal,
+        checksums: options.checksums,
         address: store && { store, location: location! },
       });
     } catch (error) {

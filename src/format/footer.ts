@@ -34,7 +34,7 @@ const BoundingBox = struct(
 const GeospatialStatistics = struct('geospatial statistics', {}, { bbox: [1, BoundingBox], types: [2, list(i32)] });
 
 /** The value stays bytes until it is asked for: it can be large, and need not be text. */
-const KeyValue = struct('a key and value', { key: [1, text] }, { value: [2, binary] });
+export const KeyValue = struct('a key and value', { key: [1, text] }, { value: [2, binary] });
 export type KeyValue = ValueOf<typeof KeyValue>;
 
 const EncodingCount = struct('a page count', { pageType: [1, i32], encoding: [2, i32], count: [3, i32] });
@@ -85,7 +85,11 @@ export const ColumnChunk = struct(
 );
 export type ColumnChunk = ValueOf<typeof ColumnChunk>;
 
-const SortingColumn = struct('a sorting column', { column: [1, i32], descending: [2, bool], nullsFirst: [3, bool] });
+export const SortingColumn = struct('a sorting column', {
+  column: [1, i32],
+  descending: [2, bool],
+  nullsFirst: [3, bool],
+});
 export type SortingColumn = ValueOf<typeof SortingColumn>;
 
 export const RowGroup = struct(

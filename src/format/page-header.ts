@@ -1,5 +1,5 @@
 // The structures of parquet.thrift that precede a page. Statistics in a header are skipped: the page index has them.
-import { bool, i32, struct, type ValueOf } from './thrift.js';
+import { binary, bool, i32, struct, type ValueOf } from './thrift.js';
 
 const DataPageHeader = struct('a data page header', {
   numValues: [1, i32],
@@ -26,6 +26,13 @@ const DataPageHeaderV2 = struct(
 export const PageHeader = struct(
   'a page header',
   { type: [1, i32], uncompressedSize: [2, i32], compressedSize: [3, i32] },
-  { crc: [4, i32], data: [5, DataPageHeader], dictionary: [7, DictionaryPageHeader], dataV2: [8, DataPageHeaderV2] },
+  {
+    crc: [4, i32],
+    data: [5, DataPageHeader],
+    dictionary: [7, DictionaryPageHeader],
+    dataV2: [8, DataPageHeaderV2],
+    // Inlay's own: see seals.ts.
+    seal: [20, binary],
+  },
 );
 export type PageHeader = ValueOf<typeof PageHeader>;

@@ -43,6 +43,8 @@ export interface ChunkTask {
   /** False if some pages are known not to use the dictionary. */
   mayKeepDictionary: boolean;
   checksums: boolean;
+  /** Every page header is known to hold a checksum of itself. */
+  isSealed?: boolean;
   limits: Limits;
 }
 

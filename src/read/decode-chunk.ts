@@ -13,7 +13,7 @@ import type { ChunkResult, ChunkTask, Cursor, PageRun } from './chunk-task.js';
 import { convertedWidth, convertValues } from './convert.js';
 import { ColumnOutput } from './output.js';
 import { contentsOf, type DataPage, openDataPage, type PageSettings, wholePage } from './page.js';
-import { type CopyBytes, type LocatedPage, MissingBytes, PageBytes } from './page-bytes.js';
+import { type CopyBytes, type LocatedPage, MissingBytes, PageBytes, sealRule } from './page-bytes.js';
 import { type Picked, pickEntries, selectsAny } from './selection.js';
 
 /** Old writers left the dictionary's header out of a chunk's size. No such header is longer than this. */
@@ -52,7 +52,8 @@ class ChunkDecoder {
     private readonly asIndices: boolean,
   ) {
     const { leaf, checksums, limits, selection } = task;
-    this.pages = new PageBytes(copy, Math.min(task.range[1] + MAX_OVERRUN, task.fileEnd));
+    const seals = sealRule(checksums, task.isSealed);
+    this.pages = new PageBytes(copy, Math.min(task.range[1] + MAX_OVERRUN, task.fileEnd), seals);
     this.settings = { leaf, decompress, checksums, limits };
     this.output = new ColumnOutput(leaf, task.firstStep, task.expected, asIndices);
     this.mask = selection.mask ? copyIn(selection.mask) : 0;

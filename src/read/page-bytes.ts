@@ -1,6 +1,7 @@
 // Brings a chunk's headers and pages into kernel memory, a block at a time.
 import { corrupt } from '../errors.js';
 import { PageHeader } from '../format/page-header.js';
+import { checkPageSeal } from '../format/seals.js';
 import { ThriftReader, Truncated } from '../format/thrift-reader.js';
 import { alloc, heap, type Pointer } from '../kernel/memory.js';
 import { endOf, type Segment } from './segments.js';
@@ -38,6 +39,13 @@ export interface LocatedPage {
   end: number;
 }
 
+/** Whether the checksums in headers are checked, and whether each header must have one. */
+type SealRule = 'ignored' | 'checked' | 'required';
+
+export function sealRule(checksums: boolean, isSealed = false): SealRule {
+  return !checksums ? 'ignored' : isSealed ? 'required' : 'checked';
+}
+
 /** Covers most headers. */
 const HEADER_BYTES = 512;
 /** After a page this small, more small pages are likely, and are worth reading in one go. */
@@ -58,6 +66,7 @@ export class PageBytes {
   constructor(
     private readonly copy: CopyBytes,
     private readonly limit: number,
+    private readonly seals: SealRule,
   ) {}
 
   /** Holds `least` bytes from `offset`, and up to `most` if they must be read anyway. */
@@ -84,6 +93,7 @@ export class PageBytes {
       const reader = new ThriftReader(heap, start, start + this.end - offset);
       try {
         const header = PageHeader.read(reader);
+        if (this.seals !== 'ignored') checkPageSeal(header, start, reader.at - start, this.seals === 'required');
         const body = offset + reader.at - start;
         const end = body + header.compressedSize;
         if (header.compressedSize < 0 || header.uncompressedSize < 0) throw corrupt('a page has a negative size');

@@ -4,10 +4,13 @@ import { MAGIC } from '../format/constants.js';
 import { type ColumnChunk, FileMetaData, type RowGroup, type SortingColumn } from '../format/footer.js';
 import { OffsetIndex } from '../format/indexes.js';
 import type { SchemaElement } from '../format/schema-element.js';
+import { checksumsOf, checksumsSize, sealFooter } from '../format/seals.js';
 import { encode } from '../format/thrift.js';
+import { crc32Of } from '../kernel/checksum.js';
 import type { Leaf } from '../schema/columns.js';
 import { concatBytes } from '../table/reshape.js';
 import { CREATED_BY } from '../version.js';
+import { Checkpoints } from './checkpoints.js';
 import type { EncodedChunk } from './chunk.js';
 
 export interface FileLayout {
@@ -17,6 +20,9 @@ export interface FileLayout {
   sortingColumns?: SortingColumn[];
   /** The format's version, 1 or 2. */
   version: number;
+  /** Both are written unless false. Checkpoints are in the clear, so an encrypted file must have none. */
+  checksums?: boolean;
+  checkpoints?: boolean;
 }
 
 interface Indexes {
@@ -40,16 +46,29 @@ export class FileAssembler {
   /** The chunks of the row group that is not ended yet. */
   private readonly placed: { column: ColumnChunk; bloomFilter?: Uint8Array }[] = [];
   private parts: Uint8Array[] = [];
+  readonly checkpoints: Checkpoints | undefined;
+  private hasSealedPages = true;
+  private hasBloomFilters = false;
 
   constructor(private layout: FileLayout) {
     this.paths = layout.leaves.map((leaf) => leaf.path.map((name) => utf8.encode(name)));
     this.append(uint32s(MAGIC));
+    const { elements: schema, sortingColumns } = layout;
+    if (layout.checkpoints !== false)
+      this.checkpoints = new Checkpoints({ schema, sortingColumns, keyValues: this.keyValues() });
   }
 
   /** Returns where the bytes start. */
   private append(bytes: Uint8Array): number {
     this.parts.push(bytes);
     return (this.size += bytes.length) - bytes.length;
+  }
+
+  /** For an index or a bloom filter, whose checksums follow it where no other reader looks. */
+  private appendChecked(bytes: Uint8Array): number {
+    const start = this.append(bytes);
+    if (this.layout.checksums !== false) this.append(checksumsOf(bytes));
+    return start;
   }
 
   /** Adds the next chunks of a row group, which has one for each leaf, ahead of the others. */
@@ -74,15 +93,22 @@ export class FileAssembler {
       ordinal: this.rowGroups.length <= MAX_ORDINAL ? this.rowGroups.length : undefined,
     });
     this.numRows += numRows;
+    const stored = (size: number): number => size + (this.layout.checksums === false ? 0 : checksumsSize(size));
+    const bloomSizes = placed.map(({ bloomFilter }) => stored(bloomFilter?.length ?? 0));
+    if (this.checkpoints) this.append(this.checkpoints.after(this.rowGroups.at(-1)!, bloomSizes, this.size));
     for (const { column, bloomFilter } of placed) {
       if (!bloomFilter) continue;
-      column.meta!.bloomFilterOffset = this.append(bloomFilter);
+      column.meta!.bloomFilterOffset = this.appendChecked(bloomFilter);
+      this.hasBloomFilters = true;
       column.meta!.bloomFilterLength = bloomFilter.length;
     }
     return this.parts.splice(0);
   }
 
   private place(chunks: EncodedChunk[]): void {
+    const checkpoint = this.placed.length === 0 && this.checkpoints?.before(this.size);
+    if (checkpoint) this.append(checkpoint);
+    this.hasSealedPages &&= chunks.every((chunk) => chunk.isSealed);
     for (const chunk of chunks)
       this.placed.push({ column: this.addChunk(chunk, this.placed.length), bloomFilter: chunk.bloomFilter });
   }
@@ -102,31 +128,46 @@ export class FileAssembler {
 
   finish(keyValues = this.layout.keyValues): Uint8Array[] {
     this.layout = { ...this.layout, keyValues };
+    const before = this.parts.splice(0);
     for (const { column, columnIndex } of this.indexes) {
-      column.columnIndexOffset = columnIndex && this.append(columnIndex);
+      column.columnIndexOffset = columnIndex && this.appendChecked(columnIndex);
       column.columnIndexLength = columnIndex?.length;
     }
     for (const { column, offsetIndex } of this.indexes) {
-      column.offsetIndexOffset = offsetIndex && this.append(offsetIndex);
+      column.offsetIndexOffset = offsetIndex && this.appendChecked(offsetIndex);
       column.offsetIndexLength = offsetIndex?.length;
     }
-    const footer = encode(FileMetaData, this.metadata());
+    const indexes = concatBytes(this.parts.splice(0));
+    let footer: Uint8Array = encode(FileMetaData, this.metadata());
+    if (this.layout.checksums !== false) {
+      const { hasSealedPages, hasBloomFilters } = this;
+      footer = sealFooter(footer, {
+        hasSealedPages,
+        hasBloomFilters,
+        indexSize: indexes.length,
+        indexCrc: crc32Of([indexes]),
+      });
+    }
     if (footer.length >= 2 ** 31) throw new InlayError('limit', 'the footer is over 2 GiB; use larger row groups');
     this.append(footer);
     this.append(uint32s(footer.length, MAGIC));
-    return [concatBytes(this.parts.splice(0))];
+    return [concatBytes([...before, indexes, ...this.parts.splice(0)])];
+  }
+
+  private keyValues(): FileMetaData['keyValues'] {
+    const pairs = Object.entries(this.layout.keyValues).map(([key, value]) => ({ key, value: utf8.encode(value) }));
+    return pairs.length > 0 ? pairs : undefined;
   }
 
   /** The footer for the row groups so far. */
   metadata(): FileMetaData {
     const { version, elements, leaves } = this.layout;
-    const keyValues = Object.entries(this.layout.keyValues).map(([key, value]) => ({ key, value: utf8.encode(value) }));
     return {
       version,
       schema: elements,
       numRows: this.numRows,
       rowGroups: this.rowGroups,
-      keyValues: keyValues.length > 0 ? keyValues : undefined,
+      keyValues: this.keyValues(),
       createdBy: CREATED_BY,
       // Readers that predate the IEEE 754 total order would ignore the bounds of floats under it.
       columnOrders: leaves.map(() => ({ byType: {} })),

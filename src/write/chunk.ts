@@ -4,6 +4,7 @@ import { Encoding, PageType } from '../format/constants.js';
 import type { ColumnMetaData } from '../format/footer.js';
 import { ColumnIndex, type OffsetIndex } from '../format/indexes.js';
 import { PageHeader } from '../format/page-header.js';
+import { BLANK_SEAL, sealPageHeader } from '../format/seals.js';
 import { encode } from '../format/thrift.js';
 import { crc32 } from '../kernel/checksum.js';
 import { viewAt, withScratch } from '../kernel/memory.js';
@@ -25,6 +26,8 @@ export interface EncodedChunk {
   /** These two are as the file holds them. */
   columnIndex?: Uint8Array;
   bloomFilter?: Uint8Array;
+  /** Every page header is known to hold a checksum of itself. */
+  isSealed?: boolean;
 }
 
 /** `vectors` are those of the leaf's top-level field, and hold one row or more. `compressor` is that of the settings' codec. */
@@ -65,7 +68,7 @@ export function encodeChunk(
       encodingCounts,
       sizeStatistics: summary?.sizeStatistics,
     };
-    const chunk: EncodedChunk = { bytes, meta };
+    const chunk: EncodedChunk = { bytes, meta, isSealed: settings.checksums };
     if (settings.pageIndex) {
       const locations = cuts.map(({ firstRow }, i) => ({
         offset: dataOffsets[i],
@@ -86,7 +89,9 @@ function joinPages(pages: Page[], checksums: boolean) {
   let uncompressedSize = 0;
   const headers = pages.map(({ header, body }, i) => {
     if (checksums) header.crc = crc32(body, header.compressedSize);
+    if (checksums) header.seal = BLANK_SEAL;
     const encoded = encode(PageHeader, header);
+    if (checksums) sealPageHeader(encoded, i === pages.length - 1);
     offsets.push(offsets[i] + encoded.length + header.compressedSize);
     uncompressedSize += encoded.length + header.uncompressedSize;
     return encoded;

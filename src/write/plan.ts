@@ -28,6 +28,8 @@ export interface FileOptions extends SharedOptions, PageOptions {
   /** Rows in a row group. By default 1,048,576, or fewer where that many pass 64 MiB. */
   rowGroupSize?: number;
   keyValues?: Readonly<Record<string, string>>;
+  /** Records between the row groups, from which `recover` rebuilds a lost footer. Written unless this is false. */
+  checkpoints?: boolean;
   /** The order that the rows are already in. It is checked, and recorded in the file. */
   sortedBy?: SortKey | readonly SortKey[];
   /** By name. A nested field's name has dots, and a struct's options hold for all its fields. */
@@ -57,6 +59,7 @@ export const FILE_CHECKS: Record<keyof FileOptions, Check> = {
   ...SHARED_CHECKS,
   ...PAGE_CHECKS,
   rowGroupSize: wholeNumber(1),
+  checkpoints: aBoolean,
   keyValues: eachValue(wholeText),
   sortedBy: (keys, name) => {
     for (const key of [keys].flat()) aSortKey(key, name);
@@ -75,6 +78,8 @@ export interface FilePlan {
   sortingColumns?: SortingColumn[];
   keyValues: Readonly<Record<string, string>>;
   version: number;
+  checksums?: boolean;
+  checkpoints?: boolean;
   /** A row group ends with the row that reaches either. */
   groupRows: number;
   groupBytes: number;
@@ -105,6 +110,8 @@ export function planFile(type: StructType, options: FileOptions): FilePlan {
     sortingColumns: sortingColumns.length > 0 ? sortingColumns : undefined,
     keyValues: keyValuesOf({}, options.keyValues),
     version: options.pageVersion ?? 1,
+    checksums: options.checksums,
+    checkpoints: options.checkpoints,
     groupRows: options.rowGroupSize ?? GROUP_ROWS,
     groupBytes: options.rowGroupSize ? MOST_GROUP_BYTES : Math.min(wideBytes, MOST_GROUP_BYTES),
   };

@@ -22,7 +22,10 @@ export class Commons {
   readonly parse = cachingParser();
   room = KEPT_BYTES;
 
-  constructor(readonly limits: Limits) {}
+  constructor(
+    readonly limits: Limits,
+    readonly checksums?: boolean,
+  ) {}
 }
 
 /** What is worth keeping of every footer. */
@@ -103,7 +106,8 @@ export class Member {
     const file = await this.use(async () => {
       await breathe();
       throwIfAborted(signal);
-      return ParquetFile.open(this.source, { limits: commons.limits, parse: commons.parse, signal, address });
+      const { limits, parse, checksums } = commons;
+      return ParquetFile.open(this.source, { limits, parse, checksums, signal, address });
     });
     const outline = outlineOf(file);
     if (this.outline && String(this.outline.groupRows) !== String(outline.groupRows)) {

@@ -25,7 +25,7 @@ export async function openFiles(
   const [options, filters] = inputs.some(isSplit) ? (await import('./splits.js')).withSplits(inputs, given) : [given];
   const { signal } = options;
   const schema = options.schema === undefined ? undefined : resolveSchema(options.schema);
-  const commons = new Commons(limitsOf(options));
+  const commons = new Commons(limitsOf(options), options.checksums);
   const finder = new Finder({ commons, storeOf, signal, isTyped: schema !== undefined });
   const found = await mapConcurrently(inputs, FILES_AT_ONCE, async (one) =>
     isSplit(one)

@@ -18,6 +18,7 @@ import type { Scheduler } from '../../threads/scheduler.js';
 import { decodeJob } from './decode-job.js';
 import type { Fetcher } from './fetcher.js';
 import type { ParquetFile } from './file.js';
+import { checkedBytes } from './sealed.js';
 
 /** What all the reads of one scan of one file share. */
 export interface FileScan {
@@ -85,7 +86,9 @@ export class ChunkReader {
   /** An index of the chunk, or undefined if it has none that can be read. */
   async index<T>(shape: Shape<T>, offset: number | undefined, length: number | undefined): Promise<T | undefined> {
     if (!(offset! >= 4 && length! > 0 && offset! + length! <= this.scan.file.trailer.size)) return undefined;
-    const bytes = await this.scan.fetcher.bytes(offset!, length!);
+    const bytes = await checkedBytes(this.scan, offset!, length!, 'the page index').catch((error) =>
+      Promise.reject(this.located(error)),
+    );
     try {
       return decode(shape, bytes);
     } catch {
@@ -166,6 +169,7 @@ export class ChunkReader {
       expected: { rows: selection.count, entries, text: Math.max(text, 0) * share * (share < 1 ? 1.1 : 1) },
       mayKeepDictionary: this.dictionaryPages === Infinity,
       checksums,
+      isSealed: file.seal?.hasSealedPages,
       limits,
     };
   }

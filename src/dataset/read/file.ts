@@ -2,6 +2,7 @@
 import { corrupt, InlayError, located } from '../../errors.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../../format/constants.js';
 import { type ColumnChunk, FileMetaData, FooterSchema, type KeyValue } from '../../format/footer.js';
+import { checkFooterSeal, type FooterSeal } from '../../format/seals.js';
 import { decode } from '../../format/thrift.js';
 import { Truncated } from '../../format/thrift-reader.js';
 import type { Address, Source } from '../../io/store.js';
@@ -18,6 +19,7 @@ export interface FileSettings {
   /** For a file with a path or URL, beside which some of its columns may lie. */
   address?: Address;
   parse?: typeof parseFooter;
+  checksums?: boolean;
 }
 
 export interface Footer {
@@ -69,7 +71,16 @@ async function notParquet(fetcher: Fetcher, size: number): Promise<InlayError> {
   return new InlayError('invalid-file', size === 0 ? 'the file is empty' : NOT_PARQUET);
 }
 
-const inFooter = (error: unknown, source: Source): InlayError => located(error, { file: source.name }, 'corrupt-data');
+function inFooter(cause: unknown, source: Source): InlayError {
+  const error = located(cause, { file: source.name }, 'corrupt-data');
+  if (error.code !== 'corrupt-data' || error.rowGroup !== undefined) return error;
+  const { file, column } = error;
+  return new InlayError(error.code, `${error.reason}; \`inlay recover\` saves what is intact`, {
+    file,
+    column,
+    cause: error.cause,
+  });
+}
 
 /** Reads no more of the footer than the schema takes. */
 export async function readFileSchema(source: Source, settings: FileSettings): Promise<FileSchema> {
@@ -78,6 +89,7 @@ export async function readFileSchema(source: Source, settings: FileSettings): Pr
     const fetcher = new Fetcher(source, tail, settings.signal);
     for (let wanted = Math.max(SCHEMA_BYTES, source.gap); ; wanted *= 8) {
       const bytes = await fetcher.bytes(footerStart, Math.min(wanted, footerSize));
+      if (bytes.length === footerSize && settings.checksums !== false) checkFooterSeal(bytes);
       try {
         return fromElements(decode(FooterSchema, bytes).schema, settings.limits);
       } catch (error) {
@@ -118,6 +130,8 @@ export function parseFooter(bytes: Uint8Array, limits: Limits): Footer {
 
 export class ParquetFile {
   readonly name: string;
+  /** Set where the footer is Inlay's own, and was checked. */
+  seal?: FooterSeal;
   readonly meta: FileMetaData;
   /** Set where dates and timestamps are stored in another calendar. */
   calendar: Calendar | undefined;
@@ -152,7 +166,9 @@ export class ParquetFile {
         trailer.footerSize,
       );
       const { parse = parseFooter, limits, address } = settings;
+      const seal = settings.checksums === false ? undefined : checkFooterSeal(footer);
       const file = new ParquetFile(source, trailer, parse(footer, limits), address);
+      file.seal = seal;
       const spark = file.meta.keyValues?.filter(({ key }) => key.startsWith(SPARK) && !key.endsWith('metadata'));
       const said = spark?.length ? keyValuesOf(spark) : undefined;
       const kinds = said ? legacyKinds(said) : [];

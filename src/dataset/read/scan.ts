@@ -13,6 +13,7 @@ import type { FileRequest } from './filtered/request.js';
 import { GroupReader, Projection } from './group.js';
 import { planRows, Quota } from './plan.js';
 import { readAhead } from './read-ahead.js';
+import { withChecks } from './sealed.js';
 import { type Window, windowsOf } from './windows.js';
 
 /** How much is decoded in one piece, and how much may be under way, in bytes. */
@@ -61,7 +62,13 @@ export async function* scanBatches(
     if (where !== undefined) {
       const { matchingWindows } = await import('./filtered/windows.js');
       yield* matchingWindows(scan, requestOf(file, columns, options), pace.window);
-    } else for (const plan of plans) yield* windowsOf(new GroupReader(scan, plan.group), plan, columns, pace.window);
+      return;
+    }
+    const isWhole = totalRows === file.numRows && columns.parts.length === file.schema.leaves.length;
+    for (const plan of plans) {
+      const all = windowsOf(new GroupReader(scan, plan.group), plan, columns, pace.window);
+      yield* isWhole ? withChecks(scan, plan.group, all) : all;
+    }
   }
   try {
     yield* batchesOf(windows(), options, pace, () => totalRows);

@@ -14,6 +14,7 @@ import type { ReadOptions } from '../options.js';
 import { ChunkReader, type FileScan } from '../read/chunk.js';
 import type { ParquetFile } from '../read/file.js';
 import { fileScanOf } from '../read/scan.js';
+import { checkedBytes } from '../read/sealed.js';
 import { hasTrustedOrder } from '../read/skip/trust.js';
 import { keyValuesFor } from './carried.js';
 import type { WriteOptions } from './options.js';
@@ -44,13 +45,14 @@ async function modelOf(set: FileSet, { compression, signal }: CopyOptions): Prom
   return model && printSchema(model.schema.type) === printSchema(set.type) ? model : undefined;
 }
 
-async function storedChunk(reader: ChunkReader, { file, fetcher }: FileScan): Promise<EncodedChunk> {
+async function storedChunk(reader: ChunkReader, scan: FileScan): Promise<EncodedChunk> {
+  const { file, fetcher } = scan;
   const { chunk, meta, range, leaf } = reader;
   const [start, end] = range;
   const isOrdered = hasTrustedOrder(file, leaf) && file.meta.columnOrders!.at(leaf.index)!.byType;
   const part = (offset = 0, length = 0): Promise<Uint8Array> | undefined =>
     offset >= 4 && length > 0 && offset + length <= file.trailer.footerStart
-      ? fetcher.bytes(offset, length)
+      ? checkedBytes(scan, offset, length, 'an index').catch((error) => Promise.reject(reader.located(error)))
       : undefined;
   const [bytes, pages, columnIndex, bloomFilter] = await Promise.all([
     fetcher.bytes(start, end - start),
@@ -72,6 +74,7 @@ async function storedChunk(reader: ChunkReader, { file, fetcher }: FileScan): Pr
     offsetIndex: pages && { pages: pages.map((page) => ({ ...page, offset: page.offset - start })) },
     columnIndex,
     bloomFilter,
+    isSealed: file.seal?.hasSealedPages,
   };
 }
 

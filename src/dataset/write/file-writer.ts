@@ -36,6 +36,7 @@ export class FileWriter implements Output {
   /** Each settles when its group has reached the sink, which is after all before it. */
   private readonly underWay: { cost: number; written: Promise<void> }[] = [];
   private settings: ChunkSettings[] | undefined;
+  private hasGroups = false;
   private lastWritten = Promise.resolve();
 
   constructor(
@@ -80,6 +81,7 @@ export class FileWriter implements Output {
 
   private start(group: RowGroupData): void {
     const { numRows, firstRow } = group;
+    this.hasGroups = true;
     const jobs = this.encode(group);
     // A group's first and last vectors may be shared with the groups beside it.
     const spent = new Set<ArrayBufferLike>();
@@ -136,6 +138,7 @@ export class FileWriter implements Output {
   }
 
   async close(): Promise<WriteResult> {
+    if (!this.hasGroups) this.assembler.checkpoints?.beBrief();
     await this.flush();
     const keyValues = await keyValuesFor(this.plan, this.assembler.numRows, this.options.keyValues);
     await this.sink.write(this.assembler.finish(keyValues));

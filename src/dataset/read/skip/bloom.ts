@@ -10,6 +10,7 @@ import { alloc, allocZeroed, bytesOf, copyIn, copyOut, heapView, withScratch } f
 import { type Leaf, physicalWidth } from '../../../schema/columns.js';
 import { toFloat16 } from '../../../table/float16.js';
 import type { GroupReader } from '../group.js';
+import { checkedBytes } from '../sealed.js';
 import type { Summary } from './judge.js';
 
 const BLOCK_BYTES = 32;
@@ -86,23 +87,26 @@ function layoutOf(bytes: Uint8Array): Layout | undefined {
 
 /** Fetches the header and one block for each value, not the whole filter. */
 export async function bloomRulesOut(group: GroupReader, leaf: Leaf, keys: readonly Key[]): Promise<boolean> {
-  const { fetcher, file } = group.scan;
+  const { file } = group.scan;
   const { bloomFilterOffset: offset = 0, bloomFilterLength: length = 0 } = group.chunk(leaf).meta;
   const fits = (size: number): boolean => offset >= 4 && offset + size <= file.trailer.footerStart;
   if (!fits(HEADER_BYTES)) return false;
+  const read = (start: number, size: number): Promise<Uint8Array> =>
+    checkedBytes(group.scan, offset, length, 'the bloom filter', [start, start + size]).catch((error) =>
+      Promise.reject(group.chunk(leaf).located(error)),
+    );
   const marks = keys.flatMap((key) => storedForms(leaf, key)).map(markOf);
   function blocksOf({ start, size }: Layout): Promise<Uint8Array[]> {
     const placeOf = (high: bigint): number => Number((high * BigInt(size / BLOCK_BYTES)) >> 32n) * BLOCK_BYTES;
-    if (marks.length <= 16)
-      return Promise.all(marks.map(({ high }) => fetcher.bytes(offset + start + placeOf(high), BLOCK_BYTES)));
-    return fetcher.bytes(offset + start, size).then((all) => marks.map(({ high }) => all.subarray(placeOf(high))));
+    if (marks.length <= 16) return Promise.all(marks.map(({ high }) => read(start + placeOf(high), BLOCK_BYTES)));
+    return read(start, size).then((all) => marks.map(({ high }) => all.subarray(placeOf(high))));
   }
   // The header is shorter than a block, so the whole length tells where the blocks are before it has come.
   const guess =
     length > BLOCK_BYTES && fits(length)
       ? { start: length % BLOCK_BYTES, size: length - (length % BLOCK_BYTES) }
       : undefined;
-  const [header, guessed] = await Promise.all([fetcher.bytes(offset, HEADER_BYTES), guess && blocksOf(guess)]);
+  const [header, guessed] = await Promise.all([read(0, HEADER_BYTES), guess && blocksOf(guess)]);
   const layout = layoutOf(header);
   if (!layout || !fits(layout.start + layout.size)) return false;
   const blocks = layout.start === guess?.start && layout.size === guess.size ? guessed! : await blocksOf(layout);

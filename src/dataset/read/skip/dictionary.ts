@@ -9,7 +9,7 @@ import type { ColumnMetaData } from '../../../format/footer.js';
 import { withScratch } from '../../../kernel/memory.js';
 import { convertValues } from '../../../read/convert.js';
 import { contentsOf, wholePage } from '../../../read/page.js';
-import { copierOf, PageBytes } from '../../../read/page-bytes.js';
+import { copierOf, PageBytes, sealRule } from '../../../read/page-bytes.js';
 import { vectorOfValues } from '../../../read/stored-values.js';
 import type { ChunkReader } from '../chunk.js';
 import type { GroupReader } from '../group.js';
@@ -35,7 +35,7 @@ export function hasUsefulDictionary({ meta, range: [start, end] }: ChunkReader):
 }
 
 export async function dictionaryRulesOut(group: GroupReader, { test, leaf }: Probe<ValueTest>): Promise<boolean> {
-  const { checksums, limits } = group.scan;
+  const { checksums, limits, file } = group.scan;
   const chunk = group.chunk(leaf);
   const [start, end] = [chunk.range[0], chunk.meta.dataPageOffset];
   const codec = CODEC_NAMES[chunk.meta.codec];
@@ -45,7 +45,7 @@ export async function dictionaryRulesOut(group: GroupReader, { test, leaf }: Pro
   ]);
   try {
     return withScratch(() => {
-      const pages = new PageBytes(copierOf(segments), end);
+      const pages = new PageBytes(copierOf(segments), end, sealRule(checksums, file.seal?.hasSealedPages));
       const page = pages.pageAt(start);
       const { numValues, encoding } = contentsOf(page.header, limits);
       if (page.header.type !== PageType.dictionary || !(encoding === Encoding.plain || usesDictionary(encoding)))
