@@ -56,6 +56,7 @@ export interface FooterSeal {
   indexCrc: number;
 }
 
+const NOTHING: FooterSeal = { hasSealedPages: false, hasBloomFilters: false, indexSize: 0, indexCrc: 0 };
 const TAG = Uint8Array.from('InlaySum', (letter) => letter.charCodeAt(0));
 /** Flags, the indexes' size and checksum, the tag, and the footer's checksum. */
 const SEAL_BYTES = 9 + TAG.length + CRC_BYTES;
@@ -66,7 +67,7 @@ const FIELD_HEADER = 0xd8;
  * `footer` must end with its column orders. The seal is no part of `FileMetaData`, so that whatever decodes a footer
  * and writes another, here or in any other tool, leaves it behind.
  */
-export function sealFooter(footer: Uint8Array, seal: FooterSeal): Uint8Array {
+export function sealFooter(footer: Uint8Array, seal: FooterSeal = NOTHING): Uint8Array {
   const sealed = new Uint8Array(footer.length + 2 + SEAL_BYTES);
   const start = footer.length + 1;
   sealed.set(footer);

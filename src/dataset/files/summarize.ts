@@ -2,6 +2,7 @@
 import { InlayError, throwIfAborted } from '../../errors.js';
 import { MAGIC } from '../../format/constants.js';
 import { FileMetaData, RowGroup } from '../../format/footer.js';
+import { sealFooter } from '../../format/seals.js';
 import { decode, encode } from '../../format/thrift.js';
 import type { Entry, Store } from '../../io/store.js';
 import { schemeOf, storesFor } from '../../io/stores.js';
@@ -61,7 +62,9 @@ function rowGroupsOf(file: ParquetFile, filePath: string): RowGroup[] {
 }
 
 async function writeFooter(store: Store, location: string, meta: FileMetaData, signal?: AbortSignal): Promise<void> {
-  const footer = encode(FileMetaData, meta);
+  const plain = encode(FileMetaData, meta);
+  // Reads skip files by the statistics in it, so damage to it must show.
+  const footer = meta.columnOrders ? sealFooter(plain) : plain;
   if (footer.length >= 2 ** 31) throw new InlayError('limit', 'the summary is over 2 GiB', { file: location });
   const [start, end] = [[MAGIC], [footer.length, MAGIC]].map((words) => new Uint8Array(Uint32Array.from(words).buffer));
   const sink = await store.create!(location, { hidden: true, signal });

@@ -169,7 +169,7 @@ export class ChunkReader {
       expected: { rows: selection.count, entries, text: Math.max(text, 0) * share * (share < 1 ? 1.1 : 1) },
       mayKeepDictionary: this.dictionaryPages === Infinity,
       checksums,
-      isSealed: file.seal?.hasSealedPages,
+      isSealed: this.scan.file.seal?.hasSealedPages,
       limits,
     };
   }
