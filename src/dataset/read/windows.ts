@@ -17,6 +17,8 @@ export interface Window {
 }
 
 const MAX_ROWS = 2 ** 20;
+/** This many chunks count as a full window however small they are, so that few enough jobs wait at once. */
+const JOBS_IN_A_WINDOW = 2048;
 
 /** The length of equal windows that cover `rows`. They cost about `bytes`, unless that is below `leastCost`. */
 export function windowLength(rows: number, costPerRow: number, leastCost: number, bytes: number): number {
@@ -36,7 +38,7 @@ export function* windowsOf(
   for (let from = start; from < end; from += length) {
     const rows = Math.min(length, end - from);
     yield {
-      cost: rows * costPerRow,
+      cost: Math.max(rows * costPerRow, (bytes * columns.parts.length) / JOBS_IN_A_WINDOW),
       rows,
       read: () => readBatches(group, columns, { from, to: from + rows, count: rows }, skips),
     };
