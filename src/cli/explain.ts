@@ -1,5 +1,5 @@
 // `--explain`: what a read would take and skip, in place of the read.
-import { open, type SourceInput } from '../index.js';
+import { open } from '../index.js';
 import { UsageError } from './command.js';
 import { seekableSourceOf } from './conversion.js';
 import { type Flags, INPUT, optionsFrom, SELECTION, STORAGE } from './flags.js';
@@ -11,7 +11,7 @@ export async function explain(sources: string[], flags: Flags, signal: AbortSign
   if (from !== 'parquet')
     throw new UsageError('--explain is only for Parquet input: no other format can be skipped in');
   const files = await Promise.all(sources.map((source) => seekableSourceOf(source, signal)));
-  const dataset = await open((files.length === 1 ? files[0] : files) as SourceInput, { ...options, signal });
+  const dataset = await open(files.length === 1 ? files[0] : files, { ...options, signal });
   const plan = await dataset.explain().finally(() => dataset.close());
   if (flags.json) return printJson(plan);
   const tallies = {
