@@ -1,10 +1,11 @@
 // Places an operand among the values of a column's type, exactly, whether or not it is one of them.
-import { InlayError } from '../errors.js';
+import type { InlayError } from '../errors.js';
 import { isText, type LeafType } from '../schema/types.js';
-import { isBytes, isDate } from '../table/builders/builder.js';
+import { isBytes } from '../table/builders/builder.js';
 import { buildVector } from '../table/builders/index.js';
 import { fromFloat16, toFloat16 } from '../table/float16.js';
 import { misfit } from '../table/parse-text.js';
+import { layoutOf } from '../table/vector.js';
 import { countsAround, HUGE, keyAt, keyOfBytes, type Ratio, ratioOfNumber, successor, unitOf } from './keys.js';
 import type { Key } from './sets.js';
 
@@ -36,33 +37,14 @@ function ratioOfText(text: string, type: LeafType): Ratio | undefined {
   return places > 0 ? [digits, 10n ** BigInt(places)] : [digits * 10n ** BigInt(exponent), 1n];
 }
 
-/** As a writer would store it. */
-function builtKey(type: LeafType, value: unknown, shownType = type): Key {
-  try {
-    return keyAt(type, buildVector(type, [value]), 0);
-  } catch (error) {
-    const isOwn = error instanceof InlayError && shownType === type;
-    throw isOwn ? new InlayError(error.code, error.reason) : misfit(shownType, value);
-  }
-}
-
 function ratioOf(type: LeafType, value: unknown): Ratio | undefined {
-  if (type.kind === 'int' || type.kind === 'decimal') {
-    if (typeof value === 'bigint') return [value, 1n];
-    if (value instanceof Literal) return ratioOfText(value.text, type);
-    if (type.kind === 'decimal' && (typeof value === 'number' || typeof value === 'string')) {
-      return ratioOfText(String(value), type);
-    }
-    if (typeof value !== 'number') throw misfit(type, value);
-    return Number.isNaN(value) ? undefined : ratioOfNumber(value);
+  if (typeof value === 'bigint') return [value, 1n];
+  if (value instanceof Literal) return ratioOfText(value.text, type);
+  if (type.kind === 'decimal' && (typeof value === 'number' || typeof value === 'string')) {
+    return ratioOfText(String(value), type);
   }
-  const [unit] = unitOf(type);
-  if (type.kind === 'bool' || type.kind === 'date') return [(builtKey(type, value) as bigint) * unit, 1n];
-  if (type.kind === 'time') return [builtKey({ ...type, unit: 'ns' }, value, type) as bigint, 1n];
-  if (typeof value === 'bigint') return [value * unit, 1n];
-  if (typeof value !== 'string' && !isDate(value)) throw misfit(type, value);
-  // An int96 has every digit, and the widest range.
-  return [builtKey({ kind: 'int96', nullable: false }, value, type) as bigint, 1n];
+  if (typeof value !== 'number') throw misfit(type, value);
+  return Number.isNaN(value) ? undefined : ratioOfNumber(value);
 }
 
 function floatOf(type: LeafType & { bits: number }, value: unknown): number {
@@ -78,15 +60,6 @@ function floatOf(type: LeafType & { bits: number }, value: unknown): number {
   return Number.isFinite(rounded) ? rounded : number;
 }
 
-/** For text and bytes, of which a part is an operand too. */
-export function bytesKeyOf(type: LeafType, given: unknown): string {
-  const value = plainValue(type, given);
-  const isBinary = !isText(type) && type.kind !== 'uuid' && type.kind !== 'interval';
-  if (isBinary && isBytes(value)) return keyOfBytes(value);
-  if (typeof value !== 'string' || !(isBinary || isText(type))) return builtKey(type, value) as string;
-  return /^[\0-\x7f]*$/.test(value) ? value : (builtKey({ kind: 'string', nullable: false }, value) as string);
-}
-
 /** What a literal stands for in a column that does not hold numbers. */
 function plainValue(type: LeafType, value: unknown): unknown {
   if (!(value instanceof Literal)) return value;
@@ -100,26 +73,46 @@ function plainValue(type: LeafType, value: unknown): unknown {
   }
 }
 
-/** `value` is neither null nor undefined. */
-export function placeOf(type: LeafType, value: unknown): Place {
-  switch (type.kind) {
-    case 'float': {
-      const key = floatOf(type, value);
-      return Number.isNaN(key) ? undefined : [key, successor(key)];
-    }
-    case 'int':
-    case 'decimal':
-    case 'bool':
-    case 'date':
-    case 'time':
-    case 'timestamp':
-    case 'int96': {
-      const ratio = ratioOf(type, type.kind === 'int' || type.kind === 'decimal' ? value : plainValue(type, value));
-      return ratio && countsAround(ratio, unitOf(type));
-    }
-    default: {
-      const key = bytesKeyOf(type, value);
-      return [key, successor(key)];
-    }
+/** The type of a column's kind that has the most digits and the widest range. */
+function finestOf(type: LeafType): LeafType {
+  if (type.kind === 'timestamp') return { kind: 'int96', nullable: false };
+  return type.kind === 'time' ? { ...type, unit: 'ns' } : type;
+}
+
+/** For operands that a writer would refuse: part of a text, bytes of another size, a count past every range. */
+function directKey(type: LeafType, value: unknown): Key | undefined {
+  if (finestOf(type).kind === 'int96') return typeof value === 'bigint' ? value * unitOf(type)[0] : undefined;
+  const isBinary = type.kind === 'bytes' || (layoutOf(type) === 'binary' && !isText(type));
+  if (isBinary && isBytes(value)) return keyOfBytes(value);
+  if (typeof value !== 'string' || !(isBinary || isText(type)) || !value.isWellFormed()) return undefined;
+  return keyOfBytes(new TextEncoder().encode(value));
+}
+
+/** Keys of the finest type, for a column that does not hold numbers. */
+export function keysOf(type: LeafType, operands: readonly unknown[]): Key[] {
+  const values = operands.map((operand) => plainValue(type, operand));
+  const keys = values.map((value) => directKey(type, value));
+  const rest = values.filter((_, i) => keys[i] === undefined);
+  const finest = finestOf(type);
+  try {
+    const built = buildVector(finest, rest);
+    let slot = 0;
+    return keys.map((key) => key ?? keyAt(finest, built, slot++));
+  } catch (error) {
+    throw finest === type ? error : misfit(type, rest[(error as InlayError).row! - 1]);
   }
+}
+
+/** No operand is null or undefined. */
+export function placesOf(type: LeafType, operands: readonly unknown[]): Place[] {
+  const single = (key: Key): Place => (Number.isNaN(key) ? undefined : [key, successor(key)]);
+  if (type.kind === 'float') return operands.map((operand) => single(floatOf(type, operand)));
+  const unit = unitOf(type);
+  if (type.kind === 'int' || type.kind === 'decimal') {
+    return operands.map((operand) => ratioOf(type, operand)).map((ratio) => ratio && countsAround(ratio, unit));
+  }
+  const [finest] = unitOf(finestOf(type));
+  return keysOf(type, operands).map((key) =>
+    typeof key === 'bigint' ? countsAround([key * finest, 1n], unit) : single(key),
+  );
 }

@@ -6,7 +6,7 @@ import { show } from '../show.js';
 import { isTypedArray } from '../table/builders/builder.js';
 import { hasOrder } from '../table/extreme.js';
 import { pastPrefix } from './keys.js';
-import { bytesKeyOf, placeOf } from './operands.js';
+import { keysOf, placesOf } from './operands.js';
 import { junction, listTest, nullTest, type Path, type Predicate, valueTest } from './predicate.js';
 import { complement, type Run, setOfRuns } from './sets.js';
 
@@ -67,17 +67,17 @@ export type Operator = (typeof OPERATORS)[number];
 
 const refusal = (reason: string): InlayError => new InlayError('invalid-option', reason);
 
-function runsFor(type: LeafType, operator: Operator, operand: unknown): Run[] {
+function runsFor(type: LeafType, operator: Operator, operands: unknown[]): Run[] {
   if (operator === 'startsWith') {
     if (!isText(type) && type.kind !== 'bytes')
       throw refusal(`only text and bytes have a start, not ${printRequired(type)}`);
-    const prefix = bytesKeyOf(type, operand);
-    return [[prefix, pastPrefix(prefix)]];
+    return keysOf(type, operands).map((prefix) => [prefix, pastPrefix(prefix as string)]);
   }
-  if (operator !== 'eq' && !hasOrder(type)) throw refusal(`${printRequired(type)} has no order`);
-  const place = placeOf(type, operand);
-  if (!place || operator === 'eq') return place ? [place] : [];
-  const [from, to] = place;
+  const isEquality = operator === 'eq' || operator === 'in';
+  if (!isEquality && !hasOrder(type)) throw refusal(`${printRequired(type)} has no order`);
+  const places = placesOf(type, operands).filter((place) => place !== undefined);
+  if (isEquality || places.length === 0) return places;
+  const [[from, to]] = places;
   if (operator === 'gt') return to === undefined ? [] : [[to, undefined]];
   return [operator === 'gte' ? [from, undefined] : [undefined, operator === 'lt' ? from : to]];
 }
@@ -93,8 +93,13 @@ function compared({ type, path }: Subject, operator: Operator, operand: unknown)
   if (type.kind === 'variant') throw new InlayError('unsupported', 'a variant can only be tested for null');
   if (!isLeaf(type)) throw refusal(`name one of the fields of ${printRequired(type)} to compare`);
   if (type.kind === 'null') return UNKNOWN;
-  const each = operator === 'in' ? 'eq' : operator;
-  const set = setOfRuns(operands.flatMap((value) => (value === null ? [] : runsFor(type, each, value))));
+  const set = setOfRuns(
+    runsFor(
+      type,
+      operator,
+      operands.filter((value) => value !== null),
+    ),
+  );
   return {
     yes: valueTest(path, type, set, false),
     no: !operands.includes(null) && valueTest(path, type, complement(set), true),

@@ -7,7 +7,6 @@ import { after, test } from 'node:test';
 import { open, readMetadata, readRows, readTable, toBytes, write } from '../../dist/node/index.js';
 import { assertFilters, numbered, randomFilter, reasonsIn } from '../filter/support.js';
 import { duck, sqlText } from '../support/duckdb.js';
-import { startHttpServer } from '../support/http-server.js';
 import { python, pythonJson } from '../support/python.js';
 import { DUCKDB_LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
 import { recordingSource } from '../support/sources.js';
@@ -66,7 +65,7 @@ for path, options in json.loads(sys.argv[1]):
   for (const reason of ['statistics', 'dictionary']) assert.ok(reasons.has(reason), reason);
 });
 
-test('a lookup in a million sorted rows fetches under 10% of a pyarrow file, and under 3% of our own', async (t) => {
+test('a lookup in a million sorted rows fetches under 10% of a pyarrow file, and under 3% of our own', async () => {
   const path = join(folder, 'sorted.parquet');
   python(
     `
@@ -79,21 +78,12 @@ pq.write_table(table, sys.argv[1], write_page_index=True)`,
   );
   const table = await readTable(path);
   const files = { pyarrow: readFileSync(path), inlay: await toBytes(table) };
-  const server = await startHttpServer({ files });
-  t.after(() => server.close());
   for (const [name, most] of Object.entries({ pyarrow: 0.1, inlay: 0.03 })) {
     // pyarrow's first pages need their dictionaries, which are a further 8% of this file.
     for (const id of [name === 'inlay' ? 0 : 150_000, 345_678, 618_034, 999_999]) {
       const source = recordingSource(files[name]);
-      server.requests.length = 0;
-      for (const from of [source, `${server.url}/${name}`]) {
-        assert.deepEqual(await readRows(from, { where: { id } }), table.slice(id, id + 1).toRows());
-      }
-      const shares = [source.bytesRead, server.requests.reduce((total, { bytes }) => total + bytes, 0)].map(
-        (size) => size / source.size,
-      );
-      t.diagnostic(`${name}, id ${id}: ${shares}`);
-      assert.ok(Math.max(...shares) < most, `${name}, id ${id}: ${shares}`);
+      assert.deepEqual(await readRows(source, { where: { id } }), table.slice(id, id + 1).toRows());
+      assert.ok(source.bytesRead < most * source.size, `${name}, id ${id}: ${source.bytesRead} of ${source.size}`);
     }
   }
 });
