@@ -86,6 +86,8 @@ export interface FilePlan {
 }
 
 export const GROUP_ROWS = 2 ** 20;
+/** A sorted file is for lookups, and each takes its group's dictionaries whole. */
+const SORTED_GROUP_ROWS = 2 ** 17;
 export const GROUP_BYTES = 2 ** 26;
 /** With very many columns, a row group grows so that its chunks are not tiny. */
 const LEAST_CHUNK_BYTES = 2 ** 16;
@@ -112,7 +114,7 @@ export function planFile(type: StructType, options: FileOptions): FilePlan {
     version: options.pageVersion ?? 1,
     checksums: options.checksums,
     checkpoints: options.checkpoints,
-    groupRows: options.rowGroupSize ?? GROUP_ROWS,
+    groupRows: options.rowGroupSize ?? (sortingColumns.length > 0 ? SORTED_GROUP_ROWS : GROUP_ROWS),
     groupBytes: options.rowGroupSize ? MOST_GROUP_BYTES : Math.min(wideBytes, MOST_GROUP_BYTES),
   };
 }

@@ -68,3 +68,11 @@ test('storage flags', async (t) => {
   assert.equal(Buffer.from(s3.object('a.csv')).toString(), 'a\n1\n');
   assert.match(s3.requests[0].headers.authorization, /eu-west-3/);
 });
+
+test('/dev/stdout as the target keeps what the file behind it already holds', () => {
+  const log = join(root, 'earlier.log');
+  writeFileSync(log, 'earlier\n');
+  const stdio = ['pipe', openSync(log, 'a'), 'pipe'];
+  inlay(['convert', '-', '--from', 'jsonl', '--to', 'csv', '-o', '/dev/stdout'], { input: '{"a":1}\n', stdio });
+  assert.equal(readFileSync(log, 'utf8'), 'earlier\na\n1\n');
+});

@@ -13,6 +13,9 @@ const SYNC_BYTES = 2 ** 20;
 /** The most parts that every system takes in one call. */
 const MOST_PARTS = 1024;
 
+/** Such a path can lead to a file that the shell opened, and that already holds other output. */
+const OPEN_DESCRIPTOR = /^\/(dev\/(stdout|stderr|fd\/\d+)|proc\/\w+\/fd\/\d+)$/;
+
 export function fileSink(location: string, hidden = false): Sink {
   try {
     return new FileSink(location, hidden);
@@ -53,8 +56,8 @@ class FileSink implements Sink {
   ) {
     this.path = resolve(pathOf(location));
     const old = fs.statSync(this.path, { throwIfNoEntry: false });
-    if (old && !old.isFile()) {
-      this.descriptor = fs.openSync(this.path, 'w');
+    if (old && (!old.isFile() || OPEN_DESCRIPTOR.test(this.path))) {
+      this.descriptor = fs.openSync(this.path, 'a');
       return;
     }
     // The file that is replaced passes on its permissions, and a link to it stays a link.
