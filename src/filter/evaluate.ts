@@ -5,7 +5,7 @@ import { alloc, copyIn, copyOut, heap, type Pointer, withScratch } from '../kern
 import type { ListType, StructType, Type } from '../schema/types.js';
 import { lifted } from '../table/fields.js';
 import { sliceVector, spanOf, takeVector } from '../table/reshape.js';
-import type { Batch } from '../table/rows.js';
+import { type Batch, partOfBatch } from '../table/rows.js';
 import { validFlags } from '../table/scratch.js';
 import { int32sOf, type Vector } from '../table/vector.js';
 import { matchValues } from './match-values.js';
@@ -70,10 +70,10 @@ export function matchingSlots(predicate: Predicate, type: Type, vector: Vector):
 /** The matching rows. */
 export function filterBatches(predicate: Predicate, type: StructType, batches: readonly Batch[]): Batch[] {
   return batches.flatMap((batch) => {
-    const { vector, file, rowOf } = batch;
+    const { vector } = batch;
     const slots = matchingSlots(predicate, type, vector);
     if (slots.length === 0) return [];
     if (slots.length === vector.length) return batch;
-    return { vector: takeVector(type, vector, slots), file, rowOf: rowOf && ((slot) => rowOf(slots[slot])) };
+    return partOfBatch(batch, takeVector(type, vector, slots), (slot) => slots[slot]);
   });
 }

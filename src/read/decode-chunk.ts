@@ -8,10 +8,10 @@ import { columnsKernel } from '../kernel/generated/columns.js';
 import { copyIn, heap, type Pointer, withScratch } from '../kernel/memory.js';
 import { physicalWidth } from '../schema/columns.js';
 import { binaryOfViews, gather, VectorOverflow } from '../table/scratch.js';
-import { layoutOf, makeVector } from '../table/vector.js';
+import { layoutOf, makeVector, type Vector } from '../table/vector.js';
 import type { ChunkResult, ChunkTask, Cursor, PageRun } from './chunk-task.js';
 import { convertedWidth, convertValues } from './convert.js';
-import { ColumnOutput } from './output.js';
+import { ColumnOutput, type Expected } from './output.js';
 import { contentsOf, type DataPage, openDataPage, type PageSettings, wholePage } from './page.js';
 import { type CopyBytes, type LocatedPage, MissingBytes, PageBytes, sealRule } from './page-bytes.js';
 import { type Picked, pickEntries, selectsAny } from './selection.js';
@@ -25,7 +25,8 @@ const NEEDS_FLAT_TEXT = Symbol();
 export function decodeChunk(task: ChunkTask, copy: CopyBytes, decompress: Decompress | undefined): ChunkResult {
   const attempt = (asIndices: boolean): ChunkResult => {
     try {
-      return withScratch(() => new ChunkDecoder(task, copy, decompress, asIndices).decode());
+      const output = new ColumnOutput(task.leaf, task.firstStep, task.expected, asIndices);
+      return withScratch(() => new ChunkDecoder(task, copy, decompress, output, asIndices).decode());
     } catch (error) {
       if (error === NEEDS_FLAT_TEXT) return attempt(false);
       if (error instanceof MissingBytes) return { missing: [error.start, error.end] };
@@ -36,10 +37,24 @@ export function decodeChunk(task: ChunkTask, copy: CopyBytes, decompress: Decomp
   return attempt(task.mayKeepDictionary && layoutOf(task.leaf.type) === 'binary');
 }
 
+/** Chunks of one leaf, one after another in the same vectors. It throws where `decodeChunk` would report. */
+export function decodeChunks(
+  tasks: readonly ChunkTask[],
+  copiers: readonly CopyBytes[],
+  decompressors: ReadonlyMap<string, Decompress | undefined>,
+): Vector[] {
+  const total = (of: keyof Expected): number => tasks.reduce((sum, { expected }) => sum + expected[of], 0);
+  const expected = { rows: total('rows'), entries: total('entries'), text: total('text') };
+  const output = new ColumnOutput(tasks[0].leaf, tasks[0].firstStep, expected, false);
+  for (const [i, task] of tasks.entries()) {
+    withScratch(() => new ChunkDecoder(task, copiers[i], decompressors.get(task.codec), output, false).decodeRuns());
+  }
+  return output.finish(null);
+}
+
 class ChunkDecoder {
   private readonly pages: PageBytes;
   private readonly settings: PageSettings;
-  private readonly output: ColumnOutput;
   private readonly mask: Pointer;
   private dictionary: { values: Pointer; count: number } | undefined;
   private first: LocatedPage | undefined;
@@ -49,24 +64,28 @@ class ChunkDecoder {
     private readonly task: ChunkTask,
     copy: CopyBytes,
     decompress: Decompress | undefined,
+    private readonly output: ColumnOutput,
     private readonly asIndices: boolean,
   ) {
     const { leaf, checksums, limits, selection } = task;
     const seals = sealRule(checksums, task.isSealed);
     this.pages = new PageBytes(copy, Math.min(task.range[1] + MAX_OVERRUN, task.fileEnd), seals);
     this.settings = { leaf, decompress, checksums, limits };
-    this.output = new ColumnOutput(leaf, task.firstStep, task.expected, asIndices);
     this.mask = selection.mask ? copyIn(selection.mask) : 0;
     this.at = task.runs[0].start;
   }
 
-  decode(): ChunkResult {
+  decodeRuns(): void {
     try {
       for (const run of this.task.runs) this.decodeRun(run);
     } catch (error) {
       const isSignal = error === NEEDS_FLAT_TEXT || error instanceof MissingBytes || error instanceof VectorOverflow;
       throw isSignal ? error : located(error, { page: this.at.page }, 'corrupt-data');
     }
+  }
+
+  decode(): ChunkResult {
+    this.decodeRuns();
     const kept = this.asIndices ? this.dictionary : undefined;
     const dictionary = kept ? makeVector(kept.count, binaryOfViews(kept.values, kept.count)) : null;
     const dictionaryEnd = this.first?.header.type === PageType.dictionary ? this.first.end : undefined;

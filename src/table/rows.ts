@@ -1,5 +1,5 @@
 // Makes row objects from batches of columns.
-import { located } from '../errors.js';
+import { located, type Place } from '../errors.js';
 import type { StructType } from '../schema/types.js';
 import { atOuterSlot } from './relocate.js';
 import { valueReader } from './values/index.js';
@@ -14,6 +14,8 @@ export interface Batch {
   vector: Vector;
   /** Where the rows come from, for messages. */
   file?: string;
+  /** In its place, for rows of several files. */
+  fileOf?: (slot: number) => string;
   /** The place in `file` of a slot, counting from 0. */
   rowOf?: (slot: number) => number;
 }
@@ -22,8 +24,19 @@ export interface Batch {
 const STEP_VALUES = 12_000;
 
 /** Restates an error from a batch's slots by its file and row. `before` rows precede a batch that has no file. */
-export function inBatch(error: unknown, { file, rowOf }: Batch, before: number): Error {
-  return located(atOuterSlot(error, rowOf ?? ((slot) => before + slot)), { file });
+export function inBatch(error: unknown, { file, fileOf, rowOf }: Batch, before: number): Error {
+  const { row = 1 } = error as Place;
+  return located(atOuterSlot(error, rowOf ?? ((slot) => before + slot)), { file: fileOf?.(row - 1) ?? file });
+}
+
+/** Some rows of a batch. `slotOf` gives the slot that each had there. */
+export function partOfBatch({ file, fileOf, rowOf }: Batch, vector: Vector, slotOf: (slot: number) => number): Batch {
+  return {
+    vector,
+    file,
+    fileOf: fileOf && ((slot) => fileOf(slotOf(slot))),
+    rowOf: rowOf && ((slot) => rowOf(slotOf(slot))),
+  };
 }
 
 export class RowMaker {

@@ -16,7 +16,7 @@ import { batchesOfColumns, type ColumnInput } from './from-columns.js';
 import { inferSchema } from './infer.js';
 import { previewTable } from './preview.js';
 import { sliceVector } from './reshape.js';
-import { type AnyRow, type Batch, RowIterator, RowMaker } from './rows.js';
+import { type AnyRow, type Batch, partOfBatch, RowIterator, RowMaker } from './rows.js';
 import { asUnited, joinVectors, unitedType } from './unite.js';
 import type { ValueOptions } from './values/reader.js';
 import type { Vector } from './vector.js';
@@ -48,6 +48,8 @@ const someColumns = /* @__PURE__ */ expecting(
 const aPosition = /* @__PURE__ */ expecting('a number', (value) => typeof value === 'number' && !Number.isNaN(value));
 /** @internal */
 export const aTable: Check = /* @__PURE__ */ expecting('a Table', (value) => value instanceof Table);
+
+const shiftedBy = (start: number) => (slot: number) => start + slot;
 
 function checkBuildOptions(options: BuildOptions<unknown>): void {
   buildOptions(options, 'options');
@@ -189,16 +191,13 @@ export class Table<Row = AnyRow> {
     const [first, last] = [start, end].map((row) => Math.trunc(row < 0 ? this.numRows + row : row));
     const batches: Batch[] = [];
     let before = 0;
-    for (const { vector, file, rowOf } of this.batches) {
+    for (const batch of this.batches) {
+      const { vector } = batch;
       const from = Math.max(first - before, 0);
       const to = Math.min(last - before, vector.length);
       before += vector.length;
       if (from >= to) continue;
-      batches.push({
-        vector: sliceVector(this.type, vector, from, to),
-        file,
-        rowOf: rowOf && ((slot) => rowOf(from + slot)),
-      });
+      batches.push(partOfBatch(batch, sliceVector(this.type, vector, from, to), shiftedBy(from)));
     }
     return new Table(this.type, batches, this.context);
   }

@@ -14,7 +14,7 @@ import {
 } from '../../schema/types.js';
 import { buildVector } from '../../table/builders/index.js';
 import { atOuterSlot, underField } from '../../table/relocate.js';
-import { takeVector } from '../../table/reshape.js';
+import { concatVectors, takeVector } from '../../table/reshape.js';
 import { valueReader } from '../../table/values/index.js';
 import { layoutOf, makeVector, nullVector, slotAt, type Vector, valuesOf, widthOf } from '../../table/vector.js';
 import { orNull, widerScalar } from './widen.js';
@@ -22,19 +22,29 @@ import { orNull, widerScalar } from './widen.js';
 /** Single values, by column, that stand for every row of a file. */
 export type Constants = ReadonlyMap<string, Vector>;
 
+type KeyColumns = (field: Field) => Vector;
+
 export interface Conformer<T extends Type = Type> {
   /** The part of the file's type that must be read. */
   stored: T;
-  conform(vector: Vector, constants?: Constants): Vector;
+  conform(vector: Vector, keyColumn?: KeyColumns): Vector;
 }
 
 const same = (vector: Vector): Vector => vector;
 
-function repeated(type: Type, value: Vector | undefined, length: number): Vector {
-  if (!value || value.nullCount > 0) return nullVector(orNull(type), length);
-  const indices = new Int32Array(length);
-  if (layoutOf(type) === 'binary') return makeVector(length, { values: indices, dictionary: value });
-  return takeVector(type, value, indices);
+/** The keys of rows that come from several files in turn. `starts` has each file's first row, then the number of rows. */
+export function keyColumns(constants: readonly Constants[], starts: readonly number[]): KeyColumns {
+  return ({ name, type: own }) => {
+    const type = orNull(own);
+    const each = constants.map((values) => values.get(name) ?? nullVector(type, 1));
+    const values = concatVectors(type, each);
+    const indices = new Int32Array(starts.at(-1)!);
+    for (let i = 1; i < each.length; i++) indices.fill(i, starts[i], starts[i + 1]);
+    const isDictionary = layoutOf(type) === 'binary' && values.nullCount === 0;
+    return isDictionary
+      ? makeVector(indices.length, { values: indices, dictionary: values })
+      : takeVector(type, values, indices);
+  };
 }
 
 const isPlainNumber = (type: Type): boolean => type.kind === 'int' || (type.kind === 'float' && type.bits > 16);
@@ -71,7 +81,7 @@ function structConformer(from: StructType, to: StructType, keys: readonly string
   const stored: Field[] = [];
   const makers = to.fields.map(({ name, type }): Conformer['conform'] => {
     const field = own.get(name);
-    if (!field && keys.includes(name)) return ({ length }, constants) => repeated(type, constants!.get(name), length);
+    if (!field && keys.includes(name)) return (_, keyColumn) => keyColumn!({ name, type });
     if (!field) {
       if (type.nullable) return ({ length }) => nullVector(type, length);
       const reason = `the file lacks the column, but the schema says ${printType(type)}`;
@@ -91,8 +101,8 @@ function structConformer(from: StructType, to: StructType, keys: readonly string
   });
   return {
     stored: stored.length === 0 && column !== undefined ? firstLeafOf(from) : { ...from, fields: stored },
-    conform: (vector, constants) =>
-      makeVector(vector.length, { ...vector, children: makers.map((make) => make(vector, constants)) }),
+    conform: (vector, keyColumn) =>
+      makeVector(vector.length, { ...vector, children: makers.map((make) => make(vector, keyColumn)) }),
   };
 }
 
@@ -124,7 +134,7 @@ function conformerOf(from: Type, to: Type, column: string): Conformer {
   throw new InlayError('invalid-schema', reason, { column });
 }
 
-/** Columns that the file lacks are null, or come from the constants if they are among `keys`. */
+/** Columns that the file lacks are null, or come from `keyColumn` if they are among `keys`. */
 export function conformer(from: StructType, to: StructType, keys: readonly string[]): Conformer<StructType> {
   return structConformer(from, to, keys) as Conformer<StructType>;
 }

@@ -1,6 +1,6 @@
 // One pass over the rows of many files, in order, with the next files on their way and few of them open.
 import type { StructType } from '../../schema/types.js';
-import { type Batch, inBatch } from '../../table/rows.js';
+import type { Batch } from '../../table/rows.js';
 import { makeVector } from '../../table/vector.js';
 import { Scheduler } from '../../threads/scheduler.js';
 import type { ReadOptions } from '../options.js';
@@ -11,8 +11,9 @@ import { batchesOf, fileScanOf, type Pace } from '../read/scan.js';
 import { type Window, windowsOf } from '../read/windows.js';
 import { Gate } from './concurrent.js';
 import type { FileSet } from './file-set.js';
+import { isSmall, Run, type SmallFile } from './joined.js';
 import { FILES_AT_ONCE, MOST_DESCRIPTORS } from './member.js';
-import { type Binding, binder, type Visit } from './visit.js';
+import { binder, conformed, type Visit } from './visit.js';
 
 /** Remote files whose indexes are being consulted at once. */
 const PLANNED_AT_ONCE = 32;
@@ -40,9 +41,9 @@ export async function* scanFiles(
 
 /** A file's windows, perhaps with the first already asked for. */
 interface Upcoming {
-  windows: AsyncGenerator<Window>;
+  windows: AsyncGenerator<Window | SmallFile>;
   isLocal: boolean;
-  first?: Promise<IteratorResult<Window>>;
+  first?: Promise<IteratorResult<Window | SmallFile>>;
 }
 
 class FilesScan {
@@ -54,6 +55,7 @@ class FilesScan {
   /** Ends the requests for files that the scan turns out not to need. */
   private readonly ending = new AbortController();
   private readonly signal: AbortSignal;
+  private readonly fileOptions: ReadOptions;
   private knownRows: number;
   /** A window has failed, and will say so in its turn. */
   private hasFailed = false;
@@ -69,6 +71,7 @@ class FilesScan {
     this.quota = new Quota(options);
     this.bind = binder(set, type, options);
     this.signal = options.signal ? AbortSignal.any([options.signal, this.ending.signal]) : this.ending.signal;
+    this.fileOptions = { ...options, signal: this.signal };
     this.knownRows = visits.reduce((total, { rows = 0 }) => total + rows, 0);
   }
 
@@ -81,19 +84,26 @@ class FilesScan {
   async *windows(): AsyncGenerator<Window> {
     const { visits, quota } = this;
     const upcoming: Upcoming[] = [];
+    const run = new Run();
     let next = 0;
     for (let done = 0; done < visits.length && !quota.isFull && !this.hasFailed; done++) {
       // Under a limit, the first files may be enough.
       const ahead = visits[done].member.isLocal ? 1 : Math.min(FILES_AT_ONCE, quota.isOpen ? Infinity : done + 1);
       while (upcoming.length < ahead && next < visits.length) upcoming.push(this.prepare(visits[next++]));
       // Without an offset or a limit, no file's windows depend on those before it.
-      if (quota.isOpen) {
+      if (quota.isOpen && upcoming.length > 1) {
         for (const file of upcoming.slice(1, PLANNED_AT_ONCE))
           if (!file.isLocal) file.first ??= early(file.windows.next());
       }
       const { windows, first } = upcoming.shift()!;
-      for (let step = await (first ?? windows.next()); !step.done; step = await windows.next()) yield step.value;
+      for (let step = await (first ?? windows.next()); !step.done; step = await windows.next()) {
+        const { value } = step;
+        if ('read' in value || !run.takes(value)) for (const window of run.end()) yield window;
+        if ('read' in value) yield value;
+        else run.add(value);
+      }
     }
+    yield* run.end();
   }
 
   private prepare(visit: Visit): Upcoming {
@@ -108,7 +118,7 @@ class FilesScan {
     visit: Visit,
     opening: Promise<ParquetFile> | undefined,
     known?: number,
-  ): AsyncGenerator<Window> {
+  ): AsyncGenerator<Window | SmallFile> {
     const { member } = visit;
     const { quota } = this;
     if (!opening && (this.type.fields.length === 0 || quota.passes(known!))) {
@@ -121,7 +131,11 @@ class FilesScan {
     if (known === undefined) this.knownRows += visit.rows!;
     const binding = this.bind(file);
     const request = visit.requestFor(file, binding.columns, quota);
-    const scan = fileScanOf(file, { ...this.options, signal: this.signal }, this.scheduler);
+    const scan = fileScanOf(file, this.fileOptions, this.scheduler);
+    if (request.predicate === true && quota.isOpen && isSmall(file)) {
+      yield { member, scan, binding, groups: request.groups };
+      return;
+    }
     const { window: bytes } = this.pace;
     function* plain(): Generator<Window> {
       for (const group of request.groups) {
@@ -137,7 +151,7 @@ class FilesScan {
     const reads: Promise<unknown>[] = [];
     for await (const window of all) {
       const read = (): Promise<Batch[]> => {
-        const batches = window.read().then((found) => found.map((batch) => conformed(batch, binding, visit)));
+        const batches = window.read().then((found) => found.map((batch) => conformed(batch, binding, member)));
         reads.push(batches.then(() => {}));
         early(reads.at(-1)!);
         return batches;
@@ -170,13 +184,5 @@ class FilesScan {
     this.ending.abort();
     await this.scheduler.close();
     await Promise.all([...this.releases].map((release) => release()));
-  }
-}
-
-function conformed(batch: Batch, { conform }: Binding, { member }: Visit): Batch {
-  try {
-    return { ...batch, vector: conform(batch.vector, member.constants) };
-  } catch (error) {
-    throw inBatch(error, batch, 0);
   }
 }

@@ -5,6 +5,7 @@ import { conditionsOf, type Predicate } from '../../filter/predicate.js';
 import { columnsFor } from '../../read/assemble.js';
 import type { FileSchema } from '../../schema/columns.js';
 import { type StructType, structOf } from '../../schema/types.js';
+import { type Batch, inBatch } from '../../table/rows.js';
 import { makeVector } from '../../table/vector.js';
 import { breathe } from '../../threads/scheduler.js';
 import type { ReadOptions } from '../options.js';
@@ -13,7 +14,7 @@ import type { FileRequest } from '../read/filtered/request.js';
 import { GroupReader, Projection } from '../read/group.js';
 import { Quota } from '../read/plan.js';
 import { fileScanOf } from '../read/scan.js';
-import { type Conformer, conformer } from './conform.js';
+import { type Conformer, conformer, keyColumns } from './conform.js';
 import type { FileSet } from './file-set.js';
 import type { Member } from './member.js';
 import { orNull } from './widen.js';
@@ -40,6 +41,14 @@ export function binder(set: FileSet, type: StructType, options: ReadOptions): (f
       throw located(error, { file: name });
     }
   };
+}
+
+export function conformed(batch: Batch, { conform }: Binding, { constants }: Member): Batch {
+  try {
+    return { ...batch, vector: conform(batch.vector, keyColumns([constants], [0, batch.vector.length])) };
+  } catch (error) {
+    throw inBatch(error, batch, 0);
+  }
 }
 
 export class Visit {

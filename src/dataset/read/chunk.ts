@@ -148,6 +148,12 @@ export class ChunkReader {
     }
   }
 
+  /** For a caller that has the whole file's bytes, and decodes them itself. */
+  wholeTask(firstStep: number): ChunkTask {
+    if (this.chunk.filePath) throw new InlayError('unsupported', 'the column lies in another file');
+    return this.taskFor({ from: 0, to: this.rows, count: this.rows }, firstStep, undefined);
+  }
+
   private taskFor(selection: Selection, firstStep: number, pages: PageLocation[] | undefined): ChunkTask {
     const { leaf, range, rows, meta } = this;
     const { checksums, limits } = this.scan;
@@ -167,7 +173,7 @@ export class ChunkReader {
       selection,
       firstStep,
       expected: { rows: selection.count, entries, text: Math.max(text, 0) * share * (share < 1 ? 1.1 : 1) },
-      mayKeepDictionary: this.dictionaryPages === Infinity,
+      mayKeepDictionary: leaf.physical === Physical.bytes && this.dictionaryPages === Infinity,
       checksums,
       isSealed: this.scan.file.seal?.hasSealedPages,
       limits,

@@ -1,0 +1,117 @@
+// Decodes runs of small files as one batch. Apart, each of their chunks would cost more in bookkeeping than in values.
+import type { Decompress } from '../../codec/codec.js';
+import { loadDecompressor } from '../../codec/load.js';
+import { assemble } from '../../read/assemble.js';
+import { decodeChunks } from '../../read/decode-chunk.js';
+import { copierOf } from '../../read/page-bytes.js';
+import type { Batch } from '../../table/rows.js';
+import { VectorOverflow } from '../../table/scratch.js';
+import { slotAt, type Vector } from '../../table/vector.js';
+import { breathe } from '../../threads/scheduler.js';
+import { ChunkReader, type FileScan } from '../read/chunk.js';
+import type { ParquetFile } from '../read/file.js';
+import { GroupReader } from '../read/group.js';
+import { readBatches, type Window } from '../read/windows.js';
+import { keyColumns } from './conform.js';
+import type { Member } from './member.js';
+import { type Binding, conformed } from './visit.js';
+
+const MOST_ROWS = 2048;
+const MOST_BYTES = 2 ** 20;
+/** What a chunk costs apart from its values, as if in bytes. */
+const CHUNK_COST = 256;
+/** Text loses its dictionaries here, so a run whose text could grow past this is read file by file. */
+const MOST_TEXT = 2 ** 28;
+
+/** Runs are decoded on the calling thread, so there is no gain in having many under way. */
+const WEIGHT = 16;
+
+export interface SmallFile {
+  member: Member;
+  scan: FileScan;
+  groups: readonly number[];
+  binding: Binding;
+}
+
+function costOf({ meta, schema, numRows }: ParquetFile): number {
+  const stored = meta.rowGroups.reduce((total, group) => total + Math.max(group.uncompressedSize, 0), 0);
+  return stored + schema.leaves.length * (numRows * 4 + meta.rowGroups.length * CHUNK_COST);
+}
+
+/** Whether the file came whole with its footer, and holds little. */
+export function isSmall(file: ParquetFile): boolean {
+  return (
+    file.trailer.tail.offset === 0 && file.numRows <= MOST_ROWS && !file.calendar && costOf(file) <= MOST_BYTES / 2
+  );
+}
+
+export class Run {
+  private readonly files: SmallFile[] = [];
+  private cost = 0;
+
+  takes({ binding }: SmallFile): boolean {
+    return this.files.length === 0 || (this.cost < MOST_BYTES && binding === this.files[0].binding);
+  }
+
+  add(file: SmallFile): void {
+    this.files.push(file);
+    this.cost += costOf(file.scan.file);
+  }
+
+  /** The window of the files so far, if there are any. */
+  *end(): Generator<Window> {
+    if (this.files.length === 0) return;
+    const pieces = this.files.flatMap((file) => file.groups.map((group) => ({ ...file, group })));
+    const starts = [0];
+    for (const { scan, group } of pieces) starts.push(starts.at(-1)! + scan.file.meta.rowGroups[group].numRows);
+    // Whatever goes wrong, reading them apart names the place or gets round it.
+    const read = () => readJoined(pieces, starts).catch(() => readApart(pieces));
+    const { cost } = this;
+    this.files.length = this.cost = 0;
+    if (pieces.length > 0) yield { cost: cost * WEIGHT, rows: starts.at(-1)!, read };
+  }
+}
+
+type Piece = SmallFile & { group: number };
+
+async function readJoined(pieces: readonly Piece[], starts: readonly number[]): Promise<Batch[]> {
+  const [{ binding, scan }] = pieces;
+  const copiers = pieces.map((piece) => copierOf([piece.scan.file.trailer.tail]));
+  const decompressors = new Map<string, Decompress | undefined>([['none', undefined]]);
+  const decoded: Vector[][] = [];
+  for (const { leaf, firstStep } of binding.columns.parts) {
+    await breathe();
+    scan.fetcher.throwIfStopped();
+    const tasks = pieces.map((piece) => new ChunkReader(piece.scan, piece.group, leaf).wholeTask(firstStep));
+    if (tasks.reduce((most, { expected }) => most + expected.entries * expected.text, 0) > MOST_TEXT)
+      throw new VectorOverflow();
+    for (const { codec } of tasks)
+      if (!decompressors.has(codec)) decompressors.set(codec, await loadDecompressor(codec));
+    decoded.push(decodeChunks(tasks, copiers, decompressors));
+  }
+  const stored = assemble(binding.columns.root, starts.at(-1)!, decoded);
+  const constants = pieces.map(({ member }) => member.constants);
+  const names = pieces.map(({ member }) => member.name);
+  const firstRows = pieces.map((piece) => piece.scan.file.groupStarts[piece.group]);
+  return [placed(binding.conform(stored, keyColumns(constants, starts)), starts, names, firstRows)];
+}
+
+/** Apart from its caller, so that a batch does not keep the files' bytes alive. */
+function placed(vector: Vector, starts: readonly number[], names: string[], firstRows: number[]): Batch {
+  return {
+    vector,
+    fileOf: (slot) => names[slotAt(starts, slot)],
+    rowOf: (slot) => firstRows[slotAt(starts, slot)] + slot - starts[slotAt(starts, slot)],
+  };
+}
+
+async function readApart(pieces: readonly Piece[]): Promise<Batch[]> {
+  const batches: Batch[] = [];
+  for (const { scan, group, binding, member } of pieces) {
+    const reader = new GroupReader(scan, group);
+    const all = { from: 0, to: reader.numRows, count: reader.numRows };
+    for (const batch of await readBatches(reader, binding.columns, all, false))
+      batches.push(conformed(batch, binding, member));
+  }
+  return batches;
+}
