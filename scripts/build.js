@@ -23,6 +23,8 @@ const entries = (named) =>
   Object.entries(named)
     .filter(([, path]) => existsSync(path))
     .map(([out, path]) => ({ out, in: path }));
+/** Entries of their own, so that Node can load them synchronously, by name. */
+const optional = { 'inlay-variant': 'src/table/variant/index.ts', 'inlay-geometry': 'src/table/geo/index.ts' };
 const library = { index: 'src/index.ts', arrow: 'src/arrow.ts', generate: 'src/generate.ts' };
 
 /**
@@ -47,7 +49,7 @@ for (const folder of ['dist', 'build']) rmSync(folder, { recursive: true, force:
 const forNode = {
   ...common,
   platform: 'node',
-  entryPoints: entries({ ...library, cli: 'src/cli/main.ts', 'inlay-worker': 'src/worker.ts' }),
+  entryPoints: entries({ ...library, ...optional, cli: 'src/cli/main.ts', 'inlay-worker': 'src/worker.ts' }),
   outdir: 'dist/node',
   minifyWhitespace: true,
   minifySyntax: true,
@@ -62,7 +64,13 @@ if (existsSync('dist/node/cli.js')) chmodSync('dist/node/cli.js', 0o755);
 if (process.argv.includes('--internals')) {
   const modules = readdirSync('src', { recursive: true }).filter((file) => /(?<!\.d)\.ts$/.test(file));
   const entryPoints = modules.filter((file) => !file.includes('assembly')).map((file) => `src/${file}`);
-  await build({ ...common, platform: 'node', entryPoints, outdir: 'build', outbase: 'src' });
+  await build({
+    ...common,
+    platform: 'node',
+    entryPoints: [...entryPoints, ...entries(optional)],
+    outdir: 'build',
+    outbase: 'src',
+  });
 }
 if (!process.argv.includes('--no-types')) {
   execSync('npx tsc --noCheck --declaration --emitDeclarationOnly --outDir dist/types', { stdio: 'inherit' });

@@ -89,6 +89,7 @@ export const TEXT: FlagGroup = {
     ['--skip <lines>', 'pass over lines at the start of the input', parse.wholeNumber],
     ['--no-header', 'the first row holds values, not names'],
     ['--raw', "neither add nor remove the ' that keeps a spreadsheet from running a cell"],
+    ['--geo <as>', 'how to print geometries; by default wkt in a table, else wkb in base64', ['wkb', 'geojson', 'wkt']],
     ['--binary <as>', 'string: print columns of bytes as the text that they hold', ['bytes', 'string']],
   ],
 };

@@ -48,7 +48,7 @@ export async function showRows(sources: string[], flags: Flags, { signal }: Sess
   await runConversion(
     sources,
     view.stream,
-    { ...options, ...TableView.format, onSchema: (schema) => view.start(schema) },
+    { ...options, ...TableView.format, geo: flags.geo ?? 'wkt', onSchema: (schema) => view.start(schema) },
     reporting,
   );
   await view.finish();

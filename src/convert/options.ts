@@ -21,7 +21,7 @@ export interface ConvertProgress {
 }
 
 export interface ConvertOptions
-  extends Omit<ReadOptions, 'onProgress' | 'schema' | Exclude<keyof ValueOptions, 'binary'>>,
+  extends Omit<ReadOptions, 'onProgress' | 'schema' | Exclude<keyof ValueOptions, 'binary' | 'geo'>>,
     Omit<WriteOptions, 'onProgress' | 'columns'>,
     TextReadOptions {
   /** The formats, where names do not tell them. */
@@ -74,7 +74,7 @@ const USERS = {
   'text input': TEXT_IN,
   'Parquet output': PARQUET_OUT,
   'Arrow output': ['compression', 'keyValues'],
-  'text output': ['compression', 'binary', ...CELLS_OUT, 'output'],
+  'text output': ['compression', 'binary', 'geo', ...CELLS_OUT, 'output'],
 };
 
 export interface Sides {

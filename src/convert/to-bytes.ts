@@ -1,8 +1,10 @@
 // Text and Arrow as a conversion's output.
+
 import { gzip } from '#host/convert/out';
 import { openSink, type Target } from '../dataset/write/output.js';
 import { located, throwIfAborted } from '../errors.js';
 import { oneOf } from '../options.js';
+import { loadCodeFor } from '../table/optional.js';
 import { Table } from '../table/table.js';
 import { extensionOf, isLocation } from './formats.js';
 import type { TextFormat } from './in/options.js';
@@ -44,11 +46,16 @@ export async function writeText(
   format: TextFormat,
   options: ConvertOptions,
 ): Promise<number> {
-  const { compression = extensionOf(target).isGzip ? 'gzip' : 'none', binary, output = {} } = options;
+  const { compression = extensionOf(target).isGzip ? 'gzip' : 'none', binary, geo, output = {} } = options;
   oneOf('none', 'gzip')(compression, 'compression');
+  await loadCodeFor(input.empty.type);
   const { printTables } = await import('./out/index.js');
   const cells = Object.fromEntries(Object.entries(output).filter(([, value]) => value !== undefined));
-  const printed = printTables(input.empty.type, input.tables(), format, { ...options, ...cells, values: { binary } });
+  const printed = printTables(input.empty.type, input.tables(), format, {
+    ...options,
+    ...cells,
+    values: { binary, geo },
+  });
   let guarded = 0;
   async function* parts(): AsyncGenerator<Uint8Array> {
     for await (const part of printed) {

@@ -53,6 +53,12 @@ export interface ColumnMetadata {
   compressedSize?: number;
   uncompressedSize?: number;
   statistics?: ColumnStatistics;
+  /** For geometries and geographies. `types` are WKB's codes; where `xmin` is above `xmax`, the box wraps. */
+  geospatial?: {
+    bbox?: Record<'xmin' | 'ymin' | 'xmax' | 'ymax', number> &
+      Partial<Record<'zmin' | 'zmax' | 'mmin' | 'mmax', number>>;
+    types?: number[];
+  };
   keyValues?: Record<string, string>;
   hasPageIndex: boolean;
   hasBloomFilter: boolean;
@@ -169,6 +175,7 @@ function columnOf(
       compressedSize: meta.compressedSize,
       uncompressedSize: meta.uncompressedSize,
       statistics: meta.statistics && statisticsOf(file, leaf, meta.statistics, options),
+      ...(meta.geospatialStatistics && { geospatial: meta.geospatialStatistics }),
       keyValues: meta.keyValues && keyValuesOf(meta.keyValues),
     }),
     hasPageIndex: offsetIndexOffset !== undefined,

@@ -1,9 +1,11 @@
 // Runs a predicate on a vector.
+
 import { columnsKernel } from '../kernel/generated/columns.js';
 import { filterKernel } from '../kernel/generated/filter.js';
 import { alloc, copyIn, copyOut, heap, type Pointer, withScratch } from '../kernel/memory.js';
-import type { ListType, StructType, Type } from '../schema/types.js';
+import type { GeoType, ListType, StructType, Type } from '../schema/types.js';
 import { lifted } from '../table/fields.js';
+import { geometries } from '../table/optional.js';
 import { sliceVector, spanOf, takeVector } from '../table/reshape.js';
 import { type Batch, partOfBatch } from '../table/rows.js';
 import { validFlags } from '../table/scratch.js';
@@ -41,6 +43,10 @@ function conditionFlags(condition: Condition, type: Type, vector: Vector): Point
     case 'values':
       if (vector.nullCount === length) return validFlags(vector);
       flags = matchValues(condition, vector);
+      break;
+    case 'box':
+      flags = copyIn(geometries().matchBoxes(type as GeoType, condition.box, vector));
+      if (condition.isApart) filterKernel().invertFlags(flags, length);
       break;
     default: {
       const { element } = type as ListType;

@@ -15,7 +15,7 @@ export interface Junction {
  * A test of one field. A new kind is made in where.ts, bound in bind.ts and run in evaluate.ts;
  * dataset/read/skip/ reads everything for a kind that it does not know.
  */
-export type Condition = ValueTest | NullTest | ListTest;
+export type Condition = ValueTest | NullTest | ListTest | BoxTest;
 
 /** Names of struct fields, from the row or from the element of the ListTest around it. */
 export type Path = readonly string[];
@@ -41,6 +41,14 @@ export interface ListTest {
   kind: 'some' | 'every';
   path: Path;
   element: Predicate;
+}
+
+/** The geometry is not null, and its bounding box meets this one; or with `isApart`, does not. */
+export interface BoxTest {
+  kind: 'box';
+  path: Path;
+  box: { xmin: number; ymin: number; xmax: number; ymax: number };
+  isApart: boolean;
 }
 
 export const isJunction = (predicate: Junction | Condition): predicate is Junction => 'parts' in predicate;

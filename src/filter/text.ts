@@ -94,6 +94,7 @@ class Parser {
       return truth;
     }
     if (this.sees('starts_with') && this.sees('(', 1)) return this.startsWith();
+    if (this.sees('intersects') && this.sees('(', 1)) return this.intersects();
     const { kind, value } = this.token;
     const isConstant = this.sees('true') || this.sees('false');
     const isTyped = kind === 'word' && TYPE_WORDS.test(value) && this.tokens[this.next + 1].kind === 'text';
@@ -115,6 +116,23 @@ class Parser {
     const prefix = this.operand();
     this.expect(')');
     return ofField(this.row, path, (field) => comparison(field, 'startsWith', prefix));
+  }
+
+  private intersects(): Truth {
+    this.next += 2;
+    const path = this.column();
+    this.expect(',');
+    return ofField(this.row, path, this.box());
+  }
+
+  /** Numbers, up to a closing bracket. */
+  private box(): Test {
+    const sides = this.several(',', () => {
+      if (this.token.kind !== 'number') throw this.mistake('expected a number');
+      return Number(this.tokens[this.next++].value);
+    });
+    this.expect(')');
+    return (field) => comparison(field, 'intersects', sides);
   }
 
   private column(): string[] {
@@ -143,6 +161,10 @@ class Parser {
       return (field) => comparison(field, operator, operand);
     }
     if (this.takes('is')) return this.state();
+    if (this.takes('intersects')) {
+      this.expect('(');
+      return this.box();
+    }
     const isNegated = this.takes('not');
     const test = this.takes('in')
       ? this.list()

@@ -1,7 +1,16 @@
 // SQL's logic of three values, and the operators. Both forms of `where` are put together from these.
 import { InlayError } from '../errors.js';
 import { printRequired } from '../schema/print.js';
-import { childName, isLeaf, isList, isText, type LeafType, type StructType, type Type } from '../schema/types.js';
+import {
+  childName,
+  isGeo,
+  isLeaf,
+  isList,
+  isText,
+  type LeafType,
+  type StructType,
+  type Type,
+} from '../schema/types.js';
 import { show } from '../show.js';
 import { isTypedArray } from '../table/builders/builder.js';
 import { hasOrder } from '../table/extreme.js';
@@ -62,7 +71,7 @@ export function ofField(subject: Subject, names: Path, test: (field: Subject) =>
 
 export const isNull = ({ path }: Subject): Truth => ({ yes: nullTest(path, true), no: nullTest(path, false) });
 
-export const OPERATORS = ['eq', 'ne', 'gt', 'gte', 'lt', 'lte', 'in', 'notIn', 'startsWith'] as const;
+export const OPERATORS = ['eq', 'ne', 'gt', 'gte', 'lt', 'lte', 'in', 'notIn', 'startsWith', 'intersects'] as const;
 export type Operator = (typeof OPERATORS)[number];
 
 const refusal = (reason: string): InlayError => new InlayError('invalid-option', reason);
@@ -87,12 +96,24 @@ function operandsOf(list: unknown): unknown[] {
   throw refusal(`in and notIn take an array, not ${show(list)}`);
 }
 
+function intersecting({ type, path }: Subject, operand: unknown): Truth {
+  if (!isGeo(type)) throw refusal(`intersects tests a geometry or a geography, not ${printRequired(type)}`);
+  const sides = Array.isArray(operand) || isTypedArray(operand) ? Array.from(operand as ArrayLike<number>) : [];
+  const [xmin, ymin, xmax, ymax] = sides;
+  if (sides.length !== 4 || sides.some((side) => typeof side !== 'number' || Number.isNaN(side)) || ymin > ymax) {
+    throw refusal('intersects takes four numbers: xmin, ymin, xmax and ymax, with ymin at most ymax');
+  }
+  const test = { kind: 'box', path, box: { xmin, ymin, xmax, ymax } } as const;
+  return { yes: { ...test, isApart: false }, no: { ...test, isApart: true } };
+}
+
 function compared({ type, path }: Subject, operator: Operator, operand: unknown): Truth {
   const operands = operator === 'in' ? operandsOf(operand) : [operand];
   if (operands.includes(undefined)) throw refusal('undefined is not an operand; null tests for a missing value');
   if (type.kind === 'variant') throw new InlayError('unsupported', 'a variant can only be tested for null');
   if (!isLeaf(type)) throw refusal(`name one of the fields of ${printRequired(type)} to compare`);
   if (type.kind === 'null') return UNKNOWN;
+  if (operator === 'intersects') return intersecting({ type, path }, operand);
   const set = setOfRuns(
     runsFor(
       type,

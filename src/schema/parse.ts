@@ -1,10 +1,11 @@
 // Parses the type notation.
+
 import { InlayError } from '../errors.js';
 import { show } from '../show.js';
 import { didYouMean } from '../suggest.js';
-import { EDGE_ALGORITHMS } from './print.js';
+import { EDGE_ALGORITHMS, printRequired } from './print.js';
+import { shredded, unshredded } from './shredding.js';
 import {
-  BYTES,
   type Field,
   MAX_PRECISION,
   mapOf,
@@ -144,7 +145,10 @@ class Parser {
       return mapOf(key, value);
     }
     if (name === 'variant') {
-      return { kind: 'variant', nullable: false, fields: ['metadata', 'value'].map((name) => ({ name, type: BYTES })) };
+      if (!this.accept('(')) return unshredded();
+      const by = this.type(depth + 1);
+      this.expect(')');
+      return shredded(by, (part) => invalid(`the format does not let a variant be shredded as ${printRequired(part)}`));
     }
     const parameters: string[] = [];
     if (this.accept('(')) {

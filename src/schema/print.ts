@@ -1,4 +1,5 @@
 // Prints the type notation.
+import { shreddingOf } from './shredding.js';
 import { entryTypes, type Field, type StructType, type Type } from './types.js';
 
 /** Edge interpolations of a geography, by their number in the format. */
@@ -35,6 +36,10 @@ export function printRequired(type: Type): string {
         type.algorithm && EDGE_ALGORITHMS[type.algorithm],
       ];
       return parameters.some(Boolean) ? `${type.kind}(${parameters.filter(Boolean).join(',')})` : type.kind;
+    }
+    case 'variant': {
+      const by = shreddingOf(type);
+      return by.kind === 'variant' ? 'variant' : `variant(${printType(by)})`;
     }
     case 'list':
       return `[]${printType(type.element)}`;

@@ -69,7 +69,11 @@ type Named<S> =
     ? Rest extends `(${infer Inside}`
       ? Lowercase<Name> extends 'map'
         ? MapEntry<Inside>
-        : [Lowercase<Name>, AfterParameters<Inside>]
+        : Lowercase<Name> extends 'variant'
+          ? Parse<Trim<Inside>> extends [unknown, `)${infer Left}`]
+            ? ['variant', Trim<Left>]
+            : false
+          : [Lowercase<Name>, AfterParameters<Inside>]
       : [Lowercase<Name>, Rest]
     : false;
 
@@ -132,7 +136,10 @@ type LeafValues<O> = Record<SmallInt | Float, number> &
   Record<'int64' | 'uint64', By<O, 'int64', 'number', number, bigint>> &
   Record<'string' | 'enum' | 'uuid' | 'time', string> &
   Record<'timestamp' | 'int96', By<O, 'timestamps', 'bigint', bigint, Date>> &
-  Record<'geometry' | 'geography', By<O, 'geo', 'geojson', { type: string; [key: string]: unknown }, Uint8Array>> & {
+  Record<
+    'geometry' | 'geography',
+    By<O, 'geo', 'geojson', { type: string; [key: string]: unknown }, By<O, 'geo', 'wkt', string, Uint8Array>>
+  > & {
     null: null;
     bool: boolean;
     decimal: By<O, 'decimals', 'number', number, string>;
@@ -166,7 +173,7 @@ type LeafInputs = Record<SmallInt | 'int64' | 'uint64', number | bigint> &
   Record<'bytes' | 'bson', Uint8Array> &
   Record<
     'geometry' | 'geography',
-    Uint8Array | ({ type: string } & object) | { type: string; [key: string]: unknown }
+    Uint8Array | string | ({ type: string } & object) | { type: string; [key: string]: unknown }
   > & {
     null: null | undefined;
     bool: boolean;

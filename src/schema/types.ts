@@ -77,6 +77,12 @@ export function isText(type: Type): boolean {
   return type.kind === 'string' || type.kind === 'enum' || type.kind === 'json';
 }
 
+export type GeoType = Extract<LeafType, { kind: 'geometry' | 'geography' }>;
+
+export function isGeo(type: Type): type is GeoType {
+  return type.kind === 'geometry' || type.kind === 'geography';
+}
+
 export function childTypes(type: Type): Type[] {
   return isStruct(type) ? type.fields.map((field) => field.type) : isList(type) ? [type.element] : [];
 }

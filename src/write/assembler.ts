@@ -40,7 +40,7 @@ export class FileAssembler {
   /** The bytes given out so far. */
   size = 0;
   numRows = 0;
-  private readonly rowGroups: RowGroup[] = [];
+  readonly rowGroups: RowGroup[] = [];
   private readonly indexes: Indexes[] = [];
   private readonly paths: Uint8Array[][];
   /** The chunks of the row group that is not ended yet. */
@@ -50,7 +50,7 @@ export class FileAssembler {
   private hasSealedPages = true;
   private hasBloomFilters = false;
 
-  constructor(private layout: FileLayout) {
+  constructor(public layout: FileLayout) {
     this.paths = layout.leaves.map((leaf) => leaf.path.map((name) => utf8.encode(name)));
     this.append(uint32s(MAGIC));
     const { elements: schema, sortingColumns } = layout;

@@ -1,4 +1,5 @@
 // Encodes one column of one row group. The result depends on the values and settings alone, not on where it will lie.
+
 import { CODEC_NAMES, type Compressor } from '../codec/codec.js';
 import { Encoding, PageType } from '../format/constants.js';
 import type { ColumnMetaData } from '../format/footer.js';
@@ -9,6 +10,8 @@ import { encode } from '../format/thrift.js';
 import { crc32 } from '../kernel/checksum.js';
 import { viewAt, withScratch } from '../kernel/memory.js';
 import type { Leaf } from '../schema/columns.js';
+import { isGeo } from '../schema/types.js';
+import { geometries } from '../table/optional.js';
 import type { Vector } from '../table/vector.js';
 import { bloomFilter } from './bloom.js';
 import { choose } from './choose.js';
@@ -67,6 +70,10 @@ export function encodeChunk(
       statistics: summary?.statistics,
       encodingCounts,
       sizeStatistics: summary?.sizeStatistics,
+      geospatialStatistics:
+        summary && isGeo(leaf.type)
+          ? geometries().geoStatistics(leaf.type, column.dense.values, column.dense.count)
+          : undefined,
     };
     const chunk: EncodedChunk = { bytes, meta, isSealed: settings.checksums };
     if (settings.pageIndex) {

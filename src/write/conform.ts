@@ -1,19 +1,12 @@
 // Makes a Table's columns fit the type of the file that they go into.
+
 import { InlayError } from '../errors.js';
 import { printRequired } from '../schema/print.js';
-import {
-  childName,
-  childTypes,
-  containsType,
-  isList,
-  isStruct,
-  type StructType,
-  structOf,
-  type Type,
-} from '../schema/types.js';
+import { childName, childTypes, containsType, isList, type StructType, structOf, type Type } from '../schema/types.js';
 import { didYouMean, noSuchColumn } from '../suggest.js';
 import { buildVector } from '../table/builders/index.js';
 import { underField } from '../table/relocate.js';
+import { asVariant, fieldOf } from '../table/unite.js';
 import { valueReader } from '../table/values/index.js';
 import { makeVector, nullVector, type Vector } from '../table/vector.js';
 
@@ -57,7 +50,11 @@ function rearranger(
   if (conforms.includes(undefined) || sources.filter((source) => source >= 0).length < positions.size) return undefined;
   return (vector) => {
     const children = conforms.map((conform, i) =>
-      conform!(vector.children[sources[i]] ?? nullVector(NO_FIELD, vector.length)),
+      conform!(
+        sources[i] < 0
+          ? nullVector(NO_FIELD, vector.length)
+          : fieldOf(vector, sources[i], from.fields[sources[i]].type),
+      ),
     );
     return makeVector(vector.length, { ...vector, children });
   };
@@ -68,7 +65,8 @@ function relabeller(from: Type, to: Type): Conform | undefined {
   if (from === to) return (vector) => vector;
   if (from.kind === 'null') return to.nullable ? (vector) => nullVector(to, vector.length) : undefined;
   if (from.kind !== to.kind) return undefined;
-  if (isStruct(from)) return rearranger(from, to as StructType, relabeller);
+  if (from.kind === 'variant') return asVariant(from, to as StructType);
+  if (from.kind === 'struct') return rearranger(from, to as StructType, relabeller);
   if (!isList(from)) return printRequired(from) === printRequired(to) ? (vector) => vector : undefined;
   const element = relabeller(from.element, childTypes(to)[0]);
   return element && ((vector) => makeVector(vector.length, { ...vector, children: [element(vector.children[0])] }));
@@ -87,7 +85,7 @@ export function withTypes(type: StructType, types: StructType): StructType {
   const seen: string[] = [];
   function change(inner: Type, parent: string | undefined): Type {
     if (isList(inner)) return { ...inner, element: change(inner.element, parent) };
-    if (!isStruct(inner)) return inner;
+    if (inner.kind !== 'struct') return inner;
     const fields = inner.fields.map((field) => {
       const name = childName(parent, field.name);
       const given = unused.get(name);

@@ -83,8 +83,6 @@ export function buildScalars(type: Spelled<LeafType>, cells: Cells): Partial<Vec
       return binaryOfViews(views, count);
     case 'bytes':
     case 'bson':
-    case 'geometry':
-    case 'geography':
       return parseBytes(type, cells);
     case 'float':
       return parseFloats(type, cells);

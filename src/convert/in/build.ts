@@ -1,4 +1,5 @@
 // Reads cells as a vector of any type. Call these inside `withScratch`.
+
 import { cellsKernel } from '../../kernel/generated/cells.js';
 import { jsonKernel } from '../../kernel/generated/json.js';
 import { alloc, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
@@ -6,6 +7,7 @@ import { printRequired } from '../../schema/print.js';
 import {
   childName,
   entryTypes,
+  isGeo,
   isList,
   isStruct,
   type ListType,
@@ -15,9 +17,10 @@ import {
 } from '../../schema/types.js';
 import { show } from '../../show.js';
 import { didYouMean } from '../../suggest.js';
-import { validityOfFlags } from '../../table/scratch.js';
+import { binaryOfViews, validityOfFlags } from '../../table/scratch.js';
 import { makeVector, type Vector } from '../../table/vector.js';
 import { buildScalars, isTextOrBytes, sizeOfCells } from './build-scalar.js';
+import { buildThroughValues } from './build-values.js';
 import { type Cells, cellError, firstOfKind, Kind, sampleOf } from './cells.js';
 import { Groups, Members } from './json/members.js';
 import { parseCells } from './json/parse.js';
@@ -39,12 +42,17 @@ export class VectorBuilder {
   /** `present` flags the slots whose parent is not null, or is 0 if all are such. */
   build(type: Type, cells: Cells, present: Pointer = 0): Vector {
     return withScratch(() => {
-      const isJson = isList(type) || isStruct(type) || type.kind === 'interval';
+      const isJson = isList(type) || type.kind === 'struct' || type.kind === 'interval';
       if (!cells.tokens && !isTextOrBytes(type))
         cellsKernel().trimCells(cells.views, cells.kinds, cells.count, Kind.quoted);
       if (isJson && !cells.tokens) cells = parseCells(cells);
-      if (type.kind === 'json') this.asJsonText(type, cells);
+      const isThroughValues = type.kind === 'variant' || isGeo(type);
+      if (type.kind === 'json' || type.kind === 'variant') this.asJsonText(type, cells);
       if (!type.nullable && type.kind !== 'null') this.refuseNulls(type, cells, present);
+      if (isThroughValues) {
+        const texts = { ...binaryOfViews(cells.views, cells.count), ...validityOfFlags(cells.kinds, cells.count) };
+        return buildThroughValues(type, cells, makeVector(cells.count, texts));
+      }
       const parts = this.partsOf(type, cells);
       if (type.kind === 'null') return { ...makeVector(cells.count), nullCount: cells.count };
       return makeVector(

@@ -1,8 +1,10 @@
 // Reads CSV, TSV, JSON Lines and JSON arrays as Tables.
+
 import { InlayError, located } from '../../errors.js';
 import { resolveSchema } from '../../schema/schema.js';
 import { type StructType, structOf } from '../../schema/types.js';
 import { noSuchColumn } from '../../suggest.js';
+import { loadCodeFor } from '../../table/optional.js';
 import { Table } from '../../table/table.js';
 import { Inquiry, type Laid } from './infer.js';
 import { buildJob, type Plan } from './jobs.js';
@@ -117,6 +119,7 @@ export async function openText(
   try {
     const inquiry = new Inquiry(runner, spellings);
     const chosen = schema ? { type: withSpellings(schema, spellings) } : await inquiry.infer(sources, opener);
+    await loadCodeFor(chosen.type);
     const total = inquiry.laid.reduce((sum, { text }) => sum + text.size!, 0);
     const totalOf = ({ text }: Laid): number | undefined =>
       schema ? (sources.length === 1 ? text.size : undefined) : total;

@@ -1,6 +1,8 @@
 // The two things that a thread does with a piece of text: survey it, and build its columns.
+
 import { withScratch } from '../../kernel/memory.js';
 import { childTypes, isStruct, type StructType, type Type } from '../../schema/types.js';
+import { loadCodeFor } from '../../table/optional.js';
 import { buffersOf, makeVector, type Vector } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
 import { VectorBuilder } from './build.js';
@@ -99,8 +101,9 @@ export const buildJob: Job<PieceInput & { plan: Plan }, Built> = {
   name: 'buildText',
   forWorker,
   resultBuffers: ({ vector }) => buffersOf(vector),
-  run: async ({ span, piece, layout, plan }) =>
-    withScratch(() => {
+  async run({ span, piece, layout, plan }) {
+    await loadCodeFor(plan.type);
+    return withScratch(() => {
       const passage = new Passage(span, piece);
       const isSurveyed = plan.isWrapped !== undefined;
       if (!isSurveyed) passage.checkText();
@@ -116,5 +119,6 @@ export const buildJob: Job<PieceInput & { plan: Plan }, Built> = {
       const { count, children, end } = built;
       const rest = end < passage.end ? { ...piece, ...passage.markAt(end), size: passage.end - end } : undefined;
       return { vector: makeVector(count, { children }), rest };
-    }),
+    });
+  },
 };

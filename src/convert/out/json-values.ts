@@ -1,10 +1,14 @@
 // The types whose JSON is made from their JavaScript value, and not by the kernel.
-import type { Type } from '../../schema/types.js';
+
+import { isGeo, type Type } from '../../schema/types.js';
+import { geometries, variants } from '../../table/optional.js';
 import { valueReader } from '../../table/values/index.js';
-import { mapped, type ValueReader } from '../../table/values/reader.js';
+import { mapped, type ValueOptions, type ValueReader } from '../../table/values/reader.js';
 
 /** A reader that gives the JSON text of each slot, on one line, or null. Undefined for a type that the kernel prints. */
-export function jsonReader(type: Type): ValueReader | undefined {
+export function jsonReader(type: Type, { geo }: ValueOptions = {}): ValueReader | undefined {
+  if (type.kind === 'variant') return variants().variantJsonReader(type);
+  if (isGeo(type) && geo && geo !== 'wkb') return geometries().geoJsonReader(geo);
   if (type.kind === 'interval') return mapped(valueReader(type), (value) => JSON.stringify(value));
   if (type.kind !== 'json') return undefined;
   const check = valueReader(type, { json: 'parse' });

@@ -1,9 +1,21 @@
 // Picks out the bytes that the kernel needs to print some rows, as plain data that can cross to a worker.
+
 import { bytesOf } from '../../kernel/memory.js';
-import { childName, entryTypes, isLeaf, isList, isStruct, isText, STRING, type Type } from '../../schema/types.js';
+import {
+  childName,
+  entryTypes,
+  isGeo,
+  isLeaf,
+  isList,
+  isStruct,
+  isText,
+  STRING,
+  type Type,
+} from '../../schema/types.js';
 import { buildVector } from '../../table/builders/index.js';
 import { atOuterSlot, underField } from '../../table/relocate.js';
 import { textFormOf } from '../../table/text-form.js';
+import { valueReader } from '../../table/values/index.js';
 import type { ValueOptions, ValueReader } from '../../table/values/reader.js';
 import { isValid, makeVector, slotAt, type Vector, widthOf } from '../../table/vector.js';
 import { jsonReader } from './json-values.js';
@@ -153,7 +165,11 @@ export function cutterOf(type: Type, options: CutOptions, name?: string, field?:
     },
   });
 
-  const read = isText(type) && depth === options.cellDepth ? undefined : jsonReader(type);
+  if (isGeo(type) && options.values.geo === 'wkt') {
+    const readWkt = valueReader(type, options.values);
+    return of(Kind.text, (...slots) => cutThroughValues(readWkt, ...slots));
+  }
+  const read = isText(type) && depth === options.cellDepth ? undefined : jsonReader(type, options.values);
   if (read) return of(Kind.json, (...slots) => cutThroughValues(read, ...slots));
   if (isStruct(type)) {
     const names = type.fields.map((child) => child.name);
@@ -184,5 +200,5 @@ export function cutterOf(type: Type, options: CutOptions, name?: string, field?:
 
 /** Other maps are written as arrays of their entries. */
 function canNameProperties(key: Type): boolean {
-  return isLeaf(key) && !key.nullable && !jsonReader(key);
+  return isLeaf(key) && !key.nullable && !isGeo(key) && !jsonReader(key);
 }

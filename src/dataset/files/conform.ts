@@ -1,4 +1,5 @@
 // Reads one file's columns as the type of its dataset.
+
 import { InlayError } from '../../errors.js';
 import { printRequired, printType } from '../../schema/print.js';
 import {
@@ -6,7 +7,6 @@ import {
   type Field,
   isLeaf,
   isList,
-  isStruct,
   isText,
   type ListType,
   type StructType,
@@ -15,6 +15,7 @@ import {
 import { buildVector } from '../../table/builders/index.js';
 import { atOuterSlot, underField } from '../../table/relocate.js';
 import { concatVectors, takeVector } from '../../table/reshape.js';
+import { asVariant, fieldOf } from '../../table/unite.js';
 import { valueReader } from '../../table/values/index.js';
 import { layoutOf, makeVector, nullVector, slotAt, type Vector, valuesOf, widthOf } from '../../table/vector.js';
 import { orNull, widerScalar } from './widen.js';
@@ -89,11 +90,9 @@ function structConformer(from: StructType, to: StructType, keys: readonly string
     }
     const inner = conformerOf(field.type, type, childName(column, name));
     const place = stored.push({ ...field, type: inner.stored }) - 1;
-    // A variant is read whole, in the file's order.
-    const child = from.kind === 'variant' ? from.fields.indexOf(field) : place;
-    return ({ children }) => {
+    return (vector) => {
       try {
-        return inner.conform(children[child]);
+        return inner.conform(fieldOf(vector, place, field.type));
       } catch (error) {
         throw underField(error, name);
       }
@@ -112,11 +111,10 @@ function conformerOf(from: Type, to: Type, column: string): Conformer {
     const wider = widerScalar(from, to);
     if (wider && printRequired(wider as Type) === printRequired(to))
       return { stored: from, conform: widener(from, to) };
-  } else if (from.kind === to.kind && isStruct(from)) {
-    const kept = new Set((to as StructType).fields.map(({ name }) => name));
-    if (from.kind === 'struct' || from.fields.every(({ name }) => kept.has(name))) {
-      return structConformer(from, to as StructType, [], column);
-    }
+  } else if (from.kind === 'variant' && to.kind === 'variant') {
+    return { stored: from, conform: asVariant(from, to) };
+  } else if (from.kind === 'struct' && to.kind === 'struct') {
+    return structConformer(from, to, [], column);
   } else if (from.kind === to.kind && isList(from)) {
     const element = conformerOf(from.element, (to as ListType).element, column);
     return {

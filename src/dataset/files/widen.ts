@@ -1,4 +1,5 @@
 // The one type that holds every value of several files, whose columns are matched by name.
+
 import { InlayError } from '../../errors.js';
 import { printRequired } from '../../schema/print.js';
 import {
@@ -17,6 +18,7 @@ import {
   type Type,
   UNIT_PLACES,
 } from '../../schema/types.js';
+import { unitedType } from '../../table/unite.js';
 
 const DIGITS = { 8: 3, 16: 5, 32: 10, 64: 19 };
 
@@ -75,6 +77,7 @@ function wider(a: Type, b: Type, column?: string): Type {
     if (scalar) return { ...scalar, nullable };
     throw new Conflict(column, [a, b]);
   }
+  if (a.kind === 'variant') return unitedType(a, b)!;
   if (isList(a)) return { ...a, nullable, element: wider(a.element, (b as ListType).element, column) };
   const others = new Map((b as StructType).fields.map((field) => [field.name, field]));
   const fields = a.fields.map((field): Field => {

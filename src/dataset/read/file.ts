@@ -1,4 +1,5 @@
 // Opens one Parquet file: finds its footer and makes sense of it.
+
 import { corrupt, InlayError, located } from '../../errors.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../../format/constants.js';
 import { type ColumnChunk, FileMetaData, FooterSchema, type KeyValue } from '../../format/footer.js';
@@ -10,6 +11,8 @@ import { checkLimit, type Limits } from '../../limits.js';
 import type { Segment } from '../../read/segments.js';
 import type { FileSchema, Leaf } from '../../schema/columns.js';
 import { fromElements } from '../../schema/from-elements.js';
+import { isPlainBinary, withGeoColumns } from '../../schema/geoparquet.js';
+import { loadCodeFor } from '../../table/optional.js';
 import type { Calendar } from './calendar.js';
 import { Fetcher } from './fetcher.js';
 
@@ -91,7 +94,11 @@ export async function readFileSchema(source: Source, settings: FileSettings): Pr
       const bytes = await fetcher.bytes(footerStart, Math.min(wanted, footerSize));
       if (bytes.length === footerSize && settings.checksums !== false) checkFooterSeal(bytes);
       try {
-        return fromElements(decode(FooterSchema, bytes).schema, settings.limits);
+        const { schema } = decode(FooterSchema, bytes);
+        // Only the key-values, at the footer's end, tell whether a column of bytes is a geometry.
+        if (!schema.some(isPlainBinary)) return fromElements(schema, settings.limits);
+        const whole = bytes.length === footerSize ? bytes : await fetcher.bytes(footerStart, footerSize);
+        return parseFooter(whole, settings.limits).schema;
       } catch (error) {
         if (!(error instanceof Truncated) || wanted >= footerSize) throw error;
       }
@@ -125,7 +132,7 @@ export function legacyKinds(keyValues: Readonly<Record<string, string>>): string
 
 export function parseFooter(bytes: Uint8Array, limits: Limits): Footer {
   const meta = decode(FileMetaData, bytes);
-  return { meta, schema: fromElements(meta.schema, limits) };
+  return { meta, schema: fromElements(withGeoColumns(meta), limits) };
 }
 
 export class ParquetFile {
@@ -174,6 +181,7 @@ export class ParquetFile {
       const kinds = said ? legacyKinds(said) : [];
       if (kinds.length > 0)
         file.calendar = new (await import('./calendar.js')).Calendar(kinds, said![`${SPARK}timeZone`]);
+      await loadCodeFor(file.schema.type);
       return file;
     } catch (error) {
       throw inFooter(error, source);

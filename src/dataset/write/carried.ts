@@ -1,4 +1,8 @@
 // Honours what Arrow and pandas say of a Table in its key-values. The code for that loads only if they say anything.
+
+import { isGeo } from '../../schema/types.js';
+import { loadGeometries } from '../../table/optional.js';
+import type { FileAssembler } from '../../write/assembler.js';
 import { type FilePlan, keyValuesOf } from '../../write/plan.js';
 import type { ChunkSettings } from '../../write/settings.js';
 
@@ -15,9 +19,13 @@ export async function settingsFor({ type, keyValues, settings }: FilePlan): Prom
 /** What was carried over is made true of the file. What the options give is written as it is. */
 export async function keyValuesFor(
   { type, keyValues }: Pick<FilePlan, 'type' | 'keyValues'>,
-  numRows: number,
+  { layout, rowGroups, numRows }: FileAssembler,
   given?: KeyValues,
 ): Promise<KeyValues> {
+  if (!(given && 'geo' in given) && ('geo' in keyValues || type.fields.some((field) => isGeo(field.type)))) {
+    const geo = (await loadGeometries()).geoMetadataFor(layout.leaves, rowGroups, keyValues);
+    keyValues = keyValuesOf(keyValues, { geo: geo! });
+  }
   if (!isDescribed(keyValues)) return keyValues;
   const { truthfulKeyValues } = await import('../../ipc/metadata.js');
   return keyValuesOf(truthfulKeyValues(type, { ...keyValues, ...given }, numRows), given);

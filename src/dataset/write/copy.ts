@@ -111,7 +111,7 @@ export async function copyRowGroups(
         reading.onProgress?.({ rows: assembler.numRows, totalRows });
       }
     }
-    await sink.write(assembler.finish(await keyValuesFor({ type, keyValues }, assembler.numRows, options.keyValues)));
+    await sink.write(assembler.finish(await keyValuesFor({ type, keyValues }, assembler, options.keyValues)));
     await beforeCommit();
     throwIfAborted(signal);
     await sink.commit();

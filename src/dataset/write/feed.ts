@@ -1,7 +1,9 @@
 // Pulls the data of a `write` or `toBytes` call into a session, no faster than the target takes it.
+
 import { InlayError } from '../../errors.js';
 import { show } from '../../show.js';
 import { Inference } from '../../table/infer.js';
+import { loadTypes } from '../../table/load-types.js';
 import { Table } from '../../table/table.js';
 import { breathe } from '../../threads/scheduler.js';
 import type { Intake } from './intake.js';
@@ -41,8 +43,9 @@ export async function writeAll(
   return session.close();
 }
 
-async function feed(session: Session, data: WriteData<unknown>, { types }: WriteOptions): Promise<void> {
+async function feed(session: Session, data: WriteData<unknown>, { schema, types }: WriteOptions): Promise<void> {
   const { intake } = session;
+  for (const given of [schema, types]) if (given !== undefined) await loadTypes(given);
   await session.send();
   if (data instanceof Table) {
     for (const _ of intake.addTable(data, false)) await session.send();

@@ -140,7 +140,7 @@ export class FileWriter implements Output {
   async close(): Promise<WriteResult> {
     if (!this.hasGroups) this.assembler.checkpoints?.beBrief();
     await this.flush();
-    const keyValues = await keyValuesFor(this.plan, this.assembler.numRows, this.options.keyValues);
+    const keyValues = await keyValuesFor(this.plan, this.assembler, this.options.keyValues);
     await this.sink.write(this.assembler.finish(keyValues));
     this.report();
     await this.sink.commit();

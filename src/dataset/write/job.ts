@@ -1,8 +1,10 @@
 // The work that threads share: encoding some chunks of one row group.
+
 import { loadCompressor } from '../../codec/load.js';
 import { located } from '../../errors.js';
 import type { Leaf } from '../../schema/columns.js';
-import type { Type } from '../../schema/types.js';
+import { isGeo, type Type } from '../../schema/types.js';
+import { loadCodeFor } from '../../table/optional.js';
 import type { Vector } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
 import { release } from '../../threads/release.js';
@@ -30,6 +32,7 @@ export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
     const chunks: EncodedChunk[] = [];
     for (const { leaf, settings, vectors } of tasks) {
       const compressor = settings.codec === 'none' ? undefined : await loadCompressor(settings.codec);
+      if (isGeo(leaf.type)) await loadCodeFor(leaf.type);
       try {
         chunks.push(encodeChunk(leaf, vectors, settings, compressor));
       } catch (error) {

@@ -1,5 +1,7 @@
 // Which JavaScript values each type accepts.
+
 import { childTypes, type Type } from '../../schema/types.js';
+import { geometries, variants } from '../optional.js';
 import { atOuterSlot } from '../relocate.js';
 import { concatVectors } from '../reshape.js';
 import type { Vector } from '../vector.js';
@@ -33,9 +35,10 @@ function builderOf(type: Type, load: Load): Builder {
     case 'bytes':
       return type.size === undefined ? new BytesBuilder(type, load) : new FixedBytesBuilder(type, load);
     case 'bson':
+      return new BytesBuilder(type, load);
     case 'geometry':
     case 'geography':
-      return new BytesBuilder(type, load);
+      return new (geometries().GeometryBuilder)(type, load);
     case 'date':
       return new DateBuilder(type, load);
     case 'time':
@@ -49,8 +52,9 @@ function builderOf(type: Type, load: Load): Builder {
       return new ListBuilder(type, load, children[0]);
     case 'map':
       return new MapBuilder(type, load, children[0]);
-    case 'struct':
     case 'variant':
+      return new (variants().VariantBuilder)(type, load, children);
+    case 'struct':
       return new StructBuilder(type, load, children);
   }
 }

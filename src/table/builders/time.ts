@@ -4,7 +4,7 @@ import { floorDivide, JULIAN_EPOCH, NANOS_PER_DAY, Timestamp } from '../timestam
 import { isDate } from './builder.js';
 import { FixedBuilder } from './fixed.js';
 
-function nanosOf(date: Date): bigint | undefined {
+export function nanosOf(date: Date): bigint | undefined {
   if (date instanceof Timestamp) return date.epochNanoseconds;
   return Number.isNaN(date.getTime()) ? undefined : BigInt(date.getTime()) * 1_000_000n;
 }

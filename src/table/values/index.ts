@@ -1,6 +1,8 @@
 // Which JavaScript value each type reads as.
+
 import { InlayError } from '../../errors.js';
 import { childTypes, entryTypes, type Type } from '../../schema/types.js';
+import { geometries, variants } from '../optional.js';
 import { listReader, mapReader, structReader } from './nested.js';
 import { readBooleans, readFloat16s, readNumbers, readSafeIntegers } from './numbers.js';
 import { mapped, type ValueOptions, type ValueReader } from './reader.js';
@@ -41,9 +43,10 @@ export function valueReader(type: Type, options: ValueOptions = {}, kept = false
       if (options.binary !== 'string') return bytesReader(type);
       return type.size === undefined ? readStrings : fixedStringReader(type.size);
     case 'bson':
+      return bytesReader(type);
     case 'geometry':
     case 'geography':
-      return bytesReader(type);
+      return options.geo && options.geo !== 'wkb' ? geometries().geometryReader(options.geo) : bytesReader(type);
     case 'uuid':
     case 'time':
       return textFormReader(type);
@@ -63,8 +66,9 @@ export function valueReader(type: Type, options: ValueOptions = {}, kept = false
         key.kind === 'string' || key.kind === 'enum' || (key.kind === 'bytes' && options.binary === 'string');
       return mapReader(childTypes(type.element).map(readerOf), isText);
     }
-    case 'struct':
     case 'variant':
+      return variants().variantReader(type, options);
+    case 'struct':
       return structReader(
         type.fields.map((field) => field.name),
         childTypes(type).map(readerOf),

@@ -25,10 +25,12 @@ export const readNumbers: ValueReader = (vector, start, end) => {
 
 export const readFloat16s: ValueReader = /* @__PURE__ */ mapped(readNumbers, fromFloat16);
 
-export const readSafeIntegers: ValueReader = /* @__PURE__ */ mapped(readNumbers, (value: bigint, slot) => {
+export function safeInteger(value: bigint, slot?: number): number {
   const number = Number(value);
   if (Number.isSafeInteger(number)) return number;
   throw new InlayError('invalid-value', `${value} is too large to be exact as a number; read it as a bigint`, {
-    row: slot + 1,
+    row: slot === undefined ? slot : slot + 1,
   });
-});
+}
+
+export const readSafeIntegers: ValueReader = /* @__PURE__ */ mapped(readNumbers, safeInteger);

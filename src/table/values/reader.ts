@@ -12,6 +12,8 @@ export interface ValueOptions {
   json?: 'string' | 'parse';
   /** For columns of bytes that hold text. */
   binary?: 'bytes' | 'string';
+  /** For geometries and geographies. */
+  geo?: 'wkb' | 'geojson' | 'wkt';
 }
 
 export const VALUE_CHECKS = {
@@ -21,6 +23,7 @@ export const VALUE_CHECKS = {
   timestamps: oneOf('Date', 'bigint'),
   json: oneOf('string', 'parse'),
   binary: oneOf('bytes', 'string'),
+  geo: oneOf('wkb', 'geojson', 'wkt'),
 };
 
 /** The JavaScript values of some slots: a new array, or a view of the vector where that already holds them. */

@@ -37,9 +37,10 @@ export function dayReader(type: Type): ValueReader {
   };
 }
 
-export const readDaysAsDates: ValueReader = /* @__PURE__ */ mapped(readNumbers, (days: number) =>
-  Math.abs(days * MS_PER_DAY) <= MAX_DATE ? new Date(days * MS_PER_DAY) : new Timestamp(BigInt(days) * NANOS_PER_DAY),
-);
+export const dayAsDate = (days: number): Date =>
+  Math.abs(days * MS_PER_DAY) <= MAX_DATE ? new Date(days * MS_PER_DAY) : new Timestamp(BigInt(days) * NANOS_PER_DAY);
+
+export const readDaysAsDates: ValueReader = /* @__PURE__ */ mapped(readNumbers, dayAsDate);
 
 function int96At(view: DataView, slot: number): bigint {
   return (

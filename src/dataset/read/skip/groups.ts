@@ -11,6 +11,7 @@ import type { FileRequest } from '../filtered/request.js';
 import { selectionOf } from '../filtered/stretches.js';
 import { GroupReader } from '../group.js';
 import { bloomRulesOut, fewKeys, isHashable } from './bloom.js';
+import { boxAnswers } from './boxes.js';
 import { dictionaryRulesOut, hasUsefulDictionary } from './dictionary.js';
 import { type Answer, judge, type Probe, probesOf, type Summary, withAnswers } from './judge.js';
 import { judgePages, type PageSummary, pageSummaries, type RowVerdict, rowsUpTo } from './pages.js';
@@ -42,7 +43,8 @@ export class GroupVerdict implements RowVerdict {
     this.settle(request.predicate, 'filter');
     if (!request.skipping || !this.isOpen) return;
     const answers = this.probes().map((probe) => [probe.test, judge(probe, this.summaryOf(probe.leaf))] as const);
-    this.settle(withAnswers(this.residual, new Map(answers)), 'statistics');
+    const boxes = boxAnswers(this.residual, group, (leaf) => this.summaryOf(leaf));
+    this.settle(withAnswers(this.residual, new Map([...answers, ...boxes])), 'statistics');
   }
 
   get isOpen(): boolean {

@@ -1,0 +1,16 @@
+// Variants. All of this is reached through ../optional.ts.
+import type { StructType } from '../../schema/types.js';
+import { buildVector } from '../builders/index.js';
+import type { Vector } from '../vector.js';
+import { variantReader } from './read.js';
+
+export { VariantBuilder } from './build.js';
+export { variantJsonReader, variantOfJson } from './json.js';
+export { variantReader };
+
+/** Stores the same values in the columns of another shredding. Each keeps its type. */
+export function reshredder(from: StructType, to: StructType): (vector: Vector) => Vector {
+  const read = variantReader(from, 'exact');
+  // Nulls pass, as they may lie below a null parent.
+  return (vector) => buildVector({ ...to, nullable: true }, read(vector, 0, vector.length) as unknown[]);
+}
