@@ -31,7 +31,8 @@ function typeMaker({ below, times, bytes, pick }) {
     ['json', () => pick([JSON.stringify(text()), '{"a": [1.10, null]}', '-1', '[]', 'true'])],
     ['uuid', () => bytes(16)],
     ['bytes(3)', () => bytes(3)],
-    ...['bytes', 'bson', 'geometry'].map((name) => [name, () => bytes(below(6))]),
+    ...['bytes', 'bson'].map((name) => [name, () => bytes(below(6))]),
+    ['geometry', () => Uint8Array.of(1, 1, 0, 0, 0, ...bytes(16))],
     ['date', () => new Date((below(2e8) - 1e8) * 86_400_000)],
     ...['ms', 'us', 'ns'].flatMap((unit, i) => [
       [`time(${unit})`, () => clock(3 * i + 3)],
