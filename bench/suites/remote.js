@@ -27,7 +27,8 @@ async function hyparquetCalls() {
       const metadata = await parquetMetadataAsync(await asyncBufferFromUrl({ url }));
       return parquetSchema(metadata).children.map((child) => child.element.name);
     },
-    lookup: ({ url, id }) => read(url, { filter: { id: { $eq: BigInt(id) } }, usePageIndex: true, useOffsetIndex: true }),
+    lookup: ({ url, id }) =>
+      read(url, { filter: { id: { $eq: BigInt(id) } }, usePageIndex: true, useOffsetIndex: true }),
     files: async ({ urls }) => (await Promise.all(urls.map((url) => read(url)))).flat(),
   };
 }
@@ -60,7 +61,12 @@ const lookup = (name, title, isRewritten) => ({
   shapes: ['sorted'],
   async input(shape, context) {
     const id = Math.floor(SHAPES[shape].rows * context.scale * ((context.seed * 0.618034) % 1));
-    return served({ ...(await fileInput(shape, context, { where: `id = ${id}` })), id }, 'lookup', context, isRewritten);
+    return served(
+      { ...(await fileInput(shape, context, { where: `id = ${id}` })), id },
+      'lookup',
+      context,
+      isRewritten,
+    );
   },
   contenders: contendersOf('lookup'),
   targets: [{ ratio: 2 }],
@@ -71,7 +77,10 @@ export default {
   method: `A server on loopback adds ${LATENCY} ms to each request. Every call starts from the URL alone.`,
   versions: () => versions(['hyparquet']),
   async setUp({ onEnd, folder }) {
-    server = await (await import('../../test/support/http-server.js')).startHttpServer({ root: folder, latency: LATENCY });
+    server = await (await import('../../test/support/http-server.js')).startHttpServer({
+      root: folder,
+      latency: LATENCY,
+    });
     onEnd(() => server.close());
   },
   jobs: [
@@ -102,6 +111,8 @@ export default {
   checks: (find) =>
     Object.entries(MOST_REQUESTS).flatMap(([job, most]) => {
       const requests = find(job, 'sorted')?.input.requests;
-      return requests ? { text: `Requests for ${job}: ${requests} (target: at most ${most})`, met: requests <= most } : [];
+      return requests
+        ? { text: `Requests for ${job}: ${requests} (target: at most ${most})`, met: requests <= most }
+        : [];
     }),
 };

@@ -8,6 +8,24 @@ import { concatBytes } from '../../table/reshape.js';
 /** Ranges are not joined past this, so that several requests can run at once. */
 const LONGEST_REQUEST = 16 * 2 ** 20;
 
+/** A lookup takes this many after the one for the footer. They run at once, so fewer would be no quicker. */
+const FEW_REQUESTS = 3;
+/** Wider gaps than this are read only to come down to a few requests: among many, it saves no round trip. */
+const NARROW_GAP = 2 ** 18;
+
+const sizeOf = (ranges: readonly Range[]): number => ranges.reduce((total, [start, end]) => total + end - start, 0);
+
+/** The ranges to ask for. `gap` is the source's, and `few` what is left of the few requests. */
+function requestsFor(asked: readonly Range[], gap: number, few: number): Range[] {
+  const near = mergeRanges(asked, Math.min(gap, NARROW_GAP), LONGEST_REQUEST);
+  if (gap <= NARROW_GAP || few < 1 || near.length <= few || sizeOf(near) > gap) return near;
+  const gapBefore = (index: number): number => near[index][0] - near[index - 1][1];
+  const widest = [...near.keys()].slice(1).sort((a, b) => gapBefore(b) - gapBefore(a));
+  const cuts = [0, ...widest.slice(0, few - 1).sort((a, b) => a - b), near.length];
+  const joined = cuts.slice(1).map((end, i): Range => [near[cuts[i]][0], near[end - 1][1]]);
+  return sizeOf(joined) - sizeOf(near) <= gap ? joined : near;
+}
+
 interface Request {
   range: Range;
   segment: Promise<Segment>;
@@ -23,6 +41,8 @@ export class Fetcher {
     private readonly source: Source,
     readonly tail: Segment,
     readonly signal?: AbortSignal,
+    /** The requests so far, after the first for the footer. */
+    private sent = 0,
   ) {}
 
   /** The range's bytes, in order. */
@@ -54,7 +74,8 @@ export class Fetcher {
   private async send(): Promise<Request[]> {
     // A local file has no latency to save, and a turn of a busy event loop can be long.
     await (this.source.descriptor ? undefined : nextTurn());
-    const ranges = mergeRanges(this.asked, this.source.gap, LONGEST_REQUEST);
+    const ranges = requestsFor(this.asked, this.source.gap, FEW_REQUESTS - this.sent);
+    this.sent += ranges.length;
     this.asked = [];
     this.requests = undefined;
     this.throwIfStopped();

@@ -208,6 +208,7 @@ export class ParquetFile {
 
   /** For one scan. */
   fetcher(signal: AbortSignal | undefined): Fetcher {
-    return new Fetcher(this.source, this.trailer.tail, signal);
+    const { tail, footerStart } = this.trailer;
+    return new Fetcher(this.source, tail, signal, Number(footerStart < tail.offset));
   }
 }

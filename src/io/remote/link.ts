@@ -2,11 +2,14 @@
 import { waitingTime } from '#host/io/remote';
 
 /** Below this many milliseconds, another request costs too little to be worth any bytes that were not asked for. */
-const LEAST_LATENCY = 15;
+const LEAST_LATENCY = 25;
 const LEAST_GAP = 2 ** 12;
 const MOST_GAP = 2 ** 25;
 /** Bytes in a millisecond. A short reply cannot tell a fast link from an endless one. */
 const MOST_BANDWIDTH = 2 ** 19;
+
+/** Milliseconds that a busy machine adds to any wait. */
+const JITTER = 4;
 
 /** One server, as one store has seen it. */
 export class Link {
@@ -32,7 +35,7 @@ export class Link {
   async timeBody(body: Promise<Uint8Array>): Promise<Uint8Array> {
     const start = waitingTime();
     const result = await body;
-    this.transferTime += waitingTime() - start;
+    this.transferTime += Math.max(0, waitingTime() - start - JITTER);
     this.bytes += result.length;
     return result;
   }
