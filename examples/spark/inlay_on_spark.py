@@ -26,9 +26,10 @@ def run(inlay, *arguments):
 
 def write_parts(spark, inlay, commands, output):
     """A part appears only when it is whole and always under the same name, so Spark may run a task again."""
+    if subprocess.run([*inlay, "count", output], capture_output=True).returncode == 0:
+        raise FileExistsError(f"{output} already holds data, which would join the new parts")
     if "://" not in output:
-        # Parts left by an earlier run would join the new ones.
-        os.makedirs(output)
+        os.makedirs(output, exist_ok=True)
     threads = spark.conf.get("spark.task.cpus", "1")
     tasks = [
         [*inlay, *command, "--jobs", threads, "--quiet", "-o", f"{output.rstrip('/')}/part-{index:05}.parquet"]

@@ -142,7 +142,9 @@ export class Dataset<Defaults = object> {
     this.#checkOpen();
     const options = readOptions(given, this.#defaults);
     const { splitsOf } = await import('./files/splits.js');
-    return splitsOf(await this.#contents.asSet(options), this.#typeOf(options), options, splitSize);
+    // A column that is not there is an error here, not on every machine of a cluster.
+    this.#typeOf(options);
+    return splitsOf(await this.#contents.asSet(options), options, splitSize);
   }
 
   /** @internal The files, and the options that they were opened with. */

@@ -11,6 +11,11 @@ import { folderOf, fresh, ids, range, typesOf } from './support.js';
 
 const one = (id) => [{ id }];
 
+async function withDamagedPage(bytes) {
+  const { offset } = (await readMetadata(bytes)).rowGroups[0].columns[0];
+  return Buffer.from(bytes).fill(255, offset, offset + 8);
+}
+
 test('a folder gives its Parquet files, whatever they are called, and nothing else', async () => {
   const bytes = await toBytes(one(99));
   const folder = await folderOf({
@@ -258,7 +263,7 @@ test('hundreds of files need few descriptors, and every way of ending frees them
 }, async () => {
   const large = await toBytes(range(12_000, (i) => ({ id: i, noise: Math.sin(i) })));
   const folder = await folderOf(Object.fromEntries(range(300, (i) => [`f${i}.parquet`, large])));
-  const damaged = Buffer.from(large).fill(255, 4, 60);
+  const damaged = await withDamagedPage(large);
   const bad = await folderOf(Object.fromEntries(range(40, (i) => [`f${i}.parquet`, damaged])));
   const script = `
     import assert from 'node:assert/strict';
@@ -297,6 +302,24 @@ test('hundreds of files need few descriptors, and every way of ending frees them
   ];
   const { status, stderr } = spawnSync('sh', args, { encoding: 'utf8' });
   assert.equal(status, 0, stderr);
+});
+
+test('among small files that are decoded together, an error names the right file and row', async () => {
+  const big = (id) => [{ id: 1n }, { id }];
+  const folder = await folderOf({ a: big(2n), b: big(2n ** 60n), c: big(3n) });
+  const place = { file: join(folder, 'b'), column: 'id', row: 2 };
+  await assert.rejects(readRows(folder, { int64: 'number' }), place);
+  const table = await readTable(folder, { int64: 'number' });
+  assert.throws(
+    () =>
+      table
+        .slice(1)
+        .filter({ id: { gt: 1 } })
+        .toRows(),
+    place,
+  );
+  writeFileSync(join(folder, 'c'), await withDamagedPage(readFileSync(join(folder, 'c'))));
+  await assert.rejects(readTable(folder), { code: 'corrupt-data', file: join(folder, 'c') });
 });
 
 test('a file that changes after the dataset is opened is an error', async () => {

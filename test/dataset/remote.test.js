@@ -124,7 +124,7 @@ test('folders and globs over FTP', async (t) => {
 });
 
 test('datasets on S3: paged listings, globs, modes and commands', async (t) => {
-  const server = await serving(t, startS3Server, { pageSize: 5 });
+  const server = await serving(t, startS3Server, { pageSize: 5, objects: { d: Buffer.of() } });
   const { storage } = server;
   const options = { partitionBy: 'k', storage };
   await write('s3://bucket/d', keyed, options);

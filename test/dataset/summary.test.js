@@ -96,6 +96,12 @@ test('files that differ get only a common schema', async () => {
     [before, 2, false],
   );
   await assert.rejects(summarize(await folderOf({ a: [{ id: 1 }], b: [{ id: 'x' }] })), { code: 'invalid-schema' });
+  const stored = await folderOf({ 'k=1/f': [{ id: 1, k: 1 }], 'k=2/f': [{ id: 2 }] });
+  await summarize(stored);
+  assert.deepEqual(await readRows(stored), [
+    { id: 1, k: 1 },
+    { id: 2, k: 2 },
+  ]);
   await assert.rejects(summarize(fresh()), /no folder of Parquet files/);
 });
 

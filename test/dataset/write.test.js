@@ -99,6 +99,18 @@ test('nothing shows until all is whole, and a failure leaves what was there', as
   assert.deepEqual(await readRows(folder), keyed([1, 'a']));
 });
 
+test('a recorded type gives way to a folder that it would change', async () => {
+  const folder = fresh();
+  await write(folder, keyed([1, 7]), { partitionBy });
+  await folderOf({ 'k=007/f': [{ id: 2 }] }, folder);
+  assert.deepEqual(byId(await readRows(folder)), keyed([1, '7'], [2, '007']));
+  const unique = Table.fromColumns({
+    k: Int32Array.from({ length: 200_001 }, (_, i) => i),
+    id: new Int8Array(200_001),
+  });
+  await assert.rejects(write(fresh(), unique, { partitionBy }), { code: 'limit' });
+});
+
 test('a dataset can be overwritten with its own rows', async () => {
   const folder = fresh();
   await write(folder, keyed([1, 'a'], [2, 'a'], [3, 'b']), { partitionBy });

@@ -11,7 +11,7 @@ import { startMinio, startPyftpdlib } from './storage-servers.js';
 const keyed = AWKWARD_KEYS.map((k, id) => ({ id, k, n: id % 2 }));
 
 test('partitioned datasets go both ways with pandas', async () => {
-  // pyarrow takes this for null however it is escaped, and cannot join a null key to pandas's categories.
+  // pyarrow takes this for null however it is escaped.
   const rows = keyed.filter(({ k }) => k !== '__HIVE_DEFAULT_PARTITION__');
   const [ours, theirs] = [fresh(), fresh()];
   await write(ours, rows, { partitionBy: ['n', 'k'] });

@@ -41,7 +41,8 @@ export async function explainEach<T>(
         groups: [],
       };
     }
-    const file = (isSkipped && member.summarized) || (await member.open(options.signal));
+    const needsOnlyFooter = isSkipped || (visit.residual === true && type.fields.length === 0);
+    const file = (needsOnlyFooter && member.summarized) || (await member.open(options.signal));
     const request = visit.requestFor(file, bind(file).columns, quota);
     return member.use(() => explainFile(fileScanOf(file, options, scheduler), request));
   }

@@ -2,7 +2,7 @@
 import { InlayError } from '../../errors.js';
 import { type FileInput, sourceOf } from '../../io/sources.js';
 import type { Entry, Store } from '../../io/store.js';
-import { NOT_PARQUET, type ParquetFile } from '../read/file.js';
+import { EMPTY_FILE, NOT_PARQUET, type ParquetFile } from '../read/file.js';
 import { mapConcurrently } from './concurrent.js';
 import { foldersOf, keyedEnd } from './hive.js';
 import { type Folder, listDataset, listGlob } from './listing.js';
@@ -64,7 +64,9 @@ export class Finder {
     const { name } = store.open(location);
     // A web server may answer for a folder with a page.
     const isPage = !store.list && name.endsWith('/');
-    if (!isPage && !(store.list && mayBeFolder(failure))) throw failure;
+    // Some tools mark a folder in an object store with an empty object of its name.
+    const isMarker = (failure as InlayError).reason === EMPTY_FILE;
+    if (!isPage && !(store.list && (isMarker || mayBeFolder(failure)))) throw failure;
     const members = await this.listed(store, location, true).catch((error) => {
       throw causeOf(error).status === 403 && !name.endsWith('/') ? failure : error;
     });
@@ -133,6 +135,7 @@ export class Finder {
           if (!summarized.has(entry.path)) throw error;
           // Its schema is known, so its damage is an error only for a read that needs its rows.
           summary!.describe(member, entry.path, false);
+          member.failure = error;
         }
       }
       return member;

@@ -4,9 +4,9 @@ import { printRequired } from '../../schema/print.js';
 import { type StructType, structOf, type Type } from '../../schema/types.js';
 import { show } from '../../show.js';
 import type { Vector } from '../../table/vector.js';
-import { carriedKeyValues, KEYS_ENTRY } from '../read/file.js';
+import { carriedKeyValues } from '../read/file.js';
 import { partitionOf } from './hive.js';
-import { fits, guessedType, type KeyField, keyVector, recordedKeys } from './keys.js';
+import { fits, guessedType, type KeyField, keyVector } from './keys.js';
 import type { Member } from './member.js';
 import { orNull, uniteTypes, widerType } from './widen.js';
 
@@ -48,6 +48,10 @@ function recordOf(name: string, records: readonly KeyField[]): KeyField | undefi
   return type && { ...first, type };
 }
 
+/** A folder that another writer added may hold 007, which is not 7. */
+const holds = (type: Type, texts: readonly string[]): boolean =>
+  fits(type, texts) && (type.kind !== 'int' || texts.every((text) => text === String(BigInt(text))));
+
 function misfitKey(name: string, type: Type, members: readonly Member[], source: string): InlayError {
   const textOf = (member: Member): string[] => [member.partition.get(name) ?? []].flat();
   const member = members.find((other) => !fits(type, textOf(other)))!;
@@ -65,8 +69,8 @@ export function layOut(members: readonly Member[], given: StructType | undefined
   const keys = [...new Set(members.flatMap(({ partition }) => [...partition.keys()]))];
   const types = typesOf(members);
   const fields: KeyField[] = [...(given ?? uniteTypes(types)).fields];
-  const allKeyValues = [...new Set(members.flatMap(({ keyValues }) => (keyValues ? [keyValues] : [])))];
-  const records = keys.length === 0 ? [] : recordsIn(allKeyValues);
+  const allKeyValues = members.map(({ keyValues = {} }) => keyValues);
+  const records = [...new Set(members.flatMap(({ recorded }) => recorded))];
   const added: KeyField[] = [];
   const constants = new Map(members.map((member) => [member, new Map<string, Vector>()]));
   for (const name of keys) {
@@ -77,7 +81,7 @@ export function layOut(members: readonly Member[], given: StructType | undefined
     let field = fields.find((other) => other.name === name);
     if (!field) {
       const record = recordOf(name, records);
-      field = record && fits(record.type, values) ? record : { name, type: guessedType(values) };
+      field = record && holds(record.type, values) ? record : { name, type: guessedType(values) };
       added.push((field = texts.has(null) ? { ...field, type: orNull(field.type) } : field));
     } else if (values.length > 0 && !fits(field.type, values)) {
       throw misfitKey(name, field.type, takers, given ? 'the schema' : [...storing.values()][0]);
@@ -92,13 +96,7 @@ export function layOut(members: readonly Member[], given: StructType | undefined
   for (const { place = Infinity, ...field } of added.sort((a, b) => (a.place ?? 1e9) - (b.place ?? 1e9))) {
     fields.splice(given ? Infinity : place, 0, field);
   }
-  // What only some footers were read for need not hold for the rest.
-  const keyValues = members.every((member) => member.keyValues) ? carriedKeyValues(sharedKeyValues(allKeyValues)) : {};
+  const keyValues = carriedKeyValues(sharedKeyValues(allKeyValues));
   for (const member of members) Object.assign(member, { constants: constants.get(member), keyValues: undefined });
   return { type: structOf(fields), keys, keyValues };
-}
-
-function recordsIn(all: readonly Readonly<Record<string, string>>[]): KeyField[] {
-  const distinct = new Map(all.map((keyValues) => [keyValues[KEYS_ENTRY] ?? keyValues.pandas, keyValues]));
-  return [...distinct.values()].flatMap(recordedKeys);
 }

@@ -4,10 +4,11 @@ import type { Address, Source } from '../../io/store.js';
 import type { Limits } from '../../limits.js';
 import type { StructType } from '../../schema/types.js';
 import { breathe } from '../../threads/scheduler.js';
-import { ParquetFile } from '../read/file.js';
+import { KEYS_ENTRY, ParquetFile } from '../read/file.js';
 import { Gate } from './concurrent.js';
 import type { Constants } from './conform.js';
-import type { Partition } from './hive.js';
+import { type Partition, partitionOf } from './hive.js';
+import { type KeyField, recordedKeys } from './keys.js';
 import { cachingParser } from './schema-cache.js';
 
 export const MOST_DESCRIPTORS = 16;
@@ -21,11 +22,21 @@ export class Commons {
   readonly descriptors = new Gate(MOST_DESCRIPTORS);
   readonly parse = cachingParser();
   room = KEPT_BYTES;
+  /** Those of the first file to be surveyed. */
+  keyValues: Readonly<Record<string, string>> | undefined;
+  private lastRecord: { text?: string; keys: KeyField[] } = { keys: [] };
 
   constructor(
     readonly limits: Limits,
     readonly checksums?: boolean,
   ) {}
+
+  /** Neighbouring files mostly say the same. */
+  recordedKeys(keyValues: Readonly<Record<string, string>>): KeyField[] {
+    const text = keyValues[KEYS_ENTRY] ?? keyValues.pandas;
+    if (text !== this.lastRecord.text) this.lastRecord = { text, keys: recordedKeys(keyValues) };
+    return this.lastRecord.keys;
+  }
 }
 
 /** What is worth keeping of every footer. */
@@ -49,7 +60,11 @@ export class Member {
   declared: StructType | undefined;
   /** Its row groups as a summary file gives them. */
   summarized: ParquetFile | undefined;
-  /** Until the dataset has taken note of them. */
+  /** What its writer recorded of its keys. */
+  recorded: KeyField[] = [];
+  /** Why its footer could not be read, where that did not stop the dataset from opening. */
+  failure: unknown;
+  /** Those that it shares with the first file, until the dataset has taken note of them. */
   keyValues: Readonly<Record<string, string>> | undefined;
   private kept: ParquetFile | undefined;
   private users = 0;
@@ -102,6 +117,7 @@ export class Member {
 
   async open(signal: AbortSignal | undefined): Promise<ParquetFile> {
     if (this.kept) return this.kept;
+    if (this.failure) throw this.failure;
     const { commons, address } = this;
     const file = await this.use(async () => {
       await breathe();
@@ -128,7 +144,15 @@ export class Member {
 
   /** Reads the footer for the dataset's schema. */
   async survey(signal: AbortSignal | undefined): Promise<void> {
-    this.keyValues = (await this.open(signal)).keyValues;
+    this.note((await this.open(signal)).keyValues);
+  }
+
+  /** Keeps no text of its own, since some writers put kilobytes into every file. */
+  note(keyValues: Readonly<Record<string, string>>): void {
+    const first = (this.commons.keyValues ??= keyValues);
+    this.keyValues = Object.fromEntries(Object.entries(first).filter(([key, value]) => keyValues[key] === value));
+    const keys = partitionOf(this.folders);
+    if (keys.size > 0) this.recorded = this.commons.recordedKeys(keyValues).filter(({ name }) => keys.has(name));
   }
 
   forget(): void {

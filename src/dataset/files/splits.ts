@@ -5,7 +5,7 @@ import type { Store } from '../../io/store.js';
 import { anArray, anObject, aString, optionsOf, wholeNumber } from '../../options.js';
 import { printSchema } from '../../schema/print.js';
 import { resolveSchema } from '../../schema/schema.js';
-import type { StructType } from '../../schema/types.js';
+import { structOf } from '../../schema/types.js';
 import { Timestamp } from '../../table/timestamp.js';
 import { isSplit, type Split } from '../input.js';
 import { READ_CHECKS, type ReadOptions } from '../options.js';
@@ -67,7 +67,7 @@ function unpacked(value: unknown): unknown {
   }
 }
 
-export async function splitsOf(set: FileSet, type: StructType, options: ReadOptions, size?: number): Promise<Split[]> {
+export async function splitsOf(set: FileSet, options: ReadOptions, size?: number): Promise<Split[]> {
   const { schema, where, offset, limit } = options;
   if (size !== undefined) wholeNumber(1)(size, 'splitSize');
   if (offset !== undefined || limit !== undefined) {
@@ -80,7 +80,7 @@ export async function splitsOf(set: FileSet, type: StructType, options: ReadOpti
     ...(filters.length > 0 && { filters: filters.map(packed) }),
   };
   const whole = printSchema(set.type);
-  const found = await explainEach(set, type, options, ({ groups }, { member }) => {
+  const found = await explainEach(set, structOf([]), options, ({ groups }, { member }) => {
     if (!member.address) {
       throw new InlayError('invalid-option', 'only a file with a path or URL can be split', { file: member.name });
     }

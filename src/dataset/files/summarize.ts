@@ -108,11 +108,14 @@ export async function summarize(folder: string | URL, options: SummarizeOptions)
   const members = files.map(({ member }) => member);
   const { type, keys, keyValues } = layOut(members, undefined);
   const isUniform = files.every(({ shape }) => shape === files[0].shape);
-  const stamps = files.map(({ entry }): Stamp => [entry.path, entry.size, entry.version ?? '']);
+  const stored = uniteTypes(typesOf(members));
+  // Only its own footer tells whether a file stores a key that some do.
+  const vouched = isUniform || !stored.fields.some(({ name }) => keys.includes(name)) ? files : [];
+  const stamps = vouched.map(({ entry }): Stamp => [entry.path, entry.size, entry.version ?? '']);
   const entriesOf = { ...keyValues, ...keysEntry(type, keys), [FILES_ENTRY]: JSON.stringify(stamps) };
   const common: FileMetaData = {
     version: model.meta.version,
-    schema: isUniform ? model.meta.schema : toElements(uniteTypes(typesOf(members))),
+    schema: isUniform ? model.meta.schema : toElements(stored),
     numRows: 0,
     rowGroups: [],
     keyValues: Object.entries(entriesOf).map(([key, value]) => ({ key, value: utf8.encode(value) })),

@@ -77,7 +77,7 @@ export class Summary {
   /** Gives the member its schema, and its row groups if the summary holds those. */
   describe(member: Member, path: string, hasGroups: boolean): void {
     const { file } = this;
-    member.keyValues = this.keyValues;
+    member.note(this.keyValues);
     member.declared = file.schema.type;
     if (!hasGroups) return;
     const meta = { ...file.meta, rowGroups: this.groups.get(path) ?? [] };

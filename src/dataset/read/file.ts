@@ -30,6 +30,7 @@ export interface Footer {
   schema: FileSchema;
 }
 
+export const EMPTY_FILE = 'the file is empty';
 export const NOT_PARQUET = 'it is not a Parquet file';
 /** Inlay's key-value entries for a dataset's partition keys, and for the files that a summary describes. */
 export const KEYS_ENTRY = 'inlay.partitions';
@@ -71,7 +72,7 @@ async function notParquet(fetcher: Fetcher, size: number): Promise<InlayError> {
       'the file has no footer: it was cut short, or is still being written; `inlay recover` saves what is intact',
     );
   }
-  return new InlayError('invalid-file', size === 0 ? 'the file is empty' : NOT_PARQUET);
+  return new InlayError('invalid-file', size === 0 ? EMPTY_FILE : NOT_PARQUET);
 }
 
 function inFooter(cause: unknown, source: Source): InlayError {

@@ -15,7 +15,8 @@ import type { WriteOptions } from './options.js';
 
 interface NewFile {
   path: string;
-  sink: Sink;
+  /** Until it is committed: it may hold on to bytes. */
+  sink?: Sink;
   isShown: boolean;
 }
 
@@ -117,7 +118,8 @@ export class DatasetFolder {
   private async show(file: NewFile): Promise<void> {
     // A commit that fails, or is given up, may still have reached the store.
     file.isShown = true;
-    await file.sink.commit();
+    await file.sink!.commit();
+    file.sink = undefined;
   }
 
   /** Shows the new files, then removes those that they replace. `written` holds the values of `keys` in them. */
@@ -142,7 +144,7 @@ export class DatasetFolder {
     this.isAborted = true;
     await Promise.allSettled(this.creating);
     const { store, folder, files } = this;
-    await Promise.all(files.map(({ sink }) => sink.abort()));
+    await Promise.all(files.map(({ sink }) => sink?.abort()));
     const shown = files.filter(({ isShown }) => isShown).map(({ path }) => store.join(folder.location, path));
     await store.remove!(shown).catch(() => {});
     await this.prune(files);

@@ -9,11 +9,15 @@ import { valueReader } from '../../table/values/index.js';
 import { isValid, makeVector, type Vector } from '../../table/vector.js';
 import { canBeKey, keyText } from '../files/keys.js';
 
+/** Past this, a key is most likely the wrong column. */
+const MOST_PARTITIONS = 200_000;
+
 /** The values of the first few keys, and the combinations that go on from them. */
 class Branch {
   readonly next = new Map<unknown, Branch>();
   /** Of a whole combination: its rows in the batch at hand, then where the next of them goes. */
   count = 0;
+  isCounted = false;
 
   constructor(readonly texts: (string | null)[]) {}
 }
@@ -38,6 +42,7 @@ export class Partitioner {
   private readonly keyPlaces: number[];
   private readonly storedPlaces: number[];
   private readonly root = new Branch([]);
+  private partitions = 0;
 
   constructor(
     private readonly type: StructType,
@@ -75,6 +80,10 @@ export class Partitioner {
     }
     const starts = [0];
     for (const branch of found) {
+      if (!branch.isCounted && ++this.partitions > MOST_PARTITIONS) {
+        throw new InlayError('limit', `partitionBy makes over ${MOST_PARTITIONS} partitions; name coarser columns`);
+      }
+      branch.isCounted = true;
       starts.push(starts.at(-1)! + branch.count);
       branch.count = starts.at(-2)!;
     }
