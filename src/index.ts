@@ -30,6 +30,7 @@ export type { Where, WhereObject } from './filter/where.js';
 export type { CustomSource } from './io/sources.js';
 export type { Credentials, StorageOptions } from './io/store.js';
 export type { Limits } from './limits.js';
+export * from './repair/index.js';
 export type { InputRow, Row } from './schema/row-type.js';
 export { Schema, type SchemaField, type SchemaInput, type SchemaObject, type TypeInput } from './schema/schema.js';
 export { Column } from './table/column.js';

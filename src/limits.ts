@@ -12,6 +12,10 @@ export interface Limits {
   pageSize: number;
   /** Values in a page, nulls included. */
   pageValues: number;
+  /** Values for each stored byte of a column chunk, and rows for each byte of a file. A wide value counts for several. */
+  valuesPerByte: number;
+  /** Bytes of a Table that is read whole. By default, what the machine or container has. */
+  memory: number;
 }
 
 export const DEFAULT_LIMITS: Limits = {
@@ -20,9 +24,23 @@ export const DEFAULT_LIMITS: Limits = {
   columns: 200_000,
   pageSize: 2 ** 31 - 1,
   pageValues: 2 ** 28,
+  valuesPerByte: 2 ** 22,
+  memory: Infinity,
 };
 
 export function checkLimit(limits: Limits, name: keyof Limits, claimed: number, what: string): void {
   if (claimed <= limits[name]) return;
   throw new InlayError('limit', `${what} is ${claimed}, past the limit of ${limits[name]} (limits.${name})`);
+}
+
+/** A value counts once for each of these in its width. */
+const VALUE_BYTES = 16;
+
+/** Run lengths let a few bytes stand for any number of values, and a null takes as much memory as a value. */
+export function checkClaims(limits: Limits, values: number, width: number, storedBytes: number): void {
+  const perByte = Math.floor((values * Math.max(Math.ceil(width / VALUE_BYTES), 1)) / storedBytes);
+  if (perByte <= limits.valuesPerByte) return;
+  const what = width > VALUE_BYTES ? `values of ${width} bytes` : 'values';
+  const reason = `${storedBytes} bytes claim ${values} ${what}, past the limit of ${limits.valuesPerByte} a byte`;
+  throw new InlayError('limit', `${reason} (limits.valuesPerByte)`);
 }

@@ -5,9 +5,11 @@ import { count } from './commands/count.js';
 import { generate } from './commands/generate.js';
 import { head } from './commands/head.js';
 import { meta } from './commands/meta.js';
+import { recover } from './commands/recover.js';
 import { schema } from './commands/schema.js';
 import { splits } from './commands/splits.js';
 import { summarize } from './commands/summarize.js';
+import { verify } from './commands/verify.js';
 import { runProgram } from './program.js';
 
 // biome-ignore format: one line for each command, in the order of the help
@@ -21,4 +23,6 @@ await runProgram([
   generate,
   summarize,
   splits,
+  verify,
+  recover,
 ]);

@@ -1,16 +1,17 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { InlayError, throwIfAborted } from '../errors.js';
+import { InlayError, located, throwIfAborted } from '../errors.js';
 import { narrowed, resolvePath } from '../schema/paths.js';
 import type { RowOf } from '../schema/row-type.js';
 import { resolveSchema, Schema } from '../schema/schema.js';
 import type { StructType } from '../schema/types.js';
+import { checkRoomForRows, TableWatch } from '../table/room.js';
 import { type Batch, RowMaker } from '../table/rows.js';
 import { Table } from '../table/table.js';
 import type { Contents } from './contents.js';
 import { expectedType, withoutStrayNulls } from './expected.js';
 import type { FileSet } from './files/file-set.js';
 import type { Split } from './input.js';
-import { type Given, type ReadOptions, readOptions, type SplitOptions } from './options.js';
+import { type Given, limitsOf, type ReadOptions, readOptions, type SplitOptions } from './options.js';
 import type { Explanation } from './read/filtered/explain.js';
 import { collectRows, RowStream } from './read/row-stream.js';
 import { type Pace, STREAMING, WHOLE } from './read/scan.js';
@@ -68,6 +69,16 @@ export class Dataset<Defaults = object> {
     if (this.#isClosed) throw new InlayError('io', 'the dataset is closed', { file: this.#contents.name });
   }
 
+  /** Runs a check of a read's size before it starts, where the footer tells that. */
+  #ifCounted(options: ReadOptions, check: (type: StructType, rows: number) => void): void {
+    const rows = this.#contents.knownCount?.(options);
+    try {
+      if (rows !== undefined) check(this.#typeOf(options), rows);
+    } catch (error) {
+      throw (error as InlayError).code === 'limit' ? located(error, { file: this.#contents.name }) : error;
+    }
+  }
+
   #tableOf<Row>(batches: Batch[], options: ReadOptions, type: StructType): Table<Row> {
     return new Table(type, batches, { values: options, keyValues: this.#contents.keyValues });
   }
@@ -82,6 +93,7 @@ export class Dataset<Defaults = object> {
   /** @internal */
   allRows(): Promise<RowOf<Defaults>[]> {
     const options = this.#defaults;
+    this.#ifCounted(options, (type, rows) => checkRoomForRows(type, rows, options));
     const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, true);
     return collectRows(this.#scan(options, STREAMING), maker, options.signal);
   }
@@ -116,7 +128,12 @@ export class Dataset<Defaults = object> {
   async table<const O extends ReadOptions = object>(given?: Given<O>): Promise<Table<RowWith<Defaults, O>>> {
     const options = readOptions(given, this.#defaults);
     const batches: Batch[] = [];
-    for await (const batch of this.#scan(options, WHOLE)) batches.push(batch);
+    const memory = new TableWatch(limitsOf(options));
+    this.#ifCounted(options, (type, rows) => memory.expect(type, rows));
+    for await (const batch of this.#scan(options, WHOLE)) {
+      memory.add(batch.vector);
+      batches.push(batch);
+    }
     return this.#tableOf(batches, options, this.#typeOf(options));
   }
 

@@ -41,7 +41,8 @@ export type PageSeal = 'none' | 'inner' | 'last';
 export function checkPageSeal(header: PageHeader, start: Pointer, size: number, isRequired: boolean): PageSeal {
   if (header.seal?.length === CRC_BYTES) {
     const difference = crc32(start, size - ENDING) ^ heapView.getInt32(start + size - ENDING, true);
-    if (difference === 0 || difference === -1) return difference === 0 ? 'inner' : 'last';
+    const isWhole = heapView.getUint8(start + size - 1) === 0;
+    if (isWhole && (difference === 0 || difference === -1)) return difference === 0 ? 'inner' : 'last';
   } else if (!isRequired) return 'none';
   throw corrupt("the page's header does not match its checksum");
 }

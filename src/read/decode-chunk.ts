@@ -119,6 +119,8 @@ class ChunkDecoder {
       const { numValues, encoding } = contentsOf(found.header, limits);
       const isWanted = isFlat ? selectsAny(selection, row, row + numValues) : numValues > 0;
       if (isFlat && row + numValues > endRow) throw tooManyRows(endRow);
+      // Its levels would be decoded before anything else showed the claim to be false.
+      if (!isFlat && numValues > this.task.entries) throw corrupt('the page has more values than its column');
       const startsRow = entries === 0 || (entries === undefined && offset === start.offset);
       const nextRow = row + (isWanted ? this.decodePage(found, encoding, end, startsRow) : numValues);
       if (nextRow > endRow) throw tooManyRows(endRow);

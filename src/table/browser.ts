@@ -2,3 +2,12 @@
 export function requireBeside(_path: string): unknown {
   return undefined;
 }
+
+// A page cannot tell its live objects from garbage, so there only what could never fit is refused.
+export function heapLimit(): number {
+  return (performance as { memory?: { jsHeapSizeLimit: number } }).memory?.jsHeapSizeLimit ?? Infinity;
+}
+
+export const heapUsed = (): number => 0;
+export const heapLive = heapUsed;
+export const machineMemory = (): number => Infinity;

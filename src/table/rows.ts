@@ -2,6 +2,7 @@
 import { located, type Place } from '../errors.js';
 import type { StructType } from '../schema/types.js';
 import { atOuterSlot } from './relocate.js';
+import { HeapWatch } from './room.js';
 import { valueReader } from './values/index.js';
 import { type ObjectMaker, objectMaker, readFields } from './values/nested.js';
 import type { ValueOptions, ValueReader } from './values/reader.js';
@@ -45,8 +46,11 @@ export class RowMaker {
   private readonly names: string[];
   private readonly readers: ValueReader[];
   private readonly makeObjects: ObjectMaker;
+  readonly heap: HeapWatch;
 
-  constructor({ fields }: StructType, options: ValueOptions, kept: boolean) {
+  constructor(type: StructType, options: ValueOptions, kept: boolean) {
+    const { fields } = type;
+    this.heap = new HeapWatch(type, options, kept);
     this.names = fields.map((field) => field.name);
     this.readers = fields.map((field) => valueReader(field.type, options, kept));
     this.makeObjects = objectMaker(this.names, kept);
@@ -65,6 +69,7 @@ export class RowMaker {
     try {
       for (let from = start; from < end; from += this.step) {
         const to = Math.min(from + this.step, end);
+        this.heap.beforeRows(batch.vector, from, to);
         this.makeObjects(
           readFields(this.names, this.readers, batch.vector, from, to),
           to - from,

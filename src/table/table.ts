@@ -16,6 +16,7 @@ import { batchesOfColumns, type ColumnInput } from './from-columns.js';
 import { inferSchema } from './infer.js';
 import { previewTable } from './preview.js';
 import { sliceVector } from './reshape.js';
+import { checkRoomForRows } from './room.js';
 import { type AnyRow, type Batch, partOfBatch, RowIterator, RowMaker } from './rows.js';
 import { asUnited, joinVectors, unitedType } from './unite.js';
 import type { ValueOptions } from './values/reader.js';
@@ -204,6 +205,8 @@ export class Table<Row = AnyRow> {
 
   toRows(): Row[] {
     const maker = new RowMaker(this.type, this.context.values ?? {}, true);
+    checkRoomForRows(this.type, this.numRows, this.context.values ?? {});
+    maker.heap.reserve(this.numRows * 8);
     const rows = new Array<Row>(this.numRows);
     let before = 0;
     for (const batch of this.batches) {

@@ -5,7 +5,7 @@ import { PageType, Physical, usesDictionary } from '../../format/constants.js';
 import { type ColumnChunk, type ColumnMetaData, chunkRange } from '../../format/footer.js';
 import { OffsetIndex, type PageLocation } from '../../format/indexes.js';
 import { decode, type Shape } from '../../format/thrift.js';
-import type { Limits } from '../../limits.js';
+import { checkClaims, type Limits } from '../../limits.js';
 import type { ChunkTask, Cursor, PageRun } from '../../read/chunk-task.js';
 import { convertedWidth } from '../../read/convert.js';
 import { isSoundIndex, selectedRuns } from '../../read/page-runs.js';
@@ -60,6 +60,7 @@ export class ChunkReader {
       this.fileEnd = this.chunk.filePath ? end : scan.file.trailer.footerStart;
       if (start < 4 || start >= Math.min(end, this.fileEnd)) throw corrupt('the column lies outside the file');
       this.range = [start, Math.min(end, this.fileEnd)];
+      checkClaims(scan.limits, Math.max(this.meta.numValues, this.rows), convertedWidth(leaf), this.range[1] - start);
       this.cursors = [{ offset: start, page: 0, row: 0, entries: 0 }];
       this.dictionaryEnd = start;
     } catch (error) {

@@ -7,7 +7,7 @@ import { checkFooterSeal, type FooterSeal } from '../../format/seals.js';
 import { decode } from '../../format/thrift.js';
 import { Truncated } from '../../format/thrift-reader.js';
 import type { Address, Source } from '../../io/store.js';
-import { checkLimit, type Limits } from '../../limits.js';
+import { checkClaims, checkLimit, type Limits } from '../../limits.js';
 import type { Segment } from '../../read/segments.js';
 import type { FileSchema, Leaf } from '../../schema/columns.js';
 import { fromElements } from '../../schema/from-elements.js';
@@ -177,6 +177,9 @@ export class ParquetFile {
       const seal = settings.checksums === false ? undefined : checkFooterSeal(footer);
       const file = new ParquetFile(source, trailer, parse(footer, limits), address);
       file.seal = seal;
+      // A read of no columns takes the footer's word for the rows. A summary's lie in other files.
+      if (file.numRows > trailer.size && !file.meta.rowGroups[0].columns.at(0)?.filePath)
+        checkClaims(limits, file.numRows, 0, trailer.size);
       const spark = file.meta.keyValues?.filter(({ key }) => key.startsWith(SPARK) && !key.endsWith('metadata'));
       const said = spark?.length ? keyValuesOf(spark) : undefined;
       const kinds = said ? legacyKinds(said) : [];

@@ -1,5 +1,6 @@
 // Streams row objects. It is written by hand because a generator costs several promises a row.
 import { throwIfAborted } from '../../errors.js';
+import { LONGEST_ARRAY } from '../../table/room.js';
 import type { Batch, RowMaker } from '../../table/rows.js';
 import { breathe } from '../../threads/scheduler.js';
 
@@ -67,11 +68,17 @@ export async function collectRows<Row>(
   signal: AbortSignal | undefined,
 ): Promise<Row[]> {
   const rows: Row[] = [];
+  let capacity = 0;
   let maker: RowMaker | undefined;
   for await (const batch of batches) {
     maker ??= makerOf();
     const { length } = batch.vector;
     const before = rows.length;
+    // An array that grows is copied, so for a moment there are two.
+    if (before + length > capacity) {
+      capacity = Math.max(before + length, capacity * 1.5 + 16);
+      maker.heap.reserve(capacity > LONGEST_ARRAY ? Infinity : capacity * 8);
+    }
     rows.length += length;
     for (let start = 0; start < length; start += maker.step) {
       if (start > 0) await breathe();

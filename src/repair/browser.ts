@@ -1,0 +1,3 @@
+export function isSameFile(a: string, b: string): boolean {
+  return a === b;
+}

@@ -1,0 +1,94 @@
+// Where a file's row groups and chunks lie, by whatever still says so.
+import { CODEC_NAMES, type CodecName } from '../codec/codec.js';
+import { ChunkReader, type FileScan } from '../dataset/read/chunk.js';
+import type { ParquetFile } from '../dataset/read/file.js';
+import { InlayError } from '../errors.js';
+import type { SortingColumn } from '../format/footer.js';
+import type { PageLocation } from '../format/indexes.js';
+import type { Range } from '../read/segments.js';
+import type { FileSchema, Leaf } from '../schema/columns.js';
+import { Scheduler } from '../threads/scheduler.js';
+import { asDamage, type FileBytes } from './file-bytes.js';
+
+export interface StoredChunk {
+  range: Range;
+  codec: CodecName;
+  /** Values, nulls and empty lists. */
+  entries: number;
+  /** Every page header is known to hold a checksum of itself. */
+  isSealed?: boolean;
+  hasBloomFilter?: boolean;
+  /** From the offset index. */
+  locations?: PageLocation[];
+}
+
+export interface StoredGroup {
+  index: number;
+  firstRow: number;
+  numRows: number;
+  /** The last row may go on in a page that is gone. */
+  hasOpenEnd?: boolean;
+  /** Throws where nothing sound is said of the chunk. */
+  chunk(leaf: Leaf): Promise<StoredChunk> | StoredChunk;
+}
+
+/** Rows of the damaged file, counted from 0 as `slice` does. */
+export interface LostRows {
+  start: number;
+  /** Null where nothing says how many rows there were. */
+  end: number | null;
+  rowGroup?: number;
+  column?: string;
+  page?: number;
+  reason: string;
+}
+
+export interface Layout {
+  basis: 'footer' | 'checkpoints' | 'pages';
+  schema: FileSchema;
+  keyValues: Record<string, string>;
+  sortingColumns?: SortingColumn[];
+  groups: StoredGroup[];
+  /** Rows that belong to none of the groups. */
+  lost: LostRows[];
+}
+
+export function scanOf(file: ParquetFile, { limits, signal }: FileBytes): FileScan {
+  return { file, fetcher: file.fetcher(signal), scheduler: new Scheduler({ jobs: 1 }), checksums: true, limits };
+}
+
+/** A damaged offset index is done without. */
+export async function storedChunk(reader: ChunkReader, file: ParquetFile): Promise<StoredChunk> {
+  const { range, meta, chunk } = reader;
+  if (chunk.filePath) throw new InlayError('unsupported', 'the column lies in another file');
+  return {
+    range,
+    codec: CODEC_NAMES[meta.codec],
+    entries: meta.numValues,
+    isSealed: file.seal?.hasSealedPages,
+    hasBloomFilter: meta.bloomFilterOffset !== undefined,
+    locations: await reader.pages().catch((error: InlayError) => void asDamage(error)),
+  };
+}
+
+export function footerLayout(file: ParquetFile, bytes: FileBytes): Layout {
+  const scan = scanOf(file, bytes);
+  const groups = file.meta.rowGroups.map(({ numRows }, index) => ({
+    index,
+    firstRow: file.groupStarts[index],
+    numRows,
+    chunk: (leaf: Leaf) => storedChunk(new ChunkReader(scan, index, leaf), file),
+  }));
+  // The writer checks an order that it records, and another writer's claim need not pass.
+  const isOrderKnown = file.seal?.hasSealedPages && new Set(file.meta.rowGroups.map(orderOf)).size === 1;
+  return {
+    basis: 'footer',
+    schema: file.schema,
+    keyValues: file.keyValues,
+    sortingColumns: isOrderKnown ? file.meta.rowGroups[0].sortingColumns : undefined,
+    groups: groups.filter((group) => group.numRows > 0),
+    lost: [],
+  };
+}
+
+const orderOf = (group: { sortingColumns?: SortingColumn[] }): string => JSON.stringify(group.sortingColumns);

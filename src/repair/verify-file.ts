@@ -1,0 +1,116 @@
+// Finds every problem of one file.
+import { ChunkReader, type FileScan } from '../dataset/read/chunk.js';
+import { ParquetFile } from '../dataset/read/file.js';
+import { corrupt, InlayError, located, type Place } from '../errors.js';
+import { MARKER } from '../format/checkpoint.js';
+import type { Range } from '../read/segments.js';
+import { type ColumnNode, type Leaf, leavesOf } from '../schema/columns.js';
+import { ClaimChecker } from './claims.js';
+import { asDamage, type FileBytes } from './file-bytes.js';
+import { scanOf, storedChunk } from './layout.js';
+import type { VerifyOptions } from './options.js';
+import type { ChunkSurvey } from './place-rows.js';
+import { rowsOutside, Salvager } from './salvage.js';
+import { surveyChunk } from './survey.js';
+import { Walker } from './walk.js';
+
+export class FileVerifier {
+  readonly problems: InlayError[] = [];
+  rows = 0;
+  pages = 0;
+  private readonly walker: Walker;
+  /** The bytes that chunks take, and where the last part of the group before ends. */
+  private readonly ranges: [Range, Place][] = [];
+  private hasCheckpoints = false;
+  private groupsEnd = 4;
+
+  constructor(private readonly bytes: FileBytes) {
+    this.walker = new Walker(bytes);
+  }
+
+  private report(error: unknown, place: Place = {}): void {
+    this.problems.push(located(asDamage(error), { file: this.bytes.name, ...place }));
+  }
+
+  async run(onProgress: VerifyOptions['onProgress']): Promise<void> {
+    const { bytes } = this;
+    const file = await ParquetFile.open(bytes.source, bytes).catch((error) => this.report(error));
+    if (!file) return;
+    const head = await bytes.read(0, 4 + MARKER.length);
+    if (String.fromCharCode(...head.subarray(0, 4)) !== 'PAR1')
+      this.report(corrupt('the file does not start with PAR1'));
+    // Once another tool has rewritten the footer, the checkpoints need not be of this file's groups.
+    this.hasCheckpoints = file.seal !== undefined && MARKER.filter((byte, i) => head[4 + i] !== byte).length <= 2;
+    if (file.meta.numRows !== file.numRows) {
+      this.report(corrupt(`the footer counts ${file.meta.numRows} rows, and its row groups ${file.numRows}`));
+    }
+    const scan = scanOf(file, bytes);
+    for (const [rowGroup, { numRows, columns }] of file.meta.rowGroups.entries()) {
+      // The chunks of a summary lie in other files.
+      if (numRows > 0 && !columns.at(0)?.filePath) await this.checkGroup(scan, rowGroup, numRows);
+      this.rows += numRows;
+      onProgress?.({ file: bytes.name, stage: 'checking', rows: this.rows, totalRows: file.numRows });
+    }
+    this.ranges.sort(([a], [b]) => a[0] - b[0]);
+    for (const [i, [[start], place]] of this.ranges.entries()) {
+      if (i > 0 && start < this.ranges[i - 1][0][1]) this.report(corrupt('the column overlaps another'), place);
+    }
+  }
+
+  private async checkGroup(scan: FileScan, rowGroup: number, numRows: number): Promise<void> {
+    const { root, leaves } = scan.file.schema;
+    const surveys: ChunkSurvey[] = [];
+    for (const leaf of leaves) {
+      const place = { rowGroup, column: leaf.name };
+      try {
+        surveys[leaf.index] = await this.checkChunk(scan, leaf, numRows, place);
+      } catch (error) {
+        this.report(error, place);
+      }
+    }
+    for (const field of root.children)
+      await this.checkShapes({ ...root, children: [field] }, surveys, rowGroup, numRows);
+    if (this.hasCheckpoints && surveys[0] && surveys[leaves.length - 1]) {
+      await this.checkCheckpoints(rowGroup, numRows, [surveys[0].chunk.range[0], surveys.at(-1)!.chunk.range[1]]);
+    }
+  }
+
+  private async checkChunk(scan: FileScan, leaf: Leaf, numRows: number, place: Place): Promise<ChunkSurvey> {
+    const reader = new ChunkReader(scan, place.rowGroup!, leaf);
+    const claims = new ClaimChecker(reader, scan);
+    const [chunk] = await Promise.all([storedChunk(reader, scan.file), claims.load(this.bytes)]);
+    const survey = await surveyChunk(this.bytes, chunk, leaf, numRows, claims.visit);
+    claims.finish(survey);
+    for (const problem of [...survey.problems, ...claims.problems]) this.report(problem, place);
+    this.pages += survey.pages.length;
+    this.ranges.push([chunk.range, place]);
+    return survey;
+  }
+
+  /** The leaves below one list must agree on its lengths. */
+  private async checkShapes(
+    root: ColumnNode,
+    surveys: ChunkSurvey[],
+    rowGroup: number,
+    numRows: number,
+  ): Promise<void> {
+    const leaves = leavesOf(root);
+    if (leaves.filter((leaf) => leaf.maxRep > 0).length < 2 || !leaves.every((leaf) => surveys[leaf.index])) return;
+    const lost = leaves.flatMap((leaf) => surveys[leaf.index].lost.map(({ rows }) => rows));
+    const salvager = new Salvager(this.bytes, root, surveys, numRows);
+    for (const range of rowsOutside(lost, numRows)) {
+      for await (const [, result] of salvager.read(range))
+        if (result instanceof InlayError) this.report(result, { rowGroup });
+    }
+  }
+
+  private async checkCheckpoints(rowGroup: number, numRows: number, [start, end]: Range): Promise<void> {
+    const at = (offset: number) => this.walker.checkpointAt(offset).catch((error) => void asDamage(error));
+    const before = this.groupsEnd < start ? await at(this.groupsEnd) : { end: start };
+    const after = await at(end);
+    if (before?.end !== start || after?.group?.numRows !== numRows) {
+      this.report(corrupt('a checkpoint is damaged, which costs no rows while the footer is sound'), { rowGroup });
+    }
+    this.groupsEnd = after ? after.end + (after.group?.bloomSize ?? 0) : Infinity;
+  }
+}

@@ -1,0 +1,137 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { ColumnIndex, OffsetIndex } from '../../build/format/indexes.js';
+import { decode, encode } from '../../build/format/thrift.js';
+import { readTable, toBytes, verify } from '../../dist/node/index.js';
+import { inlay, temporaryFolder } from '../support/cli.js';
+import { corpusFiles, corpusPath, needsCorpus } from '../support/corpus.js';
+import { notationOf, Random, randomRows, randomSchema } from '../support/random.js';
+import { flipped, footerOf, orders, pagesOf, recovered, SCHEMA, withFooter } from './support.js';
+
+const folder = temporaryFolder();
+const rows = orders(40);
+const OPTIONS = { schema: SCHEMA, rowGroupSize: 20, pageSize: 64, columns: { id: { bloomFilter: true } } };
+const bytes = await toBytes(rows, OPTIONS);
+/** No checksum gives away a lie in this one. */
+const bare = await toBytes(rows, { ...OPTIONS, checksums: false, compression: 'none' });
+const int64 = (value) => new Uint8Array(BigInt64Array.of(value).buffer);
+const reasons = async (source) => (await verify(source)).problems.map(({ reason }) => reason);
+
+test('files of random schemas are sound', async () => {
+  for (let seed = 0; seed < 60; seed++) {
+    const random = new Random(seed);
+    const type = randomSchema(random);
+    const options = { schema: notationOf(type), rowGroupSize: 70, pageSize: 300, pageVersion: random.int(1, 2) };
+    const { problems, ok, rows: count } = await verify(await toBytes(randomRows(random, type, 100), options));
+    assert.deepEqual([problems, ok, count], [[], true, 100], `seed ${seed}`);
+  }
+});
+
+test('every problem is reported, each with its place', async () => {
+  const [a, b] = [pagesOf(bytes, 0, 0)[1], pagesOf(bytes, 1, 2)[0]];
+  const { problems } = await verify(
+    flipped(flipped(flipped(bytes, a.offset + a.size - 1), a.offset - 1), b.offset + 3),
+  );
+  assert.deepEqual(
+    problems.map(({ rowGroup, column, page }) => [rowGroup, column, page]),
+    [
+      [0, 'id', 0],
+      [0, 'id', 1],
+      [1, 'price', 0],
+    ],
+  );
+});
+
+test('statistics and counts that lie', async () => {
+  const lie = (leaf, claims) =>
+    reasons(withFooter(bare, (meta) => Object.assign(meta.rowGroups[0].columns[leaf].meta.statistics, claims)));
+  assert.deepEqual(await lie(0, { min: int64(1n) }), ['a value is below the minimum in the statistics']);
+  assert.deepEqual(await lie(0, { max: int64(132n) }), ['a value is above the maximum in the statistics']);
+  assert.deepEqual(await lie(0, { max: int64(999n) }), ['no value is the exact maximum in the statistics']);
+  assert.deepEqual(await lie(0, { max: int64(999n), isMaxExact: false }), []);
+  assert.deepEqual(await lie(1, { max: Buffer.from('Zürich') }), ['a value is above the maximum in the statistics']);
+  assert.deepEqual(await lie(1, { nullCount: 0 }), ['the null count in the statistics is 0, and there are 4']);
+  assert.deepEqual(await lie(2, { nanCount: 2 }), ['the NaN count in the statistics is 2, and there are 0']);
+  assert.deepEqual(await reasons(withFooter(bare, (meta) => meta.numRows++)), [
+    'the footer counts 41 rows, and its row groups 40',
+  ]);
+  const longer = await reasons(withFooter(bare, (meta) => meta.rowGroups[0].numRows++));
+  assert.ok(longer.includes('the column has 20 rows, where there should be 21'));
+});
+
+test('page indexes and bloom filters that lie', async () => {
+  const chunk = footerOf(bare).rowGroups[0].columns.at(0);
+  const lie = (shape, offset, edit) => {
+    const copy = bare.slice();
+    const index = decode(shape, bare.subarray(offset));
+    edit(index);
+    copy.set(encode(shape, index), offset);
+    return reasons(copy);
+  };
+  const column = (edit) => lie(ColumnIndex, chunk.columnIndexOffset, edit);
+  assert.deepEqual(await column((index) => (index.maxes[0] = int64(1n))), [
+    'a value is above the maximum in the column index',
+  ]);
+  assert.match((await column((index) => (index.nullPages[1] = true)))[0], /only nulls/);
+  assert.match((await column((index) => (index.boundaryOrder = 2)))[0], /not in the order/);
+  assert.match((await lie(OffsetIndex, chunk.offsetIndexOffset, (index) => index.pages[1].firstRow++))[0], /first row/);
+  const end = chunk.meta.bloomFilterOffset + chunk.meta.bloomFilterLength;
+  assert.deepEqual(await reasons(bare.slice().fill(0, end - 32, end)), [
+    'the bloom filter rules out a value that the page has',
+  ]);
+});
+
+test('text that is not UTF-8, in a page or in a dictionary, costs the pages that hold it', async () => {
+  const words = Array.from({ length: 30 }, (_, i) => ({ word: i === 15 ? 'xyzzy' : 'plain' }));
+  for (const dictionary of [true, false]) {
+    const file = await toBytes(words, {
+      dictionary,
+      checksums: false,
+      compression: 'none',
+      statistics: false,
+      pageSize: 90,
+    });
+    const damaged = flipped(file, Buffer.from(file).indexOf('xyzzy'));
+    assert.deepEqual(await reasons(damaged), ['the text is not valid UTF-8']);
+    const { saved } = await recovered(damaged);
+    assert.ok(saved.length >= 10 && saved.every(({ word }) => word === 'plain'));
+  }
+});
+
+/** What is really wrong in the files of the Apache corpus. */
+const FLAWED = {
+  'datapage_v1-corrupt-checksum.parquet': "the page's bytes do not match its checksum",
+  'repeated_no_annotation.parquet': 'the footer counts 0 rows, and its row groups 6',
+  'rle-dict-uncompressed-corrupt-checksum.parquet': "in the dictionary, the page's bytes do not match its checksum",
+};
+
+test("the corpus's files are sound, but for their known flaws, and recover keeps their rows", needsCorpus, async () => {
+  const found = {};
+  for (const name of corpusFiles().filter((name) => !name.includes('large_string_map'))) {
+    const path = corpusPath('data', name);
+    const problems = await reasons(path);
+    if (problems.length > 0) found[name] = problems[0];
+    else assert.ok((await readTable((await recovered(path)).file)).equals(await readTable(path)), name);
+  }
+  assert.deepEqual(found, FLAWED);
+});
+
+test('the command checks each file of a folder, and exits with 1 on a problem', () => {
+  mkdirSync(join(folder, 'set'));
+  writeFileSync(join(folder, 'set/a.parquet'), bytes);
+  writeFileSync(join(folder, 'set/README'), 'not data');
+  const run = (...args) => inlay(['verify', ...args], { cwd: folder });
+  assert.match(run('set').stdout, /^ok: 1 file, 40 rows, \d+ pages\n$/);
+  writeFileSync(join(folder, 'set/b.parquet'), bytes.subarray(0, 500));
+  writeFileSync(join(folder, 'set/c.parquet'), flipped(bytes, pagesOf(bytes, 1, 0)[0].offset));
+  const { status, stdout } = run('set/*.parquet', '--json');
+  const { ok, files, problems } = JSON.parse(stdout);
+  assert.deepEqual(
+    [status, ok, files, problems.map(({ code }) => code)],
+    [1, false, 3, ['invalid-file', 'corrupt-data']],
+  );
+  assert.match(run('set/c.parquet').stdout, /^set\/c.parquet: row group 1, column "id", page 0: /);
+  assert.match(run('absent.parquet').stderr, /no such file/);
+});
