@@ -27,17 +27,24 @@ async function work({ inputs, from, only, progress }) {
         const took = usedMs() - start;
         slowest = Math.max(slowest, took);
         if (took > MOST_MS) throw new Error(`it took ${Math.round(took)} ms`);
-        if (peak < (peak = process.resourceUsage().maxRSS) && peak > MOST_MEGABYTES * 1024) throw new Error(`memory reached ${peak >> 10} MB`);
+        if (peak < (peak = process.resourceUsage().maxRSS) && peak > MOST_MEGABYTES * 1024)
+          throw new Error(`memory reached ${peak >> 10} MB`);
       } catch (error) {
-        const kind = String(error.reason ?? error.message).split('\n')[0].replace(/\d+/g, 'N').slice(0, 60);
+        const kind = String(error.reason ?? error.message)
+          .split('\n')[0]
+          .replace(/\d+/g, 'N')
+          .slice(0, 60);
         faults.set(kind, (faults.get(kind) ?? 0) + 1);
-        if (faults.get(kind) <= MOST_SHOWN) console.log(`  FAULT --target ${target.name} --from ${number} --inputs 1: ${kind}`);
+        if (faults.get(kind) <= MOST_SHOWN)
+          console.log(`  FAULT --target ${target.name} --from ${number} --inputs 1: ${kind}`);
         if (inputs === 1) console.log(fuzzer.inputOf(number)[0], error);
         process.exitCode = 1;
       }
     }
     const total = [...faults.values()].reduce((a, b) => a + b, 0);
-    console.log(`  ${fuzzer.results} results, ${fuzzer.refusals} refusals, ${total} faults; slowest ${Math.round(slowest)} ms, peak ${peak >> 10} MB`);
+    console.log(
+      `  ${fuzzer.results} results, ${fuzzer.refusals} refusals, ${total} faults; slowest ${Math.round(slowest)} ms, peak ${peak >> 10} MB`,
+    );
   }
 }
 

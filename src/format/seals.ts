@@ -1,14 +1,25 @@
 // Inlay's own checksums, for the parts of a file that the format's leave out. docs/repair.md has their layout.
 import { corrupt } from '../errors.js';
 import { crc32, crc32Of } from '../kernel/checksum.js';
-import { heapView, type Pointer } from '../kernel/memory.js';
+import { heap, type Pointer } from '../kernel/memory.js';
 import type { PageHeader } from './page-header.js';
 
 export const CRC_BYTES = 4;
+/** In a Thrift field, 32 bits take five bytes of 7 bits: readers written in Rust skip unknown bytes as if they were text. */
+const NUMBER_BYTES = 5;
 /** A sealed structure ends with its checksum and Thrift's stop byte. */
-const ENDING = CRC_BYTES + 1;
+const ENDING = NUMBER_BYTES + 1;
 
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+function putNumber(bytes: Uint8Array, at: number, value: number): void {
+  for (let i = 0; i < NUMBER_BYTES; i++) bytes[at + i] = (value >>> (7 * i)) & 127;
+}
+
+/** Unsigned. NaN for bytes that `putNumber` never writes. */
+function numberAt(bytes: Uint8Array, at: number): number {
+  let value = 0;
+  for (let i = NUMBER_BYTES - 1; i >= 0; i--) value = bytes[at + i] < 128 ? value * 128 + bytes[at + i] : Number.NaN;
+  return value;
+}
 
 /** An index or a bloom filter is followed by a checksum for each piece of this size, so that a part can be read alone. */
 export const PIECE_BYTES = 1024;
@@ -26,23 +37,23 @@ export function matchesChecksums(bytes: Uint8Array, sums: Uint8Array): boolean {
 }
 
 /** Holds the seal's place while a header is encoded. */
-export const BLANK_SEAL = new Uint8Array(CRC_BYTES);
+export const BLANK_SEAL = new Uint8Array(NUMBER_BYTES);
 
 /** The last page of a chunk has the checksum's bits inverted, which shows where chunks end when the footer is gone. */
 export function sealPageHeader(encoded: Uint8Array, isLast: boolean): void {
-  const size = encoded.length - ENDING;
-  const crc = crc32Of([encoded.subarray(0, size)]);
-  for (let i = 0; i < CRC_BYTES; i++) encoded[size + i] = (isLast ? ~crc : crc) >> (8 * i);
+  const crc = crc32Of([encoded.subarray(0, -ENDING)]);
+  putNumber(encoded, encoded.length - ENDING, isLast ? ~crc : crc);
 }
 
 export type PageSeal = 'none' | 'inner' | 'last';
 
 /** `start` and `size` are those of the header's bytes. With `isRequired`, a header without a seal is damaged. */
 export function checkPageSeal(header: PageHeader, start: Pointer, size: number, isRequired: boolean): PageSeal {
-  if (header.seal?.length === CRC_BYTES) {
-    const difference = crc32(start, size - ENDING) ^ heapView.getInt32(start + size - ENDING, true);
-    const isWhole = heapView.getUint8(start + size - 1) === 0;
-    if (isWhole && (difference === 0 || difference === -1)) return difference === 0 ? 'inner' : 'last';
+  if (header.seal?.length === NUMBER_BYTES) {
+    const crc = crc32(start, size - ENDING);
+    const stored = heap[start + size - 1] === 0 && numberAt(heap, start + size - ENDING);
+    if (stored === crc >>> 0) return 'inner';
+    if (stored === ~crc >>> 0) return 'last';
   } else if (!isRequired) return 'none';
   throw corrupt("the page's header does not match its checksum");
 }
@@ -60,7 +71,8 @@ export interface FooterSeal {
 const NOTHING: FooterSeal = { hasSealedPages: false, hasBloomFilters: false, indexSize: 0, indexCrc: 0 };
 const TAG = Uint8Array.from('InlaySum', (letter) => letter.charCodeAt(0));
 /** Flags, the indexes' size and checksum, the tag, and the footer's checksum. */
-const SEAL_BYTES = 9 + TAG.length + CRC_BYTES;
+const TAG_AT = 1 + 2 * NUMBER_BYTES;
+const SEAL_BYTES = TAG_AT + TAG.length + NUMBER_BYTES;
 /** Field 20, of bytes, after field 7. Some readers cannot skip a field whose number is more than 15 past the last. */
 const FIELD_HEADER = 0xd8;
 
@@ -73,10 +85,10 @@ export function sealFooter(footer: Uint8Array, seal: FooterSeal = NOTHING): Uint
   const start = footer.length + 1;
   sealed.set(footer);
   sealed.set([FIELD_HEADER, SEAL_BYTES, Number(seal.hasSealedPages) | (Number(seal.hasBloomFilters) << 1)], start - 2);
-  viewOf(sealed).setUint32(start + 1, seal.indexSize, true);
-  viewOf(sealed).setInt32(start + 5, seal.indexCrc, true);
-  sealed.set(TAG, start + 9);
-  viewOf(sealed).setInt32(sealed.length - ENDING, crc32Of([sealed.subarray(0, -ENDING)]), true);
+  putNumber(sealed, start + 1, seal.indexSize);
+  putNumber(sealed, start + 1 + NUMBER_BYTES, seal.indexCrc);
+  sealed.set(TAG, start + TAG_AT);
+  putNumber(sealed, sealed.length - ENDING, crc32Of([sealed.subarray(0, -ENDING)]));
   return sealed;
 }
 
@@ -84,17 +96,17 @@ export function sealFooter(footer: Uint8Array, seal: FooterSeal = NOTHING): Uint
 export function checkFooterSeal(footer: Uint8Array): FooterSeal | undefined {
   const start = footer.length - 1 - SEAL_BYTES;
   // A tag with a damaged byte or two is still ours.
-  if (start < 0 || TAG.filter((byte, i) => footer[start + 9 + i] !== byte).length > 2) return undefined;
+  if (start < 0 || TAG.filter((byte, i) => footer[start + TAG_AT + i] !== byte).length > 2) return undefined;
   if (
     footer.at(-1) !== 0 ||
-    viewOf(footer).getInt32(footer.length - ENDING, true) !== crc32Of([footer.subarray(0, -ENDING)])
+    numberAt(footer, footer.length - ENDING) !== crc32Of([footer.subarray(0, -ENDING)]) >>> 0
   ) {
     throw corrupt('the footer does not match its checksum');
   }
   return {
     hasSealedPages: (footer[start] & 1) !== 0,
     hasBloomFilters: (footer[start] & 2) !== 0,
-    indexSize: viewOf(footer).getUint32(start + 1, true),
-    indexCrc: viewOf(footer).getInt32(start + 5, true),
+    indexSize: numberAt(footer, start + 1),
+    indexCrc: numberAt(footer, start + 1 + NUMBER_BYTES) | 0,
   };
 }

@@ -5,9 +5,35 @@ import { decode, encode } from '../../build/format/thrift.js';
 import { ThriftReader } from '../../build/format/thrift-reader.js';
 
 const BYTES = [0, 1, 2, 3, 0x7f, 0x80, 0xfe, 0xff];
-const NUMBERS = [-1, 0, 1, 2, 3, 7, 8, 33, 255, 65_536, 2 ** 24, 2 ** 28, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), 2 ** 32, 2 ** 52];
+const NUMBERS = [
+  -1,
+  0,
+  1,
+  2,
+  3,
+  7,
+  8,
+  33,
+  255,
+  65_536,
+  2 ** 24,
+  2 ** 28,
+  2 ** 31 - 1,
+  2 ** 31,
+  -(2 ** 31),
+  2 ** 32,
+  2 ** 52,
+];
 /** Large numbers as varints and as little-endian words. */
-const RUNS = [[0xfe, 0xff, 0xff, 0xff, 0x07], [0xff, 0xff, 0xff, 0xff, 0x0f], [0x80, 0x80, 0x80, 0x01], [0xff, 0xff, 0xff, 0x7f], [0, 0, 0, 0x80], Array(10).fill(0xff), [0, 0, 0, 0]];
+const RUNS = [
+  [0xfe, 0xff, 0xff, 0xff, 0x07],
+  [0xff, 0xff, 0xff, 0xff, 0x0f],
+  [0x80, 0x80, 0x80, 0x01],
+  [0xff, 0xff, 0xff, 0x7f],
+  [0, 0, 0, 0x80],
+  Array(10).fill(0xff),
+  [0, 0, 0, 0],
+];
 
 const joined = (...parts) => new Uint8Array(Buffer.concat(parts));
 const times = (random) => (random.chance(0.6) ? 1 : random.int(2, 5));
@@ -49,7 +75,11 @@ function editNumbers(random, root) {
   for (let left = times(random); left > 0; left--) {
     const [object, key] = random.pick(places);
     const old = object[key];
-    const value = random.chance(0.5) ? random.pick(NUMBERS) : random.chance(0.5) ? random.int(0, 10) : (old ?? 0) + random.int(-2, 2);
+    const value = random.chance(0.5)
+      ? random.pick(NUMBERS)
+      : random.chance(0.5)
+        ? random.int(0, 10)
+        : (old ?? 0) + random.int(-2, 2);
     // A count is often said twice, and a lie goes further when both agree.
     const twins = random.chance(0.3) ? places.filter(([other, name]) => /^num/.test(name) && other[name] === old) : [];
     for (const [other, name] of twins) other[name] = value;
@@ -87,20 +117,44 @@ export function mutateFile(random, seed) {
   const { start, body, end } = random.pick((seed.pages ??= pagesOf(input)));
   const kind = random.next();
   if (kind < 0.25) return mutateBytes(random, seed);
-  if (kind < 0.65) return scribble(random, input, [body, Math.max(body + 1, random.chance(0.5) ? end : Math.min(end, body + 16))]);
+  if (kind < 0.65)
+    return scribble(random, input, [body, Math.max(body + 1, random.chance(0.5) ? end : Math.min(end, body + 16))]);
   if (kind < 0.8) {
     const header = decode(PageHeader, input.subarray(start));
     editNumbers(random, header);
     // A header of another length runs into its page, or leaves it a little early.
-    return joined(input.subarray(0, start), joined(encode(PageHeader, header), input.subarray(body)).subarray(0, end - start), input.subarray(end));
+    return joined(
+      input.subarray(0, start),
+      joined(encode(PageHeader, header), input.subarray(body)).subarray(0, end - start),
+      input.subarray(end),
+    );
   }
   const [meta, footerStart] = footerOf(input);
   editNumbers(random, meta);
   const footer = encode(FileMetaData, meta);
-  return joined(input.subarray(0, footerStart), footer, new Uint8Array(Uint32Array.of(footer.length).buffer), input.subarray(-4));
+  return joined(
+    input.subarray(0, footerStart),
+    footer,
+    new Uint8Array(Uint32Array.of(footer.length).buffer),
+    input.subarray(-4),
+  );
 }
 
-const WORDS = [...'()[]{}<>"\'`\\,.:;|=!-+*/&#$% \n\0', '\ud800', 'é', '😀', '__proto__', 'constructor', '-1', '0', '1e999', '4294967296', '99999999999999999999', 'null'];
+const WORDS = [
+  ...'()[]{}<>"\'`\\,.:;|=!-+*/&#$% \n\0',
+  '\ud800',
+  'é',
+  '😀',
+  '__proto__',
+  'constructor',
+  '-1',
+  '0',
+  '1e999',
+  '4294967296',
+  '99999999999999999999',
+  'null',
+];
+const LONGEST_TEXT = 100_000;
 const tokensOf = (text) => text.match(/\w+|[\s\S]/g) ?? [];
 
 export function mutateText(random, { input }, seeds) {
@@ -113,7 +167,16 @@ export function mutateText(random, { input }, seeds) {
     if (kind <= 1) tokens.splice(at, random.int(1, 3));
     else if (kind <= 4) tokens.splice(at, random.int(0, 1), random.pick(WORDS));
     else if (kind <= 8) tokens.splice(at, random.int(0, 1), ...others.slice(from, from + random.pick([1, 1, 5])));
-    else tokens.splice(at, 0, tokens.slice(at, at + random.int(1, 3)).join('').repeat(random.pick([2, 2, 70, 3000])));
+    else
+      tokens.splice(
+        at,
+        0,
+        tokens
+          .slice(at, at + random.int(1, 3))
+          .join('')
+          .slice(0, 30)
+          .repeat(random.pick([2, 2, 70, 3000])),
+      );
   }
-  return tokens.join('');
+  return tokens.join('').slice(0, LONGEST_TEXT);
 }

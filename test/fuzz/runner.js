@@ -25,6 +25,8 @@ function isRefusal(error) {
   if (!(error instanceof InlayError)) return false;
   const { cause } = error;
   if (cause instanceof InlayError) return isRefusal(cause);
+  // This is how zlib says that a page holds more than it claims.
+  if (cause?.code === 'ERR_BUFFER_TOO_LARGE') return true;
   return ![WebAssembly.RuntimeError, TypeError, RangeError, ReferenceError].some((kind) => cause instanceof kind);
 }
 

@@ -289,8 +289,8 @@ test('a list whose last row lacks its last page is an error, not a shorter list'
 
 test('claims past a limit are refused before anything is allocated', async () => {
   const file = columnFile(OPTIONAL, 2 ** 30, [page({ count: 2 ** 30 })]);
-  await assert.rejects(readRows(file), { code: 'limit', message: /limits\.pageValues/ });
-  for (const name of ['footerSize', 'depth', 'columns', 'pageSize', 'pageValues']) {
+  await assert.rejects(readRows(file), { code: 'limit', message: /limits\.valuesPerByte/ });
+  for (const name of ['footerSize', 'depth', 'columns', 'pageSize', 'pageValues', 'valuesPerByte']) {
     const limited = readRows(columnFile(NUMBER, 1, [numbers(1)]), { limits: { [name]: 0 } });
     await assert.rejects(limited, { code: 'limit', message: new RegExp(`limits\\.${name}`) });
   }

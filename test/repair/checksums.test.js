@@ -29,7 +29,7 @@ test('no flipped byte gives a wrong row or loses one, and verify finds each', as
   const groups = footerOf(bytes).rowGroups.map(({ columns }) => [...columns]);
   const guarded = groups.flat().flatMap((chunk) => {
     const { bloomFilterOffset: bloom, bloomFilterLength } = chunk.meta;
-    return [rangeOf(chunk), [bloom, bloom + bloomFilterLength]];
+    return [rangeOf(chunk), [bloom, bloom + bloomFilterLength + 4]];
   });
   guarded.push([groups[0][0].columnIndexOffset, bytes.length]);
   for (let offset = 0; offset < bytes.length; offset++) {
@@ -69,7 +69,7 @@ test('the error names the file, row group, column and page, and points to recove
 
 test('checksums: false turns them off, in a read and in a write', async () => {
   const [{ offset }] = pagesOf(bytes, 0, 0);
-  const seal = Buffer.from(bytes).indexOf(Buffer.of(0, 0xf8, 4), offset) + 3;
+  const seal = Buffer.from(bytes).indexOf(Buffer.of(0, 0xf8, 5), offset) + 3;
   for (const at of [seal, footerStart(bytes) - 1, bytes.length - 10]) {
     assert.equal(await outcome(flipped(bytes, at)), undefined);
     assert.deepEqual(await readRows(flipped(bytes, at), { checksums: false }), rows);

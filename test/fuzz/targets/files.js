@@ -6,11 +6,23 @@ import { LEAVES, notationOf, randomRows, randomSchema } from '../../support/rand
 import { mutateFile, scribble } from '../mutate.js';
 
 const CODECS = ['snappy', 'gzip', 'zstd', 'brotli', 'lz4', 'lzo'];
-const ENCODINGS = ['plain', 'dictionary', 'rle', 'delta_binary_packed', 'delta_length_byte_array', 'delta_byte_array', 'byte_stream_split'];
+const ENCODINGS = [
+  'plain',
+  'dictionary',
+  'rle',
+  'delta_binary_packed',
+  'delta_length_byte_array',
+  'delta_byte_array',
+  'byte_stream_split',
+];
 
 async function seedOf(random, type, options, settings) {
   const rows = randomRows(random, type, random.pick([3, 12, 12, 40]));
-  const layout = { pageVersion: random.int(1, 2), pageSize: random.pick([60, 9999]), rowGroupSize: random.pick([20, 99]) };
+  const layout = {
+    pageVersion: random.int(1, 2),
+    pageSize: random.pick([60, 9999]),
+    rowGroupSize: random.pick([20, 99]),
+  };
   const columns = { c0: { ...settings, bloomFilter: random.chance(0.3) } };
   // An encoding or a bloom filter that does not suit the type is refused, which leaves the seed out.
   const input = await toBytes(rows, { schema: notationOf(type), ...layout, ...options, columns }).catch((error) =>
@@ -34,7 +46,9 @@ async function seedsOf(random, options) {
   }
   for (let i = 0; i < 150; i++) {
     const compression = i % 2 === 0 ? 'none' : CODECS[(i >> 1) % CODECS.length];
-    seeds.push(...(await seedOf(random, randomSchema(random, { columns: random.int(1, 2) }), { ...options, compression })));
+    seeds.push(
+      ...(await seedOf(random, randomSchema(random, { columns: random.int(1, 2) }), { ...options, compression })),
+    );
   }
   return seeds;
 }
@@ -77,7 +91,14 @@ async function recovered(input, like) {
 }
 
 export default [
-  { name: 'file', weight: 50, seeds: bare, mutate: mutateFile, poisons: true, run: (...args) => read(...args, { checksums: false }) },
+  {
+    name: 'file',
+    weight: 50,
+    seeds: bare,
+    mutate: mutateFile,
+    poisons: true,
+    run: (...args) => read(...args, { checksums: false }),
+  },
   {
     name: 'sealed-file',
     weight: 10,
@@ -89,12 +110,23 @@ export default [
       assertSameRows(rows, await readRows(seed.input, options));
     },
   },
-  { name: 'verify', weight: 3, seeds: bare, mutate: mutateFile, poisons: true, run: async (input) => (await verify(input)).problems.length },
+  {
+    name: 'verify',
+    weight: 3,
+    seeds: bare,
+    mutate: mutateFile,
+    poisons: true,
+    run: async (input) => (await verify(input)).problems.length,
+  },
   {
     name: 'recover',
     weight: 2,
-    seeds: async (random) => [...(await sealed(random)), ...(await seedsOf(random, { checksums: false, checkpoints: false }))],
-    mutate: (random, seed) => mutateFile(random, seed).subarray(0, random.chance(0.5) ? undefined : -random.int(1, 400)),
+    seeds: async (random) => [
+      ...(await sealed(random)),
+      ...(await seedsOf(random, { checksums: false, checkpoints: false })),
+    ],
+    mutate: (random, seed) =>
+      mutateFile(random, seed).subarray(0, random.chance(0.5) ? undefined : -random.int(1, 400)),
     poisons: true,
     run: (input, seed) => recovered(input, seed.input),
   },

@@ -11,13 +11,34 @@ const texts = (...inputs) => inputs.map((input) => ({ input }));
 
 const FILTERED = await toBytes(
   [
-    { n: 1, x: 0.5, city: 'Austin', total: '9.99', day: '2020-05-14', at: new Date(0), ok: true, user: { age: 30 }, tags: ['a'] },
-    { n: 2, x: Number.NaN, city: null, total: '-1.00', day: '1999-01-01', at: new Date(1), ok: false, user: null, tags: [] },
+    {
+      n: 1,
+      x: 0.5,
+      city: 'Austin',
+      total: '9.99',
+      day: '2020-05-14',
+      at: new Date(0),
+      ok: true,
+      user: { age: 30 },
+      tags: ['a'],
+    },
+    {
+      n: 2,
+      x: Number.NaN,
+      city: null,
+      total: '-1.00',
+      day: '1999-01-01',
+      at: new Date(1),
+      ok: false,
+      user: null,
+      tags: [],
+    },
   ],
   { types: { total: 'decimal(9,2)', day: 'date' } },
 );
 
-const config = (env, line = '${{A}}') => `<tdc><env count="5" seed="s">${env}</env><block><line><data>${line}</data></line></block></tdc>`;
+const config = (env, line = '${{A}}') =>
+  `<tdc><env count="5" seed="s">${env}</env><block><line><data>${line}</data></line></block></tdc>`;
 const sequence = (name, gen) => `<sequence name="${name}"><gen ${gen}/></sequence>`;
 const NUMBER = sequence('N', 'type="number" value="[1..9],[50..99]" decimals="2" missing="0.1"');
 const GENERATORS = [
@@ -48,7 +69,8 @@ export default [
   {
     name: 'notation',
     weight: 20,
-    seeds: (random) => texts(...random.array(100, () => notationOf(randomSchema(random))), '"a b": timestamp(us,local), m: {}bytes(4)'),
+    seeds: (random) =>
+      texts(...random.array(100, () => notationOf(randomSchema(random))), '"a b": timestamp(us,local), m: {}bytes(4)'),
     run(input) {
       const printed = String(new Schema(parseSchema(input)));
       assert.equal(String(new Schema(parseSchema(printed))), printed);
@@ -73,10 +95,15 @@ export default [
     seeds: () =>
       texts(
         ...GENERATORS.map((gen) => config(NUMBER + sequence('A', gen))),
-        config(`${NUMBER}<mix name="A" percent="90"><case><data>n:</data><gen type="text" value="1,2"/></case><case/></mix>`, '${{A|upper}},${{N}}'),
+        config(
+          `${NUMBER}<mix name="A" percent="90"><case><data>n:</data><gen type="text" value="1,2"/></case><case/></mix>`,
+          '${{A|upper}},${{N}}',
+        ),
       ),
-    mutate: (random, seed, seeds) => (random.chance(0.3) ? mutateText(random, seed, seeds) : mutateAttribute(random, seed)),
+    mutate: (random, seed, seeds) =>
+      random.chance(0.3) ? mutateText(random, seed, seeds) : mutateAttribute(random, seed),
     // Text that does not start as markup would be taken for a path.
-    run: async (input) => (await generate(`<!---->${input}`, { count: 5, now: '2024-03-15T12:00:00Z', jobs: 1 })).text(),
+    run: async (input) =>
+      (await generate(`<!---->${input}`, { count: 5, now: '2024-03-15T12:00:00Z', jobs: 1 })).text(),
   },
 ];

@@ -1,0 +1,73 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { open, readRows, readTable, Table, toBytes, verify, write } from '../../dist/node/index.js';
+import { temporaryFolder } from '../support/cli.js';
+import { withFooter } from './support.js';
+
+const folder = temporaryFolder();
+const ENTRY = new URL('../../dist/node/index.js', import.meta.url).href;
+
+/** Prints a number of rows, or the error, in a process with a heap of 128 MiB. */
+function inSmallHeap(expression, path) {
+  const code = `import * as inlay from ${JSON.stringify(ENTRY)}; const path = process.argv[1];
+    try { console.log(${expression}); } catch (error) { console.log(error.code, error.message); }`;
+  const run = spawnSync(process.execPath, ['--max-old-space-size=128', '--input-type=module', '-e', code, path]);
+  assert.equal(run.status, 0, String(run.stderr).slice(0, 500));
+  return String(run.stdout).trim();
+}
+
+const claiming = (bytes, rows) =>
+  withFooter(bytes, (meta) => {
+    meta.numRows = meta.rowGroups[0].numRows = meta.rowGroups[0].columns[0].meta.numValues = rows;
+  });
+
+test('few bytes cannot claim many rows, even of no column', async () => {
+  const bomb = claiming(await toBytes([{ n: null }], { schema: { n: 'int32|null' } }), 2 ** 40);
+  const refusal = { code: 'limit', message: /bytes claim 1099511627776 values.*limits\.valuesPerByte/ };
+  for (const columns of [undefined, []]) await assert.rejects(readTable(bomb, { columns }), refusal);
+  assert.equal((await verify(bomb)).problems[0].code, 'limit');
+  assert.equal(await (await open(bomb, { limits: { valuesPerByte: 2 ** 40 } })).count(), 2 ** 40);
+});
+
+test('nulls of a huge width are refused', async () => {
+  const nulls = await toBytes(Array(1000).fill({ blob: null }), { schema: { blob: 'bytes(4)|null' } });
+  const bomb = withFooter(nulls, (meta) => (meta.schema[1].typeLength = 2 ** 30));
+  await assert.rejects(readRows(bomb), { code: 'limit', column: 'blob', message: /1000 values of 1073741824 bytes/ });
+});
+
+test('a Table that cannot fit is refused: from the footer where that tells, else as it grows', async () => {
+  const rows = Array.from({ length: 40_000 }, (_, i) => ({ n: i, text: `${i}`.padEnd(100) }));
+  const bytes = await toBytes(rows, { rowGroupSize: 5000 });
+  const refusal = { code: 'limit', message: /limits\.memory.*rows\(\) or batches\(\)/ };
+  const onProgress = () => assert.fail('a row was read');
+  await assert.rejects(readTable(bytes, { limits: { memory: 300_000 }, onProgress }), refusal);
+  await assert.rejects(readTable(bytes, { limits: { memory: 2_000_000 } }), refusal);
+  assert.equal((await readTable(bytes, { limits: { memory: 5_000_000 } })).numRows, 40_000);
+});
+
+test('rows that cannot fit the heap are refused, rows that fit are read, and all of them stream', async () => {
+  const path = join(folder, 'many.parquet');
+  const n = Int32Array.from({ length: 4e6 }, (_, i) => i);
+  await write(path, Table.fromColumns({ n, x: Float64Array.from(n, (i) => i + 0.5) }));
+  const advice = /^limit .*rows cannot fit in the JavaScript heap of 128 MiB; stream them with open/;
+  assert.match(inSmallHeap('await inlay.readRows(path)', path), advice);
+  // Neither the footer nor the type shows that these are too many.
+  assert.match(inSmallHeap('await inlay.readRows(path, { limit: 2.4e6 })', path), advice);
+  assert.match(inSmallHeap('await inlay.readRows(path, { where: "n > 5" })', path), advice);
+  assert.match(inSmallHeap('(await inlay.readTable(path, { limit: 2.4e6 })).toRows()', path), advice);
+  // Each takes three quarters of the heap, and the first is garbage by the second.
+  const read = '(await inlay.readTable(path, { limit: 1.5e6 }).then((table) => table.toRows().length))';
+  assert.equal(inSmallHeap(`${read} + ${read}`, path), '3000000');
+  assert.equal(inSmallHeap('(await inlay.readRows(path, { limit: 1.5e6 })).length', path), '1500000');
+  const streamed =
+    'await (async (count) => { for await (const _ of (await inlay.open(path)).rows()) count++; return count; })(0)';
+  assert.equal(inSmallHeap(streamed, path), '4000000');
+});
+
+test('one row that cannot fit the heap is refused too', async () => {
+  const path = join(folder, 'long.parquet');
+  await write(path, [{ list: new BigInt64Array(8e6) }], { schema: { list: '[]int64' } });
+  assert.match(inSmallHeap('await (await inlay.open(path)).rows().next()', path), /^limit .*read them as Tables/);
+});
