@@ -14,6 +14,8 @@ import { PageFitter } from './page-fit.js';
 import { Ambiguous, type SolvedGroup, solve } from './solve.js';
 import { type PageRun, Walker } from './walk.js';
 
+/** These end their pages with a row. */
+const WHOLE_ROWS = /^(DuckDB|Polars|parquet-mr|inlay)/;
 /** Writers that cut a page in the middle of a row do so only after this many values. */
 const LEAST_SPLIT_VALUES = 1024;
 
@@ -33,6 +35,7 @@ export async function rebuiltLayout(bytes: FileBytes, like: ParquetFile | undefi
   };
   const likely = Array.from(like?.meta.rowGroups[0]?.columns ?? [], ({ meta }) => CODEC_NAMES[meta?.codec ?? 0]);
   const fitter = new PageFitter(bytes, likely);
+  const splitsRows = !file && !WHOLE_ROWS.test(like!.meta.createdBy ?? '');
   let [index, row] = [0, 0];
   let unplacedAt: number | undefined;
   const add = (numRows: number, chunks: StoredChunk[], hasOpenEnd = false): void => {
@@ -54,7 +57,7 @@ export async function rebuiltLayout(bytes: FileBytes, like: ParquetFile | undefi
     const groups = await solve(part, leaves, fitter).catch((error) =>
       error instanceof Ambiguous && layout.basis === 'checkpoints' ? [] : Promise.reject(error),
     );
-    for (const group of groups) add(group.numRows, group.chunks, mayGoOn(part, group, leaves.at(-1)!));
+    for (const group of groups) add(group.numRows, group.chunks, splitsRows && mayGoOn(part, group, leaves.at(-1)!));
     unplacedAt = part.pages[groups.at(-1)?.next ?? 0]?.offset;
     if (
       layout.basis === 'pages' &&

@@ -17,8 +17,10 @@ export function heapLimit(): number {
   return named > 0 && named < whole ? named : whole - Math.min(Math.max(48 * MIB, whole / 22), 192 * MIB, whole / 2);
 }
 
+/** Without the nursery, which is mostly garbage. */
 export function heapUsed(): number {
-  return process.getBuiltinModule('node:v8').getHeapStatistics().used_heap_size;
+  const spaces = process.getBuiltinModule('node:v8').getHeapSpaceStatistics();
+  return spaces.reduce((total, space) => total + (space.space_name === 'new_space' ? 0 : space.space_used_size), 0);
 }
 
 let collect: (() => void) | undefined;

@@ -80,10 +80,7 @@ for (const name of [...Object.keys(COPIES), 'polars', 'duckdb']) {
     for (const cut of cuts) {
       const { saved, lost } = await recovered(bytes.subarray(0, cut), { like: pathOf(name) });
       // With no dictionary to start the next group, the list of the last row could go on in the page that is cut.
-      const doubted =
-        name === 'pyarrow-plain' || name === 'polars'
-          ? lost.filter(({ reason }) => /may go on/.test(reason)).length
-          : 0;
+      const doubted = name === 'pyarrow-plain' ? lost.filter(({ reason }) => /may go on/.test(reason)).length : 0;
       assertSameRows(
         saved,
         rows.slice(0, (ends.findLast(({ end }) => end <= cut)?.rows ?? 0) - doubted),

@@ -19,7 +19,7 @@ test('the stored file reads, and its checksums still guard it', async () => {
   assert.deepEqual(await readRows(bytes), rows);
   assert.deepEqual((await verify(bytes)).problems, []);
   for (const offset of [groupEnds(bytes)[0].end - 1, footerStart(bytes) - 1, bytes.length - 50]) {
-    await assert.rejects(readRows(flipped(bytes, offset)), /does? not match its checksum/);
+    await assert.rejects(readRows(flipped(bytes, offset)), /not match its checksum/);
   }
 });
 
