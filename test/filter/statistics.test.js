@@ -74,6 +74,13 @@ test("old parquet-mr's bounds of bytes are not believed", async () => {
   );
 });
 
+test("Polars' bounds of a chunk of floats are not believed", async () => {
+  const statistics = { min: double(1), max: double(1) };
+  const file = await fileWith('double', [1, 5, NaN], { statistics, createdBy: 'Polars' });
+  await assertKeeps(file, { gt: 2 }, [5]);
+  assert.deepEqual(await shownBounds(file), NONE);
+});
+
 test('bounds mean nothing without a column order that is known', async () => {
   const statistics = { min: int32s(5), max: int32s(6) };
   const index = { nullPages: [false], mins: [int32s(5)], maxes: [int32s(6)] };

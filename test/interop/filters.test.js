@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { open, readMetadata, readRows, readTable, toBytes, write } from '../../dist/node/index.js';
+import { convert, open, readMetadata, readRows, readTable, toBytes, write } from '../../dist/node/index.js';
 import { assertFilters, numbered, randomFilter, reasonsIn } from '../filter/support.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { python, pythonJson } from '../support/python.js';
@@ -165,4 +165,20 @@ print(json.dumps({
     bytes.fill(255, offset, offset + compressedSize);
   writeFileSync(path, bytes);
   assert.deepEqual(await duck(`from ${sqlText(path)} where name = 'n2500'`), [rowOf(2500)]);
+});
+
+test('no row is lost from a page of Polars that has a NaN, in its file or in a merge of it', async () => {
+  const [path, merged] = [join(folder, 'polars.parquet'), join(folder, 'merged.parquet')];
+  python(
+    `import sys, polars as pl
+x = [1.0] * 500 + [5.0, float("nan"), -5.0] + [1.0] * 1497
+pl.DataFrame({"x": x}).write_parquet(sys.argv[1], data_page_size=800, row_group_size=1000)`,
+    path,
+  );
+  await convert([path, path], merged);
+  const where = { OR: [{ x: { gt: 2 } }, { x: { lt: 0 } }] };
+  const expected = [{ x: 5 }, { x: -5 }];
+  assert.deepEqual(await readRows(path, { where }), expected);
+  assert.deepEqual(await readRows(merged, { where }), [...expected, ...expected]);
+  assert.deepEqual(reasonsIn(await (await open(readFileSync(path))).explain({ where })), [undefined, 'pageIndex']);
 });

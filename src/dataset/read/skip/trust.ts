@@ -16,6 +16,8 @@ export type Bounds = readonly [min: Key, max: Key];
 const SPOILS_BYTES = /^parquet-mr( version (0|1\.[0-7])\.|\s*$|\s*\(| version\s*($|\())/;
 /** parquet-cpp before 4.0 misordered the decimals that it stored as bytes. */
 const MISORDERS_DECIMALS = /^parquet-cpp(-arrow)? version [0-3]\./;
+/** Polars leaves every page that has a NaN out of its chunk's bounds. Those of its page index hold. */
+const OMITS_PAGES = /^Polars/;
 
 function isWrittenRight(file: ParquetFile, leaf: Leaf): boolean {
   if (leaf.type.kind === 'null' || !hasOrder(leaf.type)) return false;
@@ -50,9 +52,10 @@ export function boundsOf(leaf: Leaf, pairs: readonly StoredBounds[]): (Bounds | 
 export function chunkBounds(
   file: ParquetFile,
   leaf: Leaf,
-  { min, max, signedMin, signedMax, isMinExact, isMaxExact }: Statistics,
+  { min, max, signedMin, signedMax, isMinExact, isMaxExact, nanCount }: Statistics,
 ): { stored: StoredBounds; keys: Bounds } | undefined {
   const { type, physical } = leaf;
+  if (type.kind === 'float' && nanCount !== 0 && OMITS_PAGES.test(file.meta.createdBy ?? '')) return undefined;
   const isCurrent = min && max && hasTrustedOrder(file, leaf);
   const stored = isCurrent
     ? ([min, max] as const)
