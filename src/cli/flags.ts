@@ -103,6 +103,7 @@ export const WRITING: FlagGroup = {
     ['--page-size <bytes>', 'bytes in a page, as in 64K', parse.byteSize],
     ['--page-version <number>', 'data pages of version 1 (the default) or 2', parse.wholeNumber],
     ['--no-statistics', 'write no minimums, maximums or null counts'],
+    ['--float-order <order>', 'total: bounds of floats in the IEEE 754 total order', ['type', 'total']],
     ['--no-dictionary', 'write no dictionaries'],
     ['--no-page-index', 'write no page index'],
     ['--no-checkpoints', 'write none of the records from which a lost footer is rebuilt'],

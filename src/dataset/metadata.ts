@@ -45,6 +45,8 @@ export interface ColumnMetadata {
   path: string[];
   type: string;
   physicalType: string;
+  /** That of the bounds: the type's own, the IEEE 754 total order, or INT96's by time. */
+  order?: 'type' | 'total' | 'int96';
   /** The rest is absent for a column whose key is not at hand. */
   codec?: string;
   encodings?: string[];
@@ -59,6 +61,8 @@ export interface ColumnMetadata {
       Partial<Record<'zmin' | 'zmax' | 'mmin' | 'mmax', number>>;
     types?: number[];
   };
+  /** The bytes of text or binary values before encoding, and how many entries have each level. */
+  sizeStatistics?: { unencodedBytes?: number; repetitionHistogram?: number[]; definitionHistogram?: number[] };
   keyValues?: Record<string, string>;
   hasPageIndex: boolean;
   hasBloomFilter: boolean;
@@ -162,11 +166,13 @@ function columnOf(
   { meta, offsetIndexOffset }: ColumnChunk,
   options: ValueOptions,
 ): ColumnMetadata {
+  const order = file.meta.columnOrders?.at(leaf.index);
   return {
     name: leaf.name,
     path: leaf.path,
     type: printType(leaf.type),
     physicalType: PHYSICAL_NAMES[leaf.physical],
+    order: order?.byType ? 'type' : order?.ieee754 ? 'total' : order?.int96 && 'int96',
     ...(meta && {
       codec: CODEC_NAMES[meta.codec] ?? `number ${meta.codec}`,
       encodings: meta.encodings.map(encodingName),
@@ -176,6 +182,7 @@ function columnOf(
       uncompressedSize: meta.uncompressedSize,
       statistics: meta.statistics && statisticsOf(file, leaf, meta.statistics, options),
       ...(meta.geospatialStatistics && { geospatial: meta.geospatialStatistics }),
+      sizeStatistics: meta.sizeStatistics,
       keyValues: meta.keyValues && keyValuesOf(meta.keyValues),
     }),
     hasPageIndex: offsetIndexOffset !== undefined,

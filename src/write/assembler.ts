@@ -23,6 +23,8 @@ export interface FileLayout {
   /** Both are written unless false. Checkpoints are in the clear, so an encrypted file must have none. */
   checksums?: boolean;
   checkpoints?: boolean;
+  /** For each leaf. */
+  settings?: { hasTotalOrder?: boolean }[];
 }
 
 interface Indexes {
@@ -169,8 +171,8 @@ export class FileAssembler {
       rowGroups: this.rowGroups,
       keyValues: this.keyValues(),
       createdBy: CREATED_BY,
-      // Readers that predate the IEEE 754 total order would ignore the bounds of floats under it.
-      columnOrders: leaves.map(() => ({ byType: {} })),
+      // Readers that predate the IEEE 754 total order ignore the bounds of floats under it, so it is not the default.
+      columnOrders: leaves.map((_, i) => (this.layout.settings?.[i].hasTotalOrder ? { ieee754: {} } : { byType: {} })),
     };
   }
 }

@@ -52,7 +52,7 @@ export function encodeChunk(
     const dataOffsets = dictionary ? offsets.slice(1) : offsets;
     // A category that no row has must not become a bound.
     const used = settings.holdsCategories ? undefined : distinct;
-    const summary = settings.statistics ? summarize(column, cuts, used) : undefined;
+    const summary = settings.statistics ? summarize(column, cuts, used, settings.hasTotalOrder) : undefined;
 
     const encodingCounts = [{ pageType: pages[pages.length - 1].header.type, encoding, count: cuts.length }];
     if (dictionary) encodingCounts.unshift({ pageType: PageType.dictionary, encoding: Encoding.plain, count: 1 });

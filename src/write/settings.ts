@@ -20,6 +20,7 @@ const ENCODINGS = {
   delta_length_byte_array: [Encoding.deltaLength],
   delta_byte_array: [Encoding.deltaBytes],
   byte_stream_split: [Encoding.byteStreamSplit],
+  alp: [Encoding.alp],
 };
 type Dashed<Name> = Name extends `${infer Head}_${infer Rest}` ? `${Head}-${Dashed<Rest>}` : Name;
 export type EncodingName = keyof typeof ENCODINGS | Uppercase<keyof typeof ENCODINGS> | Dashed<keyof typeof ENCODINGS>;
@@ -34,6 +35,7 @@ const SUITED: Record<number, number[]> = {
   [Encoding.deltaLength]: [bytes],
   [Encoding.deltaBytes]: [bytes, fixed],
   [Encoding.byteStreamSplit]: [int32, int64, float, double, fixed],
+  [Encoding.alp]: [float, double],
 };
 
 /** Options for the whole file, which a column can override. */
@@ -44,6 +46,8 @@ export interface SharedOptions {
   /** By default, a chunk has a dictionary if that makes it smaller. */
   dictionary?: boolean;
   statistics?: boolean;
+  /** The order of floats in statistics. Readers that predate `total`, the IEEE 754 total order, ignore bounds in it. */
+  floatOrder?: 'type' | 'total';
 }
 
 export interface ColumnOptions extends SharedOptions {
@@ -65,6 +69,7 @@ export const SHARED_CHECKS: Record<keyof SharedOptions, Check> = {
   level: expecting('a whole number', Number.isInteger),
   dictionary: aBoolean,
   statistics: aBoolean,
+  floatOrder: oneOf('type', 'total'),
 };
 
 export const PAGE_CHECKS: Record<keyof PageOptions, Check> = {
@@ -101,6 +106,7 @@ export interface ChunkSettings {
   /** For a chunk without a dictionary. */
   encoding: number;
   statistics: boolean;
+  hasTotalOrder?: boolean;
   bloomRate?: number;
   pageSize?: number;
   pageVersion: 1 | 2;
@@ -132,6 +138,7 @@ export function settingsOf(leaf: Leaf, file: SharedOptions & PageOptions, own: C
     dictionary: !isBool && (own.dictionary ?? (named ? isDictionary : file.dictionary)),
     encoding: isDictionary ? Encoding.plain : (encoding ?? Encoding.plain),
     statistics: own.statistics ?? file.statistics ?? true,
+    hasTotalOrder: leaf.type.kind === 'float' && (own.floatOrder ?? file.floatOrder) === 'total',
     bloomRate: own.bloomFilter ? ((own.bloomFilter as { fpp?: number }).fpp ?? 0.01) : undefined,
     pageSize: file.pageSize,
     pageVersion: file.pageVersion ?? 1,

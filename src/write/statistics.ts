@@ -1,4 +1,4 @@
-// A chunk's statistics and column index, by the rules of the type-defined order.
+// A chunk's statistics and column index, by the rules of the type-defined order or the IEEE 754 total order.
 import type { Dictionary } from '../encoding/encode/dictionary.js';
 import { type Dense, sliceDense } from '../encoding/encode/values.js';
 import { BoundaryOrder, Physical } from '../format/constants.js';
@@ -23,9 +23,17 @@ export interface Summary {
   unencodedBytes?: number[];
 }
 
+/** Stores the bounds of some values, and returns their count of NaNs. */
+type FindBounds = (values: Pointer, count: number, least: Pointer, most: Pointer) => number;
+
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
-export function summarize(column: Shredded, cuts: PageCut[], distinct: Dictionary | undefined): Summary {
+export function summarize(
+  column: Shredded,
+  cuts: PageCut[],
+  distinct: Dictionary | undefined,
+  isTotal = false,
+): Summary {
   const { leaf, dense } = column;
   const unencodedBytes =
     leaf.physical === Physical.bytes ? cuts.map((cut) => cut.plainSize - 4 * cut.values) : undefined;
@@ -42,18 +50,29 @@ export function summarize(column: Shredded, cuts: PageCut[], distinct: Dictionar
   const order = orderOf(leaf);
   if (order === undefined || dense.width > LONGEST_BOUND) return summary;
 
-  const { mins, maxes, nans, count } = pageBounds(order, dense, cuts, distinct);
+  const find: FindBounds = isTotal
+    ? (...range) => encodeKernel().totalBounds(dense.width, ...range)
+    : (...range) => encodeKernel().findBounds(order, dense.width, ...range);
+  const { mins, maxes, nans, count } = pageBounds(
+    find,
+    isTotal,
+    dense,
+    cuts,
+    order >= Order.views ? distinct : undefined,
+  );
   const nanCounts = order === Order.float ? nans : undefined;
   statistics.nanCount = nanCounts && sum(nanCounts);
-  if (count > 0) Object.assign(statistics, chunkBounds(column, order, mins, maxes, count));
-  if (cuts.some((cut, page) => cut.values > 0 && nans[page] === cut.values)) return summary;
+  if (count > 0) Object.assign(statistics, chunkBounds(column, find, mins, maxes, count));
+  if (!isTotal && cuts.some((cut, page) => cut.values > 0 && nans[page] === cut.values)) return summary;
   const lows = storedBounds(column, mins, count, false);
   const highs = storedBounds(column, maxes, count, true);
   if (!lows || !highs) return summary;
   const byPage = (bounds: Uint8Array[], next = 0): Uint8Array[] =>
     cuts.map((cut) => (cut.values > 0 ? bounds[next++] : NO_BYTES));
+  if (isTotal) for (const bounds of [mins, maxes]) encodeKernel().toTotalKeys(dense.width, bounds, count);
   const runs = (direction: number): boolean =>
-    count < 2 || [mins, maxes].every((bounds) => isSorted(order, dense.width, bounds, count, direction));
+    count < 2 ||
+    [mins, maxes].every((bounds) => isSorted(isTotal ? Order.signed : order, dense.width, bounds, count, direction));
   summary.columnIndex = {
     nullPages: cuts.map((cut) => cut.values === 0),
     mins: byPage(lows),
@@ -82,7 +101,13 @@ function histograms(levels: Pointer, most: number, cuts: PageCut[]): { pages: nu
 }
 
 /** The bounds of the `count` pages that have any, and every page's count of NaNs. */
-function pageBounds(order: number, dense: Dense, cuts: PageCut[], distinct: Dictionary | undefined) {
+function pageBounds(
+  find: FindBounds,
+  boundsNaNs: boolean,
+  dense: Dense,
+  cuts: PageCut[],
+  distinct: Dictionary | undefined,
+) {
   const { width } = dense;
   const mins = alloc(cuts.length * width);
   const maxes = alloc(cuts.length * width);
@@ -90,18 +115,11 @@ function pageBounds(order: number, dense: Dense, cuts: PageCut[], distinct: Dict
   const nans = cuts.map((cut) => {
     if (cut.values === 0) return 0;
     const found = withScratch(() => {
-      const useEntries = order >= Order.views && distinct && distinct.entries.count < cut.values * 2;
+      const useEntries = distinct && distinct.entries.count < cut.values * 2;
       const page = useEntries ? entriesIn(distinct, cut) : sliceDense(dense, cut.firstValue, cut.values);
-      return encodeKernel().findBounds(
-        order,
-        width,
-        page.values,
-        page.count,
-        mins + count * width,
-        maxes + count * width,
-      );
+      return find(page.values, page.count, mins + count * width, maxes + count * width);
     });
-    if (found < cut.values) count++;
+    if (boundsNaNs || found < cut.values) count++;
     return found;
   });
   return { mins, maxes, nans, count };
@@ -116,11 +134,11 @@ function entriesIn({ entries, ids }: Dictionary, { firstValue, values }: PageCut
   return { ...entries, values: gather(entries.values, entries.width, positions, count), count };
 }
 
-function chunkBounds(column: Shredded, order: number, mins: Pointer, maxes: Pointer, count: number): Statistics {
+function chunkBounds(column: Shredded, find: FindBounds, mins: Pointer, maxes: Pointer, count: number): Statistics {
   const { width } = column.dense;
   const [least, most, unused] = [alloc(width), alloc(width), alloc(width)];
-  encodeKernel().findBounds(order, width, mins, count, least, unused);
-  encodeKernel().findBounds(order, width, maxes, count, unused, most);
+  find(mins, count, least, unused);
+  find(maxes, count, unused, most);
   const low = storedBound(column, least, false);
   const high = storedBound(column, most, true);
   return low && high ? { min: low.bytes, max: high.bytes, isMinExact: low.isExact, isMaxExact: high.isExact } : {};

@@ -252,15 +252,15 @@ test('offsets past 2 and 4 GiB, in a sparse file', async (t) => {
 });
 
 test('an unknown codec or encoding is refused by name, and only when its column is read', async () => {
-  const fields = ['v', 'codec', 'alp', 'future'].map((name) => leaf('required', 'int32', name));
+  const fields = ['v', 'codec', 'retired', 'future'].map((name) => leaf('required', 'int32', name));
   const encoded = (encoding) => [page({ values: int32s(1), count: 1, encoding })];
-  const chunks = [[numbers(1)], { pages: [numbers(1)], codec: 42 }, encoded(Encoding.alp), encoded(77)];
+  const chunks = [[numbers(1)], { pages: [numbers(1)], codec: 42 }, encoded(1), encoded(77)];
   const file = fileOf(fields, [{ rows: 1, chunks }]);
   assert.deepEqual(await readRows(file, { columns: ['v'] }), [{ v: 1 }]);
   assert.equal((await readMetadata(file)).rowGroups[0].columns[1].codec, 'number 42');
   for (const [column, message] of Object.entries({
     codec: /codec number 42/,
-    alp: /ALP/,
+    retired: /GROUP_VAR_INT/,
     future: /encoding number 77/,
   })) {
     await assert.rejects(readRows(file, { columns: [column] }), { code: 'unsupported', column, message });

@@ -1,5 +1,7 @@
 import { readDescriptor } from '#host/io';
 import { loadDecompressor } from '../../codec/load.js';
+import { loadRareDecoders } from '../../encoding/decode/index.js';
+import type { InlayError } from '../../errors.js';
 import { heap } from '../../kernel/memory.js';
 import type { ChunkResult, ChunkTask } from '../../read/chunk-task.js';
 import { decodeChunk } from '../../read/decode-chunk.js';
@@ -25,7 +27,16 @@ export const decodeJob: Job<DecodeInput, ChunkResult> = {
   name: 'decode',
   async run({ task, bytes }) {
     const decompress = task.codec === 'none' ? undefined : await loadDecompressor(task.codec);
-    return decodeChunk(task, typeof bytes === 'number' ? fileCopier(bytes) : copierOf(bytes), decompress);
+    const copy = typeof bytes === 'number' ? fileCopier(bytes) : copierOf(bytes);
+    const decode = (): ChunkResult => decodeChunk(task, copy, decompress);
+    try {
+      return decode();
+    } catch (error) {
+      // Only the pages can be trusted to tell which encodings they use.
+      if ((error as InlayError).code !== 'unsupported') throw error;
+      await loadRareDecoders();
+      return decode();
+    }
   },
   forWorker: ({ task, bytes }) => ({
     task,

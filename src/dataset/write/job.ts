@@ -1,6 +1,7 @@
 // The work that threads share: encoding some chunks of one row group.
 
 import { loadCompressor } from '../../codec/load.js';
+import { loadEncoder } from '../../encoding/encode/values.js';
 import { located } from '../../errors.js';
 import type { Leaf } from '../../schema/columns.js';
 import { isGeo, type Type } from '../../schema/types.js';
@@ -33,6 +34,7 @@ export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
     for (const { leaf, settings, vectors } of tasks) {
       const compressor = settings.codec === 'none' ? undefined : await loadCompressor(settings.codec);
       if (isGeo(leaf.type)) await loadCodeFor(leaf.type);
+      await loadEncoder(settings.encoding);
       try {
         chunks.push(encodeChunk(leaf, vectors, settings, compressor));
       } catch (error) {

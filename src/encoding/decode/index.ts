@@ -24,3 +24,8 @@ export function decoderOf(encoding: number, physical: number): Decoder {
   if (known[1].includes(physical)) return known[0];
   throw corrupt(`the encoding ${encodingName(encoding)} is not for ${PHYSICAL_NAMES[physical]} values`);
 }
+
+/** Adds the decoders that few files need. */
+export async function loadRareDecoders(): Promise<void> {
+  DECODERS[Encoding.alp] ??= [(await import('./alp.js')).decodeAlp, [float, double]];
+}

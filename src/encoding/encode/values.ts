@@ -88,3 +88,8 @@ export const ENCODERS: Record<number, EncodeValues> = {
   [Encoding.deltaBytes]: deltaBytes,
   [Encoding.byteStreamSplit]: byteStreamSplit,
 };
+
+/** Adds an encoder that few files need. */
+export async function loadEncoder(encoding: number): Promise<void> {
+  if (encoding === Encoding.alp) ENCODERS[encoding] ??= (await import('./alp.js')).encodeAlp;
+}
