@@ -10,6 +10,7 @@ import { schema } from './commands/schema.js';
 import { splits } from './commands/splits.js';
 import { summarize } from './commands/summarize.js';
 import { verify } from './commands/verify.js';
+import { view } from './commands/view.js';
 import { runProgram } from './program.js';
 
 // biome-ignore format: one line for each command, in the order of the help
@@ -25,4 +26,5 @@ await runProgram([
   splits,
   verify,
   recover,
+  view,
 ]);

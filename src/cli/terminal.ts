@@ -4,6 +4,8 @@ import { Writable } from 'node:stream';
 import { printable } from '../show.js';
 import { hideBar } from './progress.js';
 
+export * from '../wording.js';
+
 /** Keeps lines and tabs. What it does to JSON leaves the same JSON, as only its strings can hold the rest. */
 export function harmless(text: string): string {
   return text.replace(/[^\n\t]+/g, printable);
@@ -59,22 +61,4 @@ export function printJson(value: unknown): void {
 export function say(text: string): void {
   hideBar();
   process.stderr.write(`${harmless(text)}\n`);
-}
-
-/** `type` is the column's: a local timestamp has no Z. */
-export function instantText(instant: Date, type: string): string {
-  return instant.toISOString().slice(0, type.includes('local') ? -1 : undefined);
-}
-
-export function grouped(count: number | bigint): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
-export function counted(count: number, noun: string): string {
-  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-export function sizeText(bytes: number): string {
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes * 1.00005)) / 3));
-  return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B`;
 }

@@ -1,4 +1,3 @@
-/*! Holds brotli-dec-wasm by Yulong Ming (MIT), a build of Dropbox's rust-brotli-decompressor (BSD-3-Clause or MIT). */
 // The build embeds this library, which would otherwise fetch a .wasm file that users must serve.
 import { BrotliStreamResultCode, DecompressStream, initSync } from 'brotli-dec-wasm/web';
 // @ts-expect-error the package types this file as a module's exports, not as bytes

@@ -1,12 +1,12 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { InlayError, located, throwIfAborted } from '../errors.js';
+import { InlayError, located } from '../errors.js';
 import { narrowed, resolvePath } from '../schema/paths.js';
 import type { RowOf } from '../schema/row-type.js';
 import { resolveSchema, Schema } from '../schema/schema.js';
 import type { StructType } from '../schema/types.js';
 import { checkRoomForRows, TableWatch } from '../table/room.js';
 import { type Batch, RowMaker } from '../table/rows.js';
-import { Table } from '../table/table.js';
+import type { Table, TableContext } from '../table/table.js';
 import type { Contents } from './contents.js';
 import { expectedType, withoutStrayNulls } from './expected.js';
 import type { FileSet } from './files/file-set.js';
@@ -17,6 +17,9 @@ import { collectRows, RowStream } from './read/row-stream.js';
 import { type Pace, STREAMING, WHOLE } from './read/scan.js';
 
 type RowWith<Defaults, Options> = RowOf<Omit<Defaults, keyof Options> & Options>;
+
+let tables: typeof import('./tables.js') | undefined;
+const loadTables = async () => (tables ??= await import('./tables.js'));
 
 /** An open source: one file or many. The options given to `open` are the defaults of every method. */
 export class Dataset<Defaults = object> {
@@ -79,8 +82,8 @@ export class Dataset<Defaults = object> {
     }
   }
 
-  #tableOf<Row>(batches: Batch[], options: ReadOptions, type: StructType): Table<Row> {
-    return new Table(type, batches, { values: options, keyValues: this.#contents.keyValues });
+  #contextOf(options: ReadOptions): TableContext {
+    return { values: options, keyValues: this.#contents.keyValues };
   }
 
   /** Row objects, in flat memory. */
@@ -103,25 +106,8 @@ export class Dataset<Defaults = object> {
     given?: Given<O>,
   ): AsyncGenerator<Table<RowWith<Defaults, O>>, void> {
     const options = readOptions(given, this.#defaults);
-    const { batchSize } = options;
-    const { type, context } = this.#tableOf([], options, this.#typeOf(options));
-    let rest: Batch[] = [];
-    let held = 0;
-    for await (const batch of this.#scan(options, STREAMING)) {
-      rest.push(batch);
-      held += batch.vector.length;
-      if (held < (batchSize ?? 0)) continue;
-      const table = new Table<RowWith<Defaults, O>>(type, rest, context);
-      const size = batchSize ?? table.numRows;
-      let start = 0;
-      for (; size > 0 && start + size <= table.numRows; start += size) {
-        throwIfAborted(options.signal);
-        yield table.slice(start, start + size);
-      }
-      rest = [...table.slice(start).batches];
-      held -= start;
-    }
-    if (held > 0) yield new Table(type, rest, context);
+    const { tablesOf } = await loadTables();
+    yield* tablesOf(this.#typeOf(options), this.#scan(options, STREAMING), this.#contextOf(options), options);
   }
 
   /** All the rows, as columns. */
@@ -134,7 +120,8 @@ export class Dataset<Defaults = object> {
       memory.add(batch.vector);
       batches.push(batch);
     }
-    return this.#tableOf(batches, options, this.#typeOf(options));
+    const { Table } = await loadTables();
+    return new Table(this.#typeOf(options), batches, this.#contextOf(options));
   }
 
   async count(given?: ReadOptions): Promise<number> {

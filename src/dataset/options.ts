@@ -1,5 +1,6 @@
 // The options of every call that reads.
-import { aWhere, type Where } from '../filter/where.js';
+import { aWhere } from '../filter/option.js';
+import type { Where } from '../filter/where.js';
 import type { StorageOptions } from '../io/store.js';
 import { STORAGE_CHECK } from '../io/stores.js';
 import { DEFAULT_LIMITS, type Limits } from '../limits.js';

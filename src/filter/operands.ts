@@ -1,9 +1,9 @@
 // Places an operand among the values of a column's type, exactly, whether or not it is one of them.
 import type { InlayError } from '../errors.js';
 import { isText, type LeafType } from '../schema/types.js';
-import { isBytes } from '../table/builders/builder.js';
 import { buildVector } from '../table/builders/index.js';
 import { fromFloat16, toFloat16 } from '../table/float16.js';
+import { isBytes } from '../table/js-kinds.js';
 import { misfit } from '../table/parse-text.js';
 import { layoutOf } from '../table/vector.js';
 import { countsAround, HUGE, keyAt, keyOfBytes, type Ratio, ratioOfNumber, successor, unitOf } from './keys.js';

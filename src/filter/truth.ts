@@ -12,8 +12,8 @@ import {
   type Type,
 } from '../schema/types.js';
 import { show } from '../show.js';
-import { isTypedArray } from '../table/builders/builder.js';
 import { hasOrder } from '../table/extreme.js';
+import { isTypedArray } from '../table/js-kinds.js';
 import { pastPrefix } from './keys.js';
 import { keysOf, placesOf } from './operands.js';
 import { junction, listTest, nullTest, type Path, type Predicate, valueTest } from './predicate.js';

@@ -1,11 +1,10 @@
 // Checks `where` against a schema.
 import { InlayError } from '../errors.js';
-import { expecting } from '../options.js';
 import { fieldsOf, resolvePath } from '../schema/paths.js';
 import { childName, isList, type StructType, type Type } from '../schema/types.js';
 import { show } from '../show.js';
 import { didYouMean, noSuchColumn } from '../suggest.js';
-import { isRecord } from '../table/builders/builder.js';
+import { isRecord } from '../table/js-kinds.js';
 import { bindPredicate } from './bind.js';
 import type { Predicate } from './predicate.js';
 import { parseWhere } from './text.js';
@@ -35,11 +34,6 @@ type Operand = string | number | bigint | boolean | object | null;
 
 /** An object, or text such as `price > 5 and city in ('Austin', 'Denver')`. */
 export type Where = WhereObject | string;
-
-export const aWhere = /* @__PURE__ */ expecting(
-  'an object of conditions, or text',
-  (value) => typeof value === 'string' || isRecord(value),
-);
 
 /** `file` is for messages. */
 export function predicateOf(where: Where, type: StructType, file?: string): Predicate {

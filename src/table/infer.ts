@@ -5,7 +5,7 @@ import { resolveSchema, type SchemaInput } from '../schema/schema.js';
 import { childName, mapOf, NULL, STRING, type StructType, structOf, type Type } from '../schema/types.js';
 import { show } from '../show.js';
 import { didYouMean } from '../suggest.js';
-import { isBytes, isDate, isMap, isRecord, isTypedArray } from './builders/builder.js';
+import { isBytes, isDate, isMap, isRecord, isTypedArray } from './js-kinds.js';
 import { Timestamp } from './timestamp.js';
 
 type Kind = 'bool' | 'number' | 'bigint' | 'string' | 'bytes' | 'timestamp' | 'list' | 'map' | 'struct';

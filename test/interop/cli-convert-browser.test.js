@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { chromium } from 'playwright-core';
+import { launchChromium } from '../support/browser.js';
 
 const PROGRAM = `
 import { convert } from 'inlay';
@@ -21,7 +21,7 @@ globalThis.result = (async () => {
 test('convert works in a browser, from Files and streams to streams', async (t) => {
   const stdin = { contents: PROGRAM, resolveDir: process.cwd() };
   const { outputFiles } = await build({ stdin, bundle: true, format: 'esm', write: false, logLevel: 'error' });
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium' });
+  const browser = await launchChromium();
   t.after(() => browser.close());
   const page = await browser.newPage();
   await page.addScriptTag({ type: 'module', content: outputFiles[0].text });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { chromium } from 'playwright-core';
+import { launchChromium } from '../support/browser.js';
 
 const NAMES = ['snappy', 'gzip', 'lzo', 'brotli', 'zstd', 'lz4'];
 const PROGRAM = `
@@ -26,7 +26,7 @@ test('every codec works in a page with a strict content security policy', async 
     target: 'es2023',
     write: false,
   });
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium' });
+  const browser = await launchChromium();
   t.after(() => browser.close());
   const page = await browser.newPage();
   const files = {

@@ -1,11 +1,9 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { chromium } from 'playwright-core';
 import { noise } from '../storage/support.js';
+import { launchChromium } from '../support/browser.js';
 import { answer, startHttpServer } from '../support/http-server.js';
 import { startMinio } from './storage-servers.js';
 
@@ -19,14 +17,7 @@ const home = await startHttpServer({
   intercept: ({ path }, response) => path === '/' && answer(response, 200, { 'content-type': 'text/html' }, '<p>'),
 });
 after(home.close);
-const executablePath = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, 'chromium'))
-  .find(existsSync);
-assert.ok(executablePath, 'These tests need chromium on PATH.');
-const browser = await chromium.launch({
-  executablePath,
-  args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-});
+const browser = await launchChromium();
 after(() => browser.close());
 const page = await browser.newPage();
 await page.goto(home.url);

@@ -1,6 +1,5 @@
 // One pass over a file's rows.
 import { throwIfAborted } from '../../errors.js';
-import { predicateOf } from '../../filter/where.js';
 import { columnsFor } from '../../read/assemble.js';
 import type { StructType } from '../../schema/types.js';
 import type { Batch } from '../../table/rows.js';
@@ -9,9 +8,8 @@ import { limitsOf, type ReadOptions } from '../options.js';
 import type { FileScan } from './chunk.js';
 import type { ParquetFile } from './file.js';
 import type { Explanation } from './filtered/explain.js';
-import type { FileRequest } from './filtered/request.js';
 import { GroupReader, Projection } from './group.js';
-import { planRows, Quota } from './plan.js';
+import { planRows } from './plan.js';
 import { readAhead } from './read-ahead.js';
 import { withChecks } from './sealed.js';
 import { type Window, windowsOf } from './windows.js';
@@ -33,16 +31,9 @@ export function fileScanOf(file: ParquetFile, options: ReadOptions, scheduler = 
   return { file, fetcher: file.fetcher(signal), scheduler, checksums, limits: limitsOf(options) };
 }
 
-function requestOf(file: ParquetFile, columns: Projection, options: ReadOptions): FileRequest {
-  const { where = {}, rowGroups, skipping = true } = options;
-  const predicate = predicateOf(where, file.schema.type, file.name);
-  const groups = planRows(file, { rowGroups }).map((plan) => plan.group);
-  return { predicate, groups, columns, quota: new Quota(options), skipping };
-}
-
 export async function explainScan(file: ParquetFile, type: StructType, options: ReadOptions): Promise<Explanation> {
+  const { explainFile, explanationOf, requestOf } = await import('./filtered/explain.js');
   const request = requestOf(file, new Projection(columnsFor(file.schema.root, type)), options);
-  const { explainFile, explanationOf } = await import('./filtered/explain.js');
   return explanationOf([await explainFile(fileScanOf(file, options), request)]);
 }
 
@@ -60,7 +51,7 @@ export async function* scanBatches(
   const totalRows = plans.reduce((total, { rows }) => total + rows[1] - rows[0], 0);
   async function* windows(): AsyncGenerator<Window> {
     if (where !== undefined) {
-      const { matchingWindows } = await import('./filtered/windows.js');
+      const { matchingWindows, requestOf } = await import('./filtered/windows.js');
       yield* matchingWindows(scan, requestOf(file, columns, options), pace.window);
       return;
     }

@@ -1,5 +1,5 @@
 import { InlayError } from '../../errors.js';
-import { isRecord } from '../../table/builders/builder.js';
+import { isRecord } from '../../table/js-kinds.js';
 import { Table } from '../../table/table.js';
 import type { AnyTable } from './feed.js';
 import type { WriteResult } from './options.js';

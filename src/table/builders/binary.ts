@@ -1,8 +1,9 @@
 // Builders of text and bytes of any length.
 import { copyOut, withScratch } from '../../kernel/memory.js';
+import { isBytes, isDate, isRecord } from '../js-kinds.js';
 import { VectorOverflow } from '../scratch.js';
 import { MAX_OFFSET, type Vector } from '../vector.js';
-import { Builder, isBytes, isDate, isRecord, nextCapacity, resized } from './builder.js';
+import { Builder, nextCapacity, resized } from './builder.js';
 import { Strings } from './strings.js';
 
 export class StringBuilder extends Builder {

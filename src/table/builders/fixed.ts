@@ -3,9 +3,10 @@ import { columnsKernel } from '../../kernel/generated/columns.js';
 import { alloc, copyIn, copyOut, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { Type } from '../../schema/types.js';
+import { isBytes, isRecord } from '../js-kinds.js';
 import { parseViews } from '../parse-text.js';
 import { type Vector, valuesOf, widthOf } from '../vector.js';
-import { Builder, isBytes, isRecord, nextCapacity, resized } from './builder.js';
+import { Builder, nextCapacity, resized } from './builder.js';
 import { Strings } from './strings.js';
 
 export abstract class FixedBuilder<T extends Type = Type> extends Builder<T> {

@@ -4,10 +4,11 @@ import { compile, literal } from '../../compile.js';
 import { InlayError } from '../../errors.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { didYouMean } from '../../suggest.js';
+import { isMap, isRecord, isTypedArray } from '../js-kinds.js';
 import { atOuterSlot, underField } from '../relocate.js';
 import { slotAt, type Vector } from '../vector.js';
 import { OffsetsBuilder } from './binary.js';
-import { Builder, isMap, isRecord, isTypedArray, type Load } from './builder.js';
+import { Builder, type Load } from './builder.js';
 
 export class ListBuilder extends OffsetsBuilder {
   constructor(

@@ -1,7 +1,7 @@
 // Builders of dates, times and timestamps.
 import { UNIT_PLACES } from '../../schema/types.js';
+import { isDate } from '../js-kinds.js';
 import { floorDivide, JULIAN_EPOCH, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
-import { isDate } from './builder.js';
 import { FixedBuilder } from './fixed.js';
 
 export function nanosOf(date: Date): bigint | undefined {

@@ -12,6 +12,8 @@ import { testedLeaves } from './leaves.js';
 import type { FileRequest } from './request.js';
 import { rangesOf, selectionOf, stretchesOf } from './stretches.js';
 
+export { requestOf } from './request.js';
+
 export interface Tally {
   read: number;
   skipped: number;

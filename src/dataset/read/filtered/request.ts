@@ -1,6 +1,9 @@
 import type { Predicate } from '../../../filter/predicate.js';
+import { predicateOf } from '../../../filter/where.js';
+import type { ReadOptions } from '../../options.js';
+import type { ParquetFile } from '../file.js';
 import type { Projection } from '../group.js';
-import type { Quota } from '../plan.js';
+import { planRows, Quota } from '../plan.js';
 
 /** What a scan wants of one file. */
 export interface FileRequest {
@@ -14,4 +17,11 @@ export interface FileRequest {
   quota: Quota;
   /** False to trust no statistics, bloom filter or index. */
   skipping: boolean;
+}
+
+export function requestOf(file: ParquetFile, columns: Projection, options: ReadOptions): FileRequest {
+  const { where = {}, rowGroups, skipping = true } = options;
+  const predicate = predicateOf(where, file.schema.type, file.name);
+  const groups = planRows(file, { rowGroups }).map((plan) => plan.group);
+  return { predicate, groups, columns, quota: new Quota(options), skipping };
 }

@@ -9,6 +9,8 @@ import type { FileRequest } from './request.js';
 import { type Matches, Stages, someMatches } from './stages.js';
 import { type RowSet, selectionOf, stretchesOf } from './stretches.js';
 
+export { requestOf } from './request.js';
+
 /** Under a limit, a scan tests this many rows at first, and more as it goes on. */
 const FIRST_ROWS = 2 ** 14;
 /** A run of rows without a match that is this long may hold a whole page. */
