@@ -10,4 +10,5 @@ export function heapLimit(): number {
 
 export const heapUsed = (): number => 0;
 export const heapLive = heapUsed;
+export const allowFullHeap = (): void => {};
 export const machineMemory = (): number => Infinity;

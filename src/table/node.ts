@@ -17,10 +17,23 @@ export function heapLimit(): number {
   return named > 0 && named < whole ? named : whole - Math.min(Math.max(48 * MIB, whole / 22), 192 * MIB, whole / 2);
 }
 
-/** Without the nursery, which is mostly garbage. */
 export function heapUsed(): number {
-  const spaces = process.getBuiltinModule('node:v8').getHeapSpaceStatistics();
-  return spaces.reduce((total, space) => total + (space.space_name === 'new_space' ? 0 : space.space_used_size), 0);
+  return process.getBuiltinModule('node:v8').getHeapStatistics().used_heap_size;
+}
+
+const IMPATIENCE = 'detect-ineffective-gcs-near-heap-limit';
+const PATIENCE_MS = 5000;
+let restoring: NodeJS.Timeout | undefined;
+
+/** V8 ends the process after four collections that leave the heap 80% full. This suspends that rule for a while. */
+export function allowFullHeap(): void {
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  if (!restoring) setFlagsFromString(`--no-${IMPATIENCE}`);
+  clearTimeout(restoring);
+  restoring = setTimeout(() => {
+    restoring = undefined;
+    setFlagsFromString(`--${IMPATIENCE}`);
+  }, PATIENCE_MS).unref();
 }
 
 let collect: (() => void) | undefined;

@@ -1,6 +1,6 @@
 // Refuses a read that cannot fit in memory, before the runtime ends the process for it. Every size here is a lower
 // bound, or is measured, so that a read that fits is not refused.
-import { heapLimit, heapLive, heapUsed, machineMemory } from '#host/table';
+import { allowFullHeap, heapLimit, heapLive, heapUsed, machineMemory } from '#host/table';
 import { InlayError } from '../errors.js';
 import type { Limits } from '../limits.js';
 import { childTypes, isList, isStruct, type Type } from '../schema/types.js';
@@ -17,7 +17,10 @@ const FIRST_LOOK_BYTES = 2 * MIB;
 const LOOK_BYTES = MIB / 2;
 /** Streamed rows die young, so only a very large step of them matters. */
 const STREAMED_LOOK_BYTES = 16 * MIB;
-/** V8 gives up on a heap that stays nearly full. Past the first share it is collected, and must fall below the second. */
+/** For the work between two looks, and for reporting a refusal. */
+const SPARE_BYTES = 4 * MIB;
+const CROWDED = 0.75;
+/** Past the first share of its limit the heap is collected, and must fall below the second. */
 const LOOKS_FULL = 0.94;
 const IS_FULL = 0.9;
 
@@ -91,8 +94,10 @@ export class HeapWatch {
   reserve(bytes: number): void {
     if ((this.untilLook -= bytes) > 0) return;
     this.untilLook = LOOK_BYTES;
-    const limit = (this.limit ??= heapLimit());
-    if (bytes < limit && (heapUsed() + bytes < limit * LOOKS_FULL || heapLive() + bytes < limit * IS_FULL)) return;
+    const limit = (this.limit ??= heapLimit() - SPARE_BYTES);
+    const used = heapUsed() + bytes;
+    if (used > limit * CROWDED) allowFullHeap();
+    if (used < limit * LOOKS_FULL || (bytes < limit && heapLive() + bytes < limit * IS_FULL)) return;
     if (this.kept) throw tooLargeForHeap('the rows');
     throw new InlayError(
       'limit',
