@@ -56,6 +56,11 @@ test('partitioned rows come back', async () => {
     const folder = fresh();
     await write(folder, rows, { schema, partitionBy: 'key', ...layoutOf(random) });
     if (seed % 2) await summarize(folder);
-    assertSameRows(byId(await readRows(folder)), await readRows(await toBytes(rows, { schema })), `seed ${seed}`);
+    const single = await toBytes(rows, { schema });
+    const path = random.pick(leafPaths(type));
+    const where = { OR: [{ key: 'b', id: { lt: 20 } }, { [path[0]]: null }, { id: 7 }] };
+    for (const options of [{}, { where }, { where, columns: ['id', path] }]) {
+      assertSameRows(byId(await readRows(folder, options)), await readRows(single, options), `seed ${seed}`);
+    }
   }
 });

@@ -153,10 +153,10 @@ for i, zone in enumerate(${JSON.stringify(ZONES)}):
     spark.conf.set('spark.sql.session.timeZone', zone)
     frame = spark.sql(f"""select id, date(day) day, array(date(day), null) days, timestamp(day || ' 23:45:01.123') at,
         to_timestamp_ntz(day) local from values {days} t(id, day)""").coalesce(1)
-    result.append(rows(frame.selectExpr('unix_millis(at) at')))
     for unit in ${JSON.stringify(UNITS)}:
         spark.conf.set('spark.sql.parquet.outputTimestampType', unit)
-        frame.write.parquet(f'{folder}/{i}-{unit}')`,
+        frame.write.parquet(f'{folder}/{i}-{unit}')
+    result.append(rows(spark.read.parquet(f'{folder}/{i}-INT96').selectExpr('unix_millis(at) at')))`,
   async check(folder, instants) {
     for (const [i, zone] of ZONES.entries()) {
       const expected = DAYS.map((day, id) => ({

@@ -12,6 +12,7 @@ import { ChunkReader, type FileScan } from '../read/chunk.js';
 import type { ParquetFile } from '../read/file.js';
 import { GroupReader } from '../read/group.js';
 import { readBatches, type Window } from '../read/windows.js';
+import { mapConcurrently } from './concurrent.js';
 import { keyColumns } from './conform.js';
 import type { Member } from './member.js';
 import { type Binding, conformed } from './visit.js';
@@ -31,6 +32,8 @@ export interface SmallFile {
   scan: FileScan;
   groups: readonly number[];
   binding: Binding;
+  /** Where not all of its rows match. `rows` counts those of skipped groups too. */
+  filter?: { rows: number; sift(batches: Batch[]): Batch[]; readAlone(): Promise<Batch[]> };
 }
 
 function costOf({ meta, schema, numRows }: ParquetFile): number {
@@ -61,14 +64,26 @@ export class Run {
   /** The window of the files so far, if there are any. */
   *end(): Generator<Window> {
     if (this.files.length === 0) return;
-    const pieces = this.files.flatMap((file) => file.groups.map((group) => ({ ...file, group })));
+    const files = this.files.splice(0);
+    const pieces = files.flatMap((file) => file.groups.map((group) => ({ ...file, group })));
     const starts = [0];
     for (const { scan, group } of pieces) starts.push(starts.at(-1)! + scan.file.meta.rowGroups[group].numRows);
-    // Whatever goes wrong, reading them apart names the place or gets round it.
-    const read = () => readJoined(pieces, starts).catch(() => readApart(pieces));
+    const [{ filter }] = files;
+    const rows = filter ? files.reduce((total, file) => total + file.filter!.rows, 0) : starts.at(-1)!;
+    async function read(): Promise<Batch[]> {
+      try {
+        const batches = pieces.length > 0 ? await readJoined(pieces, starts) : [];
+        return filter ? filter.sift(batches) : batches;
+      } catch {
+        // Whatever went wrong, reading them apart names the place or gets round it.
+        return filter
+          ? (await mapConcurrently(files, 1, (file) => file.filter!.readAlone())).flat()
+          : readApart(pieces);
+      }
+    }
     const { cost } = this;
-    this.files.length = this.cost = 0;
-    if (pieces.length > 0) yield { cost: cost * WEIGHT, rows: starts.at(-1)!, read };
+    this.cost = 0;
+    yield { cost: cost * WEIGHT, rows, read };
   }
 }
 

@@ -13,6 +13,7 @@ import { Gate } from './concurrent.js';
 import type { FileSet } from './file-set.js';
 import { isSmall, Run, type SmallFile } from './joined.js';
 import { FILES_AT_ONCE, MOST_DESCRIPTORS } from './member.js';
+import type { Sieve } from './sieve.js';
 import { binder, conformed, type Visit } from './visit.js';
 
 /** Remote files whose indexes are being consulted at once. */
@@ -56,12 +57,13 @@ class FilesScan {
   private readonly ending = new AbortController();
   private readonly signal: AbortSignal;
   private readonly fileOptions: ReadOptions;
+  private sieve: Promise<Sieve> | undefined;
   private knownRows: number;
   /** A window has failed, and will say so in its turn. */
   private hasFailed = false;
 
   constructor(
-    set: FileSet,
+    private readonly set: FileSet,
     private readonly type: StructType,
     private readonly options: ReadOptions,
     private readonly pace: Pace,
@@ -132,8 +134,12 @@ class FilesScan {
     const binding = this.bind(file);
     const request = visit.requestFor(file, binding.columns, quota);
     const scan = fileScanOf(file, this.fileOptions, this.scheduler);
-    if (request.predicate === true && quota.isOpen && isSmall(file)) {
-      yield { member, scan, binding, groups: request.groups };
+    if (request.predicate !== false && quota.isOpen && isSmall(file)) {
+      if (request.predicate === true) yield { member, scan, binding, groups: request.groups };
+      else {
+        this.sieve ??= import('./sieve.js').then(({ sieveOf }) => sieveOf(this.set, this.type, this.options));
+        yield (await this.sieve)(member, scan, request, binding);
+      }
       return;
     }
     const { window: bytes } = this.pace;

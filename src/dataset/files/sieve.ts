@@ -1,0 +1,49 @@
+// Filters runs of small files after decoding them, which costs less than two stages in each file.
+import { filterBatches } from '../../filter/evaluate.js';
+import { conditionsOf } from '../../filter/predicate.js';
+import { type StructType, structOf } from '../../schema/types.js';
+import { narrowedVector } from '../../table/fields.js';
+import type { Batch } from '../../table/rows.js';
+import type { ReadOptions } from '../options.js';
+import type { FileScan } from '../read/chunk.js';
+import type { FileRequest } from '../read/filtered/request.js';
+import { matchingWindows } from '../read/filtered/windows.js';
+import { GroupReader } from '../read/group.js';
+import { GroupVerdict } from '../read/skip/groups.js';
+import type { FileSet } from './file-set.js';
+import type { SmallFile } from './joined.js';
+import type { Member } from './member.js';
+import { type Binding, binder, conformed } from './visit.js';
+
+/** Restates a small file's request as one for the tested columns too, with the filter to follow. */
+export type Sieve = (member: Member, scan: FileScan, request: FileRequest, binding: Binding) => SmallFile;
+
+export function sieveOf(set: FileSet, type: StructType, options: ReadOptions): Sieve {
+  const predicate = set.predicateOf(options);
+  const tested = new Set(conditionsOf(predicate).map(({ path }) => path[0]));
+  const wide = structOf([
+    ...set.type.fields.filter(({ name }) => tested.has(name)),
+    ...type.fields.filter(({ name }) => !tested.has(name)),
+  ]);
+  const bind = binder(set, wide, options);
+  const sift = (all: Batch[]): Batch[] =>
+    filterBatches(predicate, wide, all).map((batch) => ({
+      ...batch,
+      vector: narrowedVector(wide, type, batch.vector),
+    }));
+  return (member, scan, request, binding) => ({
+    member,
+    scan,
+    binding: bind(scan.file),
+    groups: request.groups.filter((group) => !new GroupVerdict(new GroupReader(scan, group), request).skippedBy),
+    filter: {
+      sift,
+      rows: request.groups.reduce((total, group) => total + scan.file.meta.rowGroups[group].numRows, 0),
+      async readAlone() {
+        const batches: Batch[] = [];
+        for await (const window of matchingWindows(scan, request, Infinity)) batches.push(...(await window.read()));
+        return batches.map((batch) => conformed(batch, binding, member));
+      },
+    },
+  });
+}
