@@ -1,9 +1,11 @@
 // The files of a dataset mostly start their footers with the same bytes, so each schema is parsed once.
+
 import { FileMetaData, FooterSchema } from '../../format/footer.js';
 import { decode } from '../../format/thrift.js';
 import { ThriftReader } from '../../format/thrift-reader.js';
 import type { Limits } from '../../limits.js';
 import type { FileSchema } from '../../schema/columns.js';
+import { geoMetadataOf } from '../../schema/geoparquet.js';
 import { concatBytes } from '../../table/reshape.js';
 import { type Footer, parseFooter } from '../read/file.js';
 
@@ -29,9 +31,11 @@ export function cachingParser(): typeof parseFooter {
     const known = recent.find(({ start }) => startsWith(bytes, start));
     if (known) {
       const rest = decode(FileMetaData, concatBytes([EMPTY_START, bytes.subarray(known.start.length)]));
-      return { meta: Object.assign(rest, known.meta), schema: known.schema };
+      if (!geoMetadataOf(rest)) return { meta: Object.assign(rest, known.meta), schema: known.schema };
     }
     const { meta, schema } = parseFooter(bytes, limits);
+    // GeoParquet's key-values change what a schema means.
+    if (geoMetadataOf(meta)) return { meta, schema };
     // Thrift allows fields in any order, but only the usual one can be cut like this.
     if (bytes[0] === EMPTY_START[0] && bytes[2] === EMPTY_START[2]) {
       const reader = new ThriftReader(bytes);

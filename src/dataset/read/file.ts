@@ -133,7 +133,8 @@ export function legacyKinds(keyValues: Readonly<Record<string, string>>): string
 
 export function parseFooter(bytes: Uint8Array, limits: Limits): Footer {
   const meta = decode(FileMetaData, bytes);
-  return { meta, schema: fromElements(withGeoColumns(meta), limits) };
+  meta.schema = withGeoColumns(meta);
+  return { meta, schema: fromElements(meta.schema, limits) };
 }
 
 export class ParquetFile {

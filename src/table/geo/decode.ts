@@ -77,7 +77,19 @@ function collection(wkb: Wkb, depth: number): Geometry {
   return { type: NAMES[Kind.collection], geometries };
 }
 
-export function geometryOf(wkb: Wkb, depth = 0): Geometry {
+/** The commonest geometry of all is a little-endian XY point, which needs no more checks than these. */
+export function wholeGeometryOf(wkb: Wkb): Geometry {
+  const { view, at } = wkb;
+  if (wkb.end - at === 21 && view.getUint8(at) === 1 && view.getInt32(at + 1, true) === Kind.point) {
+    const x = view.getFloat64(at + 5, true);
+    if (!Number.isNaN(x)) return { type: 'Point', coordinates: [x, view.getFloat64(at + 13, true)] };
+  }
+  const geometry = geometryOf(wkb, 0);
+  wkb.finish();
+  return geometry;
+}
+
+function geometryOf(wkb: Wkb, depth: number): Geometry {
   const kind = wkb.header();
   const { dimensions, srid } = wkb;
   const isCollection = kind === Kind.collection;
@@ -88,6 +100,5 @@ export function geometryOf(wkb: Wkb, depth = 0): Geometry {
     geometry.dimensions = DIMENSIONS[dimensions];
   }
   if (srid !== undefined) geometry.srid = srid;
-  if (depth === 0) wkb.finish();
   return geometry;
 }

@@ -10,14 +10,38 @@ import { NAMES } from './wkb.js';
 type KeyValues = Readonly<Record<string, string>>;
 type Statistics = NonNullable<ColumnMetaData['geospatialStatistics']>;
 
-/** GeoParquet 1 takes only PROJJSON, so for a mere code it says "unknown"; the column's own type still has it. */
-function crsOf({ crs }: GeoType, keyValues: KeyValues): GeoColumn['crs'] {
-  if (!crs || /^(OGC:CRS84|EPSG:4326|srid:4326)$/i.test(crs)) return undefined;
+const axis = (name: string, abbreviation: string, direction: string): object => ({
+  name,
+  abbreviation,
+  direction,
+  unit: 'degree',
+});
+
+const EPSG_4326 = {
+  type: 'GeographicCRS',
+  name: 'WGS 84',
+  datum: {
+    type: 'GeodeticReferenceFrame',
+    name: 'World Geodetic System 1984',
+    ellipsoid: { name: 'WGS 84', semi_major_axis: 6378137, inverse_flattening: 298.257223563 },
+  },
+  coordinate_system: {
+    subtype: 'ellipsoidal',
+    axis: [axis('Geodetic latitude', 'Lat', 'north'), axis('Geodetic longitude', 'Lon', 'east')],
+  },
+  id: { authority: 'EPSG', code: 4326 },
+};
+
+/** False for a CRS that GeoParquet 1 cannot state: it takes only PROJJSON, and no mere code. */
+function crsOf({ crs }: GeoType, keyValues: KeyValues): GeoColumn['crs'] | false {
+  if (!crs || crs === 'OGC:CRS84') return undefined;
+  if (crs === 'srid:0') return null;
+  if (crs === 'EPSG:4326') return EPSG_4326;
   try {
     const parsed = JSON.parse(crs.startsWith('projjson:') ? keyValues[crs.slice('projjson:'.length)] : crs);
-    return typeof parsed === 'object' ? parsed : null;
+    return typeof parsed === 'object' && parsed;
   } catch {
-    return null;
+    return false;
   }
 }
 
@@ -64,6 +88,9 @@ export function geoMetadataFor(leaves: Leaf[], rowGroups: RowGroup[], keyValues:
       if (before && before.encoding !== 'WKB' && hasAxes)
         columns.set(path[0], { ...before, covering, bbox: undefined });
     } else if (isGeo(type)) {
+      const crs = crsOf(type, keyValues);
+      // Readers would take any other word on the CRS over that of the column's own type.
+      if (crs === false) continue;
       const chunks = rowGroups.map((group) => group.columns.at(index)!);
       // The key-values of a plaintext footer must tell nothing of an encrypted column.
       const statistics = chunks.flatMap(({ meta, crypto }) => (!crypto && meta?.geospatialStatistics) || []);
@@ -72,7 +99,7 @@ export function geoMetadataFor(leaves: Leaf[], rowGroups: RowGroup[], keyValues:
         ...before,
         encoding: 'WKB',
         geometry_types: typeNames(known),
-        crs: crsOf(type, keyValues),
+        crs,
         edges: type.kind === 'geography' ? 'spherical' : undefined,
         bbox: bboxOf(type, known),
         covering,

@@ -7,7 +7,7 @@ import { isBytes } from '../builders/builder.js';
 import { ByteWriter } from '../byte-writer.js';
 import { mapped, type ValueReader } from '../values/reader.js';
 import { isValid } from '../vector.js';
-import { geometryOf } from './decode.js';
+import { wholeGeometryOf } from './decode.js';
 import { addGeometry } from './encode.js';
 import { Wkb, wkbsOf } from './wkb.js';
 import { parseWkt, printWkt } from './wkt.js';
@@ -17,7 +17,7 @@ const readGeoJson: ValueReader = (vector, start, end) => {
   const values = new Array(end - start);
   let slot = start;
   try {
-    for (; slot < end; slot++) values[slot - start] = isValid(vector, slot) ? geometryOf(wkbAt(slot)) : null;
+    for (; slot < end; slot++) values[slot - start] = isValid(vector, slot) ? wholeGeometryOf(wkbAt(slot)) : null;
   } catch (error) {
     throw located(error, { row: slot + 1 });
   }

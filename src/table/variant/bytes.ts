@@ -17,7 +17,7 @@ export class ColumnBytes {
   end = 0;
   private vector: Vector | undefined = undefined;
   private offsets: Int32Array = new Int32Array(1);
-  private indices: Int32Array | null = null;
+  protected indices: Int32Array | null = null;
   /** Some of the bytes as text, one character each, to cut ASCII strings from. */
   private window = '';
   private windowStart = 0;

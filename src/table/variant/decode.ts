@@ -6,10 +6,14 @@ import type { ValueOptions } from '../values/reader.js';
 import { dayAsDate } from '../values/time.js';
 import { ColumnBytes } from './bytes.js';
 import { Basic, Exact, Id, isDecimal, MAX_DEPTH, MAX_DIGITS, textOf, tooDeep, WIDTHS } from './primitives.js';
-import type { ObjectStack } from './shapes.js';
+import { addEntry, objectLiteral, Shape } from './shapes.js';
 
 /** 'exact' gives every value of a fixed width as an `Exact`. */
 export type Representation = ValueOptions | 'exact';
+
+type Make = (column: ValueColumn, values: number, offsets: number, size: number, depth: number) => object;
+
+const MOST_COMPILED_KEYS = 128;
 
 const cutShort = (): InlayError => corrupt('a value in the variant is cut short');
 
@@ -21,10 +25,9 @@ export class ValueColumn extends ColumnBytes {
   private readonly options: ValueOptions;
   private readonly days = new Map<number, string>();
 
-  constructor(
-    representation: Representation,
-    private readonly stack: ObjectStack,
-  ) {
+  private readonly shapes = new Shape<Make>();
+
+  constructor(representation: Representation) {
     super();
     this.isExact = representation === 'exact';
     this.options = representation === 'exact' ? {} : representation;
@@ -35,13 +38,13 @@ export class ValueColumn extends ColumnBytes {
     return this.value(this.start, 0);
   }
 
-  /** Puts the entries of an object on the stack, but for those of the keys `taken`. */
-  pushEntriesAt(slot: number, keys: string[], taken: ReadonlySet<string>): void {
+  /** Adds the entries of an object to another, but for those of the keys `taken`. */
+  addEntriesAt(slot: number, keys: string[], target: Record<string, unknown>, taken: ReadonlySet<string>): void {
     this.begin(slot, keys);
     this.claim(this.start, 1);
     const header = this.bytes[this.start];
     if ((header & 3) !== Basic.object) throw corrupt('the variant has shredded fields, but its value is not an object');
-    this.pushEntries(this.start + 1, header >> 2, 0, taken);
+    this.object(this.start + 1, header >> 2, 0, target, taken);
   }
 
   private begin(slot: number, keys: string[]): void {
@@ -65,10 +68,7 @@ export class ValueColumn extends ColumnBytes {
       return this.text(at, at + header);
     }
     if (depth >= MAX_DEPTH) throw tooDeep();
-    if (basic === Basic.array) return this.array(at, header, depth);
-    const first = this.stack.size;
-    this.pushEntries(at, header, depth, undefined);
-    return this.stack.pop(first);
+    return basic === Basic.array ? this.array(at, header, depth) : this.object(at, header, depth);
   }
 
   private array(at: number, header: number, depth: number): unknown[] {
@@ -84,8 +84,14 @@ export class ValueColumn extends ColumnBytes {
     return array;
   }
 
-  private pushEntries(at: number, header: number, depth: number, taken: ReadonlySet<string> | undefined): void {
-    const { keys, stack } = this;
+  private object(
+    at: number,
+    header: number,
+    depth: number,
+    target?: Record<string, unknown>,
+    taken?: ReadonlySet<string>,
+  ): object {
+    const { keys } = this;
     const countSize = header & 16 ? 4 : 1;
     const idSize = ((header >> 2) & 3) + 1;
     const size = (header & 3) + 1;
@@ -95,12 +101,28 @@ export class ValueColumn extends ColumnBytes {
     const offsets = ids + count * idSize;
     const values = offsets + (count + 1) * size;
     this.claim(ids, values - ids);
+    let shape = target || count > MOST_COMPILED_KEYS ? undefined : this.shapes;
     for (let i = 0; i < count; i++) {
       const id = this.unsigned(ids + i * idSize, idSize);
       if (id >= keys.length) throw corrupt(`the variant uses key ${id}, but its metadata has ${keys.length}`);
-      if (taken?.has(keys[id])) continue;
-      stack.push(keys[id], this.value(values + this.unsigned(offsets + i * size, size), depth + 1));
+      shape = shape?.with(keys[id]);
     }
+    if (shape?.make) return shape.make(this, values, offsets, size, depth + 1);
+    const object = target ?? {};
+    for (let i = 0; i < count; i++) {
+      const key = keys[this.unsigned(ids + i * idSize, idSize)];
+      if (!taken?.has(key))
+        addEntry(object, key, this.value(values + this.unsigned(offsets + i * size, size), depth + 1));
+    }
+    if (shape) this.noteUse(shape, ids, idSize, count);
+    return object;
+  }
+
+  private noteUse(shape: Shape<Make>, ids: number, idSize: number, count: number): void {
+    shape.noteUse('column, values, offsets, size, depth', () => {
+      const keys = Array.from({ length: count }, (_, i) => this.keys[this.unsigned(ids + i * idSize, idSize)]);
+      return `return ${objectLiteral(keys, (i) => `column.value(values + column.unsigned(offsets + ${i} * size, size), depth)`)};`;
+    });
   }
 
   private primitive(at: number, id: number): unknown {

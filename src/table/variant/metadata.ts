@@ -1,39 +1,46 @@
 // Reads the keys that a variant's metadata lists.
+
 import { corrupt, InlayError } from '../../errors.js';
+import type { Vector } from '../vector.js';
 import { ColumnBytes } from './bytes.js';
 
 const MOST_REMEMBERED = 4096;
 
 export class MetadataColumn extends ColumnBytes {
-  /** Rows mostly repeat a few lists of keys. They are found by where they lie, in the bytes that `known` is for. */
-  private readonly known = new Map<number, string[]>();
-  private knownIn: Uint8Array | undefined = undefined;
-  private last: string[] = [];
-  private lastStart = 0;
-  private lastSize = -1;
+  /** Rows mostly repeat a few lists of keys: by entry of the column's dictionary, and by a hash of their bytes. */
+  private byEntry: (string[] | undefined)[] = [];
+  private dictionary: Vector | null = null;
+  private readonly recalled = new Map<number, { bytes: Uint8Array; keys: string[] }>();
   /** One string for each key, so that comparing two is comparing addresses. */
   private readonly interned = new Map<string, string>();
 
-  keysAt(slot: number): string[] {
-    this.seek(slot);
-    const { bytes, start, end, known } = this;
-    if (this.knownIn !== bytes || known.size === MOST_REMEMBERED) {
-      known.clear();
-      this.knownIn = bytes;
-      this.lastSize = -1;
-    }
-    if (end - start === this.lastSize && start === this.lastStart) return this.last;
-    let keys = end > start ? known.get(start) : undefined;
-    if (!keys) known.set(start, (keys = this.repeatsLast() ? this.last : this.parse()));
-    this.lastStart = start;
-    this.lastSize = end - start;
-    return (this.last = keys);
+  override use(vector: Vector): void {
+    super.use(vector);
+    if (vector.dictionary !== this.dictionary) this.byEntry = new Array(vector.dictionary?.length ?? 0).fill(undefined);
+    this.dictionary = vector.dictionary;
   }
 
-  private repeatsLast(): boolean {
-    const { bytes, start, lastStart, lastSize } = this;
-    if (this.end - start !== lastSize) return false;
-    for (let i = 0; i < lastSize; i++) if (bytes[start + i] !== bytes[lastStart + i]) return false;
+  keysAt(slot: number): string[] {
+    return this.indices ? (this.byEntry[this.indices[slot]] ??= this.recall(slot)) : this.recall(slot);
+  }
+
+  private recall(slot: number): string[] {
+    this.seek(slot);
+    const { bytes, start, end, recalled } = this;
+    let hash = 0;
+    for (let i = start; i < end; i++) hash = (Math.imul(hash, 31) + bytes[i]) | 0;
+    const found = recalled.get(hash & 0x3fffffff);
+    if (found && this.holds(found.bytes)) return found.keys;
+    const keys = this.parse();
+    if (recalled.size < MOST_REMEMBERED && end - start < 4096)
+      recalled.set(hash & 0x3fffffff, { bytes: bytes.slice(start, end), keys });
+    return keys;
+  }
+
+  private holds(other: Uint8Array): boolean {
+    const { bytes, start } = this;
+    if (this.end - start !== other.length) return false;
+    for (let i = 0; i < other.length; i++) if (bytes[start + i] !== other[i]) return false;
     return true;
   }
 

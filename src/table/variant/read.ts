@@ -11,11 +11,10 @@ import { isValid, slotAt, type Vector } from '../vector.js';
 import { type Representation, ValueColumn } from './decode.js';
 import { MetadataColumn } from './metadata.js';
 import { byUtf8, EXACT_NULL, Exact, idOf, WIDTHS } from './primitives.js';
-import { ObjectStack } from './shapes.js';
+import { type FieldValues, type MakeObject, shreddedObjectMaker } from './shredded-object.js';
 
 /** What all the groups of one variant share. */
 class Context {
-  readonly stack = new ObjectStack();
   readonly metadata = new MetadataColumn();
   row = 0;
 
@@ -48,7 +47,7 @@ function leafReader(type: LeafType, representation: Representation): ValueReader
 }
 
 /** A `value` and a `typed_value`, of which either may be absent. */
-class Group {
+class Group implements FieldValues {
   private readonly valueIndex: number;
   private readonly typedIndex: number;
   private readonly column: ValueColumn;
@@ -61,8 +60,11 @@ class Group {
   /** Each is undefined where it holds only nulls. */
   private value: Vector | undefined;
   private typed: Vector | undefined;
-  private leaves: ArrayLike<unknown> = [];
-  private start = 0;
+  private readonly groups: Group[] = [];
+  private readonly makeObject!: MakeObject;
+  isPlain = false;
+  leaves: ArrayLike<unknown> = [];
+  start = 0;
 
   constructor(
     type: Type,
@@ -71,7 +73,7 @@ class Group {
     if (!isStruct(type)) throw new InlayError('invalid-file', 'a shredded part of the variant is not a group');
     this.valueIndex = bytesField(type, 'value');
     this.typedIndex = type.fields.findIndex(({ name }) => name === 'typed_value');
-    this.column = new ValueColumn(context.representation, context.stack);
+    this.column = new ValueColumn(context.representation);
     const typed = type.fields[this.typedIndex]?.type;
     if (!typed) return;
     if (!isShreddable(typed)) {
@@ -82,6 +84,8 @@ class Group {
     else {
       this.fields = typed.fields.map(({ name, type }, index) => ({ name, index, group: new Group(type, context) }));
       this.fields.sort((a, b) => byUtf8(a.name, b.name));
+      this.groups = this.fields.map(({ group }) => group);
+      this.makeObject = shreddedObjectMaker(this.fields.map(({ name }) => name));
       this.names = new Set(typed.fields.map(({ name }) => name));
     }
   }
@@ -93,6 +97,7 @@ class Group {
     this.value = used(vector.children[this.valueIndex]);
     this.vector = vector;
     this.start = start;
+    this.isPlain = !!this.readLeaves && !!typed && !this.value && vector.nullCount === 0;
     if (this.value) this.column.use(this.value);
     if (!typed) return;
     if (this.readLeaves) this.leaves = this.readLeaves(typed, start, end);
@@ -104,7 +109,6 @@ class Group {
     }
   }
 
-  /** Undefined where the value is missing. */
   at(slot: number): unknown {
     const { value, typed, element, context } = this;
     if (!isValid(this.vector, slot)) return undefined;
@@ -121,15 +125,9 @@ class Group {
   }
 
   private objectAt(slot: number, hasValue: boolean): object {
-    const { fields, context } = this;
-    const { stack } = context;
-    const first = stack.size;
-    for (let i = 0; i < fields.length; i++) {
-      const value = fields[i].group.at(slot);
-      if (value !== undefined) stack.push(fields[i].name, value);
-    }
-    if (hasValue) this.column.pushEntriesAt(slot, context.keys, this.names);
-    return stack.pop(first);
+    const object = this.makeObject(this.groups, slot);
+    if (hasValue) this.column.addEntriesAt(slot, this.context.keys, object, this.names);
+    return object;
   }
 }
 
@@ -144,7 +142,6 @@ export function variantReader(type: StructType, representation: Representation):
     root ??= new Group(type, context);
     root.use(vector, start, end);
     context.metadata.use(vector.children[metadata]);
-    context.stack.size = 0;
     const values = new Array(end - start);
     try {
       for (let slot = start; slot < end; slot++) {
