@@ -91,15 +91,21 @@ test('geometries go both ways with DuckDB', needsCorpus, async () => {
 
 test('DuckDB sees the CRS, geographies and the statistics', needsCorpus, async () => {
   const crsIn = async (path) => (await duck(`select st_crs(columns('^geo')) c from ${sqlText(path)}`))[0].c;
+  const annotationIn = async (path) =>
+    (await duck(`select logical_type t from parquet_schema(${sqlText(path)})`)).at(-1);
   for (const name of ['default', 'srid', 'projjson', 'arbitrary-value', 'geography']) {
     const source = corpusPath('data', 'geospatial', `crs-${name}.parquet`);
     await write(ours, await readTable(source));
-    assert.deepEqual(await crsIn(ours), await crsIn(source), name);
+    assert.deepEqual(
+      [await crsIn(ours), await annotationIn(ours)],
+      [await crsIn(source), await annotationIn(source)],
+      name,
+    );
   }
-  await write(ours, [{ geom: 'POINT (1 2)' }], { schema: 'geom: geometry("EPSG:4326")' });
-  assert.match(await crsIn(ours), /4326/);
+  await copy("select st_setcrs('POINT (1 2)'::geometry, 'EPSG:3857') geom", ", geoparquet_version 'V2'");
+  assert.equal((await readSchema(theirs)).fields[0].type.replace('|null', ''), 'geometry("EPSG:3857")');
   await write(ours, [{ geom: 'LINESTRING Z (1 2 3, 4 5 6)' }], { schema: 'geom: geometry("EPSG:3857")' });
-  assert.match(await crsIn(ours), /3857/);
+  assert.match((await annotationIn(ours)).t, /EPSG:3857/);
   const [seen] = await duck(`select geo_bbox b from parquet_metadata(${sqlText(ours)})`);
   assert.deepEqual(seen.b, {
     ...(await readMetadata(ours)).rowGroups[0].columns[0].geospatial.bbox,

@@ -7,6 +7,10 @@ import { NO_BYTES, type Vector } from '../vector.js';
 /** A string that is cut from another keeps it alive, so windows are small. */
 const WINDOW_BYTES = 2 ** 14;
 const LONG_TEXT = 256;
+/** Rows that repeat a text share its string, which saves making and collecting one for each. */
+const RECENT = 4096;
+const recentHashes = new Int32Array(RECENT);
+const recentTexts = new Array<string>(RECENT).fill('');
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 export class ColumnBytes {
@@ -52,8 +56,26 @@ export class ColumnBytes {
     const { bytes } = this;
     if (end - start > LONG_TEXT) return this.decoded(start, end);
     let bits = 0;
-    for (let i = start; i < end; i++) bits |= bytes[i];
+    let hash = 0;
+    for (let i = start; i < end; i++) {
+      bits |= bytes[i];
+      hash = (Math.imul(hash, 31) + bytes[i]) | 0;
+    }
     if (bits > 127) return this.decoded(start, end);
+    const place = hash & (RECENT - 1);
+    if (recentHashes[place] !== hash) {
+      recentHashes[place] = hash;
+      return this.ascii(start, end);
+    }
+    const recent = recentTexts[place];
+    let same = 0;
+    if (recent.length === end - start)
+      while (same < recent.length && recent.charCodeAt(same) === bytes[start + same]) same++;
+    // Decoded on its own, a text that is kept holds no window alive.
+    return same === end - start && same === recent.length ? recent : (recentTexts[place] = this.decoded(start, end));
+  }
+
+  private ascii(start: number, end: number): string {
     if (start < this.windowStart || end > this.windowStart + this.window.length) {
       if (this.credit < WINDOW_BYTES) {
         this.credit += 128;

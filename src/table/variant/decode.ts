@@ -79,7 +79,17 @@ export class ValueColumn extends ColumnBytes {
     const offsets = at + countSize;
     const values = offsets + (count + 1) * size;
     this.claim(offsets, values - offsets);
-    const array = new Array(count);
+    // The runtime learns that a literal's arrays live long, and then allocates them so. It does not for `new Array`.
+    const array: unknown[] =
+      count > 3
+        ? new Array(count)
+        : count > 1
+          ? count === 2
+            ? [null, null]
+            : [null, null, null]
+          : count
+            ? [null]
+            : [];
     for (let i = 0; i < count; i++) array[i] = this.value(values + this.unsigned(offsets + i * size, size), depth + 1);
     return array;
   }

@@ -63,7 +63,8 @@ export class MetadataColumn extends ColumnBytes {
       const to = text + this.unsigned(offsets + (i + 1) * size, size);
       if (from > to || to > end) throw cutShort();
       const key = this.text(from, to);
-      if (!interned.has(key)) interned.set(key, key);
+      // A property's name is the runtime's one copy of that text.
+      if (!interned.has(key)) interned.set(key, Object.keys({ [key]: 0 })[0]);
       keys.push(interned.get(key)!);
     }
     return keys;

@@ -22,19 +22,22 @@ export function addEntry(object: Record<string, unknown>, key: string, value: un
 export class Shape<Make> {
   make: Make | undefined = undefined;
   private readonly next = new Map<string, Shape<Make>>();
-  private lastKey: string | undefined = undefined;
-  private last: Shape<Make> | undefined = undefined;
+  /** The first few keys that came next, and their shapes: quicker to search than the Map. */
+  private readonly firstKeys: string[] = [];
+  private readonly firstShapes: Shape<Make>[] = [];
   private uses = 0;
 
   constructor(private readonly left = { shapes: MOST_SHAPES, compiled: MOST_COMPILED }) {}
 
   /** This run with one more key; undefined once the tree is full. */
   with(key: string): Shape<Make> | undefined {
-    if (this.lastKey === key) return this.last;
+    const { firstKeys } = this;
+    for (let i = 0; i < firstKeys.length; i++) if (firstKeys[i] === key) return this.firstShapes[i];
     let next = this.next.get(key);
-    if (!next && this.left.shapes-- > 0) this.next.set(key, (next = new Shape(this.left)));
-    this.lastKey = key;
-    return (this.last = next);
+    if (next || this.left.shapes-- <= 0) return next;
+    this.next.set(key, (next = new Shape(this.left)));
+    if (firstKeys.length < 8) this.firstShapes[firstKeys.push(key) - 1] = next;
+    return next;
   }
 
   /** Counts an object that was made the slow way, and in time compiles `make`. */
