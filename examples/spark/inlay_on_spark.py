@@ -9,6 +9,7 @@ Every machine needs the `inlay` command, and must reach SOURCE, CONFIG and OUTPU
 import os
 import subprocess
 import sys
+from datetime import datetime, timezone
 
 from pyspark.sql import SparkSession
 
@@ -58,6 +59,8 @@ def convert(spark, source, output, *flags, inlay=("inlay",)):
 
 
 def generate(spark, config, output, shards, *flags, inlay=("inlay",)):
+    # Every shard must read the same clock. A --now among the flags comes later, and wins.
+    flags = ["--now", datetime.now(timezone.utc).isoformat(timespec="milliseconds"), *flags]
     commands = [["generate", config, "--shard", f"{shard}/{shards}", *flags] for shard in range(1, int(shards) + 1)]
     return write_parts(spark, inlay, commands, output)
 

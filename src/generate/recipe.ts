@@ -1,6 +1,9 @@
 // Gathers all that the data depends on: the config, the settings, and the files and word lists that it names.
 import { readLocalFile, resolveBeside } from '#host/generate';
 import { InlayError, located } from '../errors.js';
+import { show } from '../show.js';
+import type { Element } from './config/element.js';
+import { fileValues } from './file-values.js';
 import { templateOf } from './generators/template.js';
 import { parseInstant } from './instant.js';
 import { type GenerateOptions, MAX_COUNT } from './options.js';
@@ -15,8 +18,8 @@ export interface Recipe {
   count: number;
   locale: string;
   now: number;
-  /** By `./` and the path as written. */
-  files: Record<string, string | { problem: string }>;
+  /** By the offset of the <gen> that reads them. */
+  fileValues: Record<number, string[]>;
   /** By locale, a space and path. */
   wordLists: Record<string, WordList>;
 }
@@ -33,18 +36,14 @@ function decode(content: string | Uint8Array, file?: string): string {
   throw new InlayError('invalid-file', 'the file is not UTF-8 text; save it as UTF-8', { file });
 }
 
-async function readSource(
-  src: string,
-  config: string | undefined,
-  { files = {} }: GenerateOptions,
-): Promise<Recipe['files'][string]> {
+async function readSource(gen: Element, config: string | undefined, { files = {} }: GenerateOptions): Promise<string> {
+  const src = gen.required('src');
+  if (src.startsWith('@data/')) throw gen.refusal('an @data/ path', 'src', 0, 'give a path relative to the config');
   try {
-    return decode(Object.hasOwn(files, src) ? files[src] : await readLocalFile(resolveBeside(config, src))).replace(
-      /\r\n?/g,
-      '\n',
-    );
+    const content = Object.hasOwn(files, src) ? files[src] : await readLocalFile(resolveBeside(config, src));
+    return decode(content).replace(/\r\n?/g, '\n');
   } catch (error) {
-    return { problem: located(error, {}).reason };
+    throw gen.error(`cannot read ${show(src)}: ${located(error, {}).reason}`, 'src', 0);
   }
 }
 
@@ -66,12 +65,13 @@ export async function loadProgram(source: ConfigSource, options: GenerateOptions
     count: options.count ?? count,
     locale: options.locale ?? env?.text('local') ?? 'en',
     now: typeof now === 'string' ? parseInstant(now)! : now.getTime(),
-    files: {},
+    fileValues: {},
     wordLists: {},
   };
   for (const gen of root.descendants().filter(({ tag }) => tag === 'gen')) {
-    const [type, src] = ['type', 'src'].map((name) => gen.attributes.get(name)?.value);
-    if (type === 'file' && src !== undefined) recipe.files[`./${src}`] ??= await readSource(src, file, options);
+    const type = gen.text('type');
+    if (type === 'file' && gen.has('src'))
+      recipe.fileValues[gen.at] = await fileValues(gen, await readSource(gen, file, options));
     const { path, locale } = templateOf(gen, recipe.locale);
     if (type === 'template' && WORD_LISTS.has(path))
       recipe.wordLists[`${locale} ${path}`] ??= await loadWordList(path, locale);

@@ -390,12 +390,17 @@ test('file', async () => {
   assert.deepEqual(await from('src="table.csv" column="name" order="sequential"', 3), ['Lee, "Al"', 'Bo', 'Lee, "Al"']);
   assert.deepEqual(await from('src="table.csv" column="1" order="sequential"', 3), words('id 1 2'));
   assert.deepEqual(await from('src="table.csv" column="1" header="true" order="sequential"', 3), words('1 2 1'));
+  await expectCells('type="file" src="list.txt" header="true"', ['dark, blue'], { files });
+  await expectCells('type="file" src="t" column="2" delimiter="§" order="sequential"', ['a§b', 'c'], {
+    files: { t: '1§ "a§b" §x\nshort\n2§c' },
+  });
   assert.deepEqual(await from('src="table.tsv" column="2" delimiter="tab" order="sequential"', 2), words('1 2'));
   for (const [name, mark] of [
     ['semicolon', ';'],
     ['pipe', '|'],
     ['comma', ','],
     [']', ']'],
+    ['§', '§'],
   ]) {
     await expectCells(`type="file" src="t" column="b" delimiter="${name}"`, ['2'], {
       files: { t: `a${mark}b\n1${mark}2` },
@@ -408,6 +413,27 @@ test('file', async () => {
   const drawn = await from('src="sizes.txt" read="quantile" decimals="3"', 8000);
   nearShare(tally(drawn)['10.000'], 8000, 1 / 8);
   nearShare(drawn.filter((cell) => cell < 25).length, 8000, 0.5);
+});
+
+test('an attribute that tunes what the generator does not do changes nothing', async () => {
+  for (const [plain, idle] of [
+    ['type="text" value="a,b"', 'missing_as="-" anomaly_factor="3" cycle="false" local="es"'],
+    ['type="number" value="001..120"', 'first_zero="true"'],
+    ['type="number" distribution="poisson" lambda="4"', 'sd="1"'],
+    ['type="date" range="2020-01-01..2021-01-01"', 'youngest="18" cycle="true"'],
+    ['type="template" value="person.lastName"', 'format="L"'],
+    ['type="file" src="t"', 'delimiter="tab" header="false" sample="random"'],
+  ]) {
+    const options = { files: { t: 'a\nb' } };
+    assert.deepEqual(await cellsOf(`${plain} ${idle}`, 20, options), await cellsOf(plain, 20, options));
+  }
+});
+
+test('decimals on counters and running totals', async () => {
+  await expectCells('type="increment" value="1" step="0.5" decimals="2"', words('1.00 1.50 2.00'));
+  await expectCells('type="decrement" value="0.25" step="0.25" decimals="1"', words('0.3 0.0 -0.3'));
+  const env = given('N', '0.004,,0.001') + sequence('A', 'type="running" of="N" accumulate="sum" decimals="2"');
+  assert.deepEqual(await printed(env, '${{A}}', 3), ['0.00', '', '0.01']);
 });
 
 test('anomaly, and its flag', async () => {

@@ -1,4 +1,4 @@
-// A tag of a config. Reading an attribute checks it, and marks it as used.
+// A tag of a config. Reading an attribute checks it.
 import { show } from '../../show.js';
 import { didYouMean } from '../../suggest.js';
 import { type Decimal, isNumeric, parseDecimal } from '../cells/decimal.js';
@@ -24,7 +24,6 @@ export class Element {
   /** What a `<data>` holds. */
   body = '';
   bodyAt = 0;
-  private readonly used = new Set(['comment']);
 
   constructor(
     readonly config: ConfigText,
@@ -33,8 +32,8 @@ export class Element {
   ) {}
 
   get label(): string {
-    const type = this.tag === 'gen' ? this.attributes.get('type') : undefined;
-    return type ? `<gen type=${show(type.value)}>` : `<${this.tag}>`;
+    const type = this.tag === 'gen' ? this.text('type') : undefined;
+    return type ? `<gen type=${show(type)}>` : `<${this.tag}>`;
   }
 
   /** Points at an attribute's name, or at a character of its value, or else at the tag. */
@@ -68,13 +67,6 @@ export class Element {
     throw stray.error(`<${stray.tag}> may not appear in <${this.tag}>, which holds ${holds}${advice}`);
   }
 
-  /** No attribute is ever ignored. */
-  checkAllUsed(): void {
-    const name = [...this.attributes.keys()].find((name) => !this.used.has(name));
-    if (name)
-      throw this.error(`${name} has no effect with the other attributes of this ${this.label}; remove it`, name);
-  }
-
   /** The one child with this tag, if any. */
   child(tag: string): Element | undefined {
     const [first, second] = this.children.filter((child) => child.tag === tag);
@@ -106,7 +98,6 @@ export class Element {
   }
 
   text(name: string): string | undefined {
-    this.used.add(name);
     return this.attributes.get(name)?.value;
   }
 

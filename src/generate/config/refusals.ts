@@ -20,7 +20,7 @@ export function refuseTag(element: Element): void {
 }
 
 export function refuseAttributes(element: Element): void {
-  const kind = (element.tag === 'gen' && element.attributes.get('type')?.value) || element.tag;
+  const kind = (element.tag === 'gen' && element.text('type')) || element.tag;
   if (GENERATORS.includes(kind)) throw element.refusal(`the generator "${kind}"`, 'type', 0);
   const refused = `${ATTRIBUTES} ${ATTRIBUTES_ON.get(kind) ?? ''}`.split(' ');
   for (const [name, { value }] of element.attributes) {

@@ -141,14 +141,12 @@ export function formatted(instants: (batch: Batch) => Float64Array, gen: Element
 }
 
 export const date: Generator = {
-  attributes: [...'value range from to format precision step youngest oldest local'.split(' '), ...ORDER_ATTRIBUTES],
+  attributes: [...'value range from to format precision step youngest oldest'.split(' '), ...ORDER_ATTRIBUTES],
   compile(gen, context) {
     const { now, locale } = context.recipe;
     const isWalk = isSequential(gen);
     if (!isWalk && gen.has('step')) throw gen.error('step needs order="sequential"; add it, or remove step', 'step');
     const window = windowOf(gen, now, isWalk);
-    // A walk's step sets its precision, so naming one as well does no harm.
-    if (isWalk) gen.choice('precision', Object.keys(PRECISIONS));
     const producer = formatted((isWalk ? walk : drawsFrom)(window, gen, context), gen, gen.text('local') ?? locale);
     return gen.text('format') === 'YYYY-MM-DD' ? { ...producer, type: DATE } : producer;
   },

@@ -44,9 +44,6 @@ export function compileGen(gen: Element, context: Context, handled: readonly str
       'anomaly_flag',
     );
   }
-  gen.allow(['type', ...generator.attributes, ...MODIFIERS, ...handled]);
-  for (const name of handled) gen.text(name);
-  const producer = withModifiers(gen, context, (inner) => generator.compile(gen, inner));
-  gen.checkAllUsed();
-  return producer;
+  gen.allow(['type', 'local', ...generator.attributes, ...MODIFIERS, ...handled]);
+  return withModifiers(gen, context, (inner) => generator.compile(gen, inner));
 }

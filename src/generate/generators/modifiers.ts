@@ -78,9 +78,7 @@ function repeatRange(gen: Element): [least: number, most: number] {
 }
 
 export function withModifiers(gen: Element, context: Context, compile: (context: Context) => Producer): Modified {
-  gen.needBeside('anomaly_factor', 'anomaly');
   gen.needBeside('anomaly_flag', 'anomaly');
-  gen.needBeside('missing_as', 'missing');
   gen.needBeside('separator', 'repeat');
   if (!gen.has('repeat')) return modified(gen, context, compile(context));
   const [least, most] = repeatRange(gen);

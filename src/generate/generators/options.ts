@@ -19,9 +19,7 @@ export function atRandom(count: number, context: Context): Picker {
 export const ORDER_ATTRIBUTES = ['order', 'cycle'];
 
 export function isSequential(gen: Element): boolean {
-  const inOrder = gen.choice('order', ['random', 'sequential']) === 'sequential';
-  if (!inOrder && gen.has('cycle')) throw gen.error('cycle needs order="sequential"; add it, or remove cycle', 'cycle');
-  return inOrder;
+  return gen.choice('order', ['random', 'sequential']) === 'sequential';
 }
 
 /** The error for a walk that may not wrap, and is longer than its options. */

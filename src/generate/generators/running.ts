@@ -2,7 +2,7 @@
 import { exactly } from '../cells/cells.js';
 import { stringsOf } from '../cells/convert.js';
 import { type Decimal, isNone, type Num, rescale } from '../cells/decimal.js';
-import { DOUBLE, type Generator } from '../producer.js';
+import { DOUBLE, decimalsOf, type Generator } from '../producer.js';
 import type { Batch, Pass } from '../run/batch.js';
 import { ACCUMULATORS, accumulate, amountsOf, numericTypeOf } from './amounts.js';
 
@@ -21,13 +21,14 @@ interface Summary extends State {
 }
 
 export const running: Generator = {
-  attributes: ['of', 'accumulate', 'base', 'reset'],
+  attributes: ['of', 'accumulate', 'base', 'reset', 'decimals'],
   refuses: 'all',
   compile(gen, { names, scope, passes }) {
     const source = names.named(gen, 'of');
     gen.need('accumulate');
     const operation = gen.choice('accumulate', ['sum', 'min', 'max'])!;
     const base = gen.decimal('base');
+    const decimals = decimalsOf(gen);
     const reset = gen.has('reset') ? names.named(gen, 'reset') : undefined;
 
     /** `step` takes each slot in turn, and gives the total there. */
@@ -76,11 +77,16 @@ export const running: Generator = {
     passes.push(pass);
     const type = numericTypeOf(source);
     return {
-      type: type.kind === 'int' && base?.places ? { ...DOUBLE, nullable: type.nullable } : type,
+      type:
+        decimals || (type.kind === 'int' && (decimals ?? base?.places)) ? { ...DOUBLE, nullable: type.nullable } : type,
       cells(batch) {
         const { before, whole } = batch.known(pass);
         const { length, places, step } = scanner(batch, { ...before, places: whole.places }, base);
-        return exactly(length, places, 0, step);
+        if (decimals === undefined) return exactly(length, places, 0, step);
+        return exactly(length, decimals, 0, (slot) => {
+          const units = step(slot);
+          return isNone(units) ? units : rescale({ units, places }, decimals);
+        });
       },
     };
   },

@@ -1,7 +1,7 @@
 // Values that follow from the row's number.
 import { exactly, fixed, real } from '../cells/cells.js';
 import { mapText } from '../cells/convert.js';
-import { add, multiply, parseDecimal, powerOfTen, printDecimal, rescale } from '../cells/decimal.js';
+import { add, multiply, type Num, parseDecimal, powerOfTen, printDecimal, rescale } from '../cells/decimal.js';
 import type { Element } from '../config/element.js';
 import { decimalsOf, type Generator, numberType } from '../producer.js';
 import { measuring } from './draw.js';
@@ -12,7 +12,7 @@ function counter(direction: 1 | -1): Generator {
   const read = (gen: Element, name: string, otherwise: number) =>
     parseDecimal(withoutSpareZeros(printDecimal(gen.decimal(name) ?? { units: otherwise, places: 0 })));
   return {
-    attributes: ['value', 'step'],
+    attributes: ['value', 'step', 'decimals'],
     refuses: 'repeat',
     compile(gen, { scope, recipe }) {
       const [value, step] = [read(gen, 'value', 0), read(gen, 'step', 1)];
@@ -21,13 +21,19 @@ function counter(direction: 1 | -1): Generator {
       const [from, by, scale] = [Number(first), Number(stride), powerOfTen(places)];
       // Up to 15 digits, the nearest double prints as the same decimal.
       const isShort = scale > 0 && Math.abs(from) + Math.abs(by) * recipe.count < 1e15;
+      const decimals = decimalsOf(gen);
+      const unitsAt = (row: number): Num => add(first, multiply(stride, row));
       return {
-        type: numberType(places),
+        type: numberType(decimals ?? places),
         cells(batch) {
           const { rows, length } = scope.slots(batch);
           const { start } = batch;
+          if (decimals !== undefined) {
+            const shown = (slot: number): Num => rescale({ units: unitsAt(start + rows[slot]), places }, decimals);
+            return exactly(length, decimals, 0, shown);
+          }
           if (!isShort) {
-            const cells = exactly(length, places, 0, (slot) => add(first, multiply(stride, start + rows[slot])));
+            const cells = exactly(length, places, 0, (slot) => unitsAt(start + rows[slot]));
             return places === 0 ? cells : mapText(cells, withoutSpareZeros);
           }
           const values = new Float64Array(length);

@@ -16,12 +16,12 @@ const PATHS = ['common.id.uuid', 'person.b_day', ...WORD_LISTS.keys()];
 /** Set aside by RFC 2606, so that no mail can reach anyone. */
 const DOMAINS = ['@example.com', '@example.net', '@example.org'];
 
-/** Reads no attribute for good, so it may be asked before the config is checked. */
+/** It may be asked before the config is checked. */
 export function templateOf(gen: Element, locale: string): { path: string; locale: string } {
-  const value = gen.attributes.get('value')?.value.trim() ?? '';
+  const value = gen.text('value')?.trim() ?? '';
   const [, prefix, rest] = /^([a-z]{2,3}(?:[-_][\w-]+)?)\.(.*)$/s.exec(value) ?? [];
   const path = PATHS.includes(rest) ? rest : value;
-  const asked = path === rest ? prefix : (gen.attributes.get('local')?.value ?? locale);
+  const asked = path === rest ? prefix : (gen.text('local') ?? locale);
   return { path, locale: WORD_LISTS.get(path)?.locale ?? asked };
 }
 
@@ -37,10 +37,9 @@ function emails(names: string[], context: Context): Producer {
 }
 
 export const template: Generator = {
-  attributes: ['value', 'local', 'format', 'youngest', 'oldest', 'precision'],
+  attributes: ['value', 'format', 'youngest', 'oldest', 'precision'],
   compile(gen, context) {
-    gen.required('value');
-    gen.text('local');
+    gen.need('value');
     const { recipe } = context;
     const { path, locale } = templateOf(gen, recipe.locale);
     if (!PATHS.includes(path)) {

@@ -2,7 +2,7 @@
 import { InlayError } from '../../errors.js';
 import { allocZeroed, copyIn, copyOut } from '../../kernel/memory.js';
 import { printRequired, printType } from '../../schema/print.js';
-import { isText, type LeafType, type Type, UNIT_PLACES } from '../../schema/types.js';
+import { isText, type LeafType, type TimeUnit, type Type, UNIT_PLACES } from '../../schema/types.js';
 import { narrowFloats } from '../../table/builders/numbers.js';
 import { misfit, parseViews } from '../../table/parse-text.js';
 import { binaryOfViews, bitsOfFlags, validityOfFlags } from '../../table/scratch.js';
@@ -107,6 +107,20 @@ function withDashes(text: string): string {
   return groups ? groups.slice(1).join('-') : text;
 }
 
+/** A timestamp keeps the places of its unit, as a float keeps the digits of its width. */
+function parsedTimestamps(type: LeafType & { unit: TimeUnit }, cells: Cells, filled: Uint8Array): Uint8Array {
+  try {
+    return parsed(type, cells, filled);
+  } catch {
+    const spare = new RegExp(`(?<=:\\d\\d\\.\\d{${UNIT_PLACES[type.unit]}})\\d+`);
+    return parsed(
+      type,
+      mapText(cells, (text) => text.replace(spare, '')),
+      filled,
+    );
+  }
+}
+
 function parsed(type: LeafType, cells: Cells, filled: Uint8Array): Uint8Array {
   const size = cells.length * widthOf(type);
   const values = allocZeroed(size);
@@ -118,8 +132,11 @@ function parsed(type: LeafType, cells: Cells, filled: Uint8Array): Uint8Array {
 function partsOf(type: LeafType, cells: Cells, filled: Uint8Array): Partial<Vector> {
   if (type.kind === 'bool') return { values: boolsOf(type, asChoice(cells), filled) };
   if (type.kind === 'float') return { values: floatsOf(type, cells, filled) };
-  if (!isBinary(type))
-    return { values: valuesOf(type, withoutText(type, cells, filled) ?? parsed(type, cells, filled)) };
+  if (!isBinary(type)) {
+    const parse = () =>
+      type.kind === 'timestamp' ? parsedTimestamps(type, cells, filled) : parsed(type, cells, filled);
+    return { values: valuesOf(type, withoutText(type, cells, filled) ?? parse()) };
+  }
   if (cells.kind === 'choice' && cells.options.length <= cells.length * DICTIONARY_SHARE) return dictionaryOf(cells);
   return binaryOfViews(asText(cells).views, cells.length);
 }
