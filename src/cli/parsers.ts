@@ -46,8 +46,21 @@ export function pairs(separator: string): (text: string, earlier?: Record<string
   };
 }
 
-/** The type notation itself, or the name of a file that holds it. */
-export function schemaText(text: string): string {
+/** The type notation or what `schema --json` prints, given itself or in a file. */
+export function schemaText(argument: string): string {
+  const text = textOrFile(argument);
+  if (!/^\s*\{\s*"fields"\s*:\s*\[\s*\{/.test(text)) return text;
+  try {
+    const { fields }: { fields: { name: string; type: string }[] } = JSON.parse(text);
+    return `{ ${fields.map(({ name, type }) => `${JSON.stringify(name)}: ${type}`).join(', ')} }`;
+  } catch (error) {
+    throw new InvalidArgumentError(
+      `It is not the JSON that \`inlay schema --json\` prints (${(error as Error).message}).`,
+    );
+  }
+}
+
+function textOrFile(text: string): string {
   if (/[:{]/.test(text) && !existsSync(text)) return text;
   try {
     const bytes = readFileSync(text);

@@ -6,6 +6,7 @@ import { located, throwIfAborted } from '../errors.js';
 import { oneOf } from '../options.js';
 import { loadCodeFor } from '../table/optional.js';
 import { Table } from '../table/table.js';
+import { workerLimit } from '../threads/pool.js';
 import { extensionOf, isLocation } from './formats.js';
 import type { TextFormat } from './in/options.js';
 import type { Input } from './input.js';
@@ -63,7 +64,7 @@ export async function writeText(
       yield part.text;
     }
   }
-  await save(compression === 'gzip' ? gzip(parts()) : parts(), target, options);
+  await save(compression === 'gzip' ? gzip(parts(), workerLimit(options.jobs) + 1) : parts(), target, options);
   return guarded;
 }
 

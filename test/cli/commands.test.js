@@ -23,7 +23,7 @@ test('a printed schema can be given back, as a file or as text', async () => {
   writeFileSync(join(cwd, 'a.schema'), text);
   writeFileSync(join(cwd, 'windows.schema'), `\ufeff${text}`, 'utf16le');
   output('convert a.parquet -o a.csv');
-  for (const given of ['a.schema', 'windows.schema', text]) {
+  for (const given of ['a.schema', 'windows.schema', text, output('schema a.parquet --json')]) {
     output('convert a.csv -o back.parquet --schema', given);
     assert.deepEqual(await readRows(join(cwd, 'back.parquet')), rows);
   }

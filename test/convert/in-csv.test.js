@@ -43,7 +43,7 @@ for (const [name, text] of Object.entries(SAVED)) {
 
 test('what is passed over is told', async () => {
   assert.match((await read(`Sales\n${CLEAN}`)).notes, /header is on line 2.*"Sales"/);
-  assert.match((await read(`${CLEAN},,\n`)).notes, /1 row of bare delimiters/);
+  assert.match((await read(`${CLEAN},,\n,,\n`)).notes, /2 rows of bare delimiters/);
   assert.match((await read('1,2\n3,4\n')).notes, /--no-header/);
   assert.match((await read('a,b\nx,1\nTotal,1\n')).notes, /line 3 looks like a row of totals/);
 });
@@ -121,4 +121,52 @@ test('cells agree with those of csv-parse, across pieces and threads', async () 
   assert.equal(table.numRows, expected.length * 14);
   assert.deepEqual(table.slice(0, 12_000).toRows(), expected);
   for (let i = 1; i < 14; i++) assert.ok(table.slice(i * 12_000, (i + 1) * 12_000).equals(table.slice(0, 12_000)));
+});
+
+test('rows of nulls at the end are kept unless they are plainly padding', async () => {
+  for (const [body, rows] of [
+    ['1,x\n,\n', 2],
+    [',\n,\n', 2],
+    ['1,\n,x\n,\n,\n', 4],
+    ['1,x\n,\n2,y\n,\n,\n', 5],
+    ['1,\n2,x\n,\n,\n', 2],
+  ]) {
+    const found = await read(`a,b\n${body}`);
+    assert.equal(found.rows.length, rows, body);
+  }
+});
+
+test('a name of two words above one column is not a title', async () => {
+  assert.deepEqual((await read('tag list\na|b\nc|d\n')).rows, [{ 'tag list': 'a|b' }, { 'tag list': 'c|d' }]);
+  assert.deepEqual((await read('full name\nLee,Jo\n', 'tsv')).rows, [{ 'full name': 'Lee,Jo' }]);
+  await refused(read('full name\nSmith, Jo\nDoe, Al\n'), /line 2: the row has 2 fields/);
+});
+
+test('a title is found above a table of nothing but text', async () => {
+  for (const title of ['Staff list', 'Staff list,,']) {
+    assert.deepEqual((await read(`${title}\nname,city,team\nAnn,Rome,red\n`)).rows, [
+      { name: 'Ann', city: 'Rome', team: 'red' },
+    ]);
+  }
+});
+
+test('null names quoted cells where every cell is quoted, or when it is in quotes itself', async () => {
+  const values = async (text, mark) => (await read(text, 'csv', { null: mark })).rows.map(({ b }) => b);
+  assert.deepEqual(await values('"a","b"\n"x","NA"\n"y","3"\n', 'NA'), [null, 3n]);
+  assert.deepEqual(await values('a,b\nx,"NA"\ny,NA\n', 'NA'), ['NA', null]);
+  assert.deepEqual(await values('a,b\nx,"NA"\ny,NA\n', '"NA"'), [null, 'NA']);
+});
+
+test('UTF-16 in the wrong byte order is refused', async () => {
+  const bytes = Buffer.from('\ufeffa,b\né,1\n', 'utf16le').swap16();
+  await refused(read(bytes), /--encoding, such as utf-16be/);
+  await refused(read(bytes, 'csv', { encoding: 'utf-16' }), /the other byte order/);
+  assert.deepEqual((await read(bytes, 'csv', { encoding: 'utf-16be' })).rows, [{ a: 'é', b: 1n }]);
+});
+
+test('a note names the cell that keeps a column text', async () => {
+  assert.match((await read('a;b\n19,99;x\n1.234,5;y\n')).notes, /line 3 has "1.234,5"; --thousands "." --decimal ,/);
+  assert.match((await read('a;b\n1,5;x\nn/a;y\n')).notes, /line 3 has "n\/a"; --null/);
+  assert.match((await read('a\n01/02/2024\nsoon\n', 'csv', { dateFormat: 'DD/MM/YYYY' })).notes, /line 3 has "soon"/);
+  await refused(read('a\n1.005\n', 'csv', { types: { a: 'decimal(9,2)' } }), /\(decimal\(9,2\)\)$/);
 });

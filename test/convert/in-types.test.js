@@ -174,3 +174,19 @@ test('given types are kept, and a value that does not fit names its line and col
   await misfit(['31/01/2024'], 'date', /--date-format/);
   await refused(read('price\n1\n', 'csv', { types: { prcie: 'double' } }), /did you mean "price"/);
 });
+
+test('zones as warehouses export them', async () => {
+  const { type, values } = await column([
+    '2024-01-01 10:00:00 UTC',
+    '2024-01-01 12:00:00.000 +0200',
+    '2024-01-01 05:00:00 -05:00',
+  ]);
+  assert.equal(type, 'timestamp');
+  assert.deepEqual(values, Array(3).fill(new Date('2024-01-01T10:00:00Z')));
+  assert.equal((await column(['2024-01-01 10:00:00 EST'])).type, 'string');
+});
+
+test('only the exact names of NaN and the infinities are numbers in a string of JSON', async () => {
+  assert.deepEqual((await column(['1', '"NaN"', '"-Infinity"'], {}, 'jsonl')).values, [1, NaN, -Infinity]);
+  assert.deepEqual((await column(['1', '"Nan"', '"inf"'], {}, 'jsonl')).values, ['1', '"Nan"', '"inf"']);
+});

@@ -10,6 +10,8 @@ const connection = await DuckDBConnection.create();
 /** A value in a form that both readers can give. */
 function plain(value, type) {
   if (value instanceof Date) return /^date/.test(type) ? value.toISOString().slice(0, 10) : value.getTime();
+  if (typeof value === 'object' && value !== null)
+    return JSON.stringify(value, (_, inner) => (typeof inner === 'bigint' ? Number(inner) : inner));
   return typeof value === 'bigint' ? Number(value) : value;
 }
 
@@ -35,13 +37,19 @@ for (const name of readdirSync(FOLDER)) {
       const wrong = rows.findIndex((row, i) => !says(isWrapped ? row.value : row, records[i]));
       assert.equal(wrong, -1, JSON.stringify([types, records[wrong]]).slice(0, 1000));
     });
-  } else if (format.endsWith('sv')) {
+  }
+  if (format.endsWith('sv') || (format === 'json' && /^\s*\[\s*\{/.test(readFileSync(source, 'utf8')))) {
     test(`${name} agrees with DuckDB`, async () => {
-      const { table, types } = await read({ source }, format);
-      const result = await connection.run('FROM read_csv($1, sample_size = -1)', [source]);
+      const { table } = await read({ source }, format);
+      const result = await connection.run(`FROM read_${format === 'json' ? 'json' : 'csv'}($1, sample_size = -1)`, [
+        source,
+      ]);
       const columns = await result.getColumnsJS();
-      assert.deepEqual(Object.keys(types), result.columnNames());
-      for (const [i, [name, type]] of Object.entries(types).entries()) {
+      assert.deepEqual(
+        table.schema.fields.map(({ name }) => name),
+        result.columnNames(),
+      );
+      for (const [i, { name, type }] of table.schema.fields.entries()) {
         const found = table.column(name).toArray();
         const context = `${name}: ${type} against ${result.columnType(i)}`;
         assert.equal(found.length, columns[i].length);

@@ -1,9 +1,12 @@
 // Parquet to text and back, given the schema, for random schemas of every type.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import { convert, readRows, toBytes } from 'inlay';
 import { temporaryFolder } from '../support/cli.js';
+import { corpusPath, needsCorpus } from '../support/corpus.js';
 import { LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
 
 const folder = temporaryFolder();
@@ -16,7 +19,7 @@ const day = (random) => random.pick(['0000-01-01', '2024-02-29', '9999-12-31', '
 // What text formats in particular could get wrong, beside the usual values.
 const AWKWARD = {
   string: text,
-  json: (random) => random.pick([JSON.stringify(text(random)), '-1.50', '{"a": [1e400, 9007199254740993]}']),
+  json: (random) => random.pick([JSON.stringify(text(random)), '-1.50', 'null', '{"a": [1e400, 9007199254740993]}']),
   bytes: (random) => Uint8Array.of(0xfb, ...random.bytes(2)),
   double: (random) => new Float64Array(random.bytes(8).buffer)[0],
   float: (random) => new Float32Array(random.bytes(4).buffer)[0],
@@ -48,3 +51,40 @@ for (const [first, format] of ['csv', 'tsv', 'jsonl', 'json'].entries()) {
     }
   });
 }
+
+test("a json column's own null is told from a missing value", async () => {
+  const schema = { j: 'json|null', list: '[]json|null' };
+  const rows = [
+    { j: 'null', list: ['null', null] },
+    { j: null, list: [] },
+  ];
+  for (const format of ['csv', 'jsonl', 'json']) {
+    const [middle, back] = [`nulls.${format}`, 'back.parquet'].map((name) => join(folder, name));
+    await convert(await toBytes(rows, { schema }), middle);
+    await convert(middle, back, { schema });
+    assert.deepEqual(await readRows(back), rows, format);
+  }
+});
+
+test('gzip of many parts is one member that holds the plain text', async () => {
+  const rows = Array.from({ length: 150_000 }, (_, id) => ({ id, name: `name ${id % 977}` }));
+  const [plain, packed] = ['many.csv', 'many.csv.gz'].map((name) => join(folder, name));
+  const original = await toBytes(rows);
+  for (const target of [plain, packed]) await convert(original, target);
+  const [text, bytes] = [readFileSync(plain), readFileSync(packed)];
+  assert.ok(gunzipSync(bytes).equals(text));
+  assert.equal(bytes.readUInt32LE(bytes.length - 4), text.length);
+});
+
+test("Spark's int96 comes back whole", needsCorpus, async () => {
+  const original = corpusPath('data', 'int96_from_spark.parquet');
+  for (const format of ['csv', 'jsonl']) {
+    const [middle, back] = [`spark.${format}`, 'back.parquet'].map((name) => join(folder, name));
+    const { schema } = await convert(original, middle);
+    await convert(middle, back, { schema });
+    assert.deepEqual(
+      await readRows(back, { timestamps: 'bigint' }),
+      await readRows(original, { timestamps: 'bigint' }),
+    );
+  }
+});

@@ -1,7 +1,7 @@
 // Says why cells were not read as numbers or dates, and which option would change that.
 import { show } from '../../show.js';
 import type { Choice } from './choose-scalar.js';
-import { type Evidence, type Sample, Seen } from './evidence.js';
+import { type Evidence, type Reading, type Sample, Seen } from './evidence.js';
 
 const MONTH = '(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*';
 const CLOCK = '( \\d\\d?:\\d\\d.*)?$';
@@ -52,9 +52,17 @@ export function placeOfSample({ line, file }: Sample): string {
   return `line ${line}${file === undefined ? '' : ` of ${file}`}`;
 }
 
+/** The cell that ended the spelling that held out longest, since those before it are not at fault. */
+function lastMisfit([standard, ...others]: Reading[]): Sample | undefined {
+  const isLater = (a: Sample, b?: Sample): b is Sample => b !== undefined && b.file === a.file && b.line > a.line;
+  const first = standard?.misfit;
+  return first && others.reduce((last, { misfit }) => (isLater(last, misfit) ? misfit : last), first);
+}
+
 /** Why a column that looks like something else is text. Undefined for plain text. */
-export function whyText({ readings, misfit }: Evidence, doubt: Choice['doubt'], isJson: boolean): string | undefined {
+export function whyText({ readings }: Evidence, doubt: Choice['doubt'], isJson: boolean): string | undefined {
   const [standard] = readings;
+  const misfit = doubt ? standard.misfit : lastMisfit(readings);
   if (doubt === 'point') return 'its points may stand between thousands; --thousands . or --decimal . settles it';
   if (misfit === undefined) {
     if (!standard || standard.fits === 0) return undefined;
@@ -68,11 +76,11 @@ export function whyText({ readings, misfit }: Evidence, doubt: Choice['doubt'], 
   const found = `${placeOfSample(misfit)} has ${show(text)}`;
   if (doubt === 'day-order') return `${found}, and day and month fit in either order; ${dateAdvice(text.trim())}`;
   if (isJson && /^-?([1-9]\d*|\d+\.\d+)$/.test(text)) return `${found} in quotes; --types reads such text as numbers`;
-  const isMostlyTyped = standard.fits >= standard.texts;
+  const isMostlyTyped = standard.fits >= standard.texts || misfit !== standard.misfit;
   const advice =
     dateAdvice(text) ??
     (isJson ? undefined : numberAdvice(text)) ??
-    (isMostlyTyped && !isJson && /^(n\/?a|null|none|nil|\\N|[-.?]+|#.+)$/i.test(text)
+    (isMostlyTyped && !isJson && /^(n\/?a|null|none|nil|\\N|[-.?]+|#[a-z].*)$/i.test(text)
       ? `--null ${show(text)} reads it as null`
       : undefined);
   if (advice) return `${found}; ${advice}`;

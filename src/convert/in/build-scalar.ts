@@ -21,7 +21,9 @@ export const isTextOrBytes = (type: Type): boolean => type.kind === 'bytes' || l
 function misfitError(type: LeafType, cells: Cells, slot: number, reason?: string): InlayError {
   const text = sampleOf(cells, slot);
   const of = spelledAs(type);
-  const advice = of === 'date' ? dateAdvice(text) : of === 'number' && !cells.tokens ? numberAdvice(text) : undefined;
+  // 1.005 with too many places for a decimal is still not a thousand and five.
+  const mayHaveMarks = of === 'number' && !cells.tokens && !(type.kind === 'decimal' && /^-?\d+\.\d+$/.test(text));
+  const advice = of === 'date' ? dateAdvice(text) : mayHaveMarks ? numberAdvice(text) : undefined;
   return cellError(cells, slot, (reason ?? misfit(type, text).reason) + (advice ? `; ${advice}` : ''));
 }
 

@@ -42,6 +42,8 @@ export interface Reading {
   /** Cells that have some type other than text, and those that do not. */
   fits: number;
   texts: number;
+  /** The first cell that is only text. */
+  misfit?: Sample;
 }
 
 export interface Evidence {
@@ -51,8 +53,7 @@ export interface Evidence {
   kinds: number;
   /** The standard spelling's, then one for each other. Empty until a cell of text has been seen. */
   readings: Reading[];
-  /** The first cell that is only text in the standard spelling, and the first with spaces around it. */
-  misfit?: Sample;
+  /** The first cell with spaces around its text. */
   padded?: Sample;
   /** The elements of arrays, or the values of objects, nulls included. */
   members: number;
@@ -96,15 +97,15 @@ export function addEvidence(sum: Evidence, later: Evidence, bounds = NESTED_BOUN
   sum.count += later.count;
   sum.kinds |= later.kinds;
   sum.members += later.members;
-  sum.misfit ??= later.misfit;
   sum.padded ??= later.padded;
-  for (const [i, { seen, whole, scale, fits, texts }] of later.readings.entries()) {
+  for (const [i, { seen, whole, scale, fits, texts, misfit }] of later.readings.entries()) {
     const reading = (sum.readings[i] ??= { seen: 0, whole: 0, scale: 0, fits: 0, texts: 0 });
     reading.seen |= seen;
     reading.whole = Math.max(reading.whole, whole);
     reading.scale = Math.max(reading.scale, scale);
     reading.fits += fits;
     reading.texts += texts;
+    reading.misfit ??= misfit;
   }
   if (later.member) addEvidence((sum.member ??= noEvidence()), later.member);
   for (const [name, field] of later.fields ?? []) {

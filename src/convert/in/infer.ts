@@ -22,8 +22,16 @@ export interface Laid {
 
 const SEMICOLON = 0x3b;
 
-function nameSamples({ misfit, padded, member, fields }: Evidence, file: string): void {
-  for (const sample of [misfit, padded]) if (sample) sample.file = file;
+/**
+ * Whether rows of bare delimiters below a table are a spreadsheet's unused range, and not rows of nulls:
+ * there are several, and some column has a value in every row above them.
+ */
+function isPadding(rows: number, { count, fields }: Evidence): boolean {
+  return rows > 1 && count > 0 && [...fields!.values()].some((column) => column.count === count);
+}
+
+function nameSamples({ readings, padded, member, fields }: Evidence, file: string): void {
+  for (const sample of [...readings.map(({ misfit }) => misfit), padded]) if (sample) sample.file = file;
   for (const inner of [member, ...(fields?.values() ?? [])]) if (inner) nameSamples(inner, file);
 }
 
@@ -94,6 +102,7 @@ export class Inquiry {
       addEvidence(evidence, survey.evidence, bounds);
       if (survey.rows > 0) {
         this.rows += tail.rows + survey.rows;
+        evidence.count += tail.rows;
         tail = { rows: 0, pieces: pieces.length, size: survey.filledSize ?? piece.size };
       }
       tail.rows += survey.emptyRows ?? 0;
@@ -101,12 +110,12 @@ export class Inquiry {
       this.stray ??= survey.stray && { ...survey.stray, file: text.name };
       runner.report('infer', this.bytes + piece.offset + piece.size, isAlone ? text.size : undefined);
     }
-    if (tail.rows > 0) {
+    if (!isPadding(tail.rows, evidence)) {
+      this.rows += tail.rows;
+    } else {
       pieces.length = tail.pieces;
-      if (tail.pieces > 0) pieces[tail.pieces - 1].size = tail.size;
-      runner.note(
-        `${prefix}${tail.rows} ${tail.rows === 1 ? 'row' : 'rows'} of bare delimiters at the end ${tail.rows === 1 ? 'was' : 'were'} left out`,
-      );
+      pieces[tail.pieces - 1].size = tail.size;
+      runner.note(`${prefix}${tail.rows} rows of bare delimiters at the end were left out; --schema keeps them`);
     }
     if (lastLabel && /^\s*((grand |sub)?totals?|sum):?\s*$/i.test(lastLabel.text)) {
       runner.note(`${prefix}line ${lastLabel.line} looks like a row of totals, and was read as any other row`);

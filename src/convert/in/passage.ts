@@ -88,9 +88,10 @@ export class Passage {
     const other = OTHER_FORMATS.find(([magic]) => magic.test(head) && this.hasControls());
     if (other) throw new InlayError('invalid-file', `it is not text, but ${other[1]}`);
     if (/^(\xff\xfe|\xfe\xff|([^\0]\0){4}|(\0[^\0]){4})/.test(head)) {
+      const label = /^[\0\xfe]/.test(head) ? 'utf-16be' : 'utf-16le';
       throw new InlayError(
         'invalid-file',
-        'the bytes are not UTF-8; name the encoding with --encoding, such as utf-16le',
+        `the bytes are not UTF-8; name the encoding with --encoding, such as ${label}`,
       );
     }
   }

@@ -1,7 +1,8 @@
 // Finds where the content of a text starts.
+import { InlayError } from '../../errors.js';
 import { heap, withScratch } from '../../kernel/memory.js';
 import type { TextReadOptions } from './options.js';
-import { CR, LF, Passage } from './passage.js';
+import { CR, LF, Passage, textAt } from './passage.js';
 import type { Mark } from './pieces.js';
 import type { Text } from './text.js';
 
@@ -34,10 +35,16 @@ export async function startOf(text: Text, { skip = 0, encoding }: TextReadOption
   const first = { offset: 0, line: 1 };
   withScratch(() => {
     const passage = new Passage(head, first);
-    const { start } = passage;
     if (encoding === undefined) passage.checkStart();
-    if (head.size >= 3 && heap[start] === 0xef && heap[start + 1] === 0xbb && heap[start + 2] === 0xbf)
-      first.offset = 3;
+    const [mark] = textAt(passage.start, Math.min(head.size, 3));
+    if (mark === '\ufeff') first.offset = 3;
+    // A byte-order mark that was decoded backwards.
+    if (mark === '\ufffe' && encoding !== undefined) {
+      throw new InlayError(
+        'invalid-file',
+        'its UTF-16 has the other byte order; --encoding takes utf-16be or utf-16le',
+      );
+    }
   });
   if (skip === 0) return first;
   return seek(text, first, (byte, previous) => (previous === LF || (previous === CR && byte !== LF)) && --skip === 0);

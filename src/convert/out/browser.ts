@@ -1,4 +1,4 @@
-export function gzip(parts: AsyncGenerator<Uint8Array>): AsyncIterable<Uint8Array> {
+export function gzip(parts: AsyncGenerator<Uint8Array>, _threads: number): AsyncIterable<Uint8Array> {
   const source = new ReadableStream({
     async pull(controller) {
       const { done, value } = await parts.next();

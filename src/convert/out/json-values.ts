@@ -12,7 +12,10 @@ export function jsonReader(type: Type, { geo }: ValueOptions = {}): ValueReader 
   if (type.kind === 'interval') return mapped(valueReader(type), (value) => JSON.stringify(value));
   if (type.kind !== 'json') return undefined;
   const check = valueReader(type, { json: 'parse' });
-  const read = mapped(valueReader(type), (text: string) => text.replace(/[\r\n]/g, ' '));
+  // The tab means nothing to other readers, and tells ours that the null is the column's value and not a missing one.
+  const onOneLine = (text: string): string =>
+    type.nullable && text.trim() === 'null' ? 'null\t' : text.replace(/[\r\n]/g, ' ');
+  const read = mapped(valueReader(type), onOneLine);
   // JSON from another writer is a claim: unchecked, it could end its row and start another.
   return (vector, start, end) => check(vector, start, end) && read(vector, start, end);
 }

@@ -1,6 +1,31 @@
-// Node's CompressionStream would queue thousands of parts before it pushed back.
-export function gzip(parts: AsyncGenerator<Uint8Array>): AsyncIterable<Uint8Array> {
-  const deflater = process.getBuiltinModule('node:zlib').createGzip({ chunkSize: 2 ** 18 });
-  // A failure reaches the reader through the last stream.
-  return process.getBuiltinModule('node:stream').pipeline(parts, deflater, () => {});
+// Gzip on several cores: parts are deflated apart, each ending on a byte, and so join into one member.
+const zlib = process.getBuiltinModule('node:zlib');
+const deflate = process.getBuiltinModule('node:util').promisify(zlib.deflateRaw);
+
+const HEADER = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
+/** An empty block that is marked as the last. */
+const LAST_BLOCK = [3, 0];
+const WINDOW_BYTES = 2 ** 15;
+
+/** `threads` parts are under way at once. */
+export async function* gzip(parts: AsyncGenerator<Uint8Array>, threads: number): AsyncIterable<Uint8Array> {
+  const pending: Promise<Uint8Array>[] = [Promise.resolve(Uint8Array.from(HEADER))];
+  let dictionary: Uint8Array | undefined;
+  let checksum = 0;
+  let size = 0;
+  for await (const part of parts) {
+    if (part.length === 0) continue;
+    const deflated = deflate(part, { dictionary, finishFlush: zlib.constants.Z_SYNC_FLUSH, chunkSize: 2 ** 19 });
+    // A failure is reported in its turn.
+    deflated.catch(() => {});
+    dictionary = part.subarray(-WINDOW_BYTES);
+    checksum = zlib.crc32(part, checksum);
+    size += part.length;
+    if (pending.push(deflated) > threads) yield pending.shift()!;
+  }
+  yield* pending;
+  const end = Buffer.from([...LAST_BLOCK, ...new Uint8Array(8)]);
+  end.writeUInt32LE(checksum, 2);
+  end.writeUInt32LE(size % 2 ** 32, 6);
+  yield end;
 }

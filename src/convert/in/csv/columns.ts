@@ -19,8 +19,9 @@ import { type Rows, splitRows } from './split.js';
 /** Gives the cells of a column with the options `trim` and `null` applied. */
 function tidier(rows: Rows, { trim, nulls }: CsvLayout): (index: number) => Cells {
   const texts = nulls.map((text) => {
-    const bytes = new TextEncoder().encode(text === '""' ? '' : text);
-    return [text === '""' ? Kind.quoted : Kind.bare, copyIn(bytes), bytes.length];
+    const quoted = /^"(.*)"$/s.exec(text)?.[1];
+    const bytes = new TextEncoder().encode(quoted ?? text);
+    return [quoted === undefined ? Kind.bare : Kind.quoted, copyIn(bytes), bytes.length];
   });
   return (index) => {
     const cells = rows.column(index);
@@ -53,9 +54,9 @@ export function surveyCsv(
   const fields = new Map<string, Evidence>();
   for (const [index, name] of layout.names.entries()) {
     const cells = { ...column(index), count };
-    const evidence = { ...noEvidence(), ...surveyScalars(cells, spellings), kinds: 1 << Kind.bare };
+    const evidence = { ...noEvidence(), readings: surveyScalars(cells, spellings), kinds: 1 << Kind.bare };
     evidence.count = columnsKernel().countFlags(cells.kinds, count, 1);
-    const padded = evidence.misfit ? cellsKernel().firstPadded(cells.views, cells.kinds, count) : -1;
+    const padded = evidence.readings[0].misfit ? cellsKernel().firstPadded(cells.views, cells.kinds, count) : -1;
     if (padded >= 0) evidence.padded = sampleAt(cells, padded);
     // The survey of a column of text stops early.
     if (firstOfKind(cells, ~(1 << Kind.quoted)) >= 0) evidence.readings[0].seen |= Seen.unquoted;

@@ -22,6 +22,7 @@ export interface CsvLayout extends Dialect {
   names: string[];
   /** The columns up to the last that has a name in the file. Those after it count only if they have values. */
   named: number;
+  /** Those in double quotes name quoted cells. */
   nulls: string[];
   trim: boolean;
   raw: boolean;
@@ -57,7 +58,7 @@ function tryDialect(
   from: Mark,
   isWhole: boolean,
   dialect: Dialect,
-  { options, schema }: CsvContext,
+  { format, options, schema }: CsvContext,
 ): Trial {
   const sizeOfRows = (start: number): number =>
     csvKernel().lastRecordEnd(start, start + span.size, dialect.delimiter, dialect.quote) - start;
@@ -84,7 +85,10 @@ function tryDialect(
   const hasHeader = options.header !== false;
   const exact =
     schema && hasHeader ? rows.findIndex((row) => areNamesOf(schema, writtenNames(row, !!options.raw))) : -1;
-  const shape = shapeOf(rows, hasHeader && options.skip === undefined);
+  const isExpected =
+    options.delimiter !== undefined ||
+    (format === 'tsv' ? '\t' : ',;\t').includes(String.fromCharCode(dialect.delimiter));
+  const shape = shapeOf(rows, hasHeader && options.skip === undefined, isExpected);
   const isExact = exact >= 0 && exact <= shape.first;
   // With one column and no header, a blank first line is a null.
   const first = isExact ? exact : !hasHeader && shape.regularity === 0 ? 0 : shape.first;
@@ -143,6 +147,13 @@ function layoutOf(trial: Trial, from: Mark, context: CsvContext): CsvLayout {
   if (schema && !isPositional) checkNames(schema, names, named, line);
   const doubt = !schema && hasHeader && doubtAboutHeader(top, below);
   if (doubt) note(doubt);
+  const nulls = [options.null ?? []].flat();
+  // A writer that quotes every name and every value quotes its word for null too.
+  const quotesAll =
+    hasHeader &&
+    names.length > 1 &&
+    below.length > 0 &&
+    [top, ...below].every(({ kinds }) => kinds.every((kind) => kind === Kind.quoted));
   return {
     ...dialect,
     format: 'csv',
@@ -150,7 +161,7 @@ function layoutOf(trial: Trial, from: Mark, context: CsvContext): CsvLayout {
     start: top ? passage.markAt(hasHeader ? top.end : top.start) : from,
     names,
     named,
-    nulls: [options.null ?? []].flat(),
+    nulls: quotesAll ? [...nulls, ...nulls.map((text) => `"${text}"`)] : nulls,
     trim: !!options.trim,
     raw: !!options.raw,
   };

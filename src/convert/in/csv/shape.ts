@@ -25,7 +25,7 @@ function commonWidth(rows: Row[]): number {
 }
 
 /** Whether the rows above `index` are a title or details of the export, and the row there has the names. */
-function isHeaderAt(rows: Row[], index: number, width: number): boolean {
+function isHeaderAt(rows: Row[], index: number, width: number, isExpected: boolean): boolean {
   const header = rows[index];
   if (header.cells.length !== width || filledIn(header) < Math.max(2, width / 2)) return false;
   const above = rows.slice(0, index).filter((row) => filledIn(row) > 0);
@@ -37,15 +37,18 @@ function isHeaderAt(rows: Row[], index: number, width: number): boolean {
   const isSetApart = filledIn(rows[index - 1]) === 0;
   if (isSetApart && above.every(isDetail) && !isValueLike(header.cells[0])) return true;
   // A lone word is as likely the name of the only column, or of the first.
-  const isWordy = above.some((row) => /[ :]/.test(row.cells[0]) && row.cells.length < width);
-  if (above.every(isTitle)) return namesValues || (isWordy && !hasValues(header));
+  const isWordy = above.some((row) => /[ :]/.test(row.cells[0]) && (row.cells.length < width || width > 2));
+  // Under a name of two words, "Smith, Jo" and "red|green" are values of one column.
+  const mayBeNames = isExpected && !hasValues(header) && filledIn(header) === width && !header.cells[1].startsWith(' ');
+  if (above.every(isTitle)) return namesValues || (isWordy && mayBeNames);
   return namesValues && above.every((row) => isDetail(row) && row.cells.length < width);
 }
 
 /** Titles are no longer than this. */
 const MAX_TITLE_ROWS = 30;
 
-export function shapeOf(rows: Row[], findsTitle: boolean): Shape {
+/** `isExpected` says that the delimiter is usual for the format, or was named. */
+export function shapeOf(rows: Row[], findsTitle: boolean, isExpected: boolean): Shape {
   const comments = findsTitle
     ? Math.max(
         0,
@@ -54,7 +57,9 @@ export function shapeOf(rows: Row[], findsTitle: boolean): Shape {
     : 0;
   const width = commonWidth(rows.slice(comments));
   let first = findsTitle
-    ? rows.findIndex((row, i) => i <= comments + MAX_TITLE_ROWS && filledIn(row) > 1 && isHeaderAt(rows, i, width))
+    ? rows.findIndex(
+        (row, i) => i <= comments + MAX_TITLE_ROWS && filledIn(row) > 1 && isHeaderAt(rows, i, width, isExpected),
+      )
     : -1;
   if (first < 0)
     first = Math.max(

@@ -14,7 +14,7 @@ export function surveyJson(cells: JsonCells, spellings: Spelling[], depth = 0): 
   const kinds = cells.seen;
   const evidence = { ...noEvidence(), kinds, count: columnsKernel().countFlags(cells.kinds, cells.count, 1) };
   if (kinds === 0 || depth > MAX_TYPED_DEPTH) return evidence;
-  if (kinds < 1 << Kind.array) return { ...evidence, ...surveyScalars(cells, spellings) };
+  if (kinds < 1 << Kind.array) return { ...evidence, readings: surveyScalars(cells, spellings) };
   const inner = (values: () => JsonCells): Evidence => withScratch(() => surveyJson(values(), spellings, depth + 1));
   const bounds = depth === 0 ? ROW_BOUNDS : NESTED_BOUNDS;
   const pooled = (members: Members): Evidence =>

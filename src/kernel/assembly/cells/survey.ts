@@ -18,7 +18,7 @@ import {
   UNSURE,
 } from './number';
 import { respell } from './respell';
-import { FALSE, namedFloat, TRUE, wordAt } from './words';
+import { FALSE, isJsonFloat, namedFloat, TRUE, wordAt } from './words';
 
 /** Seen in convert/in/evidence.ts gives the same bits, and says what they mean. */
 const TEXT: u32 = 1;
@@ -101,7 +101,7 @@ function judge(at: usize, end: usize, isString: bool, isLossy: bool): u32 {
     if (readNumber(at, end)) return judgeNumber(at, end, isLossy);
     const word = wordAt(at, end);
     if (word === TRUE || word === FALSE) return BOOL;
-  }
+  } else if (!isJsonFloat(at, end)) return TEXT;
   return namedFloat(at, end) === 0 ? TEXT : NAMED_FLOAT;
 }
 

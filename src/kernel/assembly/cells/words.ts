@@ -17,3 +17,10 @@ export function namedFloat(at: usize, end: usize): f64 {
   if (word !== 0x666e69 && word !== 0x7974696e69666e69) return 0;
   return isAt(at, end, DASH) ? -Infinity : Infinity;
 }
+
+/** Exactly NaN, Infinity or -Infinity, the strings that stand for numbers in JSON. */
+export function isJsonFloat(at: usize, end: usize): bool {
+  if (end - at === 3) return load<u32>(at) << 8 === 0x4e614e00;
+  if (isAt(at, end, DASH)) at++;
+  return end - at === 8 && load<u64>(at) === 0x7974696e69666e49;
+}

@@ -39,14 +39,17 @@ export function listKeys(members: usize, count: u32, keys: usize): void {
   for (let at: usize = 0; at < count << 2; at += 4) store<u32>(keys + at, load<u32>(members + at) - TOKEN_BYTES);
 }
 
-/** Makes each view the JSON of its token as it was written, and marks a written null as present if `keepsNull`. */
+/**
+ * Makes each view the JSON of its token as it was written. A written null is present if `keepsNull`,
+ * or if a tab follows it, as convert/out/json-values.ts arranges.
+ */
 export function sourceViews(tokens: usize, count: u32, keepsNull: bool, views: usize, kinds: usize): void {
   for (let slot: u32 = 0; slot < count; slot++) {
     const token = load<u32>(tokens + (slot << 2));
     if (token === 0) continue;
     const start = load<u32>(token, 8);
     if (kindOf(token) === STRING) setView(views, slot, start, pastString(start, u32.MAX_VALUE));
-    else if (kindOf(token) === 0 && keepsNull) {
+    else if (kindOf(token) === 0 && (keepsNull || load<u8>(start, 4) === 0x09)) {
       setView(views, slot, start, start + 4);
       store<u8>(kinds + slot, NUMBER);
     }

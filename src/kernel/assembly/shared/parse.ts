@@ -189,9 +189,11 @@ export function parseTime(at: usize, end: usize, places: u32, width: u32, target
   return readClock(at, end) === end ? storeInUnit(places, width, target) : MALFORMED;
 }
 
-/** Z, or a sign with HH, HHMM or HH:MM. Takes the offset from `seconds`. */
+/** Z, UTC, or a sign with HH, HHMM or HH:MM; warehouses put a space first. Takes the offset from `seconds`. */
 function readZone(at: usize, end: usize): bool {
+  if (end - at > 3 && isAt(at, end, 0x20)) at++;
   const size = end - at;
+  if (size === 3 && load<u32>(at) << 8 === 0x43545500) return true;
   if (size === 1) return (load<u8>(at) | 0x20) === 0x7a;
   if (pastSign(at, end) === at || !(size === 3 || size === 5 || (size === 6 && isAt(at + 3, end, COLON)))) return false;
   const hours = twoDigitsAt(at + 1);
