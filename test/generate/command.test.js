@@ -73,7 +73,7 @@ test('a shard far into a huge run is made alone', async () => {
 test("a seed's output stays as it is", async () => {
   assert.equal(
     digest(await (await generate(EVERYTHING, { count: 500 })).text()),
-    '8bb8ca3ff270a128bf9377e29f4c6347291120ed9fe08479ccfd00281550a35e',
+    '0bc8f07f96d0189601716fb82d076c940d0dee2835c58341af75d9e7bd1c651b',
   );
 });
 

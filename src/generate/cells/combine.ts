@@ -1,6 +1,7 @@
 // Makes cells from other cells.
 import { generateKernel } from '../../kernel/generated/generate.js';
-import { allocZeroed, copyIn } from '../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, copyOut } from '../../kernel/memory.js';
+import { int32sOf } from '../../table/vector.js';
 import {
   type Cells,
   type Choice,
@@ -8,6 +9,7 @@ import {
   constant,
   type Dates,
   type Fixed,
+  newText,
   type Real,
   type Text,
   wordsOf,
@@ -115,4 +117,18 @@ export function keepWhere(piece: Piece, flags: Uint8Array): Piece {
     to[i * 2 + 1] = from[i * 2 + 1] * flags[i];
   }
   return kept;
+}
+
+export interface Elements {
+  elements: Cells;
+  offsets: Int32Array;
+}
+
+/** An empty cell has no elements. */
+export function split(cells: Cells, separator: string): Elements {
+  const { length, views } = asText(cells);
+  const [mark, starts] = [encode([separator]).views, alloc((length + 1) * 4)];
+  const elements = newText(generateKernel().splitLists(views, length, mark, starts, 0));
+  generateKernel().splitLists(views, length, mark, starts, elements.views);
+  return { elements, offsets: int32sOf(copyOut(starts, (length + 1) * 4)) };
 }

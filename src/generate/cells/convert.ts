@@ -6,8 +6,20 @@ import { Strings } from '../../table/builders/strings.js';
 import { binaryOfViews, gather } from '../../table/scratch.js';
 import { readStrings } from '../../table/values/text.js';
 import { makeVector } from '../../table/vector.js';
-import { type Cells, type Choice, type Dates, type Lists, listed, newText, pick, type Text, wordsOf } from './cells.js';
-import { type Num, parseNumber, powerOfTen, printNumber } from './decimal.js';
+import {
+  type Cells,
+  type Choice,
+  choiceOf,
+  type Dates,
+  type Fixed,
+  type Lists,
+  listed,
+  newText,
+  pick,
+  type Text,
+  wordsOf,
+} from './cells.js';
+import { type Num, parseNumber, powerOfTen, printDecimal, printNumber } from './decimal.js';
 
 function once<Result>(convert: (cells: Cells) => Result): (cells: Cells) => Result {
   const known = new WeakMap<Cells, Result>();
@@ -80,14 +92,36 @@ function printAll(values: Float64Array): string[] {
   return strings;
 }
 
-export const stringsOf: (cells: Cells) => readonly string[] = once((cells) => {
+/** Numbers that lie close together are picks from a few options, each of which is printed once. */
+function asFewNumbers({ length, values, places, pad }: Fixed): Choice | undefined {
+  let low = Infinity;
+  let high = -Infinity;
+  for (let i = 0; i < length; i++) {
+    if (values[i] < low) low = values[i];
+    if (values[i] > high) high = values[i];
+  }
+  if (!(low <= high && high - low < length / 8)) return undefined;
+  const options = Array.from({ length: high - low + 1 }, (_, step) => printDecimal({ units: low + step, places }, pad));
+  const empty = options.push('') - 1;
+  const indices = new Int32Array(length);
+  for (let i = 0; i < length; i++) indices[i] = Number.isNaN(values[i]) ? empty : values[i] - low;
+  return choiceOf(options, indices);
+}
+
+export const asChoice: (cells: Cells) => Choice = once((cells) => {
   const { length } = cells;
-  if (cells.kind === 'choice') return pick(cells.options, cells.indices);
-  if (cells.kind === 'real') return printAll(cells.values);
-  return readStrings(makeVector(length, binaryOfViews(asText(cells).views, length)), 0, length) as string[];
+  if (cells.kind === 'choice') return cells;
+  if (cells.kind === 'real') return listed(printAll(cells.values));
+  const few = cells.kind === 'fixed' && asFewNumbers(cells);
+  return (
+    few || listed(readStrings(makeVector(length, binaryOfViews(asText(cells).views, length)), 0, length) as string[])
+  );
 });
 
-export const asChoice = (cells: Cells): Choice => (cells.kind === 'choice' ? cells : listed(stringsOf(cells)));
+export const stringsOf: (cells: Cells) => readonly string[] = once((cells) => {
+  const { options, indices } = asChoice(cells);
+  return pick(options, indices);
+});
 
 export function mapText(cells: Cells, change: (text: string) => string): Choice {
   const choice = asChoice(cells);

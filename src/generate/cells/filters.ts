@@ -1,119 +1,120 @@
 // Changes to the text of cells: the filters of an interpolation, and the modifiers `mask` and `case`.
 import { generateKernel } from '../../kernel/generated/generate.js';
-import { copyIn, type Pointer } from '../../kernel/memory.js';
+import { copyIn } from '../../kernel/memory.js';
 import { show } from '../../show.js';
 import { suggest } from '../config/element.js';
 import type { ConfigText } from '../config/text.js';
-import type { Cells, Text } from './cells.js';
-import { asText, mapText, sizeOf, written } from './convert.js';
+import { type Cells, newText, type Text } from './cells.js';
+import { split } from './combine.js';
+import { asText, encode, mapText, sizeOf, stringsOf, written } from './convert.js';
 
 export type Filter = (cells: Cells) => Cells;
 
-const onText =
-  (change: (text: string) => string): Filter =>
-  (cells) =>
-    mapText(cells, change);
-
-const upperCase = (text: string): string => text.toUpperCase();
-const SURROGATE = /[\ud800-\udfff]/;
-/** Indexed by character, not by UTF-16 unit. */
-export const charactersOf = (text: string): string | string[] => (SURROGATE.test(text) ? [...text] : text);
-
-function sliceOf(characters: string | string[], from: number, to?: number): string {
-  return typeof characters === 'string' ? characters.slice(from, to) : characters.slice(from, to).join('');
-}
-
-/** A kernel does the work where the text is ASCII. Each cell grows by at most `growth` bytes. */
-function asciiFirst(
-  change: (text: string) => string,
-  growth: number,
-  kernel: (source: Text, text: Pointer, views: Pointer) => boolean,
-): Filter {
+/** Where cells are picks from a few options, only the options are changed. */
+function onText(change: (source: Text) => Cells): Filter {
   return (cells) => {
-    if (cells.kind === 'choice') return mapText(cells, change);
-    const source = asText(cells);
-    let isAscii = false;
-    const changed = written(cells.length, sizeOf(source) + cells.length * growth, (text, views) => {
-      isAscii = kernel(source, text, views);
-    });
-    return isAscii ? changed : mapText(cells, change);
+    if (cells.kind !== 'choice' || cells.options.length === cells.length) return change(asText(cells));
+    return { ...cells, options: stringsOf(change(encode(cells.options))) };
   };
 }
 
-/** `first` is the first of the letters that change. */
-function caseFilter(first: string, change: (text: string) => string): Filter {
-  return asciiFirst(change, 0, ({ views, length }, ...target) =>
-    generateKernel().flipAsciiCase(views, length, first.charCodeAt(0), ...target),
-  );
+/** For a kernel that keeps a part of each cell, and so writes only views. */
+function narrowing(kernel: (source: Text, target: Text) => void): Filter {
+  return onText((source) => {
+    const target = newText(source.length);
+    kernel(source, target);
+    return target;
+  });
 }
 
+/** Only the runtime knows the cases of letters beyond ASCII. */
+function caseFilter(
+  first: 'a' | 'A',
+  afterSpace: number,
+  afterOther: number,
+  change: (text: string) => string,
+): Filter {
+  return onText((source) => {
+    let isAscii = false;
+    const changed = written(source.length, sizeOf(source), (text, views) => {
+      isAscii = generateKernel().flipAsciiCase(
+        source.views,
+        source.length,
+        text,
+        views,
+        first.charCodeAt(0),
+        afterSpace,
+        afterOther,
+      );
+    });
+    return isAscii ? changed : mapText(source, change);
+  });
+}
+
+const upperCase = (text: string): string => text.toUpperCase();
+
 export const CASES = {
-  upper: caseFilter('a', upperCase),
-  lower: caseFilter('A', (text) => text.toLowerCase()),
-  capitalize: onText((text) => text.replace(/^./u, upperCase)),
-  title: onText((text) => text.replace(/(?<!\S)\S/gu, upperCase)),
+  upper: caseFilter('a', 1, 1, upperCase),
+  lower: caseFilter('A', 1, 1, (text) => text.toLowerCase()),
+  capitalize: caseFilter('a', 0, 0, (text) => text.replace(/^./u, upperCase)),
+  title: caseFilter('a', 1, 0, (text) => text.replace(/(?<!\S)\S/gu, upperCase)),
 };
 
 function quoteFilter(mark: string, wraps: boolean): Filter {
-  const edge = wraps ? mark : '';
-  return (cells) => {
-    if (cells.kind === 'choice') return mapText(cells, (text) => edge + text.replaceAll(mark, mark + mark) + edge);
-    const source = asText(cells);
-    return written(cells.length, (sizeOf(source) + cells.length) * 2, (text, views) =>
-      generateKernel().escapeQuotes(source.views, cells.length, mark.charCodeAt(0), wraps, text, views),
-    );
-  };
+  return onText((source) =>
+    written(source.length, (sizeOf(source) + source.length) * 2, (text, views) =>
+      generateKernel().escapeQuotes(source.views, source.length, text, views, mark.charCodeAt(0), wraps),
+    ),
+  );
 }
 
 /** `at` is where the pattern stands in the config. */
 export function maskFilter(pattern: string, config: ConfigText, at: number): Filter {
-  const steps = [...pattern.matchAll(/[xw]\[-?\d+(?:\.\.-?\d+)?\]|\\?./gsu)].map(({ 0: step, index }) => {
+  const encoder = new TextEncoder();
+  const steps = [...pattern.matchAll(/[xw]\[-?\d+(?:\.\.-?\d+)?\]|\\?./gsu)].flatMap(({ 0: step, index }) => {
     if (step[1] === '[' && step[0] !== '\\') {
       throw config.refusal(at + index, `the mask index ${step}`, 'for a plain bracket, write \\[');
     }
-    return { step, literal: 'xw*'.includes(step) ? undefined : step.replace(/^\\(?=.)/s, '') };
+    return 'xw*'.includes(step) ? -step.charCodeAt(0) : [...encoder.encode(step.replace(/^\\(?=.)/s, ''))];
   });
-  const change = (text: string): string => {
-    const characters = charactersOf(text);
-    const isSpace = (index: number): boolean => characters[index].trim() === '';
-    let masked = '';
-    let next = 0;
-    for (const { step, literal } of steps) {
-      if (literal !== undefined) masked += literal;
-      else if (next >= characters.length) continue;
-      else if (step === 'x') masked += characters[next++];
-      else if (step === '*') while (next < characters.length) masked += characters[next++];
-      else {
-        while (next < characters.length && !isSpace(next)) masked += characters[next++];
-        next++;
-      }
-    }
-    return masked;
-  };
-  const encoder = new TextEncoder();
-  const words = Int32Array.from(
-    steps.flatMap(({ step, literal }) => (literal ? [...encoder.encode(literal)] : -step.charCodeAt(0))),
-  );
-  return asciiFirst(change, words.length, ({ views, length }, ...target) =>
-    generateKernel().maskAscii(views, length, copyIn(words), words.length, ...target),
+  const words = Int32Array.from(steps);
+  return onText((source) =>
+    written(source.length, sizeOf(source) + source.length * words.length, (text, views) =>
+      generateKernel().maskCells(source.views, source.length, text, views, copyIn(words), words.length),
+    ),
   );
 }
 
 function groupFilter(size: number, separator: string): Filter {
-  return onText((text) => {
-    const [, sign, whole, fraction] = /^([+-]?)(\d+)(\.\d+|)$/.exec(text) ?? ['', '', text, ''];
-    const characters = charactersOf(whole);
-    let end = characters.length % size || size;
-    let grouped = sliceOf(characters, 0, end);
-    for (; end < characters.length; end += size) grouped += separator + sliceOf(characters, end, end + size);
-    return sign + grouped + fraction;
+  return onText((source) => {
+    const between = encode([separator]);
+    return written(source.length, Math.ceil(sizeOf(source) * (1 + sizeOf(between) / size)), (text, views) =>
+      generateKernel().groupCells(source.views, source.length, text, views, size, between.views),
+    );
+  });
+}
+
+/** Further than any cell is long, and still a 32-bit number when two are added. */
+const FAR = 2 ** 30 - 1;
+
+function sliceFilter(...bounds: [from: number, to: number]): Filter {
+  const [from, to] = bounds.map((bound) => Math.min(Math.max(bound, -FAR), FAR));
+  return narrowing(({ views, length }, target) => generateKernel().sliceCells(views, length, target.views, from, to));
+}
+
+function replaceFilter(old: string, replacement: string): Filter {
+  return onText((source) => {
+    const { elements, offsets } = split(source, old);
+    const lengths = offsets.slice(1);
+    for (let slot = 0; slot < lengths.length; slot++) lengths[slot] -= offsets[slot];
+    return asText({ kind: 'lists', length: source.length, lengths, elements, separator: replacement });
   });
 }
 
 const PLAIN = new Map<string, Filter>(
   Object.entries({
     ...CASES,
-    trim: onText((text) => text.trim()),
+    trim: narrowing(({ views, length }, target) => generateKernel().trimCells(views, length, target.views)),
     csv: quoteFilter('"', true),
     sql: quoteFilter("'", false),
   }),
@@ -137,11 +138,11 @@ export function parseFilter(text: string, config: ConfigText, at: number): Filte
     }
     case 'slice': {
       const [from, to] = parts(/^\s*(-?\d+)\s*(?:,\s*(-?\d+)?)?$/, 'slice:from or slice:from,to');
-      return onText((text) => sliceOf(charactersOf(text), Number(from), to === undefined ? to : Number(to)));
+      return sliceFilter(Number(from), Number(to ?? FAR));
     }
     case 'replace': {
       const [old, replacement] = parts(/^([^,]+),(.*)$/s, 'replace:old,new');
-      return onText((text) => text.split(old).join(replacement));
+      return replaceFilter(old, replacement);
     }
     case 'group': {
       const [size, separator] = parts(/^\s*0*([1-9]\d{0,8})\s*(?:,(.*))?$/s, 'group:size or group:size,separator');

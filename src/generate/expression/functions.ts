@@ -1,6 +1,5 @@
 // The functions that an expression may call.
 import { isExact, isNone, type Num } from '../cells/decimal.js';
-import { charactersOf } from '../cells/filters.js';
 import { finite, in64Bits, logical, numeric, type Operand, operand, strictly } from './values.js';
 
 export interface Definition {
@@ -54,6 +53,9 @@ function power(base: Num, exponent: Num): Num {
   return in64Bits(BigInt(base) ** BigInt(exponent));
 }
 
+/** In characters, not UTF-16 units. */
+const lengthOf = (text: string): number => (/[\ud800-\udfff]/.test(text) ? [...text] : text).length;
+
 function ofTexts(test: (text: string, part: string) => boolean): Definition {
   return { takes: 2, bind: ([text, part]) => logical((row) => test(text.text(row), part.text(row))) };
 }
@@ -82,7 +84,7 @@ export const FUNCTIONS = new Map<string, Definition>(
     sin: ofFloat(Math.sin),
     cos: ofFloat(Math.cos),
     tan: ofFloat(Math.tan),
-    len: { takes: 1, bind: ([{ text }]) => numeric((row) => charactersOf(text(row)).length, false) },
+    len: { takes: 1, bind: ([{ text }]) => numeric((row) => lengthOf(text(row)), false) },
     is_empty: { takes: 1, bind: ([{ text }]) => logical((row) => text(row) === '') },
     contains: ofTexts((text, part) => text.includes(part)),
     starts_with: ofTexts((text, part) => text.startsWith(part)),

@@ -2,7 +2,7 @@
 import { InlayError } from '../../errors.js';
 import { generateKernel } from '../../kernel/generated/generate.js';
 import { alloc, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
-import { type Cells, newText, rounded, type Uuids, wordsOf } from '../cells/cells.js';
+import { type Cells, rounded, type Uuids } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import { type Context, numberType, type Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
@@ -90,32 +90,5 @@ export function drawingUuids(context: Context): (batch: Batch) => Uuids {
   return (batch) => {
     const bytes = new Uint8Array(draw(batch));
     return { kind: 'uuids', length: bytes.length / 16, bytes };
-  };
-}
-
-/** Text that `spell` writes as at most `mostBytes` of UTF-8 at `at`. It returns where they end. */
-export function spelling(
-  { key, scope }: Context,
-  mostBytes: number,
-  spell: (random: Random, bytes: Uint8Array, at: number) => number,
-): (batch: Batch) => Cells {
-  const random = new Random(key);
-  const slotsInPiece = Math.ceil(2 ** 16 / (mostBytes + 1));
-  const piece = new Uint8Array(slotsInPiece * mostBytes);
-  const ends = new Int32Array(slotsInPiece + 1);
-  return (batch) => {
-    const { ids, length } = scope.slots(batch);
-    const cells = newText(length);
-    for (let first = 0; first < length; first += slotsInPiece) {
-      const count = Math.min(slotsInPiece, length - first);
-      for (let i = 0; i < count; i++) ends[i + 1] = spell(random.at(ids[first + i]), piece, ends[i]);
-      const text = copyIn(piece.subarray(0, ends[count]));
-      const words = wordsOf(cells).subarray(first * 2);
-      for (let i = 0; i < count; i++) {
-        words[i * 2] = text + ends[i];
-        words[i * 2 + 1] = ends[i + 1] - ends[i];
-      }
-    }
-    return cells;
   };
 }

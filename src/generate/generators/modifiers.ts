@@ -44,6 +44,16 @@ function spike(cells: Cells, hits: Int32Array, factor: Decimal): { cells: Cells;
   return { cells: overwrite(cells, slots, listed(spiked)), slots };
 }
 
+/** A filler such as -1 is a number where it prints as the other cells do, so that they need not become text. */
+function fillerAmong(cells: Cells, filler: string, length: number): Cells {
+  if (cells.kind !== 'fixed' || !isNumeric(filler)) return constant(filler, length);
+  const { places, pad } = cells;
+  const { units } = parseDecimal(filler);
+  return printDecimal({ units, places }, pad) === filler
+    ? exactly(length, places, pad, () => units)
+    : constant(filler, length);
+}
+
 function modified(gen: Element, context: Context, plain: Producer): Modified {
   const factor = gen.decimal('anomaly_factor') ?? { units: 10, places: 0 };
   const anomalies = sampling(within(context, 'anomaly'), gen.probability('anomaly') ?? 0);
@@ -56,7 +66,7 @@ function modified(gen: Element, context: Context, plain: Producer): Modified {
   const filters = [mask && maskFilter(mask, gen.config, gen.offsetOf('mask', 0)), letterCase && CASES[letterCase]];
   const cells = (batch: Batch): Cells => {
     let { cells } = spiked(batch);
-    if (gaps(batch).length > 0) cells = overwrite(cells, gaps(batch), constant(filler, gaps(batch).length));
+    if (gaps(batch).length > 0) cells = overwrite(cells, gaps(batch), fillerAmong(cells, filler, gaps(batch).length));
     for (const filter of filters) if (filter) cells = filter(cells);
     return cells;
   };

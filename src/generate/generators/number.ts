@@ -6,9 +6,13 @@ import { type Context, decimalsOf, type Generator, INT64, numberType, type Produ
 import type { Batch } from '../run/batch.js';
 import { Random } from '../run/random.js';
 import { distributed, PARAMETERS } from './distributions.js';
-import { drawing, spelling, uniformly } from './draw.js';
+import { drawing, uniformly } from './draw.js';
+import type { Pattern } from './regex-parse.js';
+import { spelling } from './spelling.js';
 
 const MAX_DIGITS = 10_000;
+/** So many digits are exact in a double. */
+const EXACT_DIGITS = 15;
 
 /** In units of the last decimal place. */
 interface Range {
@@ -44,7 +48,8 @@ function fromRanges(ranges: Range[], places: number, context: Context): (batch: 
   const isAlike = ranges.every((range) => range.pad === pad);
   const pickRange = (random: Random): number => (ranges.length > 1 ? random.below(ranges.length) : 0);
   const [lows, sizes] = [ranges.map(({ low }) => Number(low)), ranges.map(({ size }) => Number(size))];
-  if (isAlike && sizes.every((size, i) => size <= 2 ** 40 && isExact(Math.abs(lows[i]) + size))) {
+  const fairSize = ranges.length === 1 ? Infinity : 2 ** 40;
+  if (isAlike && sizes.every((size, i) => size <= fairSize && isExact(Math.abs(lows[i]) + size))) {
     const fromAny = (random: Random): number => {
       const range = pickRange(random);
       return lows[range] + random.below(sizes[range]);
@@ -71,13 +76,24 @@ function digitStrings(gen: Element, context: Context): Producer {
     throw gen.expected('length', `a number of digits such as "12" or "4-8", from 1 to ${MAX_DIGITS}`);
   }
   const lowest = (gen.flag('first_zero') ?? !gen.has('length')) ? 0 : 1;
-  const cells = spelling(context, most, (random, bytes, at) => {
-    const end = at + least + random.below(most - least + 1);
-    bytes[at++] = 0x30 + lowest + random.below(10 - lowest);
-    while (at < end) bytes[at++] = 0x30 + random.below(10);
-    return end;
-  });
-  return { cells, type: INT64 };
+  if (least === most && most <= EXACT_DIGITS) {
+    const low = BigInt(lowest) * 10n ** BigInt(most - 1);
+    return {
+      cells: fromRanges([{ low, size: 10n ** BigInt(most) - low, pad: lowest === 0 ? most : 0 }], 0, context),
+      type: INT64,
+    };
+  }
+  const digit = (low: number): Pattern => ({ kind: 'set', spans: [[0x30 + low, 0x39]], longest: 1, steps: 1 });
+  const rest: Pattern = {
+    kind: 'repeat',
+    part: digit(0),
+    least: least - 1,
+    most: most - 1,
+    longest: most - 1,
+    steps: most,
+  };
+  const digits: Pattern = { kind: 'sequence', parts: [digit(lowest), rest], longest: most, steps: most };
+  return { cells: spelling(context, digits), type: INT64 };
 }
 
 export const number: Generator = {

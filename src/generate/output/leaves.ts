@@ -1,6 +1,7 @@
 // Turns cells into the values of a type. The result is always that of parsing their text, which most cells can skip.
 import { InlayError } from '../../errors.js';
-import { allocZeroed, copyIn, copyOut } from '../../kernel/memory.js';
+import { generateKernel } from '../../kernel/generated/generate.js';
+import { alloc, allocZeroed, copyIn, copyOut } from '../../kernel/memory.js';
 import { printRequired, printType } from '../../schema/print.js';
 import { isText, type LeafType, type TimeUnit, type Type, UNIT_PLACES } from '../../schema/types.js';
 import { narrowFloats } from '../../table/builders/numbers.js';
@@ -89,17 +90,19 @@ function withoutText(type: LeafType, cells: Cells, filled: Uint8Array): Uint8Arr
   const { values, length } = cells;
   const width = widthOf(type);
   const [least, most] = [Math.max(min, Number.MIN_SAFE_INTEGER), Math.min(max, Number.MAX_SAFE_INTEGER)];
-  const step = Math.ceil(width / 4);
-  const words = new Int32Array(length * step);
-  for (let slot = 0; slot < length; slot++) {
-    const value = filled[slot] ? (unit === 1 ? values[slot] : Math.floor(values[slot] / unit)) * factor : 0;
-    if (!(value >= least && value <= most)) return undefined;
-    const high = Math.floor(value * 2 ** -32);
-    words[slot * step] = value - high * 2 ** 32;
-    if (step > 1) words[slot * step + 1] = high;
-    for (let word = 2; word < step; word++) words[slot * step + word] = high >> 31;
-  }
-  return new Uint8Array((width === 1 ? new Int8Array(words) : width === 2 ? new Int16Array(words) : words).buffer);
+  const target = alloc(length * width);
+  const fits = generateKernel().storeIntegers(
+    copyIn(values),
+    copyIn(filled),
+    length,
+    unit,
+    factor,
+    least,
+    most,
+    width,
+    target,
+  );
+  return fits ? copyOut(target, length * width) : undefined;
 }
 
 function withDashes(text: string): string {

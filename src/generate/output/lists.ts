@@ -1,13 +1,14 @@
 // Turns cells into lists and maps.
 import { InlayError } from '../../errors.js';
 import { generateKernel } from '../../kernel/generated/generate.js';
-import { alloc, copyIn, copyOut } from '../../kernel/memory.js';
+import { copyIn } from '../../kernel/memory.js';
 import { printType } from '../../schema/print.js';
 import { entryTypes, type LeafType, type ListType } from '../../schema/types.js';
 import { show } from '../../show.js';
 import { validityOfFlags } from '../../table/scratch.js';
-import { int32sOf, makeVector, slotAt, type Vector } from '../../table/vector.js';
+import { makeVector, slotAt, type Vector } from '../../table/vector.js';
 import { type Cells, choiceOf, fixed, type Lists, newText } from '../cells/cells.js';
+import { type Elements, split } from '../cells/combine.js';
 import { asText, encode, filledOf, stringsOf } from '../cells/convert.js';
 import { leafVector } from './leaves.js';
 
@@ -33,19 +34,6 @@ function entriesVector(type: ListType, entries: Cells, offsets: Int32Array): Vec
   }
   const children = entryTypes(type).map((leaf, index) => leafVector(leaf as LeafType, index === 0 ? keys : values));
   return makeVector(entries.length, { children });
-}
-
-interface Elements {
-  elements: Cells;
-  offsets: Int32Array;
-}
-
-function split(cells: Cells, separator: string): Elements {
-  const { length, views } = asText(cells);
-  const [mark, starts] = [encode([separator]).views, alloc((length + 1) * 4)];
-  const elements = newText(generateKernel().splitLists(views, length, mark, starts, 0));
-  generateKernel().splitLists(views, length, mark, starts, elements.views);
-  return { elements, offsets: int32sOf(copyOut(starts, (length + 1) * 4)) };
 }
 
 /** What joining and then splitting would give, where no element can hold a part of the separator. */

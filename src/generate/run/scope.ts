@@ -27,12 +27,13 @@ export class Scope {
   private constructor(
     private readonly passes: Pass[],
     slots: (batch: Batch) => Slots,
-    ranks?: (batch: Batch) => Ranks,
+    /** Known from the start, or else by adding up each batch's number of slots. */
+    ranks: ((batch: Batch) => Ranks) | { countIn(batch: Batch): number },
     /** The slots in the run, where that is known before it starts. */
     readonly total?: number,
   ) {
     this.slots = shared(slots);
-    this.ranks = ranks ?? this.tally();
+    this.ranks = 'countIn' in ranks ? this.tally(ranks.countIn) : ranks;
   }
 
   static ofRun(count: number, passes: Pass[]): Scope {
@@ -45,11 +46,11 @@ export class Scope {
     return new Scope(passes, slots, ({ start }) => ({ first: start, total: count }), count);
   }
 
-  private tally(): (batch: Batch) => Ranks {
+  private tally(countIn: (batch: Batch) => number): (batch: Batch) => Ranks {
     const pass: Pass<number, number> = {
       initial: 0,
       carries: true,
-      summarize: (batch) => this.slots(batch).length,
+      summarize: countIn,
       fold: (count, more) => count + more,
     };
     this.passes.push(pass);
@@ -61,27 +62,16 @@ export class Scope {
 
   /** The slots whose mark is `wanted`. */
   where(marksOf: (batch: Batch) => ArrayLike<number>, wanted: number): Scope {
-    return new Scope(this.passes, (batch) => select(this.slots(batch), slotsWhere(marksOf(batch), wanted)));
+    const kept = (batch: Batch): Int32Array => slotsWhere(marksOf(batch), wanted);
+    return new Scope(this.passes, (batch) => select(this.slots(batch), kept(batch)), {
+      countIn: (batch) => kept(batch).length,
+    });
   }
 
   /** So many elements for each slot. `always` is their number, if it never varies. */
   repeated(lengthsOf: (batch: Batch) => Int32Array, always?: number): Scope {
-    const slots = (batch: Batch): Slots => {
-      const lengths = lengthsOf(batch);
-      let length = 0;
-      for (let i = 0; i < lengths.length; i++) length += lengths[i];
-      const [rows, outer, ids] = [new Int32Array(length), new Int32Array(length), new Float64Array(length)];
-      const own = this.slots(batch);
-      for (let i = 0, at = 0; i < lengths.length; i++) {
-        for (let element = 0; element < lengths[i]; element++, at++) {
-          rows[at] = own.rows[i];
-          outer[at] = i;
-          ids[at] = own.ids[i] * MAX_REPEAT + element;
-        }
-      }
-      return { length, rows, outer, ids };
-    };
-    if (always === undefined) return new Scope(this.passes, slots);
+    const slots = (batch: Batch): Slots => expand(this.slots(batch), lengthsOf(batch));
+    if (always === undefined) return new Scope(this.passes, slots, { countIn: (batch) => sumOf(lengthsOf(batch)) });
     const ranks = (batch: Batch): Ranks => {
       const { first, total } = this.ranks(batch);
       return { first: first * always, total: total * always };
@@ -108,4 +98,28 @@ function select(from: Slots, outer: Int32Array): Slots {
     ids[i] = from.ids[outer[i]];
   }
   return { length, rows, outer, ids };
+}
+
+function sumOf(lengths: Int32Array): number {
+  let sum = 0;
+  for (let i = 0; i < lengths.length; i++) sum += lengths[i];
+  return sum;
+}
+
+/** Marks where each list starts and then sweeps once, since a loop for each list would be mispredicted at its end. */
+function expand(from: Slots, lengths: Int32Array): Slots {
+  const length = sumOf(lengths);
+  const outer = new Int32Array(length + 1);
+  for (let i = 0, at = 0; i < lengths.length; at += lengths[i++]) outer[at] = i;
+  const rows = new Int32Array(length);
+  const ids = new Float64Array(length);
+  for (let at = 0, owner = 0, first = 0; at < length; at++) {
+    const isFirst = -+(outer[at] > owner);
+    owner += (outer[at] - owner) & isFirst;
+    first += (at - first) & isFirst;
+    outer[at] = owner;
+    rows[at] = from.rows[owner];
+    ids[at] = from.ids[owner] * MAX_REPEAT + at - first;
+  }
+  return { length, rows, outer: outer.subarray(0, length), ids };
 }

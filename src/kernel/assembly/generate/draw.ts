@@ -1,4 +1,7 @@
-// The draws that need one hash for each cell, in bulk. `key` points at 16 bytes, and `ids` at a number for each cell.
+// Draws for many cells at once. `key` points at 16 bytes, and `ids` at a number for each cell.
+import { storeView } from '../shared/views';
+
+const GOLDEN: u64 = 0x9e3779b97f4a7c15;
 
 /** SplitMix64's finisher, which is one-to-one. @inline */
 function mix(word: u64): u64 {
@@ -9,7 +12,7 @@ function mix(word: u64): u64 {
 
 /** @inline */
 function hashOf(key: u64, ids: usize, slot: u32): u64 {
-  return mix(<u64>(<i64>load<f64>(ids + (slot << 3))) * 0x9e3779b97f4a7c15 + key);
+  return mix(<u64>(<i64>load<f64>(ids + (slot << 3))) * GOLDEN + key);
 }
 
 /** From 0 up to, but not including, 1. @inline */
@@ -29,7 +32,10 @@ export function drawWholeNumbers(
 ): void {
   const word = load<u64>(key);
   for (let slot: u32 = 0; slot < count; slot++) {
-    store<f64>(values + (slot << 3), (low + floor(fractionOf(hashOf(word, ids, slot)) * size)) * unit);
+    const hash = hashOf(word, ids, slot);
+    // A fraction has too few bits to be fair to more than 2^40 kinds.
+    const kind = size > 1099511627776 ? <f64>(<i64>(hash % <u64>size)) : floor(fractionOf(hash) * size);
+    store<f64>(values + (slot << 3), (low + kind) * unit);
   }
 }
 
@@ -51,4 +57,88 @@ export function drawUuids(key: usize, ids: usize, count: u32, values: usize): vo
     store<u64>(values + (slot << 4), (first & ~0xf0000000000000) | 0x40000000000000);
     store<u64>(values + (slot << 4), (mix(first ^ load<u64>(key, 8)) & ~0xc0) | 0x80, 8);
   }
+}
+
+/** The kinds of node in generate/generators/spelling.ts, which also says what words follow each. */
+const ASCII_SET: u32 = 0;
+const SET: u32 = 1;
+const SEQUENCE: u32 = 2;
+const EITHER: u32 = 3;
+const REPEAT: u32 = 4;
+const GROUP: u32 = 5;
+
+/** Of the cell being spelled: its stream of draws, and where each group's text starts and ends. */
+let stream: u64 = 0;
+let captures: usize = 0;
+
+/** @inline */
+function below(limit: u32): u32 {
+  if (limit === 1) return 0;
+  stream += GOLDEN;
+  return <u32>(((mix(stream) >> 32) * <u64>limit) >> 32);
+}
+
+function writeCodePoint(at: usize, point: u32): usize {
+  const more = u32(point >= 0x80) + u32(point >= 0x800) + u32(point >= 0x10000);
+  store<u8>(at++, more === 0 ? point : (<u32>0xff80 >> more) | (point >> (6 * more)));
+  for (let left = more; left > 0; left--) store<u8>(at++, 0x80 | ((point >> (6 * (left - 1))) & 0x3f));
+  return at;
+}
+
+function spell(node: usize, at: usize): usize {
+  const kind = load<u32>(node);
+  const size = load<u32>(node, 4);
+  if (kind === SEQUENCE) {
+    for (let part: u32 = 0; part < size; part++) at = spell(node + load<u32>(node + (part << 2), 8), at);
+  } else if (kind === EITHER) {
+    at = spell(node + load<u32>(node + (below(size) << 2), 8), at);
+  } else if (kind <= SET || kind === REPEAT) {
+    for (let left = load<u32>(node, 8) + below(load<u32>(node, 12)); left > 0; left--) {
+      if (kind === ASCII_SET) store<u8>(at++, load<u32>(node + (below(size) << 2), 16));
+      else if (kind === REPEAT) at = spell(node + 16, at);
+      else {
+        let index = below(size);
+        let span = node + 16;
+        for (; index >= load<u32>(span, 4); span += 8) index -= load<u32>(span, 4);
+        at = writeCodePoint(at, load<u32>(span) + index);
+      }
+    }
+  } else if (kind === GROUP) {
+    store<u32>(captures + (size << 3), at);
+    at = spell(node + 8, at);
+    store<u32>(captures + (size << 3), at, 4);
+  } else {
+    const start = load<u32>(captures + (size << 3));
+    const length = load<u32>(captures + (size << 3), 4) - start;
+    memory.copy(at, start, length);
+    at += length;
+  }
+  return at;
+}
+
+/**
+ * Spells cells from `slot` on, for as long as they start no later than `last`, and returns the next slot.
+ * `groups` has 8 bytes for each group.
+ */
+export function drawText(
+  key: usize,
+  ids: usize,
+  slot: u32,
+  count: u32,
+  pattern: usize,
+  groups: usize,
+  groupCount: u32,
+  at: usize,
+  last: usize,
+  views: usize,
+): u32 {
+  captures = groups;
+  for (; slot < count && at <= last; slot++) {
+    for (let group: u32 = 0; group < groupCount; group++) store<u64>(groups + (group << 3), 0);
+    stream = hashOf(load<u64>(key), ids, slot);
+    const start = at;
+    at = spell(pattern, at);
+    storeView(views, slot, start, at);
+  }
+  return slot;
 }

@@ -1,4 +1,4 @@
-// Joins, splits and rewrites cells of text. A cell is a view of 8 bytes: its address, then its length.
+// Joins and splits cells of text. A cell is a view of 8 bytes: its address, then its length.
 import { append, storeView } from '../shared/views';
 
 /** Runs pieces together, row by row. A piece is the address of its views, then their stride: 8, or 0 for a constant. */
@@ -97,63 +97,4 @@ export function splitEntries(
     }
   }
   return -1;
-}
-
-/** Doubles each `mark`, and puts one at both ends if `wraps`. */
-export function escapeQuotes(cells: usize, count: u32, mark: u32, wraps: bool, at: usize, views: usize): void {
-  for (let row: u32 = 0; row < count; row++) {
-    const start = at;
-    store<u8>(at, mark);
-    at += usize(wraps);
-    let from: usize = load<u32>(cells + (row << 3));
-    for (const end = from + load<u32>(cells + (row << 3), 4); from < end; from++) {
-      const byte = <u32>load<u8>(from);
-      store<u16>(at, byte * 0x101);
-      at += 1 + usize(byte === mark);
-    }
-    store<u8>(at, mark);
-    at += usize(wraps);
-    storeView(views, row, start, at);
-  }
-}
-
-/** Changes the case of the 26 letters from `first`. Gives up, with false, at any text that is not ASCII. */
-export function flipAsciiCase(cells: usize, count: u32, first: u32, at: usize, views: usize): bool {
-  for (let row: u32 = 0; row < count; row++) {
-    const start = at;
-    let from: usize = load<u32>(cells + (row << 3));
-    for (const end = from + load<u32>(cells + (row << 3), 4); from < end; from++) {
-      const byte = <u32>load<u8>(from);
-      if (byte > 127) return false;
-      store<u8>(at++, byte ^ (u32(byte - first < 26) << 5));
-    }
-    storeView(views, row, start, at);
-  }
-  return true;
-}
-
-/**
- * Applies a mask of `stepCount` words: a byte to copy, or one of the signs x, w and * negated. Gives up, with false, at
- * any text that is not ASCII.
- */
-export function maskAscii(cells: usize, count: u32, steps: usize, stepCount: u32, at: usize, views: usize): bool {
-  let seen: u32 = 0;
-  for (let row: u32 = 0; row < count; row++) {
-    const start = at;
-    let from: usize = load<u32>(cells + (row << 3));
-    const end = from + load<u32>(cells + (row << 3), 4);
-    for (let next = steps; next < steps + (stepCount << 2); next += 4) {
-      const step = load<i32>(next);
-      if (step >= 0) store<u8>(at++, step);
-      while (step < 0 && from < end) {
-        const byte = <u32>load<u8>(from++);
-        seen |= byte;
-        if (step === -0x77 && (byte === 0x20 || byte - 9 < 5)) break;
-        store<u8>(at++, byte);
-        if (step === -0x78) break;
-      }
-    }
-    storeView(views, row, start, at);
-  }
-  return seen < 128;
 }

@@ -1,0 +1,160 @@
+// Rewrites cells of UTF-8. Each filter reads `count` views at `cells`, writes any new text at `at`, and fills `views`.
+import { append, storeView } from '../shared/views';
+
+/** @inline */
+function startOf(cells: usize, row: u32): usize {
+  return load<u32>(cells + (row << 3));
+}
+
+/** @inline */
+function endOf(cells: usize, row: u32): usize {
+  return startOf(cells, row) + load<u32>(cells + (row << 3), 4);
+}
+
+/** The bytes of the character at `from`. @inline */
+function widthAt(from: usize): u32 {
+  return max<u32>(clz<u32>(~((<u32>load<u8>(from)) << 24)), 1);
+}
+
+function countCharacters(from: usize, end: usize): i32 {
+  let count = 0;
+  for (; from < end; from++) count += i32(load<i8>(from) >= -64);
+  return count;
+}
+
+/** @inline */
+function skipCharacters(from: usize, end: usize, count: i32): usize {
+  for (; count > 0 && from < end; count--) from += widthAt(from);
+  return from;
+}
+
+/** White space as JavaScript's `trim` knows it. */
+function isSpaceAt(from: usize): bool {
+  const byte = <u32>load<u8>(from);
+  if (byte < 0x80) return byte === 0x20 || byte - 9 < 5;
+  const bytes = bswap<u32>(load<u32>(from)) >> 8;
+  if (bytes >> 8 === 0xc2a0 || bytes - 0xe28080 <= 10 || bytes - 0xe280a8 <= 1) return true;
+  return bytes === 0xe19a80 || bytes === 0xe280af || bytes === 0xe2819f || bytes === 0xe38080 || bytes === 0xefbbbf;
+}
+
+function pastDigits(from: usize, end: usize): usize {
+  while (from < end && <u32>load<u8>(from) - 0x30 < 10) from++;
+  return from;
+}
+
+/** Doubles each `mark`, and puts one at both ends if `wraps`. */
+export function escapeQuotes(cells: usize, count: u32, at: usize, views: usize, mark: u32, wraps: bool): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    store<u8>(at, mark);
+    at += usize(wraps);
+    for (let from = startOf(cells, row), end = endOf(cells, row); from < end; from++) {
+      const byte = <u32>load<u8>(from);
+      store<u16>(at, byte * 0x101);
+      at += 1 + usize(byte === mark);
+    }
+    store<u8>(at, mark);
+    at += usize(wraps);
+    storeView(views, row, start, at);
+  }
+}
+
+/**
+ * Changes the case of the 26 letters from `first`: at a cell's start, and also after spaces or after other characters if
+ * told so. Gives up, with false, at any text that is not ASCII.
+ */
+export function flipAsciiCase(
+  cells: usize,
+  count: u32,
+  at: usize,
+  views: usize,
+  first: u32,
+  afterSpace: u32,
+  afterOther: u32,
+): bool {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    let flips: u32 = 1;
+    for (let from = startOf(cells, row), end = endOf(cells, row); from < end; from++) {
+      const byte = <u32>load<u8>(from);
+      if (byte > 127) return false;
+      store<u8>(at++, byte ^ ((flips & u32(byte - first < 26)) << 5));
+      flips = select<u32>(afterSpace, afterOther, u32(byte === 0x20) | u32(byte - 9 < 5));
+    }
+    storeView(views, row, start, at);
+  }
+  return true;
+}
+
+/** A mask has `stepCount` words: a byte to copy, or one of the signs x, w and * negated. */
+export function maskCells(cells: usize, count: u32, at: usize, views: usize, steps: usize, stepCount: u32): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    let from = startOf(cells, row);
+    const end = endOf(cells, row);
+    for (let next = steps; next < steps + (stepCount << 2); next += 4) {
+      const step = load<i32>(next);
+      if (step >= 0) store<u8>(at++, step);
+      while (step < 0 && from < end) {
+        const width = widthAt(from);
+        from += width;
+        if (step === -0x77 && isSpaceAt(from - width)) break;
+        store<u32>(at, load<u32>(from - width));
+        at += width;
+        if (step === -0x78) break;
+      }
+    }
+    storeView(views, row, start, at);
+  }
+}
+
+/** Keeps the characters from `first` up to `last`. Either counts from the end if negative. */
+export function sliceCells(cells: usize, count: u32, views: usize, first: i32, last: i32): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const from = startOf(cells, row);
+    const end = endOf(cells, row);
+    const length = first < 0 || last < 0 ? countCharacters(from, end) : 0;
+    const skipped = first < 0 ? max(first + length, 0) : first;
+    const start = skipCharacters(from, end, skipped);
+    storeView(views, row, start, skipCharacters(start, end, (last < 0 ? last + length : last) - skipped));
+  }
+}
+
+export function trimCells(cells: usize, count: u32, views: usize): void {
+  for (let row: u32 = 0; row < count; row++) {
+    let from = startOf(cells, row);
+    let end = endOf(cells, row);
+    while (from < end && isSpaceAt(from)) from += widthAt(from);
+    for (let last = end; last > from; ) {
+      if (load<i8>(--last) < -64) continue;
+      if (!isSpaceAt(last)) break;
+      end = last;
+    }
+    storeView(views, row, from, end);
+  }
+}
+
+/** Puts the view `separator` between groups of `size` characters, from the right. A number's sign and fraction stay out. */
+export function groupCells(cells: usize, count: u32, at: usize, views: usize, size: i32, separator: usize): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    const first = startOf(cells, row);
+    const last = endOf(cells, row);
+    let from = first + usize(<u32>load<u8>(first) === 0x2b || <u32>load<u8>(first) === 0x2d);
+    let end = pastDigits(from, last);
+    const hasFraction = end + 1 < last && <u32>load<u8>(end) === 0x2e && pastDigits(end + 1, last) === last;
+    if (end === from || (end < last && !hasFraction)) {
+      from = first;
+      end = last;
+    }
+    let next = skipCharacters(from, end, ((countCharacters(from, end) - 1) % size) + 1);
+    at = append(at, first, next - first);
+    while (next < end) {
+      from = next;
+      next = skipCharacters(from, end, size);
+      at = append(append(at, load<u32>(separator), load<u32>(separator, 4)), from, next - from);
+    }
+    at = append(at, end, last - end);
+    storeView(views, row, start, at);
+  }
+}
