@@ -73,6 +73,13 @@ export function located(error: unknown, place: Place, otherwise: ErrorCode = 'io
   return new InlayError(code, reason, { ...place, cause: error });
 }
 
+/** For a failure in an encrypted column, where the reason or the cause may quote a value. */
+export function withoutValue(error: InlayError): InlayError {
+  if (error.code !== 'invalid-value' && error.row === undefined && error.line === undefined) return error;
+  const reason = 'a value does not suit its type or options, and is not shown because the data is encrypted';
+  return new InlayError(error.code, reason, placeOf(error));
+}
+
 export function corrupt(reason: string): InlayError {
   return new InlayError('corrupt-data', reason);
 }

@@ -25,6 +25,8 @@ export { createWriter, toBytes, write } from './dataset/write/index.js';
 export type { WriteOptions, WriteProgress, WriteResult } from './dataset/write/options.js';
 export type { Target } from './dataset/write/output.js';
 export type { Writer } from './dataset/write/writer.js';
+export type { EncryptionMetadata } from './encryption/decryptor.js';
+export type { EncryptionKey, EncryptionOptions, KeyUse } from './encryption/options.js';
 export { type ErrorCode, InlayError } from './errors.js';
 export type { Where, WhereObject } from './filter/where.js';
 export type { CustomSource } from './io/sources.js';

@@ -1,4 +1,5 @@
 // The flags that commands share. A flag is its option's name in kebab case, unless the group's `options` says more.
+import { KEYS_FLAG, keysOption } from './keys.js';
 import * as parse from './parsers.js';
 
 /** The values of the flags that were given, by their names in camel case. */
@@ -12,7 +13,7 @@ export interface FlagGroup {
   heading: string;
   flags: Flag[];
   /** Turns the values of this group's flags into library options. */
-  options?(flags: Flags): Flags;
+  options?(flags: Flags, all: Flags): Flags;
 }
 
 export function flagName([spelling]: Flag): string {
@@ -27,7 +28,7 @@ function defined(values: Flags): Flags {
 export function optionsFrom(flags: Flags, ...groups: FlagGroup[]): Flags {
   const optionsOf = (group: FlagGroup): Flags => {
     const own = defined(Object.fromEntries(group.flags.map(flagName).map((name) => [name, flags[name]])));
-    return group.options ? defined(group.options(own)) : own;
+    return group.options ? defined(group.options(own, flags)) : own;
   };
   return Object.assign({}, ...groups.map(optionsOf));
 }
@@ -56,9 +57,14 @@ export const THREADS: FlagGroup = {
 
 export const LIMITS: FlagGroup = {
   heading: 'Input',
-  flags: [['--limits <name=number>', 'raise a limit on what a file may claim, as in columns=500000', parse.pairs('=')]],
+  flags: [
+    ['--limits <name=number>', 'raise a limit on what a file may claim, as in columns=500000', parse.pairs('=')],
+    KEYS_FLAG,
+    ['--aad-prefix <text>', 'the AAD prefix that an encrypted input must have'],
+  ],
   options: ({ limits, ...others }) => ({
     ...others,
+    keys: keysOption(others),
     limits: limits && Object.fromEntries(Object.entries(limits).map(([name, value]) => [name, Number(value)])),
   }),
 };

@@ -37,7 +37,7 @@ export async function showRows(sources: string[], flags: Flags, { signal }: Sess
   if (flags.explain) return (await import('./explain.js')).explain(sources, flags, signal);
   const { isTTY } = process.stdout;
   const format = flags.format ?? (flags.json ? 'json' : isTTY ? 'table' : 'jsonl');
-  const options = { ...optionsFrom(flags, ...READING), signal };
+  const options = { ...optionsFrom(flags, ...READING), encryption: false as const, signal };
   const reporting = { showsBar: goesToFile(), quiet: flags.quiet };
   if (format !== 'table') {
     await runConversion(sources, textOutput(), { ...options, to: format }, reporting);

@@ -1,6 +1,8 @@
 // Joins the reader of one format to the writer of another.
+
 import type { ReadOptions } from '../dataset/options.js';
 import type { Target } from '../dataset/write/output.js';
+import { discreet } from '../encryption/guards.js';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import { isStream, streamSink } from '../io/stream-sink.js';
 import { resolveSchema, Schema } from '../schema/schema.js';
@@ -62,6 +64,8 @@ async function transfer(sources: Source[], target: ConvertTarget, options: Conve
   }
 
   try {
+    if (opened.dataset && options.keys && options.encryption === undefined && target !== null)
+      await (await import('./encrypted-input.js')).refuseEncryptedColumns(opened.dataset, opened.empty.schema);
     const input = { ...opened, tables, close };
     const { schema: given = opened.empty.schema, types = {} } = sides.output;
     const schema = new Schema(withTypes(resolveSchema(given), resolveSchema(types)));
@@ -97,7 +101,7 @@ export async function convert(
   } catch (error) {
     // If the input failed first, whoever reads the target is still waiting.
     if (isStream(target) && !(target as WritableStream).locked) await streamSink(target).abort();
-    throw error instanceof InlayError ? error : located(error, {});
+    throw error instanceof InlayError ? discreet(error, options.encryption) : located(error, {});
   } finally {
     for (const source of sources) if (source instanceof Pipe) source.close();
   }

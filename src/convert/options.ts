@@ -96,7 +96,12 @@ export function sidesOf(options: ConvertOptions, from: Format, to: Format | null
   const outputNames = (to ? takenBy(`${kindOf(to)} output`) : []).filter(
     (name) => name === 'raw' || !inputNames.includes(name),
   );
-  const given = Object.entries(options).filter(([name, value]) => value !== undefined && !(name in OWN_CHECKS));
+  // Keys may be at hand for any input, and `encryption: false` only lets any output be in the clear.
+  const isSpare = (name: string, value: unknown): boolean =>
+    name === 'keys' ? from !== 'parquet' : name === 'encryption' && value === false;
+  const given = Object.entries(options).filter(
+    ([name, value]) => value !== undefined && !(name in OWN_CHECKS) && !isSpare(name, value),
+  );
   const pick = (names: string[]): ConvertOptions => Object.fromEntries(given.filter(([name]) => names.includes(name)));
   const sides = { input: pick([...COMMON, ...SELECTION, ...inputNames]), output: pick([...COMMON, ...outputNames]) };
   for (const [name] of given) {

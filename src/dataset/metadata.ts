@@ -1,5 +1,7 @@
 // A footer in the terms that users see.
+
 import { CODEC_NAMES } from '../codec/codec.js';
+import type { EncryptionMetadata } from '../encryption/decryptor.js';
 import { located } from '../errors.js';
 import { encodingName, PHYSICAL_NAMES } from '../format/constants.js';
 import { type ColumnChunk, chunkRange, type Statistics } from '../format/footer.js';
@@ -47,6 +49,8 @@ export interface ColumnMetadata {
   physicalType: string;
   /** That of the bounds: the type's own, the IEEE 754 total order, or INT96's by time. */
   order?: 'type' | 'total' | 'int96';
+  /** For an encrypted column. Without `keyMetadata`, its key is the footer's or has none. */
+  encryption?: { hasOwnKey: boolean; keyMetadata?: Uint8Array };
   /** The rest is absent for a column whose key is not at hand. */
   codec?: string;
   encodings?: string[];
@@ -88,6 +92,8 @@ export interface Metadata {
   footerSize: number;
   numRows: number;
   createdBy?: string;
+  /** For one encrypted file. */
+  encryption?: EncryptionMetadata;
   keyValues: Record<string, string>;
   schema: Schema;
   rowGroups: RowGroupMetadata[];
@@ -153,7 +159,8 @@ async function addPages(file: ParquetFile, rowGroups: RowGroupMetadata[], option
   const loads = rowGroups.flatMap(({ numRows, columns }, index) => {
     const group = new GroupReader(scan, index);
     return columns.map(async (column, i) => {
-      if (numRows > 0 && column.hasPageIndex && column.codec)
+      const isLocked = column.encryption && !file.decryptor?.chunkAt(index, file.schema.leaves[i]);
+      if (numRows > 0 && column.hasPageIndex && column.codec && !isLocked)
         column.pages = await pagesOf(group, file.schema.leaves[i], options);
     });
   });
@@ -163,7 +170,7 @@ async function addPages(file: ParquetFile, rowGroups: RowGroupMetadata[], option
 function columnOf(
   file: ParquetFile,
   leaf: Leaf,
-  { meta, offsetIndexOffset }: ColumnChunk,
+  { meta, offsetIndexOffset, crypto }: ColumnChunk,
   options: ValueOptions,
 ): ColumnMetadata {
   const order = file.meta.columnOrders?.at(leaf.index);
@@ -173,6 +180,12 @@ function columnOf(
     type: printType(leaf.type),
     physicalType: PHYSICAL_NAMES[leaf.physical],
     order: order?.byType ? 'type' : order?.ieee754 ? 'total' : order?.int96 && 'int96',
+    ...(crypto && {
+      encryption: {
+        hasOwnKey: !crypto.footerKey,
+        keyMetadata: crypto.columnKey?.keyMetadata && new Uint8Array(crypto.columnKey.keyMetadata),
+      },
+    }),
     ...(meta && {
       codec: CODEC_NAMES[meta.codec] ?? `number ${meta.codec}`,
       encodings: meta.encodings.map(encodingName),
@@ -193,6 +206,7 @@ function columnOf(
 export async function metadataOf(file: ParquetFile, options: MetadataOptions): Promise<Metadata> {
   const { leaves, type } = file.schema;
   try {
+    await file.decryptor?.unlock(file.meta, file.meta.rowGroups.keys(), leaves, true);
     const rowGroups = file.meta.rowGroups.map((group, index) => {
       const stored = leaves.slice(0, group.columns.length);
       const columns = stored.map((leaf) => columnOf(file, leaf, file.chunkOf(index, leaf), options));
@@ -215,6 +229,7 @@ export async function metadataOf(file: ParquetFile, options: MetadataOptions): P
       footerSize,
       numRows,
       createdBy: file.meta.createdBy,
+      ...(file.decryptor && { encryption: file.decryptor.describe() }),
       keyValues,
       schema: new Schema(type),
       rowGroups,

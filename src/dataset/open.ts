@@ -1,4 +1,5 @@
 // The public calls that read. The code for more than one file loads only when a source turns out to need it.
+import { accessOf } from '../encryption/options.js';
 import { throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source, Store } from '../io/store.js';
@@ -48,6 +49,7 @@ async function withSource<T>(
         limits: limitsOf(options),
         signal,
         checksums: options.checksums,
+        access: accessOf(options),
         address: store && { store, location: location! },
       });
     } catch (error) {

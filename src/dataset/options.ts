@@ -1,4 +1,5 @@
 // The options of every call that reads.
+import { DECRYPTION_CHECKS, type DecryptionOptions } from '../encryption/options.js';
 import { aWhere } from '../filter/option.js';
 import type { Where } from '../filter/where.js';
 import type { StorageOptions } from '../io/store.js';
@@ -16,7 +17,7 @@ export interface ReadProgress {
   totalRows: number;
 }
 
-export interface ReadOptions extends ValueOptions, ThreadOptions {
+export interface ReadOptions extends ValueOptions, ThreadOptions, DecryptionOptions {
   /** The columns to read, in this order. A nested field is `['user', 'age']` or `'user.age'`. */
   columns?: readonly ColumnPath[];
   /** The columns that the file must have, with these types. Only they are read, and a literal schema types the rows. */
@@ -51,6 +52,7 @@ const isIndex = (value: unknown): boolean => Number.isSafeInteger(value) && (val
 
 export const READ_CHECKS: Record<keyof ReadOptions, Check> = {
   ...VALUE_CHECKS,
+  ...DECRYPTION_CHECKS,
   columns: anArray,
   schema: (schema) => void resolveSchema(schema as SchemaInput),
   where: aWhere,

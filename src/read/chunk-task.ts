@@ -1,5 +1,6 @@
 // What a thread needs to decode some rows of one column chunk, and what it gives back.
 import type { CodecName } from '../codec/codec.js';
+import type { ModuleKey } from '../format/crypto.js';
 import type { Limits } from '../limits.js';
 import type { Leaf } from '../schema/columns.js';
 import type { Vector } from '../table/vector.js';
@@ -26,6 +27,12 @@ export interface PageRun {
   endRow: number;
 }
 
+export interface EncryptedChunk {
+  key: ModuleKey;
+  /** Where its dictionary's header lies, if it has one: a header must be known for what it is to be decrypted. */
+  dictionaryAt?: number;
+}
+
 export interface ChunkTask {
   leaf: Leaf;
   codec: CodecName;
@@ -45,6 +52,7 @@ export interface ChunkTask {
   checksums: boolean;
   /** Every page header is known to hold a checksum of itself. */
   isSealed?: boolean;
+  encrypted?: EncryptedChunk;
   limits: Limits;
 }
 

@@ -13,7 +13,7 @@ import type { ChunkResult, ChunkTask, Cursor, PageRun } from './chunk-task.js';
 import { convertedWidth, convertValues } from './convert.js';
 import { ColumnOutput, type Expected } from './output.js';
 import { contentsOf, type DataPage, openDataPage, type PageSettings, wholePage } from './page.js';
-import { type CopyBytes, type LocatedPage, MissingBytes, PageBytes, sealRule } from './page-bytes.js';
+import { type CopyBytes, type LocatedPage, MissingBytes, type PageBytes, plainPages, sealRule } from './page-bytes.js';
 import { type Picked, pickEntries, selectsAny } from './selection.js';
 
 /** Old writers left the dictionary's header out of a chunk's size. No such header is longer than this. */
@@ -22,11 +22,16 @@ const MAX_OVERRUN = 64;
 /** Thrown to start again, when text turns out not to suit a dictionary. */
 const NEEDS_FLAT_TEXT = Symbol();
 
-export function decodeChunk(task: ChunkTask, copy: CopyBytes, decompress: Decompress | undefined): ChunkResult {
+export function decodeChunk(
+  task: ChunkTask,
+  copy: CopyBytes,
+  decompress: Decompress | undefined,
+  pagesOf = plainPages,
+): ChunkResult {
   const attempt = (asIndices: boolean): ChunkResult => {
     try {
       const output = new ColumnOutput(task.leaf, task.firstStep, task.expected, asIndices);
-      return withScratch(() => new ChunkDecoder(task, copy, decompress, output, asIndices).decode());
+      return withScratch(() => new ChunkDecoder(task, copy, decompress, output, asIndices, pagesOf).decode());
     } catch (error) {
       if (error === NEEDS_FLAT_TEXT) return attempt(false);
       if (error instanceof MissingBytes) return { missing: [error.start, error.end] };
@@ -66,10 +71,11 @@ class ChunkDecoder {
     decompress: Decompress | undefined,
     private readonly output: ColumnOutput,
     private readonly asIndices: boolean,
+    pagesOf = plainPages,
   ) {
     const { leaf, checksums, limits, selection } = task;
     const seals = sealRule(checksums, task.isSealed);
-    this.pages = new PageBytes(copy, Math.min(task.range[1] + MAX_OVERRUN, task.fileEnd), seals);
+    this.pages = pagesOf(copy, Math.min(task.range[1] + MAX_OVERRUN, task.fileEnd), seals);
     this.settings = { leaf, decompress, checksums, limits };
     this.mask = selection.mask ? copyIn(selection.mask) : 0;
     this.at = task.runs[0].start;
@@ -105,7 +111,7 @@ class ChunkDecoder {
         const [found, claimed] = row < endRow ? [`${row} rows`, endRow] : [`${entries} values`, this.task.entries];
         throw corrupt(`the column ends after ${found}, where there should be ${claimed}`);
       }
-      const found = offset === this.task.range[0] ? this.firstPage() : this.pages.pageAt(offset);
+      const found = offset === this.task.range[0] ? this.firstPage() : this.pages.pageAt(offset, page);
       const { type } = found.header;
       if (found.end > this.task.range[1] && found.end > this.task.range[1] + this.overrun()) {
         throw corrupt('a page runs past the end of its column');

@@ -37,6 +37,8 @@ export interface LocatedPage {
   offset: number;
   body: number;
   end: number;
+  /** The data pages before it, where it takes that to decrypt it. */
+  page?: number;
 }
 
 /** Whether the checksums in headers are checked, and whether each header must have one. */
@@ -51,7 +53,7 @@ const HEADER_BYTES = 512;
 /** After a page this small, more small pages are likely, and are worth reading in one go. */
 const SMALL_PAGE = 16 * 1024;
 const BLOCK_BYTES = 64 * 1024;
-const MAX_HEADER_BYTES = 64 * 2 ** 20;
+export const MAX_HEADER_BYTES = 64 * 2 ** 20;
 
 /** Its methods allocate, so call them outside any scratch scope that ends before the chunk does. */
 export class PageBytes {
@@ -60,17 +62,17 @@ export class PageBytes {
   /** The range of the file that the block holds. */
   private start = 0;
   private end = 0;
-  private readAhead = SMALL_PAGE;
+  protected readAhead = SMALL_PAGE;
 
   /** No page reaches past `limit`. */
   constructor(
     private readonly copy: CopyBytes,
-    private readonly limit: number,
+    protected readonly limit: number,
     private readonly seals: SealRule,
   ) {}
 
   /** Holds `least` bytes from `offset`, and up to `most` if they must be read anyway. */
-  private load(offset: number, least: number, most: number): Pointer {
+  protected load(offset: number, least: number, most: number): Pointer {
     if (offset >= this.start && offset + least <= this.end) return this.block + offset - this.start;
     const wanted = Math.min(most, this.limit - offset);
     const kept = offset >= this.start && offset < this.end ? this.end - offset : 0;
@@ -86,7 +88,7 @@ export class PageBytes {
     return this.block;
   }
 
-  pageAt(offset: number): LocatedPage {
+  pageAt(offset: number, _page = 0): LocatedPage {
     for (let least = 1; ; least = this.end - offset + 1) {
       if (offset + least > this.limit || least > MAX_HEADER_BYTES) throw corrupt('a page header runs past its column');
       const start = this.load(offset, least, Math.max(this.readAhead, least * 8));
@@ -94,16 +96,19 @@ export class PageBytes {
       try {
         const header = PageHeader.read(reader);
         if (this.seals !== 'ignored') checkPageSeal(header, start, reader.at - start, this.seals === 'required');
-        const body = offset + reader.at - start;
-        const end = body + header.compressedSize;
-        if (header.compressedSize < 0 || header.uncompressedSize < 0) throw corrupt('a page has a negative size');
-        if (end > this.limit) throw corrupt('a page runs past the end of its column');
-        this.readAhead = header.compressedSize < SMALL_PAGE ? BLOCK_BYTES : HEADER_BYTES;
-        return { header, offset, body, end };
+        return this.located(header, offset, offset + reader.at - start);
       } catch (error) {
         if (!(error instanceof Truncated)) throw error;
       }
     }
+  }
+
+  protected located(header: PageHeader, offset: number, body: number): LocatedPage {
+    const end = body + header.compressedSize;
+    if (header.compressedSize < 0 || header.uncompressedSize < 0) throw corrupt('a page has a negative size');
+    if (end > this.limit) throw corrupt('a page runs past the end of its column');
+    this.readAhead = header.compressedSize < SMALL_PAGE ? BLOCK_BYTES : HEADER_BYTES;
+    return { header, offset, body, end };
   }
 
   /** Valid until the next call. Pages up to `readsTo` are likely to be wanted too. */
@@ -117,3 +122,7 @@ export class PageBytes {
     this.capacity = this.start = this.end = 0;
   }
 }
+
+/** An encrypted chunk has its own. */
+export type PageSource = (copy: CopyBytes, limit: number, seals: SealRule) => PageBytes;
+export const plainPages: PageSource = (copy, limit, seals) => new PageBytes(copy, limit, seals);

@@ -1,5 +1,5 @@
 // Makes row objects from batches of columns.
-import { located, type Place } from '../errors.js';
+import { located, type Place, withoutValue } from '../errors.js';
 import type { StructType } from '../schema/types.js';
 import { atOuterSlot } from './relocate.js';
 import { HeapWatch } from './room.js';
@@ -19,22 +19,30 @@ export interface Batch {
   fileOf?: (slot: number) => string;
   /** The place in `file` of a slot, counting from 0. */
   rowOf?: (slot: number) => number;
+  /** From an encrypted file, so no message may show a value. */
+  isSecret?: boolean;
 }
 
 /** Values made in one go: few enough to stay in the processor's cache, and for streamed rows to die young. */
 const STEP_VALUES = 12_000;
 
 /** Restates an error from a batch's slots by its file and row. `before` rows precede a batch that has no file. */
-export function inBatch(error: unknown, { file, fileOf, rowOf }: Batch, before: number): Error {
+export function inBatch(error: unknown, { file, fileOf, rowOf, isSecret }: Batch, before: number): Error {
   const { row = 1 } = error as Place;
-  return located(atOuterSlot(error, rowOf ?? ((slot) => before + slot)), { file: fileOf?.(row - 1) ?? file });
+  const placed = located(atOuterSlot(error, rowOf ?? ((slot) => before + slot)), { file: fileOf?.(row - 1) ?? file });
+  return isSecret ? withoutValue(placed) : placed;
 }
 
 /** Some rows of a batch. `slotOf` gives the slot that each had there. */
-export function partOfBatch({ file, fileOf, rowOf }: Batch, vector: Vector, slotOf: (slot: number) => number): Batch {
+export function partOfBatch(
+  { file, fileOf, rowOf, isSecret }: Batch,
+  vector: Vector,
+  slotOf: (slot: number) => number,
+): Batch {
   return {
     vector,
     file,
+    isSecret,
     fileOf: fileOf && ((slot) => fileOf(slotOf(slot))),
     rowOf: rowOf && ((slot) => rowOf(slotOf(slot))),
   };

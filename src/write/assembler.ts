@@ -43,7 +43,7 @@ export class FileAssembler {
   size = 0;
   numRows = 0;
   readonly rowGroups: RowGroup[] = [];
-  private readonly indexes: Indexes[] = [];
+  protected readonly indexes: Indexes[] = [];
   private readonly paths: Uint8Array[][];
   /** The chunks of the row group that is not ended yet. */
   private readonly placed: { column: ColumnChunk; bloomFilter?: Uint8Array }[] = [];
@@ -52,9 +52,12 @@ export class FileAssembler {
   private hasSealedPages = true;
   private hasBloomFilters = false;
 
-  constructor(public layout: FileLayout) {
+  constructor(
+    public layout: FileLayout,
+    private readonly magic = MAGIC,
+  ) {
     this.paths = layout.leaves.map((leaf) => leaf.path.map((name) => utf8.encode(name)));
-    this.append(uint32s(MAGIC));
+    this.append(uint32s(magic));
     const { elements: schema, sortingColumns } = layout;
     if (layout.checkpoints !== false)
       this.checkpoints = new Checkpoints({ schema, sortingColumns, keyValues: this.keyValues() });
@@ -129,6 +132,12 @@ export class FileAssembler {
   }
 
   finish(keyValues = this.layout.keyValues): Uint8Array[] {
+    const [before, indexes] = this.placeIndexes(keyValues);
+    return this.end([...before, indexes], this.footerAfter(indexes));
+  }
+
+  /** Gives what was not yet given out, and the page indexes. */
+  protected placeIndexes(keyValues: FileLayout['keyValues']): [Uint8Array[], Uint8Array] {
     this.layout = { ...this.layout, keyValues };
     const before = this.parts.splice(0);
     for (const { column, columnIndex } of this.indexes) {
@@ -139,21 +148,26 @@ export class FileAssembler {
       column.offsetIndexOffset = offsetIndex && this.appendChecked(offsetIndex);
       column.offsetIndexLength = offsetIndex?.length;
     }
-    const indexes = concatBytes(this.parts.splice(0));
-    let footer: Uint8Array = encode(FileMetaData, this.metadata());
-    if (this.layout.checksums !== false) {
-      const { hasSealedPages, hasBloomFilters } = this;
-      footer = sealFooter(footer, {
-        hasSealedPages,
-        hasBloomFilters,
-        indexSize: indexes.length,
-        indexCrc: crc32Of([indexes]),
-      });
-    }
+    return [before, concatBytes(this.parts.splice(0))];
+  }
+
+  protected footerAfter(indexes: Uint8Array): Uint8Array {
+    const footer = encode(FileMetaData, this.metadata());
+    if (this.layout.checksums === false) return footer;
+    const { hasSealedPages, hasBloomFilters } = this;
+    return sealFooter(footer, {
+      hasSealedPages,
+      hasBloomFilters,
+      indexSize: indexes.length,
+      indexCrc: crc32Of([indexes]),
+    });
+  }
+
+  protected end(before: Uint8Array[], footer: Uint8Array): Uint8Array[] {
     if (footer.length >= 2 ** 31) throw new InlayError('limit', 'the footer is over 2 GiB; use larger row groups');
     this.append(footer);
-    this.append(uint32s(footer.length, MAGIC));
-    return [concatBytes([...before, indexes, ...this.parts.splice(0)])];
+    this.append(uint32s(footer.length, this.magic));
+    return [concatBytes([...before, ...this.parts.splice(0)])];
   }
 
   private keyValues(): FileMetaData['keyValues'] {

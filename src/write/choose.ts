@@ -34,8 +34,9 @@ const DICTIONARY_OVERHEAD = 30;
 const LEAST_SAVING = 1 / 512;
 
 export function choose(column: Shredded, settings: ChunkSettings, format: PageFormat): Choice {
-  const { pageSize } = settings;
-  const cuts = cutPages(column, pageSize ? column.rows : PAGE_ROWS, pageSize ?? PAGE_BYTES);
+  const { pageSize, mostPages = Infinity } = settings;
+  let cuts = cutPages(column, pageSize ? column.rows : PAGE_ROWS, pageSize ?? PAGE_BYTES);
+  if (cuts.length > mostPages) cuts = joinPages(cuts, Math.ceil(cuts.length / mostPages), Infinity);
   const plain = cuts.reduce((total, cut) => total + cut.plainSize, 0);
   const isAllowed = settings.dictionary !== false;
   const categories = isAllowed && settings.holdsCategories && column.given?.ids.count ? column.given : undefined;

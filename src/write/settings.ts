@@ -109,6 +109,8 @@ export interface ChunkSettings {
   hasTotalOrder?: boolean;
   bloomRate?: number;
   pageSize?: number;
+  /** Data pages in a chunk. It overrules `pageSize`. */
+  mostPages?: number;
   pageVersion: 1 | 2;
   pageIndex: boolean;
   checksums: boolean;

@@ -13,6 +13,7 @@ import {
   THREADS,
   WRITING,
 } from '../flags.js';
+import { ENCRYPTION } from '../keys.js';
 import { counted, goesToFile, printJson, say, textOutput } from '../terminal.js';
 
 const OUTPUT: FlagGroup = {
@@ -39,7 +40,7 @@ const CELLS: FlagGroup = {
       : { output: { delimiter: flags.outputDelimiter, null: flags.outputNull, header: flags.outputHeader } },
 };
 
-const GROUPS = [SELECTION, INPUT, TEXT, CELLS, WRITING, STORAGE, THREADS];
+const GROUPS = [SELECTION, INPUT, TEXT, CELLS, WRITING, ENCRYPTION, STORAGE, THREADS];
 const isText = (format: string): boolean => /csv|tsv|json/.test(format);
 
 export const convert: CommandSpec = {

@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import type { CommandSpec } from '../command.js';
 import { type FlagGroup, optionsFrom, QUIET_FLAG, STORAGE, THREADS, WRITING } from '../flags.js';
+import { ENCRYPTION, KEYS_FLAG } from '../keys.js';
 import { wholeNumber } from '../parsers.js';
 import { withProgress } from '../progress.js';
 import { counted, sizeText, textOutput } from '../terminal.js';
@@ -25,7 +26,14 @@ const OUTPUT: FlagGroup = {
 export const generate: CommandSpec = {
   usage: 'generate <config>',
   summary: 'make test data from a .tdc config',
-  flags: [OUTPUT, THREADS, DATA, WRITING, STORAGE],
+  flags: [
+    OUTPUT,
+    THREADS,
+    DATA,
+    WRITING,
+    { ...ENCRYPTION, flags: [KEYS_FLAG, ...ENCRYPTION.flags.slice(0, -1)] },
+    STORAGE,
+  ],
   examples: [
     ['inlay generate sensors.tdc -o sensors.parquet', 'Typed columns'],
     ['inlay generate orders.tdc --count 20 --seed a', "The block's text, on stdout"],
@@ -40,7 +48,7 @@ export const generate: CommandSpec = {
     const isStdout = (flags.output ?? '-') === '-';
     await withProgress(!flags.quiet && !(isStdout && process.stdout.isTTY), (report) =>
       data.write(isStdout ? textOutput() : flags.output, {
-        ...optionsFrom(flags, WRITING, STORAGE),
+        ...optionsFrom(flags, WRITING, ENCRYPTION, STORAGE),
         onProgress: ({ rows, bytes }) =>
           report(rows / (data.numRows || 1), `${counted(rows, 'row')}, ${sizeText(bytes)}`),
       }),

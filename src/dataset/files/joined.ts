@@ -44,7 +44,11 @@ function costOf({ meta, schema, numRows }: ParquetFile): number {
 /** Whether the file came whole with its footer, and holds little. */
 export function isSmall(file: ParquetFile): boolean {
   return (
-    file.trailer.tail.offset === 0 && file.numRows <= MOST_ROWS && !file.calendar && costOf(file) <= MOST_BYTES / 2
+    file.trailer.tail.offset === 0 &&
+    file.numRows <= MOST_ROWS &&
+    !file.calendar &&
+    !file.decryptor &&
+    costOf(file) <= MOST_BYTES / 2
   );
 }
 

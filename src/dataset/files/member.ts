@@ -1,4 +1,5 @@
 // One file of a dataset. It holds a descriptor only while it is being read, and its footer only while memory allows.
+import type { DecryptionOptions } from '../../encryption/options.js';
 import { InlayError, throwIfAborted } from '../../errors.js';
 import type { Address, Source } from '../../io/store.js';
 import type { Limits } from '../../limits.js';
@@ -29,6 +30,7 @@ export class Commons {
   constructor(
     readonly limits: Limits,
     readonly checksums?: boolean,
+    readonly access?: DecryptionOptions,
   ) {}
 
   /** Neighbouring files mostly say the same. */
@@ -122,8 +124,8 @@ export class Member {
     const file = await this.use(async () => {
       await breathe();
       throwIfAborted(signal);
-      const { limits, parse, checksums } = commons;
-      return ParquetFile.open(this.source, { limits, parse, checksums, signal, address });
+      const { limits, parse, checksums, access } = commons;
+      return ParquetFile.open(this.source, { limits, parse, checksums, access, signal, address });
     });
     const outline = outlineOf(file);
     if (this.outline && String(this.outline.groupRows) !== String(outline.groupRows)) {

@@ -1,4 +1,5 @@
 // Opens any source that is not one plain file.
+import { accessOf } from '../../encryption/options.js';
 import { InlayError } from '../../errors.js';
 import type { FileInput } from '../../io/sources.js';
 import type { Store } from '../../io/store.js';
@@ -25,7 +26,7 @@ export async function openFiles(
   const [options, filters] = inputs.some(isSplit) ? (await import('./splits.js')).withSplits(inputs, given) : [given];
   const { signal } = options;
   const schema = options.schema === undefined ? undefined : resolveSchema(options.schema);
-  const commons = new Commons(limitsOf(options), options.checksums);
+  const commons = new Commons(limitsOf(options), options.checksums, accessOf(options));
   const finder = new Finder({ commons, storeOf, signal, isTyped: schema !== undefined });
   const found = await mapConcurrently(inputs, FILES_AT_ONCE, async (one) =>
     isSplit(one)

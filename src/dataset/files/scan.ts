@@ -134,6 +134,7 @@ class FilesScan {
     const binding = this.bind(file);
     const request = visit.requestFor(file, binding.columns, quota);
     const scan = fileScanOf(file, this.fileOptions, this.scheduler);
+    if (file.decryptor && request.predicate === true) await file.decryptor.unlock(file.meta, request.groups, request.columns.leaves);
     if (request.predicate !== false && quota.isOpen && isSmall(file)) {
       if (request.predicate === true) yield { member, scan, binding, groups: request.groups };
       else {

@@ -1,4 +1,5 @@
 // Writes a dataset's `_metadata`, which holds the row groups of all its files, and `_common_metadata`.
+import { accessOf, DECRYPTION_CHECKS } from '../../encryption/options.js';
 import { InlayError, throwIfAborted } from '../../errors.js';
 import { MAGIC } from '../../format/constants.js';
 import { FileMetaData, RowGroup } from '../../format/footer.js';
@@ -25,7 +26,7 @@ import { shapeOf } from './shape.js';
 import type { Stamp } from './summary.js';
 import { uniteTypes } from './widen.js';
 
-export type SummarizeOptions = Pick<ReadOptions, 'storage' | 'signal' | 'limits'>;
+export type SummarizeOptions = Pick<ReadOptions, 'storage' | 'signal' | 'limits' | 'keys' | 'aadPrefix'>;
 
 export interface SummarizeResult {
   files: number;
@@ -46,6 +47,10 @@ const utf8 = new TextEncoder();
 
 /** Encoded and decoded again, so that they stay small and let go of their file's footer. */
 function rowGroupsOf(file: ParquetFile, filePath: string): RowGroup[] {
+  if (file.decryptor)
+    throw new InlayError('unsupported', 'an encrypted file cannot be summarized: its metadata would be in the clear', {
+      file: file.name,
+    });
   return file.meta.rowGroups.flatMap((group, index) => {
     const chunks = group.columns.length === 0 ? [] : file.schema.leaves.map((leaf) => file.chunkOf(index, leaf));
     if (chunks.some((chunk) => chunk.filePath || chunk.crypto)) {
@@ -80,7 +85,7 @@ async function writeFooter(store: Store, location: string, meta: FileMetaData, s
 
 export async function summarize(folder: string | URL, options: SummarizeOptions): Promise<SummarizeResult> {
   const { storage, limits } = READ_CHECKS;
-  optionsOf({ storage, limits, signal: READ_CHECKS.signal })(options, 'options');
+  optionsOf({ ...DECRYPTION_CHECKS, storage, limits, signal: READ_CHECKS.signal })(options, 'options');
   if (!(folder instanceof URL) && (typeof folder !== 'string' || folder === '')) {
     throw new InlayError('invalid-option', `a dataset to summarize is a folder's path or URL, not ${show(folder)}`);
   }
@@ -90,7 +95,7 @@ export async function summarize(folder: string | URL, options: SummarizeOptions)
   const store = await storeOf(location);
   if (!store.create || !store.list)
     throw new InlayError('unsupported', `${schemeOf(location)}: URLs cannot be written`);
-  const commons = new Commons(limitsOf(options));
+  const commons = new Commons(limitsOf(options), undefined, accessOf(options));
   const finder = new Finder({ commons, storeOf, signal });
   const { entries } = await listDataset(store, location, signal);
   let model: ParquetFile | undefined;

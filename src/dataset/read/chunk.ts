@@ -6,7 +6,7 @@ import { type ColumnChunk, type ColumnMetaData, chunkRange } from '../../format/
 import { OffsetIndex, type PageLocation } from '../../format/indexes.js';
 import { decode, type Shape } from '../../format/thrift.js';
 import { checkClaims, type Limits } from '../../limits.js';
-import type { ChunkTask, Cursor, PageRun } from '../../read/chunk-task.js';
+import type { ChunkTask, Cursor, EncryptedChunk, PageRun } from '../../read/chunk-task.js';
 import { convertedWidth } from '../../read/convert.js';
 import { isSoundIndex, selectedRuns } from '../../read/page-runs.js';
 import { clip, gapsIn, mergeRanges, type Range, type Segment } from '../../read/segments.js';
@@ -36,6 +36,7 @@ export class ChunkReader {
   readonly chunk: ColumnChunk;
   readonly meta: ColumnMetaData;
   readonly range: Range;
+  readonly encrypted: EncryptedChunk | undefined;
   private readonly rows: number;
   /** Where the pages of the chunk's file end, as far as is known. */
   private readonly fileEnd: number;
@@ -54,6 +55,9 @@ export class ChunkReader {
     try {
       this.rows = scan.file.meta.rowGroups[group].numRows;
       this.chunk = scan.file.chunkOf(group, leaf);
+      const key = scan.file.decryptor?.chunkAt(group, leaf)?.key;
+      if (this.chunk.crypto && !key)
+        throw new InlayError('invalid-option', 'the column is encrypted, and its key is not at hand');
       this.meta = checkedMeta(this.chunk, leaf, this.rows);
       this.range = chunkRange(this.meta);
       const [start, end] = this.range;
@@ -63,6 +67,7 @@ export class ChunkReader {
       checkClaims(scan.limits, Math.max(this.meta.numValues, this.rows), convertedWidth(leaf), this.range[1] - start);
       this.cursors = [{ offset: start, page: 0, row: 0, entries: 0 }];
       this.dictionaryEnd = start;
+      this.encrypted = key && { key, dictionaryAt: hasDictionaryPage(this.meta) ? start : undefined };
     } catch (error) {
       throw this.located(error);
     }
@@ -87,14 +92,25 @@ export class ChunkReader {
   /** An index of the chunk, or undefined if it has none that can be read. */
   async index<T>(shape: Shape<T>, offset: number | undefined, length: number | undefined): Promise<T | undefined> {
     if (!(offset! >= 4 && length! > 0 && offset! + length! <= this.scan.file.trailer.size)) return undefined;
-    const bytes = await checkedBytes(this.scan, offset!, length!, 'the page index').catch((error) =>
-      Promise.reject(this.located(error)),
-    );
+    const key = this.encrypted?.key;
+    const type = offset === this.chunk.offsetIndexOffset ? 'offsetIndex' : 'columnIndex';
+    const bytes = await checkedBytes(this.scan, offset!, length!, 'the page index')
+      .then((stored) => (key ? this.scan.file.decryptor!.index(key, type, stored) : stored))
+      .catch((error) => Promise.reject(this.located(error)));
     try {
       return decode(shape, bytes);
     } catch {
       return undefined;
     }
+  }
+
+  decryptedBloomFilter(): Promise<Uint8Array> {
+    const { file, fetcher } = this.scan;
+    return file
+      .decryptor!.bloomFilter(this.encrypted!.key, this.meta, file.trailer.footerStart, (...range) =>
+        fetcher.bytes(...range),
+      )
+      .catch((error) => Promise.reject(this.located(error)));
   }
 
   pages(): Promise<PageLocation[] | undefined> {
@@ -176,6 +192,7 @@ export class ChunkReader {
       expected: { rows: selection.count, entries, text: Math.max(text, 0) * share * (share < 1 ? 1.1 : 1) },
       mayKeepDictionary: leaf.physical === Physical.bytes && this.dictionaryPages === Infinity,
       checksums,
+      encrypted: this.encrypted,
       isSealed: this.scan.file.seal?.hasSealedPages,
       limits,
     };
@@ -229,8 +246,14 @@ export class ChunkReader {
 
 function ignore(): void {}
 
-function checkedMeta({ meta, crypto }: ColumnChunk, leaf: Leaf, rows: number): ColumnMetaData {
-  if (crypto) throw new InlayError('unsupported', 'the column is encrypted');
+function hasDictionaryPage(meta: ColumnMetaData): boolean {
+  if (chunkRange(meta)[0] !== meta.dataPageOffset) return true;
+  return (
+    meta.encodingCounts?.some(({ pageType }) => pageType === PageType.dictionary) ?? meta.encodings.some(usesDictionary)
+  );
+}
+
+function checkedMeta({ meta }: ColumnChunk, leaf: Leaf, rows: number): ColumnMetaData {
   if (!meta) throw corrupt('the column has no metadata');
   if (meta.physical !== leaf.physical) throw corrupt("the column's physical type is not the schema's");
   if (!CODEC_NAMES[meta.codec]) throw new InlayError('unsupported', `the codec number ${meta.codec} is not supported`);

@@ -3,9 +3,9 @@ import { loadDecompressor } from '../../codec/load.js';
 import { loadRareDecoders } from '../../encoding/decode/index.js';
 import type { InlayError } from '../../errors.js';
 import { heap } from '../../kernel/memory.js';
-import type { ChunkResult, ChunkTask } from '../../read/chunk-task.js';
+import type { ChunkResult, ChunkTask, EncryptedChunk, PageRun } from '../../read/chunk-task.js';
 import { decodeChunk } from '../../read/decode-chunk.js';
-import { type CopyBytes, copierOf } from '../../read/page-bytes.js';
+import { type CopyBytes, copierOf, type PageSource } from '../../read/page-bytes.js';
 import type { Segment } from '../../read/segments.js';
 import { buffersOf } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
@@ -23,12 +23,25 @@ function fileCopier(descriptor: number): CopyBytes {
   };
 }
 
+export async function decryptedPages(
+  chunk: EncryptedChunk,
+  runs: PageRun[],
+  bytes: DecodeInput['bytes'],
+): Promise<PageSource> {
+  return (await import('../../encryption/decrypt-pages.js')).decryptedPages(
+    chunk,
+    runs,
+    typeof bytes === 'number' ? [] : bytes,
+  );
+}
+
 export const decodeJob: Job<DecodeInput, ChunkResult> = {
   name: 'decode',
   async run({ task, bytes }) {
     const decompress = task.codec === 'none' ? undefined : await loadDecompressor(task.codec);
     const copy = typeof bytes === 'number' ? fileCopier(bytes) : copierOf(bytes);
-    const decode = (): ChunkResult => decodeChunk(task, copy, decompress);
+    const pages = task.encrypted && (await decryptedPages(task.encrypted, task.runs, bytes));
+    const decode = (): ChunkResult => decodeChunk(task, copy, decompress, pages);
     try {
       return decode();
     } catch (error) {

@@ -1,5 +1,7 @@
 // Opens one Parquet file: finds its footer and makes sense of it.
 
+import type { FileDecryptor } from '../../encryption/decryptor.js';
+import type { DecryptionOptions } from '../../encryption/options.js';
 import { corrupt, InlayError, located } from '../../errors.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../../format/constants.js';
 import { type ColumnChunk, FileMetaData, FooterSchema, type KeyValue } from '../../format/footer.js';
@@ -23,6 +25,7 @@ export interface FileSettings {
   address?: Address;
   parse?: typeof parseFooter;
   checksums?: boolean;
+  access?: DecryptionOptions;
 }
 
 export interface Footer {
@@ -48,6 +51,7 @@ interface Trailer {
   tail: Segment;
   footerStart: number;
   footerSize: number;
+  isEncrypted: boolean;
 }
 
 async function readTrailer(source: Source, { limits, signal }: FileSettings): Promise<Trailer> {
@@ -55,17 +59,22 @@ async function readTrailer(source: Source, { limits, signal }: FileSettings): Pr
   const tail = { offset: size - bytes.length, bytes };
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const magic = size >= MAGIC_BYTES + TRAILER_BYTES ? view.getUint32(bytes.length - MAGIC_BYTES, true) : 0;
-  if (magic === ENCRYPTED_MAGIC) throw new InlayError('unsupported', 'the file is encrypted');
-  if (magic !== MAGIC) throw await notParquet(new Fetcher(source, tail, signal), size);
+  const isEncrypted = magic === ENCRYPTED_MAGIC;
+  if (magic !== MAGIC && !isEncrypted) throw await notParquet(new Fetcher(source, tail, signal), size);
   const footerSize = view.getUint32(bytes.length - TRAILER_BYTES, true);
   const footerStart = size - TRAILER_BYTES - footerSize;
   if (footerStart < MAGIC_BYTES) throw corrupt(`the footer claims ${footerSize} bytes, in a file of ${size}`);
   checkLimit(limits, 'footerSize', footerSize, "the footer's size");
-  return { size, tail, footerStart, footerSize };
+  return { size, tail, footerStart, footerSize, isEncrypted };
 }
 
 async function notParquet(fetcher: Fetcher, size: number): Promise<InlayError> {
   const head = String.fromCharCode(...(await fetcher.bytes(0, Math.min(size, MAGIC_BYTES))));
+  if (head === 'PARE')
+    return new InlayError(
+      'invalid-file',
+      'the encrypted file has no footer: it was cut short, or is still being written',
+    );
   if (head === 'PAR1') {
     return new InlayError(
       'invalid-file',
@@ -89,7 +98,9 @@ function inFooter(cause: unknown, source: Source): InlayError {
 /** Reads no more of the footer than the schema takes. */
 export async function readFileSchema(source: Source, settings: FileSettings): Promise<FileSchema> {
   try {
-    const { tail, footerStart, footerSize } = await readTrailer(source, settings);
+    const { tail, footerStart, footerSize, isEncrypted } = await readTrailer(source, settings);
+    // It takes the whole footer to decrypt it, or to check a signature.
+    if (isEncrypted || settings.access?.keys) return (await ParquetFile.open(source, settings)).schema;
     const fetcher = new Fetcher(source, tail, settings.signal);
     for (let wanted = Math.max(SCHEMA_BYTES, source.gap); ; wanted *= 8) {
       const bytes = await fetcher.bytes(footerStart, Math.min(wanted, footerSize));
@@ -137,10 +148,14 @@ export function parseFooter(bytes: Uint8Array, limits: Limits): Footer {
   return { meta, schema: fromElements(meta.schema, limits) };
 }
 
+const loadDecryptor = async () => (await import('../../encryption/decryptor.js')).FileDecryptor;
+
 export class ParquetFile {
   readonly name: string;
   /** Set where the footer is Inlay's own, and was checked. */
   seal?: FooterSeal;
+  /** Set for an encrypted file. */
+  decryptor?: FileDecryptor;
   readonly meta: FileMetaData;
   /** Set where dates and timestamps are stored in another calendar. */
   calendar: Calendar | undefined;
@@ -170,14 +185,20 @@ export class ParquetFile {
   static async open(source: Source, settings: FileSettings): Promise<ParquetFile> {
     try {
       const trailer = await readTrailer(source, settings);
-      const footer = await new Fetcher(source, trailer.tail, settings.signal).bytes(
+      let footer = await new Fetcher(source, trailer.tail, settings.signal).bytes(
         trailer.footerStart,
         trailer.footerSize,
       );
-      const { parse = parseFooter, limits, address } = settings;
+      const { parse = parseFooter, limits, address, access } = settings;
+      let decryptor: FileDecryptor | undefined;
+      if (trailer.isEncrypted)
+        [decryptor, footer] = await (await loadDecryptor()).ofEncryptedFooter(source.name, footer, access);
       const seal = settings.checksums === false ? undefined : checkFooterSeal(footer);
       const file = new ParquetFile(source, trailer, parse(footer, limits), address);
       file.seal = seal;
+      if (file.meta.encryption)
+        decryptor ??= await (await loadDecryptor()).ofSignedFooter(source.name, footer, file.meta, access);
+      file.decryptor = decryptor;
       // A read of no columns takes the footer's word for the rows. A summary's lie in other files.
       if (file.numRows > trailer.size && !file.meta.rowGroups[0].columns.at(0)?.filePath)
         checkClaims(limits, file.numRows, 0, trailer.size);
@@ -203,6 +224,7 @@ export class ParquetFile {
 
   chunkOf(group: number, leaf: Leaf): ColumnChunk {
     const chunk = this.meta.rowGroups[group].columns.at(leaf.index)!;
+    if (chunk.encryptedMeta) chunk.meta = this.decryptor?.chunkAt(group, leaf)?.meta ?? chunk.meta;
     // The indexes of a chunk that lies in another file are not looked for, there or here.
     if (chunk.filePath) {
       chunk.offsetIndexOffset = chunk.columnIndexOffset = undefined;

@@ -16,6 +16,10 @@ export class Projection {
   constructor(readonly root: ColumnNode) {
     this.parts = partsOf(root);
   }
+
+  get leaves(): Leaf[] {
+    return this.parts.map(({ leaf }) => leaf);
+  }
 }
 
 export class GroupReader {

@@ -28,6 +28,7 @@ export const WHOLE: Pace = { window: 256 * 2 ** 20, ahead: 512 * 2 ** 20 };
 export function fileScanOf(file: ParquetFile, options: ReadOptions, scheduler = new Scheduler(options)): FileScan {
   const { signal, checksums = true } = options;
   throwIfAborted(signal);
+  file.decryptor?.adopt(options);
   return { file, fetcher: file.fetcher(signal), scheduler, checksums, limits: limitsOf(options) };
 }
 
@@ -57,6 +58,7 @@ export async function* scanBatches(
     }
     const isWhole = totalRows === file.numRows && columns.parts.length === file.schema.leaves.length;
     for (const plan of plans) {
+      if (file.decryptor) await file.decryptor.unlock(file.meta, [plan.group], columns.leaves);
       const all = windowsOf(new GroupReader(scan, plan.group), plan, columns, pace.window);
       yield* isWhole ? withChecks(scan, plan.group, all) : all;
     }

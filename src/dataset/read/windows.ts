@@ -73,7 +73,8 @@ export function readBatches(
 }
 
 export function batchOf(group: GroupReader, selection: Selection, vector: Vector): Batch {
-  return { vector, file: group.scan.file.name, rowOf: rowFinder(group.firstRow, selection) };
+  const { name, decryptor } = group.scan.file;
+  return { vector, file: name, rowOf: rowFinder(group.firstRow, selection), isSecret: decryptor !== undefined };
 }
 
 /** Apart from its caller, so that a batch does not keep the readers and their bytes alive. */

@@ -35,7 +35,7 @@ async function modelOf(set: FileSet, { compression, signal }: CopyOptions): Prom
     const file = await member.open(signal);
     model ??= file;
     if (shapeOf(file.schema) !== shapeOf(model.schema) || MISCOUNTS.test(file.meta.createdBy ?? '')) return undefined;
-    if (file.meta.encryption || file.schema.leaves.some((leaf) => file.calendar?.covers(leaf))) return undefined;
+    if (file.decryptor || file.schema.leaves.some((leaf) => file.calendar?.covers(leaf))) return undefined;
     for (const group of groupsOf(member, file)) {
       for (const { meta, filePath, crypto } of file.meta.rowGroups[group].columns) {
         if (!meta || filePath || crypto || (compression && CODEC_NAMES[meta.codec] !== compression)) return undefined;

@@ -1,4 +1,5 @@
 // Writes one file: cuts vectors into row groups, has threads encode them, and hands the bytes to a sink in order.
+import type { EncryptedAssembler } from '../../encryption/assembler.js';
 import type { Sink } from '../../io/store.js';
 import { atOuterSlot } from '../../table/relocate.js';
 import { buffersOf, type Vector } from '../../table/vector.js';
@@ -29,14 +30,15 @@ const HEAVY_SHARE = 0.2;
 const BYTES_UNDER_WAY = 2 ** 24;
 
 export class FileWriter implements Output {
-  private readonly assembler: FileAssembler;
+  private assembler: FileAssembler;
+  private encrypted: EncryptedAssembler | undefined;
   private readonly cutter: RowGroupCutter;
   private readonly sortCheck: SortCheck;
   private readonly scheduler: Scheduler;
   /** Each settles when its group has reached the sink, which is after all before it. */
   private readonly underWay: { cost: number; written: Promise<void> }[] = [];
   private settings: ChunkSettings[] | undefined;
-  private hasGroups = false;
+  private groups = 0;
   private lastWritten = Promise.resolve();
 
   constructor(
@@ -51,8 +53,18 @@ export class FileWriter implements Output {
     this.scheduler.expect((options.totalRows ?? 0) * plan.leaves.length * 4);
   }
 
+  /** Loads what only some files need, before any byte is given out. */
+  private async prepare(): Promise<ChunkSettings[]> {
+    const settings = await settingsFor(this.plan);
+    const { encryption } = this.options;
+    if (!encryption) return settings;
+    const { EncryptedAssembler } = await import('../../encryption/assembler.js');
+    this.assembler = this.encrypted = new EncryptedAssembler(this.plan, encryption);
+    return this.encrypted.settingsFor(settings);
+  }
+
   async add(rows: Vector): Promise<void> {
-    this.settings ??= await settingsFor(this.plan);
+    this.settings ??= await this.prepare();
     this.sortCheck.add(rows);
     for (const group of this.cutter.add(rows)) {
       this.start(group);
@@ -81,8 +93,7 @@ export class FileWriter implements Output {
 
   private start(group: RowGroupData): void {
     const { numRows, firstRow } = group;
-    this.hasGroups = true;
-    const jobs = this.encode(group);
+    const jobs = this.encode(group, this.groups++);
     // A group's first and last vectors may be shared with the groups beside it.
     const spent = new Set<ArrayBufferLike>();
     for (const rows of group.vectors.slice(1, -1)) if (isDisposable(rows)) buffersOf(rows, spent);
@@ -110,7 +121,7 @@ export class FileWriter implements Output {
     this.underWay.shift();
   }
 
-  private encode({ vectors, sizes, size: groupSize }: RowGroupData): Encoding[] {
+  private encode({ vectors, sizes, size: groupSize }: RowGroupData, ordinal: number): Encoding[] {
     const { leaves, type } = this.plan;
     const jobs: { tasks: ChunkTask[]; cost: number }[] = [];
     for (const leaf of leaves) {
@@ -119,7 +130,14 @@ export class FileWriter implements Output {
       const job = jobs.at(-1)!;
       const field = leaf.steps[0].child;
       const columns = vectors.map((rows) => rows.children[field]);
-      job.tasks.push({ leaf, settings: this.settings![leaf.index], type: type.fields[field].type, vectors: columns });
+      const encryption = this.encrypted?.encryptionOf(ordinal, leaf.index);
+      job.tasks.push({
+        leaf,
+        encryption,
+        settings: this.settings![leaf.index],
+        type: type.fields[field].type,
+        vectors: columns,
+      });
       job.cost += size + CHUNK_COST;
     }
     // Heavy jobs start first, so that threads end together; the others keep the file's order.
@@ -138,10 +156,15 @@ export class FileWriter implements Output {
   }
 
   async close(): Promise<WriteResult> {
-    if (!this.hasGroups) this.assembler.checkpoints?.beBrief();
+    this.settings ??= await this.prepare();
+    if (this.groups === 0) this.assembler.checkpoints?.beBrief();
     await this.flush();
     const keyValues = await keyValuesFor(this.plan, this.assembler, this.options.keyValues);
-    await this.sink.write(this.assembler.finish(keyValues));
+    await this.sink.write(
+      this.encrypted
+        ? await this.encrypted.finishEncrypted(keyValues, this.options.keyValues)
+        : this.assembler.finish(keyValues),
+    );
     this.report();
     await this.sink.commit();
     return { rows: this.assembler.numRows, bytes: this.assembler.size };

@@ -1,4 +1,5 @@
 // A dataset's folder during one write: what it held before, the new files, and putting them in place all together.
+import { accessToWritten } from '../../encryption/options.js';
 import { InlayError, throwIfAborted } from '../../errors.js';
 import type { Entry, Sink, Store } from '../../io/store.js';
 import { DEFAULT_LIMITS } from '../../limits.js';
@@ -46,7 +47,11 @@ export class DatasetFolder {
   static async open(store: Store, location: string, options: WriteOptions): Promise<DatasetFolder> {
     const { signal, mode = 'create' } = options;
     const all = await listDataset(store, location, signal);
-    const finder = new Finder({ commons: new Commons(DEFAULT_LIMITS), storeOf: async () => store, signal });
+    const finder = new Finder({
+      commons: new Commons(DEFAULT_LIMITS, undefined, accessToWritten(options.encryption)),
+      storeOf: async () => store,
+      signal,
+    });
     const memberOf = ({ path, size }: Entry): Member => finder.member(store, store.join(location, path), size);
     const entries = await mapConcurrently(all.entries, FILES_AT_ONCE, async (entry) =>
       isNamedAsData(entry.path) || (await finder.isData(memberOf(entry), entry)) ? [entry] : [],

@@ -2,6 +2,7 @@
 
 import { loadCompressor } from '../../codec/load.js';
 import { loadEncoder } from '../../encoding/encode/values.js';
+import type { ChunkEncryption } from '../../encryption/encrypt-chunk.js';
 import { located } from '../../errors.js';
 import type { Leaf } from '../../schema/columns.js';
 import { isGeo, type Type } from '../../schema/types.js';
@@ -16,6 +17,7 @@ import type { ChunkSettings } from '../../write/settings.js';
 export interface ChunkTask {
   leaf: Leaf;
   settings: ChunkSettings;
+  encryption?: ChunkEncryption;
   /** The leaf's top-level field: its type and its values. */
   type: Type;
   vectors: Vector[];
@@ -31,12 +33,17 @@ export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
   name: 'encode',
   async run({ tasks, buffer }) {
     const chunks: EncodedChunk[] = [];
-    for (const { leaf, settings, vectors } of tasks) {
+    for (const { leaf, settings, vectors, encryption } of tasks) {
       const compressor = settings.codec === 'none' ? undefined : await loadCompressor(settings.codec);
       if (isGeo(leaf.type)) await loadCodeFor(leaf.type);
       await loadEncoder(settings.encoding);
       try {
-        chunks.push(encodeChunk(leaf, vectors, settings, compressor));
+        const chunk = encodeChunk(leaf, vectors, settings, compressor);
+        chunks.push(
+          encryption
+            ? await (await import('../../encryption/encrypt-chunk.js')).encryptChunk(chunk, encryption)
+            : chunk,
+        );
       } catch (error) {
         throw located(error, { column: leaf.name });
       }

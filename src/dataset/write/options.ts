@@ -1,3 +1,5 @@
+import { refuseEncryptedPartitions } from '../../encryption/guards.js';
+import { ENCRYPTION_CHECK, type EncryptionOptions } from '../../encryption/options.js';
 import type { StorageOptions } from '../../io/store.js';
 import { STORAGE_CHECK } from '../../io/stores.js';
 import { aFunction, anything, aSignal, type Check, expecting, oneOf, optionsOf, wholeNumber } from '../../options.js';
@@ -33,6 +35,7 @@ export interface WriteOptions extends FileOptions, ThreadOptions {
   /** Called after each row group, and at the end. */
   onProgress?: (progress: WriteProgress) => void;
   storage?: StorageOptions;
+  encryption?: EncryptionOptions | false;
 }
 
 export const WRITE_CHECKS: Record<keyof WriteOptions, Check> = {
@@ -48,9 +51,11 @@ export const WRITE_CHECKS: Record<keyof WriteOptions, Check> = {
   signal: aSignal,
   onProgress: aFunction,
   storage: STORAGE_CHECK,
+  encryption: ENCRYPTION_CHECK,
 };
 
 export function checkWriteOptions(options: WriteOptions): void {
   optionsOf(WRITE_CHECKS)(options, 'options');
   checkLevel(options, 'level');
+  refuseEncryptedPartitions(options.encryption, options.partitionBy);
 }

@@ -1,4 +1,5 @@
 // The life of one write: its steps run in order, and the first failure removes what was written and ends them all.
+import { discreet } from '../../encryption/guards.js';
 import { InlayError, located, throwIfAborted } from '../../errors.js';
 import type { Vector } from '../../table/vector.js';
 import { breathe } from '../../threads/scheduler.js';
@@ -20,7 +21,7 @@ export class Session {
 
   /** Throws, without calling `open`, if the options or types are wrong. `file` names the target in errors. */
   constructor(
-    options: WriteOptions,
+    private readonly options: WriteOptions,
     open: () => Promise<Destination>,
     private readonly file?: string,
   ) {
@@ -56,7 +57,7 @@ export class Session {
     this.hasFailed = true;
     this.signal?.removeEventListener('abort', this.onAbort);
     const isOfTarget = !(error instanceof InlayError) || error.code === 'io';
-    const failure = isOfTarget ? located(error, { file: this.file }) : error;
+    const failure = isOfTarget ? located(error, { file: this.file }) : discreet(error, this.options.encryption);
     const removed = this.destination.then((destination) => destination.abort());
     void Promise.allSettled([removed, this.output?.stop()]).then(() => this.reject(failure));
     return this.failed;

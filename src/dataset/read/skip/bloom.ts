@@ -91,7 +91,9 @@ export async function bloomRulesOut(group: GroupReader, leaf: Leaf, keys: readon
   const { bloomFilterOffset: offset = 0, bloomFilterLength: length = 0 } = group.chunk(leaf).meta;
   const fits = (size: number): boolean => offset >= 4 && offset + size <= file.trailer.footerStart;
   if (!fits(HEADER_BYTES)) return false;
-  const read = (start: number, size: number): Promise<Uint8Array> =>
+  const decrypted = group.chunk(leaf).encrypted && (await group.chunk(leaf).decryptedBloomFilter());
+  const read = async (start: number, size: number): Promise<Uint8Array> =>
+    decrypted?.subarray(start, start + size) ??
     checkedBytes(group.scan, offset, length, 'the bloom filter', [start, start + size]).catch((error) =>
       Promise.reject(group.chunk(leaf).located(error)),
     );

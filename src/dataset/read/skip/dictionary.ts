@@ -1,4 +1,5 @@
 // Tests a condition on a chunk's dictionary, where that holds all of its values.
+
 import { CODEC_NAMES } from '../../../codec/codec.js';
 import { loadDecompressor } from '../../../codec/load.js';
 import { decodePlain } from '../../../encoding/decode/plain.js';
@@ -9,9 +10,10 @@ import type { ColumnMetaData } from '../../../format/footer.js';
 import { withScratch } from '../../../kernel/memory.js';
 import { convertValues } from '../../../read/convert.js';
 import { contentsOf, wholePage } from '../../../read/page.js';
-import { copierOf, PageBytes, sealRule } from '../../../read/page-bytes.js';
+import { copierOf, plainPages, sealRule } from '../../../read/page-bytes.js';
 import { vectorOfValues } from '../../../read/stored-values.js';
 import type { ChunkReader } from '../chunk.js';
+import { decryptedPages } from '../decode-job.js';
 import type { GroupReader } from '../group.js';
 import type { Probe } from './judge.js';
 
@@ -44,8 +46,9 @@ export async function dictionaryRulesOut(group: GroupReader, { test, leaf }: Pro
     codec === 'none' ? undefined : loadDecompressor(codec),
   ]);
   try {
+    const pagesOf = chunk.encrypted ? await decryptedPages(chunk.encrypted, [], segments) : plainPages;
     return withScratch(() => {
-      const pages = new PageBytes(copierOf(segments), end, sealRule(checksums, file.seal?.hasSealedPages));
+      const pages = pagesOf(copierOf(segments), end, sealRule(checksums, file.seal?.hasSealedPages));
       const page = pages.pageAt(start);
       const { numValues, encoding } = contentsOf(page.header, limits);
       if (page.header.type !== PageType.dictionary || !(encoding === Encoding.plain || usesDictionary(encoding)))

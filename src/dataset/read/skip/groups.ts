@@ -174,7 +174,14 @@ function chunkSummary({ scan: { file }, index, numRows: rows }: GroupReader, lea
 
 /** One for each group, in order. Under a limit it looks ahead only a little, and further as it goes on. */
 export async function* groupVerdicts(scan: FileScan, request: FileRequest): AsyncGenerator<GroupVerdict> {
-  const { groups, quota, skipping } = request;
+  const { groups, quota, skipping, predicate, columns } = request;
+  const { decryptor, meta, schema } = scan.file;
+  if (decryptor) {
+    const probed = probesOf(predicate, schema.root).map(({ leaf }) => leaf);
+    await decryptor.unlock(meta, groups, [
+      ...new Set([...probed, ...testedLeaves(predicate, schema.root), ...columns.leaves]),
+    ]);
+  }
   let most = quota.left === Infinity ? MOST_AT_ONCE : 1;
   for (let next = 0; next < groups.length; most = Math.min(most * 4, MOST_AT_ONCE)) {
     const verdicts: GroupVerdict[] = [];

@@ -1,0 +1,36 @@
+// Settles which key encrypts each leaf of a file.
+import type { Leaf } from '../schema/columns.js';
+import { noSuchColumn } from '../suggest.js';
+import { ownBytes } from './keys.js';
+import { type EncryptionKey, type EncryptionOptions, isBytes, isWithin, namedColumns } from './options.js';
+
+export interface Key {
+  key: Uint8Array;
+  metadata?: Uint8Array;
+}
+
+export function keyOf(given: EncryptionKey): Key {
+  const { key, metadata } = isBytes(given) ? { key: given, metadata: undefined } : given;
+  return { key: ownBytes(key), metadata: metadata === undefined ? undefined : ownBytes(metadata) };
+}
+
+/** Undefined for a leaf that stays in the clear. A name stands for all the fields inside it, and the longest wins. */
+export function columnKeys(leaves: Leaf[], options: EncryptionOptions, footer: Key): (Key | undefined)[] {
+  const { columns } = options;
+  if (!columns) return leaves.map(() => footer);
+  const keys: (Key | undefined)[] = leaves.map(() => undefined);
+  for (const name of namedColumns(options).toSorted((a, b) => a.length - b.length)) {
+    const given = Array.isArray(columns) || (columns as Record<string, EncryptionKey | true>)[name];
+    const key = given === true ? footer : keyOf(given);
+    const inside = leaves.filter(
+      (leaf) => leaf.path[0] === name || isWithin(leaf.name, name) || leaf.path.join('.') === name,
+    );
+    if (inside.length === 0)
+      throw noSuchColumn(
+        name,
+        leaves.flatMap((leaf) => [leaf.name, leaf.path[0]]),
+      );
+    for (const leaf of inside) keys[leaf.index] = key;
+  }
+  return keys;
+}

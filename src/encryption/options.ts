@@ -1,0 +1,119 @@
+// The options for encrypted files. Their checks never show a value, which may be a key.
+import { InlayError } from '../errors.js';
+import { aBoolean, anObject, type Check, oneOf, optionsOf } from '../options.js';
+
+/** 16, 24 or 32 bytes. */
+export type KeyBytes = ArrayBufferView | ArrayBuffer;
+/** Text stands for its UTF-8 bytes. */
+export type TextOrBytes = string | ArrayBufferView | ArrayBuffer;
+
+/** What a key is wanted for: a column, or else the footer. */
+export interface KeyUse {
+  file: string;
+  column?: string;
+}
+
+type Answer = KeyBytes | undefined | null;
+
+export interface DecryptionOptions {
+  /** Gives the key that has this metadata, or undefined if it is not at hand. */
+  keys?: (metadata: Uint8Array, use: KeyUse) => Answer | PromiseLike<Answer>;
+  /** The AAD prefix that an encrypted file must have. It is needed where the file does not store its own. */
+  aadPrefix?: TextOrBytes | ((file: string) => TextOrBytes | undefined);
+}
+
+/** The metadata is stored in the file, for readers to find the key by. */
+export type EncryptionKey = KeyBytes | { key: KeyBytes; metadata?: TextOrBytes };
+
+export interface EncryptionOptions {
+  /** Encrypts the footer, or signs it. Without `columns`, it encrypts every column too. */
+  footerKey: EncryptionKey;
+  /** The only columns to encrypt, each with a key of its own, or with the footer's if true or listed. */
+  columns?: Readonly<Record<string, EncryptionKey | true>> | readonly string[];
+  /** Leaves the schema and the other columns open to readers without keys. */
+  plaintextFooter?: boolean;
+  /** By default AES_GCM_V1. The other does not authenticate the bodies of pages. */
+  algorithm?: 'AES_GCM_V1' | 'AES_GCM_CTR_V1';
+  /** Names the file, so that no other can pass for it. */
+  aadPrefix?: TextOrBytes;
+  /** False leaves the prefix for readers to supply. */
+  storeAadPrefix?: boolean;
+}
+
+export const isBytes = (value: unknown): value is KeyBytes => ArrayBuffer.isView(value) || value instanceof ArrayBuffer;
+
+function secretly(wanted: string, fits: (value: unknown) => boolean): Check {
+  return (value, name) => {
+    if (!fits(value)) throw new InlayError('invalid-option', `${name} must be ${wanted}`);
+  };
+}
+
+export const aKey: Check = (key, name) => {
+  if (isBytes(key) && [16, 24, 32].includes(key.byteLength)) return;
+  const found = isBytes(key) ? `, not ${key.byteLength}` : typeof key === 'string' ? ', not text' : '';
+  throw new InlayError('invalid-option', `${name} must be 16, 24 or 32 bytes${found}`);
+};
+
+export const textOrBytes = secretly('text or bytes', (value) => typeof value === 'string' || isBytes(value));
+const aRecord = secretly('an object', (value) => typeof value === 'object' && !isBytes(value));
+
+const anEncryptionKey: Check = (value, name) => {
+  if (typeof value !== 'object' || !value || isBytes(value)) return aKey(value, name);
+  optionsOf({ key: aKey, metadata: textOrBytes })(value, name);
+  aKey((value as { key: unknown }).key, `${name}.key`);
+};
+
+const someColumns: Check = (columns, name) => {
+  aRecord(columns, name);
+  if (!Array.isArray(columns)) anObject(columns, name);
+  const entries = Object.entries(columns as object);
+  if (entries.length === 0) throw new InlayError('invalid-option', `${name} is empty; leave it out to encrypt all`);
+  for (const [column, key] of entries) {
+    if (Array.isArray(columns)) secretly('a name', (value) => typeof value === 'string')(key, `${name}[${column}]`);
+    else if (key !== true) anEncryptionKey(key, `${name}.${column}`);
+  }
+};
+
+export const ENCRYPTION_CHECK: Check = (options, name) => {
+  if (options === false) return;
+  aRecord(options, name);
+  optionsOf({
+    footerKey: anEncryptionKey,
+    columns: someColumns,
+    plaintextFooter: aBoolean,
+    algorithm: oneOf('AES_GCM_V1', 'AES_GCM_CTR_V1'),
+    aadPrefix: textOrBytes,
+    storeAadPrefix: aBoolean,
+  })(options, name);
+  anEncryptionKey((options as EncryptionOptions).footerKey, `${name}.footerKey`);
+};
+
+export const DECRYPTION_CHECKS: Record<keyof DecryptionOptions, Check> = {
+  keys: secretly("a function from a key's metadata to the key", (value) => typeof value === 'function'),
+  aadPrefix: (value, name) => (typeof value === 'function' ? undefined : textOrBytes(value, name)),
+};
+
+/** The names in `columns`. */
+export const namedColumns = ({ columns = [] }: EncryptionOptions): readonly string[] =>
+  Array.isArray(columns) ? columns : Object.keys(columns);
+
+/** Whether `name` is `outer`, or a field inside it. */
+export const isWithin = (name: string, outer: string): boolean => `${name}.`.startsWith(`${outer}.`);
+
+/** Whether a column is encrypted or has a part that is. An unknown one may be. */
+export function mayBeEncrypted(options: EncryptionOptions, column: string | undefined): boolean {
+  if (column === undefined || !options.columns) return true;
+  const top = (name: string): string => name.split(/[.[]/)[0];
+  return namedColumns(options).some((name) => top(name) === top(column));
+}
+
+/** What one opening of a source reads encrypted files with. Its identity is what keys are remembered by. */
+export const accessOf = ({ keys, aadPrefix }: DecryptionOptions): DecryptionOptions => ({ keys, aadPrefix });
+
+/** For reading the footers of files that were written with these options. */
+export function accessToWritten(options: EncryptionOptions | false | undefined): DecryptionOptions {
+  if (!options) return {};
+  const { footerKey, aadPrefix, storeAadPrefix } = options;
+  const keys = (): KeyBytes => (isBytes(footerKey) ? footerKey : footerKey.key);
+  return options.plaintextFooter ? {} : { keys, aadPrefix: storeAadPrefix === false ? aadPrefix : undefined };
+}

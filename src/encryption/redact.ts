@@ -1,0 +1,50 @@
+// Keeps what a footer says of a column from readers who have the footer but not the column's key.
+import type { ColumnMetaData, SortingColumn } from '../format/footer.js';
+
+type KeyValues = Readonly<Record<string, string>>;
+
+/** Only what a reader needs to pass over the chunk. */
+export function bareMetadata(meta: ColumnMetaData): ColumnMetaData {
+  const { physical, encodings, path, codec, numValues, uncompressedSize, compressedSize } = meta;
+  const { dataPageOffset, dictionaryPageOffset } = meta;
+  return {
+    physical,
+    encodings,
+    path,
+    codec,
+    numValues,
+    uncompressedSize,
+    compressedSize,
+    dataPageOffset,
+    dictionaryPageOffset,
+  };
+}
+
+/** The order up to the first hidden column. */
+export function openOrder(order: SortingColumn[] | undefined, isHidden: boolean[]): SortingColumn[] | undefined {
+  const first = order?.findIndex(({ column }) => isHidden[column]) ?? -1;
+  return first < 0 ? order : first > 0 ? order!.slice(0, first) : undefined;
+}
+
+/** Undefined for an entry that cannot be understood, and so may say anything. */
+function geoWithout(text: string, hidden: string[]): string | undefined {
+  try {
+    const geo = JSON.parse(text);
+    for (const name of hidden.filter((column) => Object.hasOwn(geo.columns, column)))
+      Object.assign(geo.columns[name], { bbox: undefined, geometry_types: [] });
+    return JSON.stringify(geo);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Without the boxes and kinds of hidden geometries, and without what Arrow and pandas said, unless it is `given`:
+ * that counts categories, has the range of an index, and holds copies of other entries.
+ */
+export function openKeyValues(keyValues: KeyValues, hidden: string[], given: KeyValues = {}): KeyValues {
+  if (hidden.length === 0) return keyValues;
+  const geo = keyValues.geo && geoWithout(keyValues.geo, hidden);
+  const entries = Object.entries({ ...keyValues, geo, pandas: given.pandas, 'ARROW:schema': given['ARROW:schema'] });
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
+}
