@@ -63,7 +63,7 @@ function nullsText(chunks: ColumnMetadata[]): string {
 function columnTables(columns: ColumnMetadata[][]): string[][] {
   const sizes = sizeCells(columns);
   const storage = columns.map((chunks) => [
-    distinct(chunks.map(({ codec }) => codec)),
+    distinct(chunks.flatMap(({ codec, encryption }) => [codec, encryption && 'encrypted'])),
     distinct(chunks.flatMap(({ encodings }) => encodings)),
     distinct(chunks.flatMap((chunk) => [chunk.hasPageIndex ? 'pages' : '', chunk.hasBloomFilter ? 'bloom' : ''])),
   ]);
@@ -98,6 +98,8 @@ export function metadataPage(name: string, metadata: Metadata, byGroup: boolean)
   ];
   const sizes = `${sizeText(metadata.size)}, of which the footer is ${sizeText(metadata.footerSize)}`;
   const sections = [[name, counts.join(', '), sizes, ...(createdBy ? [`written by ${createdBy}`] : [])].map(printable)];
+  if (metadata.encryption)
+    sections[0].push(`encrypted with ${metadata.encryption.algorithm}; the footer is ${metadata.encryption.footer}`);
   const chunks = rowGroups.map((group) => group.columns).filter((columns) => columns.length > 0);
   if (chunks.length > 0) {
     sections.push(...columnTables(chunks[0].map((_, i) => chunks.flatMap((columns) => columns[i] ?? []))));

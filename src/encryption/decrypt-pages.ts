@@ -14,11 +14,11 @@ import { LENGTH_BYTES, Module, ModuleCipher, moduleSize, wasChanged } from './mo
 /** `offset` is the module's place in the file. */
 type Decrypt = (type: number, module: Uint8Array, page: number, offset: number) => Decrypted;
 
-const typesAt = ({ dictionaryAt }: EncryptedChunk, offset: number): [header: number, body: number] =>
+export const typesAt = ({ dictionaryAt }: EncryptedChunk, offset: number): [header: number, body: number] =>
   offset === dictionaryAt ? [Module.dictionaryHeader, Module.dictionaryPage] : [Module.dataHeader, Module.dataPage];
 
 /** parquet-java leaves the levels of a version 2 page in the clear, before the module. Others encrypt the whole page. */
-function clearBytes({ dataV2 }: PageHeader, body: Uint8Array): number {
+export function clearBytes({ dataV2 }: PageHeader, body: Uint8Array): number {
   return dataV2 && moduleSize(body) !== body.length ? Math.max(dataV2.repetitionSize + dataV2.definitionSize, 0) : 0;
 }
 

@@ -10,7 +10,13 @@ import type { Leaf } from '../schema/columns.js';
 import { concatBytes } from '../table/reshape.js';
 import { missingKey, ownBytes, withKey } from './keys.js';
 import { LENGTH_BYTES, Module, ModuleCipher, moduleSize, wasChanged } from './modules.js';
-import { accessOf, type DecryptionOptions, textOrBytes } from './options.js';
+import {
+  accessOf,
+  type DecryptionOptions,
+  type EncryptionKey,
+  type EncryptionOptions,
+  textOrBytes,
+} from './options.js';
 import { isSignedBy } from './signature.js';
 
 /** What `readMetadata` says of an encrypted file. */
@@ -202,6 +208,27 @@ export class FileDecryptor {
     const reader = new ThriftReader(parts[0]);
     BloomFilterHeader.read(reader);
     return concatBytes([parts[0].subarray(0, reader.at), parts[1]]);
+  }
+
+  /** The options that encrypt another file as this one is, whose chunks must be unlocked. */
+  sameEncryption({ rowGroups }: FileMetaData, leaves: readonly Leaf[]): EncryptionOptions {
+    const { footerKey, keyMetadata, knownAad, algorithm } = this;
+    if (!footerKey) throw missingKey("the footer's signature", keyMetadata, this.access);
+    const columns = new Map<string, EncryptionKey | true>();
+    for (const [id, { key }] of this.unlocked) {
+      const [group, leaf] = id.split(' ').map(Number);
+      const { columnKey } = rowGroups[group].columns.at(leaf)!.crypto!;
+      columns.set(leaves[leaf].name, !columnKey || { key: key.key, metadata: columnKey.keyMetadata });
+    }
+    const { aadFileUnique, supplyAadPrefix } = algorithm.gcm ?? algorithm.gcmCtr!;
+    return {
+      footerKey: { key: footerKey, metadata: keyMetadata },
+      columns: columns.size > 0 ? Object.fromEntries(columns) : undefined,
+      plaintextFooter: this.signedFooter !== undefined,
+      algorithm: this.describe().algorithm,
+      aadPrefix: knownAad!.subarray(0, knownAad!.length - (aadFileUnique?.length ?? 0)),
+      storeAadPrefix: !supplyAadPrefix,
+    };
   }
 
   describe(): EncryptionMetadata {

@@ -2,7 +2,7 @@
 import { InlayError, located } from '../errors.js';
 import { keyOfBytes } from '../filter/keys.js';
 import { bytesOf } from '../kernel/memory.js';
-import { aKey, type DecryptionOptions, type KeyUse, type TextOrBytes } from './options.js';
+import { aKey, type DecryptionOptions, type KeyUse, type TextOrBytes, WRONG_KEY } from './options.js';
 
 /** A copy, which the caller cannot change, and which takes no larger buffer along to a thread. */
 export function ownBytes(value: TextOrBytes): Uint8Array {
@@ -74,8 +74,5 @@ export async function withKey<T>(
     if (result !== undefined) return result;
     if (answer.file === use.file) break;
   }
-  throw new InlayError(
-    'invalid-file',
-    `${failure}: ${keyName(metadata)} or the AAD prefix is wrong, or the file was changed`,
-  );
+  throw new InlayError('invalid-file', `${failure}: ${keyName(metadata)} ${WRONG_KEY}`);
 }

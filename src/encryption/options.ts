@@ -40,6 +40,8 @@ export interface EncryptionOptions {
   storeAadPrefix?: boolean;
 }
 
+export const WRONG_KEY = 'or the AAD prefix is wrong, or the file was changed';
+
 export const isBytes = (value: unknown): value is KeyBytes => ArrayBuffer.isView(value) || value instanceof ArrayBuffer;
 
 function secretly(wanted: string, fits: (value: unknown) => boolean): Check {

@@ -111,7 +111,7 @@ class ChunkDecoder {
         const [found, claimed] = row < endRow ? [`${row} rows`, endRow] : [`${entries} values`, this.task.entries];
         throw corrupt(`the column ends after ${found}, where there should be ${claimed}`);
       }
-      const found = offset === this.task.range[0] ? this.firstPage() : this.pages.pageAt(offset, page);
+      const found = offset === this.task.range[0] ? this.firstPage(page) : this.pages.pageAt(offset, page);
       const { type } = found.header;
       if (found.end > this.task.range[1] && found.end > this.task.range[1] + this.overrun()) {
         throw corrupt('a page runs past the end of its column');
@@ -140,8 +140,8 @@ class ChunkDecoder {
     }
   }
 
-  private firstPage(): LocatedPage {
-    return (this.first ??= this.pages.pageAt(this.task.range[0]));
+  private firstPage(page = 0): LocatedPage {
+    return (this.first ??= this.pages.pageAt(this.task.range[0], page));
   }
 
   private overrun(): number {

@@ -53,14 +53,14 @@ export class ClaimChecker {
     what: string,
     offset: number | undefined,
     length: () => Promise<number> | number,
-    parse: (bytes: Uint8Array) => T,
+    parse: (bytes: Uint8Array) => T | Promise<T>,
   ) {
     if (offset === undefined) return undefined;
     try {
       const size = offset >= 4 ? await length() : 0;
       if (size <= 0 || offset + size > this.scan.file.trailer.footerStart)
         throw corrupt(`${what} lies outside the file`);
-      return parse(await checkedBytes(this.scan, offset, size, what));
+      return await parse(await checkedBytes(this.scan, offset, size, what));
     } catch (error) {
       const { reason } = asDamage(error);
       return void this.report(reason.startsWith(what) ? reason : `${what} cannot be read: ${reason}`);
@@ -68,13 +68,24 @@ export class ClaimChecker {
   }
 
   async load(bytes: FileBytes): Promise<void> {
-    const { chunk, meta } = this.reader;
+    const { chunk, meta, encrypted } = this.reader;
+    const { decryptor } = this.scan.file;
     const index = <T>(what: string, shape: Shape<T>, offset?: number, length = 0) =>
       this.part(
         what,
         offset,
         () => length,
-        (stored) => decode(shape, stored),
+        async (stored) =>
+          decode(
+            shape,
+            encrypted
+              ? await decryptor!.index(
+                  encrypted.key,
+                  offset === chunk.offsetIndexOffset ? 'offsetIndex' : 'columnIndex',
+                  stored,
+                )
+              : stored,
+          ),
       );
     const bloomSize = async (): Promise<number> => {
       const [{ size }, header] = await bytes.structure(BloomFilterHeader, meta.bloomFilterOffset!);
@@ -83,7 +94,17 @@ export class ClaimChecker {
     [this.columnIndex, this.offsetIndex, this.bloom] = await Promise.all([
       index('the column index', ColumnIndex, chunk.columnIndexOffset, chunk.columnIndexLength),
       index('the offset index', OffsetIndex, chunk.offsetIndexOffset, chunk.offsetIndexLength),
-      this.part('the bloom filter', meta.bloomFilterOffset, () => meta.bloomFilterLength ?? bloomSize(), bloomWords),
+      encrypted && meta.bloomFilterOffset !== undefined
+        ? this.reader
+            .decryptedBloomFilter()
+            .then(bloomWords)
+            .catch((error) => void this.report(asDamage(error).reason))
+        : this.part(
+            'the bloom filter',
+            meta.bloomFilterOffset,
+            () => meta.bloomFilterLength ?? bloomSize(),
+            bloomWords,
+          ),
     ]);
   }
 

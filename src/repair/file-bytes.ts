@@ -1,4 +1,6 @@
 // Reads a file that may be damaged anywhere, mostly forwards, a block at a time.
+import { loadRareDecoders } from '../encoding/decode/index.js';
+import type { DecryptionOptions } from '../encryption/options.js';
 import { corrupt, InlayError, located, throwIfAborted } from '../errors.js';
 import { PageHeader } from '../format/page-header.js';
 import { checkPageSeal, type PageSeal } from '../format/seals.js';
@@ -37,15 +39,22 @@ export class FileBytes {
     private block: Segment,
     readonly limits: Limits,
     readonly signal: AbortSignal | undefined,
+    readonly access?: DecryptionOptions,
   ) {
     this.name = source.name;
     this.blockSize = source.descriptor ? BLOCK_BYTES : REMOTE_BLOCK_BYTES;
   }
 
-  static async open(source: Source, limits: Limits, signal: AbortSignal | undefined): Promise<FileBytes> {
+  static async open(
+    source: Source,
+    limits: Limits,
+    signal: AbortSignal | undefined,
+    access?: DecryptionOptions,
+  ): Promise<FileBytes> {
     throwIfAborted(signal);
+    await loadRareDecoders();
     const { size, bytes } = await source.tail(8, signal);
-    return new FileBytes(source, size, { offset: size - bytes.length, bytes }, limits, signal);
+    return new FileBytes(source, size, { offset: size - bytes.length, bytes }, limits, signal, access);
   }
 
   /** Fewer at the end of the file. */

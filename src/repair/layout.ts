@@ -1,10 +1,13 @@
 // Where a file's row groups and chunks lie, by whatever still says so.
+
 import { CODEC_NAMES, type CodecName } from '../codec/codec.js';
 import { ChunkReader, type FileScan } from '../dataset/read/chunk.js';
 import type { ParquetFile } from '../dataset/read/file.js';
+import type { EncryptionOptions } from '../encryption/options.js';
 import { InlayError } from '../errors.js';
 import type { SortingColumn } from '../format/footer.js';
 import type { PageLocation } from '../format/indexes.js';
+import type { EncryptedChunk } from '../read/chunk-task.js';
 import type { Range } from '../read/segments.js';
 import type { FileSchema, Leaf } from '../schema/columns.js';
 import { Scheduler } from '../threads/scheduler.js';
@@ -18,6 +21,7 @@ export interface StoredChunk {
   /** Every page header is known to hold a checksum of itself. */
   isSealed?: boolean;
   hasBloomFilter?: boolean;
+  encrypted?: EncryptedChunk;
   /** From the offset index. */
   locations?: PageLocation[];
 }
@@ -48,6 +52,7 @@ export interface Layout {
   schema: FileSchema;
   keyValues: Record<string, string>;
   sortingColumns?: SortingColumn[];
+  encryption?: EncryptionOptions;
   groups: StoredGroup[];
   /** Rows that belong to none of the groups. */
   lost: LostRows[];
@@ -65,6 +70,7 @@ export async function storedChunk(reader: ChunkReader, file: ParquetFile): Promi
     range,
     codec: CODEC_NAMES[meta.codec],
     entries: meta.numValues,
+    encrypted: reader.encrypted,
     isSealed: file.seal?.hasSealedPages,
     hasBloomFilter: meta.bloomFilterOffset !== undefined,
     locations: await reader.pages().catch((error: InlayError) => void asDamage(error)),

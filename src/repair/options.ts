@@ -1,4 +1,5 @@
 import { READ_CHECKS, type ReadOptions } from '../dataset/options.js';
+import { DECRYPTION_CHECKS, ENCRYPTION_CHECK, type EncryptionOptions } from '../encryption/options.js';
 import type { FileInput } from '../io/sources.js';
 import { anything, optionsOf } from '../options.js';
 import { type Compression, SHARED_CHECKS } from '../write/settings.js';
@@ -11,7 +12,7 @@ export interface RepairProgress {
   totalRows: number;
 }
 
-export interface VerifyOptions extends Pick<ReadOptions, 'limits' | 'signal' | 'storage'> {
+export interface VerifyOptions extends Pick<ReadOptions, 'limits' | 'signal' | 'storage' | 'keys' | 'aadPrefix'> {
   onProgress?: (progress: RepairProgress) => void;
 }
 
@@ -20,15 +21,18 @@ export interface RecoverOptions extends VerifyOptions, Pick<ReadOptions, 'jobs'>
   like?: FileInput;
   /** By default, each column keeps its codec. */
   compression?: Compression;
+  /** By default, an encrypted file's rows are saved under the same keys. False saves them in the clear. */
+  encryption?: EncryptionOptions | false;
 }
 
 const { limits, signal, storage, onProgress, jobs } = READ_CHECKS;
-const SHARED = { limits, signal, storage, onProgress };
+const SHARED = { ...DECRYPTION_CHECKS, limits, signal, storage, onProgress };
 
 export const checkVerifyOptions = optionsOf(SHARED);
 export const checkRecoverOptions = optionsOf({
   ...SHARED,
   jobs,
   like: anything,
+  encryption: ENCRYPTION_CHECK,
   compression: SHARED_CHECKS.compression,
 });

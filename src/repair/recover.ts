@@ -1,10 +1,12 @@
 // Saves the intact rows of a file: finds its layout, surveys every page, and writes what is sound as a new file.
+
 import { isSameFile } from '#host/repair';
 import type { CodecName } from '../codec/codec.js';
 import { limitsOf } from '../dataset/options.js';
 import { ParquetFile } from '../dataset/read/file.js';
 import { FileWriter } from '../dataset/write/file-writer.js';
 import { openSink, type Target } from '../dataset/write/output.js';
+import { accessOf, WRONG_KEY } from '../encryption/options.js';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source } from '../io/store.js';
@@ -42,13 +44,13 @@ export async function recover(input: FileInput, target: Target, options: Recover
   checkRecoverOptions(options, 'options');
   checkTarget(target, input, options.like);
   const stores = storesFor(options.storage);
-  const settings = { limits: limitsOf({ limits: options.limits }), signal: options.signal };
+  const settings = { limits: limitsOf({ limits: options.limits }), signal: options.signal, access: accessOf(options) };
   const source = await sourceOf(input, stores);
   let sibling: Source | undefined;
   try {
     if (options.like !== undefined) sibling = await sourceOf(options.like, stores);
     const like = sibling && (await ParquetFile.open(sibling, settings));
-    const bytes = await FileBytes.open(source, settings.limits, settings.signal);
+    const bytes = await FileBytes.open(source, settings.limits, settings.signal, settings.access);
     return await save(bytes, await bestLayout(bytes, like, options), target, options);
   } catch (error) {
     throw located(error, { file: source.name });
@@ -78,6 +80,7 @@ function checkTarget(target: Target, ...inputs: unknown[]): void {
 async function bestLayout(bytes: FileBytes, like: ParquetFile | undefined, options: RecoverOptions): Promise<Surveyed> {
   const file = await ParquetFile.open(bytes.source, bytes).catch(asDamage);
   if (file instanceof InlayError) {
+    if (file.code === 'invalid-option' || file.reason.endsWith(WRONG_KEY)) throw file;
     const layout = await rebuiltLayout(bytes, like);
     if (layout) return surveyed(bytes, layout, options);
     const startsWell = String.fromCharCode(...(await bytes.read(0, 4))) === 'PAR1';
@@ -87,6 +90,12 @@ async function bestLayout(bytes: FileBytes, like: ParquetFile | undefined, optio
     throw new InlayError('invalid-file', `neither a sound footer nor a checkpoint gives its schema; ${advice}`, {
       cause: file,
     });
+  }
+  const { decryptor, meta, schema } = file;
+  if (decryptor) {
+    await decryptor.unlock(meta, meta.rowGroups.keys(), schema.leaves);
+    const encryption = options.encryption === undefined ? decryptor.sameEncryption(meta, schema.leaves) : undefined;
+    return surveyed(bytes, { ...footerLayout(file, bytes), encryption }, options);
   }
   const byFooter = await surveyed(bytes, footerLayout(file, bytes), options);
   if (file.seal || (byFooter.lost.length === 0 && file.meta.numRows === file.numRows)) return byFooter;
@@ -160,7 +169,7 @@ async function save(
   const { lost, basis, keptRows: totalRows } = layout;
   const plan = planOf(layout, options);
   const sink = await openSink(target, options);
-  const writer = new FileWriter(sink, plan, { signal, jobs });
+  const writer = new FileWriter(sink, plan, { signal, jobs, encryption: options.encryption ?? layout.encryption });
   try {
     let rows = 0;
     for (const { group, chunks, kept } of layout.surveys) {

@@ -94,6 +94,7 @@ export class Salvager {
       expected: { rows: to - from, entries: leaf.maxRep === 0 ? to - from : entries, text: 0 },
       mayKeepDictionary: dictionaryEnd !== undefined,
       checksums: true,
+      encrypted: chunk.encrypted,
       limits: this.bytes.limits,
     };
     const result = await decodeJob.run({ task, bytes: segments });

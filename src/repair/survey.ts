@@ -1,6 +1,6 @@
 // Decodes every page of a chunk, to find which are sound.
 import { loadDecompressor } from '../codec/load.js';
-import { corrupt, type InlayError, located } from '../errors.js';
+import { corrupt, InlayError, located } from '../errors.js';
 import { PageType } from '../format/constants.js';
 import { withScratch } from '../kernel/memory.js';
 import type { PageSettings } from '../read/page.js';
@@ -40,21 +40,30 @@ class Surveyor {
   ) {}
 
   async walk(): Promise<void> {
-    const { range, locations, entries } = this.chunk;
+    const { range, locations, entries, encrypted } = this.chunk;
     let [offset, end] = range;
     let { isSealed = false } = this.chunk;
     for (let overrun = 0, located = 0; offset < end + (this.claimed < entries ? overrun : 0); ) {
       while (locations && located < locations.length && locations[located].offset <= offset) located++;
       const nextKnown = locations?.[located]?.offset ?? end + overrun;
       try {
-        const found = await this.bytes.pageAt(offset, Math.min(end + overrun, this.bytes.size), isSealed);
+        const limit = Math.min(end + overrun, this.bytes.size);
+        const [found, decrypted] = encrypted
+          ? await (await import('./encrypted.js')).decryptedPageAt(
+              this.bytes,
+              encrypted,
+              offset,
+              limit,
+              this.pages.length,
+            )
+          : [await this.bytes.pageAt(offset, limit, isSealed)];
         // Old writers left the dictionary's header out of a chunk's size.
         if (found.header.type === PageType.dictionary && offset === range[0] && found.seal === 'none')
           overrun = found.body - offset;
         if (found.end > Math.min(end + overrun, this.bytes.size))
           throw corrupt('a page runs past the end of its column');
         isSealed ||= found.seal !== 'none';
-        await this.take(found);
+        await this.take(found, decrypted);
         offset = found.end;
       } catch (cause) {
         const error = asDamage(cause);
@@ -85,26 +94,28 @@ class Surveyor {
     this.problems.push(this.dictionaryError);
   }
 
-  private async take(found: FoundPage): Promise<void> {
+  private async take(found: FoundPage, decrypted?: Uint8Array | InlayError): Promise<void> {
     const { header, offset, end, seal } = found;
     const { type, data, dataV2, uncompressedSize: size } = header;
     if (type === PageType.dictionary && offset !== this.chunk.range[0])
       throw corrupt('a dictionary follows another page');
     if (type !== PageType.data && type !== PageType.dataV2 && type !== PageType.dictionary) return;
-    const held = { found, body: await this.bytes.read(found.body, end - found.body) };
+    const body = decrypted ?? (await this.bytes.read(found.body, end - found.body));
     if (type === PageType.dictionary) {
-      this.dictionary = held;
+      if (body instanceof InlayError) this.loseDictionary(body);
+      else this.dictionary = { found, body };
       return;
     }
     const numValues = (type === PageType.data ? data : dataV2)?.numValues ?? 0;
     this.claimed += numValues;
     const rows = this.settings.leaf.maxRep === 0 ? numValues : dataV2?.numRows;
     const page = this.add({ offset, end, size, rows, startsRow: seal !== 'none' || type === PageType.dataV2 });
+    if (body instanceof InlayError) return this.fail(page, body);
     // Its levels would be decoded before anything else showed the claim to be false.
     if (numValues > Math.max(this.chunk.entries, 0))
       this.fail(page, corrupt('the page has more values than its column'));
-    else this.batch.push({ ...held, page });
-    this.batchSize += held.body.length;
+    else this.batch.push({ found, body, page });
+    this.batchSize += body.length;
     if (this.batchSize >= Math.max(BATCH_BYTES, this.dictionary?.body.length ?? 0)) this.decodeBatch();
   }
 

@@ -1,7 +1,7 @@
 // Finds every problem of one file.
 import { ChunkReader, type FileScan } from '../dataset/read/chunk.js';
 import { ParquetFile } from '../dataset/read/file.js';
-import { corrupt, InlayError, located, type Place } from '../errors.js';
+import { corrupt, InlayError, located, type Place, withoutValue } from '../errors.js';
 import { MARKER } from '../format/checkpoint.js';
 import type { Range } from '../read/segments.js';
 import { type ColumnNode, type Leaf, leavesOf } from '../schema/columns.js';
@@ -22,6 +22,7 @@ export class FileVerifier {
   /** The bytes that chunks take, and where the last part of the group before ends. */
   private readonly ranges: [Range, Place][] = [];
   private hasCheckpoints = false;
+  private isSecret = false;
   private groupsEnd = 4;
 
   constructor(private readonly bytes: FileBytes) {
@@ -29,7 +30,8 @@ export class FileVerifier {
   }
 
   private report(error: unknown, place: Place = {}): void {
-    this.problems.push(located(asDamage(error), { file: this.bytes.name, ...place }));
+    const problem = located(asDamage(error), { file: this.bytes.name, ...place });
+    this.problems.push(this.isSecret ? withoutValue(problem) : problem);
   }
 
   async run(onProgress: VerifyOptions['onProgress']): Promise<void> {
@@ -37,8 +39,14 @@ export class FileVerifier {
     const file = await ParquetFile.open(bytes.source, bytes).catch((error) => this.report(error));
     if (!file) return;
     const head = await bytes.read(0, 4 + MARKER.length);
-    if (String.fromCharCode(...head.subarray(0, 4)) !== 'PAR1')
-      this.report(corrupt('the file does not start with PAR1'));
+    const magic = file.trailer.isEncrypted ? 'PARE' : 'PAR1';
+    if (String.fromCharCode(...head.subarray(0, 4)) !== magic)
+      this.report(corrupt(`the file does not start with ${magic}`));
+    const { decryptor, meta, schema } = file;
+    this.isSecret = decryptor !== undefined;
+    if (decryptor?.describe().footer === 'unverified')
+      this.report(new InlayError('invalid-option', 'the footer is signed, and its key is not at hand'));
+    await decryptor?.unlock(meta, meta.rowGroups.keys(), schema.leaves, true).catch((error) => this.report(error));
     // Once another tool has rewritten the footer, the checkpoints need not be of this file's groups.
     this.hasCheckpoints = file.seal !== undefined && MARKER.filter((byte, i) => head[4 + i] !== byte).length <= 2;
     if (file.meta.numRows !== file.numRows) {

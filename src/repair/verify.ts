@@ -1,9 +1,11 @@
 // Verifies each file that a source stands for.
+
 import { listDataset, listGlob } from '../dataset/files/listing.js';
 import { isNamedAsData } from '../dataset/files/names.js';
 import { isSplit, type SourceInput } from '../dataset/input.js';
 import { limitsOf } from '../dataset/options.js';
 import { NOT_PARQUET } from '../dataset/read/file.js';
+import { accessOf } from '../encryption/options.js';
 import { type ErrorCode, type InlayError, located, type Place, placeOf } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source, Store } from '../io/store.js';
@@ -46,6 +48,7 @@ async function filesIn(store: Store, location: string, signal: AbortSignal | und
 export async function verify(input: SourceInput, options: VerifyOptions = {}): Promise<VerifyResult> {
   checkVerifyOptions(options, 'options');
   const { signal, limits, onProgress } = options;
+  const access = accessOf(options);
   const storeOf = storesFor(options.storage);
   const result: VerifyResult = { ok: true, files: 0, rows: 0, pages: 0, problems: [] };
   let isOpen = false;
@@ -53,7 +56,7 @@ export async function verify(input: SourceInput, options: VerifyOptions = {}): P
   async function verifyFile(source: Source, isListed: boolean): Promise<void> {
     try {
       isOpen = false;
-      const verifier = new FileVerifier(await FileBytes.open(source, limitsOf({ limits }), signal));
+      const verifier = new FileVerifier(await FileBytes.open(source, limitsOf({ limits }), signal, access));
       isOpen = true;
       await verifier.run(onProgress);
       if (isListed && verifier.problems[0]?.reason === NOT_PARQUET && !isNamedAsData(source.name)) return;

@@ -1,6 +1,7 @@
 import * as inlay from '../../index.js';
 import { type CommandSpec, UsageError } from '../command.js';
 import { type FlagGroup, JSON_FLAG, LIMITS, optionsFrom, QUIET_FLAG, STORAGE, THREADS } from '../flags.js';
+import { ENCRYPTION } from '../keys.js';
 import { withProgress } from '../progress.js';
 import { counted, grouped, print, printJson } from '../terminal.js';
 
@@ -12,7 +13,7 @@ const RECOVERY: FlagGroup = {
   ],
 };
 
-const GROUPS = [RECOVERY, LIMITS, STORAGE, THREADS];
+const GROUPS = [RECOVERY, LIMITS, ENCRYPTION, STORAGE, THREADS];
 
 /** Rows count from 1 here, as in every message. */
 function lostText({ start, end, rowGroup, column, page, reason }: inlay.LostRows): string {

@@ -1,0 +1,39 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { inlay, inlayOutput, temporaryFolder } from '../support/cli.js';
+
+const cwd = temporaryFolder();
+const KEYS = JSON.stringify({ footer: `hex:${'ab'.repeat(16)}`, pii: 'text:0123456789012345' });
+writeFileSync(join(cwd, 'keys.json'), `\ufeff${KEYS}\r\n`);
+writeFileSync(join(cwd, 'in.csv'), 'id,name\n1,Ada\n');
+const ROW = '{"id":1,"name":"Ada"}\n';
+const run = (line, env) => inlay(line.split(' '), { cwd, env: { ...process.env, ...env } });
+const output = (line, env) => inlayOutput(line.split(' '), { cwd, env: { ...process.env, ...env } });
+
+test('keys come from a file or the environment', () => {
+  output('convert in.csv -o a.parquet --keys keys.json --encrypt footer --encrypt-column name=pii --plaintext-footer');
+  assert.equal(output('cat a.parquet --keys keys.json'), ROW);
+  assert.equal(output('head a.parquet', { INLAY_KEYS: KEYS }), ROW);
+  assert.match(output('verify a.parquet', { INLAY_KEYS_FILE: 'keys.json' }), /^ok/);
+  assert.equal(output('cat a.parquet -c id'), '{"id":1}\n');
+  assert.match(run('cat a.parquet').stderr, /encrypted: give the key "pii"/);
+  assert.match(output('meta a.parquet --json --keys keys.json'), /"Ada"/);
+  assert.match(output('meta a.parquet'), /encrypted/);
+  assert.match(run('convert a.parquet -o b.csv --keys keys.json').stderr, /--decrypt/);
+  assert.equal(output('convert a.parquet --to jsonl --keys keys.json --decrypt'), ROW);
+});
+
+test('a faulty key is not echoed', () => {
+  for (const [line, env] of [
+    ['cat a.parquet --keys hex:5ec2e7'],
+    ['cat a.parquet', { INLAY_KEYS: 'pii=5ec2e7' }],
+    ['cat a.parquet', { INLAY_KEYS: '{"pii":"5ec2e7"}' }],
+    ['convert in.csv -o c.parquet --keys keys.json --encrypt 5ec2e7'],
+  ]) {
+    const { status, stderr } = run(line, env);
+    assert.equal(status, 2);
+    assert.doesNotMatch(stderr, /5ec2e7/);
+  }
+});
