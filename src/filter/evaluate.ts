@@ -45,7 +45,7 @@ function conditionFlags(condition: Condition, type: Type, vector: Vector): Point
       flags = matchValues(condition, vector);
       break;
     case 'box':
-      flags = copyIn(geometries().matchBoxes(type as GeoType, condition.box, vector));
+      flags = copyIn(geometries().matchBoxes(type as GeoType, condition, vector));
       if (condition.isApart) filterKernel().invertFlags(flags, length);
       break;
     default: {

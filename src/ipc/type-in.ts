@@ -1,7 +1,10 @@
 // The Parquet type that holds each Arrow type.
+
 import { corrupt, InlayError } from '../errors.js';
 import { distinctNames } from '../schema/from-elements.js';
+import { crsOf } from '../schema/geoparquet.js';
 import { inField, MAX_NESTING, parseType } from '../schema/parse.js';
+import { EDGE_ALGORITHMS } from '../schema/print.js';
 import {
   type Field,
   MAX_PRECISION,
@@ -13,7 +16,7 @@ import {
   type Type,
 } from '../schema/types.js';
 import { widthOf } from '../table/vector.js';
-import { type ArrowField, type ArrowType, EXTENSION, FIELD_ID, Id, OWN_TYPE } from './model.js';
+import { type ArrowField, type ArrowType, EXTENSION, EXTENSION_METADATA, FIELD_ID, Id, OWN_TYPE } from './model.js';
 
 /** Parquet has no seconds. */
 const UNITS = ['ms', 'ms', 'us', 'ns'] as const;
@@ -95,10 +98,20 @@ function storedType({ type, nullable, metadata }: ArrowField, depth: number): Ty
   }
 }
 
+/** In GeoArrow an absent CRS is an unknown one. */
+function geoArrowType(metadata: string | undefined): Scalar {
+  const { crs = null, edges = 'planar' } = JSON.parse(metadata || '{}');
+  const algorithm = EDGE_ALGORITHMS.indexOf(edges);
+  return { kind: algorithm < 0 ? 'geometry' : 'geography', crs: crsOf({ crs }), ...(algorithm > 0 && { algorithm }) };
+}
+
 export function typeOfField(field: ArrowField, depth = 0): Type {
   const type = storedType(field, depth);
   const own = field.metadata?.get(OWN_TYPE) ?? '';
   if (type.kind === 'struct' && own === 'variant') return { ...type, kind: own };
+  if (!own && type.kind === 'bytes' && !type.size && field.metadata?.get(EXTENSION) === 'geoarrow.wkb') {
+    return { ...geoArrowType(field.metadata.get(EXTENSION_METADATA)), nullable: type.nullable };
+  }
   const isRefined =
     type.kind === 'string' ? own === 'enum' : type.kind === 'bytes' && !type.size && /^(bson|geo)/.test(own);
   return isRefined ? { ...parseType(own), nullable: type.nullable } : type;

@@ -35,9 +35,9 @@ export function geoMetadataOf({ keyValues }: FileMetaData): GeoMetadata | undefi
 export const isPlainBinary = ({ physical, logical, converted, repetition }: SchemaElement): boolean =>
   physical === Physical.bytes && !logical && converted === undefined && repetition !== Repetition.repeated;
 
-function crsOf({ crs }: GeoColumn): string | undefined {
+export function crsOf({ crs }: GeoColumn): string | undefined {
   if (crs === null) return 'srid:0';
-  if (typeof crs !== 'object') return crs === undefined ? crs : String(crs);
+  if (typeof crs !== 'object') return crs === undefined || crs === 'OGC:CRS84' ? undefined : String(crs);
   return crs.id?.authority === 'OGC' && crs.id.code === 'CRS84' ? undefined : JSON.stringify(crs);
 }
 

@@ -5,9 +5,11 @@ import { printRequired } from '../schema/print.js';
 import { childName, childTypes, containsType, isList, type StructType, structOf, type Type } from '../schema/types.js';
 import { didYouMean, noSuchColumn } from '../suggest.js';
 import { buildVector } from '../table/builders/index.js';
+import { variants } from '../table/optional.js';
 import { underField } from '../table/relocate.js';
 import { asVariant, fieldOf } from '../table/unite.js';
 import { valueReader } from '../table/values/index.js';
+import type { ValueReader } from '../table/values/reader.js';
 import { makeVector, nullVector, type Vector } from '../table/vector.js';
 
 /** An error's row counts from the vector's first slot. */
@@ -72,10 +74,17 @@ function relabeller(from: Type, to: Type): Conform | undefined {
   return element && ((vector) => makeVector(vector.length, { ...vector, children: [element(vector.children[0])] }));
 }
 
+/** JSON text stands for the value that it spells, and not for a string. */
+function jsonBridge(from: Type, to: Type): ValueReader | undefined {
+  if (from.kind === 'variant' && to.kind === 'json') return variants().variantJsonReader(from);
+  if (from.kind === 'json' && to.kind === 'variant') return variants().jsonVariantReader(from, to);
+  return undefined;
+}
+
 function rebuilder(from: Type, to: Type): Conform {
   const takesBigints = containsType(to, (type) => (type.kind === 'int' && type.bits === 64) || type.kind === 'decimal');
   const asNumbers = !takesBigints && containsType(to, (type) => type.kind === 'float');
-  const read = valueReader(from, { int64: asNumbers ? 'number' : 'bigint' });
+  const read = jsonBridge(from, to) ?? valueReader(from, { int64: asNumbers ? 'number' : 'bigint' });
   return (vector) => buildVector(to, read(vector, 0, vector.length) as unknown[]);
 }
 

@@ -1,9 +1,20 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { convert, readMetadata, readRows, readSchema, readTable, Schema, Table, toBytes, write } from 'inlay';
+import {
+  convert,
+  readMetadata,
+  readRows,
+  readSchema,
+  readTable,
+  Schema,
+  summarize,
+  Table,
+  toBytes,
+  write,
+} from 'inlay';
 import { corpusFiles, corpusPath, needsCorpus } from '../support/corpus.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'inlay-geo-'));
@@ -152,4 +163,36 @@ test('each text form comes back given the schema', async () => {
   );
   writeFileSync(join(folder, 'bad.csv'), 'g\nPOINT (1 2)\nPOINT (1\n');
   await assert.rejects(convert(join(folder, 'bad.csv'), back, { types: 'g: geometry' }), /line 3.*not WKT/);
+});
+
+test('a dataset of GeoParquet 1 files keeps its geometries when summarized or merged', async () => {
+  const path = join(folder, 'old');
+  const rows = [point(1, 2), point(3, 4)].map((g) => ({ g }));
+  for (const [i, { g }] of Table.fromRows(rows, { schema: 'g: geometry' }).toRows().entries()) {
+    const bbox = [...rows[i].g.coordinates, ...rows[i].g.coordinates];
+    const geo = JSON.stringify({ version: '1.0.0', primary_column: 'g', columns: { g: { encoding: 'WKB', bbox } } });
+    mkdirSync(path, { recursive: true });
+    await write(join(path, `${i}.parquet`), [{ g }], { keyValues: { geo } });
+  }
+  await summarize(path);
+  assert.deepEqual(await readRows(path, { geo: 'geojson', where: 'g intersects (3, 3, 5, 5)' }), [rows[1]]);
+  const merged = join(folder, 'merged.parquet');
+  await convert(path, merged);
+  assert.deepEqual(await readRows(merged, { geo: 'geojson' }), rows);
+  assert.notDeepEqual((await geoOf(merged)).columns.g.bbox, [1, 2, 1, 2]);
+});
+
+test("GeoArrow's WKB is a geometry", async () => {
+  const { binary, columnFromArray, field, Table: Arrow, tableToIPC } = await import('@uwdata/flechette');
+  const metadata = new Map([
+    ['ARROW:extension:name', 'geoarrow.wkb'],
+    ['ARROW:extension:metadata', '{"crs":"EPSG:3857"}'],
+  ]);
+  const arrow = new Arrow({ fields: [field('g', binary(), true, metadata)] }, [
+    columnFromArray([hex('010200000000000000')], binary()),
+  ]);
+  assert.equal(
+    (await import('inlay/arrow')).fromIPC(tableToIPC(arrow)).schema.fields[0].type,
+    'geometry("EPSG:3857")|null',
+  );
 });

@@ -184,3 +184,22 @@ test('JSON and CSV keep every digit, and come back given the schema', async () =
   await convert(back, join(folder, 'again.jsonl'));
   assert.equal(readFileSync(join(folder, 'again.jsonl'), 'utf8'), text);
 });
+
+test('streams, partitions and null tests', async () => {
+  const given = [{ a: 1 }, null, 'x', { a: 'y' }].map((v, id) => ({ id, v, part: id % 2 }));
+  const path = join(folder, 'parts');
+  await write(path, given.values(), {
+    types: 'id: int32, part: int32, v: variant({ a: int32 })|null',
+    partitionBy: ['part'],
+  });
+  assert.deepEqual(await readRows(path, { where: 'v is not null' }), [given[0], given[2], given[3]]);
+  assert.deepEqual(await readRows(path, { where: { v: null }, columns: ['id'] }), [{ id: 1 }]);
+  await assert.rejects(readRows(path, { where: { v: 1 } }), /only be tested for null/);
+});
+
+test('a json column and a variant column turn into each other', async () => {
+  const texts = ['{"n":9007199254740993}', '"1"', null].map((v) => ({ v }));
+  const file = await toBytes(Table.fromRows(texts, { schema: 'v: json|null' }), { types: 'v: variant|null' });
+  assert.deepEqual(await readRows(file), [{ v: { n: 9007199254740993n } }, { v: '1' }, { v: null }]);
+  assert.deepEqual(await readRows(await toBytes(await readTable(file), { types: 'v: json|null' })), texts);
+});

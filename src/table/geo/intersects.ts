@@ -1,4 +1,5 @@
 // Tests bounding boxes against the box of a filter.
+import { located } from '../../errors.js';
 import type { GeoType } from '../../schema/types.js';
 import { isValid, type Vector } from '../vector.js';
 import { type Box, emptyBox, growPlanar, isEmpty, ROUNDING, sphericalBox } from './extent.js';
@@ -52,14 +53,22 @@ function testOf(type: GeoType, wanted: Box): (wkb: Wkb) => boolean {
 }
 
 /** A flag of 1 or 0 for each slot. */
-export function matchBoxes(type: GeoType, wanted: Box, vector: Vector): Uint8Array {
-  const [test, wkbAt] = [testOf(type, wanted), wkbsOf(vector)];
+export function matchBoxes(
+  type: GeoType,
+  { box, path }: { box: Box; path: readonly string[] },
+  vector: Vector,
+): Uint8Array {
+  const [test, wkbAt] = [testOf(type, box), wkbsOf(vector)];
   const flags = new Uint8Array(vector.length);
-  for (let slot = 0; slot < flags.length; slot++) {
-    if (!isValid(vector, slot)) continue;
-    const wkb = wkbAt(slot);
-    // Below a null list there may be a placeholder.
-    if (wkb.at < wkb.end) flags[slot] = Number(test(wkb));
+  try {
+    for (let slot = 0; slot < flags.length; slot++) {
+      if (!isValid(vector, slot)) continue;
+      const wkb = wkbAt(slot);
+      // Below a null list there may be a placeholder.
+      if (wkb.at < wkb.end) flags[slot] = Number(test(wkb));
+    }
+  } catch (error) {
+    throw located(error, { column: path.join('.') || undefined });
   }
   return flags;
 }

@@ -87,6 +87,8 @@ export function geoMetadataFor(leaves: Leaf[], rowGroups: RowGroup[], keyValues:
       const hasAxes = ['x', 'y'].every((axis) => paths.has(JSON.stringify([...path.slice(0, -1), axis])));
       if (before && before.encoding !== 'WKB' && hasAxes)
         columns.set(path[0], { ...before, covering, bbox: undefined });
+    } else if (type.kind === 'bytes' && before?.encoding === 'WKB') {
+      columns.set(path[0], { ...before, geometry_types: [], covering, bbox: undefined });
     } else if (isGeo(type)) {
       const crs = crsOf(type, keyValues);
       // Readers would take any other word on the CRS over that of the column's own type.

@@ -5,7 +5,7 @@ import type { Vector } from '../vector.js';
 import { variantReader } from './read.js';
 
 export { VariantBuilder } from './build.js';
-export { variantJsonReader, variantOfJson } from './json.js';
+export { jsonVariantReader, variantJsonReader, variantOfJson } from './json.js';
 export { variantReader };
 
 /** Stores the same values in the columns of another shredding. Each keeps its type. */

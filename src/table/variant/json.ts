@@ -1,9 +1,11 @@
 // Variants as JSON text, with every digit.
+
 import { fromBase64 } from '#host/kernel';
 import { InlayError } from '../../errors.js';
 import { shreddingOf } from '../../schema/shredding.js';
 import { isLeaf, type LeafType, type StructType, type Type } from '../../schema/types.js';
 import { buildVector } from '../builders/index.js';
+import { valueReader } from '../values/index.js';
 import { mapped, type ValueReader } from '../values/reader.js';
 import { isInt32, isInt64 } from './encode.js';
 import { byUtf8, EXACT_NULL, Exact, Id, idOf, isDecimal, MAX_DEPTH, MAX_DIGITS, tooDeep } from './primitives.js';
@@ -110,4 +112,11 @@ export function variantOfJson(type: StructType): (text: string) => unknown {
   // JSON.parse would round numbers, so they pass through it as strings, and a first character tells which is which.
   const mark = (token: string): string => (token[0] === '"' ? `"$${token.slice(1)}` : `"#${token}"`);
   return (text) => restore(JSON.parse(text.replace(TOKENS, mark)), shredding, 0) ?? EXACT_NULL;
+}
+
+/** Reads a column of JSON as values for the variant's builder. */
+export function jsonVariantReader(json: Type, variant: StructType): ValueReader {
+  const check = valueReader(json, { json: 'parse' });
+  const read = mapped(valueReader(json), variantOfJson(variant));
+  return (vector, start, end) => check(vector, start, end) && read(vector, start, end);
 }
