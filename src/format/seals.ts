@@ -75,6 +75,8 @@ const TAG_AT = 1 + 2 * NUMBER_BYTES;
 const SEAL_BYTES = TAG_AT + TAG.length + NUMBER_BYTES;
 /** Field 20, of bytes, after field 7. Some readers cannot skip a field whose number is more than 15 past the last. */
 const FIELD_HEADER = 0xd8;
+/** The end of the last column order, and the start of the seal's field. */
+const OPENING = Uint8Array.of(0, 0, FIELD_HEADER, SEAL_BYTES);
 
 /**
  * `footer` must end with its column orders. The seal is no part of `FileMetaData`, so that whatever decodes a footer
@@ -95,8 +97,10 @@ export function sealFooter(footer: Uint8Array, seal: FooterSeal = NOTHING): Uint
 /** Undefined for a footer without a seal. It is found by its place, as damage could hide it from a parser. */
 export function checkFooterSeal(footer: Uint8Array): FooterSeal | undefined {
   const start = footer.length - 1 - SEAL_BYTES;
-  // A tag with a damaged byte or two is still ours.
-  if (start < 0 || TAG.filter((byte, i) => footer[start + TAG_AT + i] !== byte).length > 2) return undefined;
+  const differences = (expected: Uint8Array, at: number): number =>
+    expected.filter((byte, i) => footer[at + i] !== byte).length;
+  // Either mark will do, and the tag even with a damaged byte or two.
+  if (differences(OPENING, start - OPENING.length) > 0 && differences(TAG, start + TAG_AT) > 2) return undefined;
   if (
     footer.at(-1) !== 0 ||
     numberAt(footer, footer.length - ENDING) !== crc32Of([footer.subarray(0, -ENDING)]) >>> 0

@@ -2,14 +2,16 @@
 import { decodeJob } from '../dataset/read/decode-job.js';
 import { Fetcher } from '../dataset/read/fetcher.js';
 import { windowLength } from '../dataset/read/windows.js';
-import { corrupt, type InlayError } from '../errors.js';
+import { corrupt, InlayError } from '../errors.js';
 import { assemble, type LeafPart, partsOf } from '../read/assemble.js';
 import { convertedWidth } from '../read/convert.js';
 import type { Range } from '../read/segments.js';
 import type { ColumnNode } from '../schema/columns.js';
+import type { StructType } from '../schema/types.js';
 import { VectorOverflow } from '../table/scratch.js';
 import { NO_BYTES, type Vector } from '../table/vector.js';
 import { breathe } from '../threads/scheduler.js';
+import { soundRuns } from './check-variants.js';
 import { asDamage, type FileBytes } from './file-bytes.js';
 import type { ChunkSurvey, SurveyedPage } from './place-rows.js';
 
@@ -41,7 +43,7 @@ export class Salvager {
     this.fetcher = new Fetcher(bytes.source, { offset: bytes.size, bytes: NO_BYTES }, bytes.signal);
   }
 
-  /** Some rows at a time: their vector, or the reason why their columns do not make one. */
+  /** Some rows at a time: their vector, or the reason why they do not make one. */
   async *read([start, end]: Range): AsyncGenerator<[Range, Vector | InlayError]> {
     let cost = 0;
     for (const { leaf } of this.parts) {
@@ -63,7 +65,11 @@ export class Salvager {
       const middle = Math.floor((from + to) / 2);
       yield* this.window(from, middle);
       yield* this.window(middle, to);
-    } else yield [[from, to], result];
+    } else if (result instanceof InlayError) yield [[from, to], result];
+    else {
+      for (const [[start, end], part] of soundRuns(this.root.type as StructType, result))
+        yield [[from + start, from + end], part];
+    }
   }
 
   private async decode({ leaf, firstStep }: LeafPart, from: number, to: number): Promise<Vector[]> {

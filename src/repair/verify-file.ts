@@ -5,6 +5,7 @@ import { corrupt, InlayError, located, type Place, withoutValue } from '../error
 import { MARKER } from '../format/checkpoint.js';
 import type { Range } from '../read/segments.js';
 import { type ColumnNode, type Leaf, leavesOf } from '../schema/columns.js';
+import { holdsVariant } from './check-variants.js';
 import { ClaimChecker } from './claims.js';
 import { asDamage, type FileBytes } from './file-bytes.js';
 import { scanOf, storedChunk } from './layout.js';
@@ -66,7 +67,7 @@ export class FileVerifier {
   }
 
   private async checkGroup(scan: FileScan, rowGroup: number, numRows: number): Promise<void> {
-    const { root, leaves } = scan.file.schema;
+    const { root, leaves, type } = scan.file.schema;
     const surveys: ChunkSurvey[] = [];
     for (const leaf of leaves) {
       const place = { rowGroup, column: leaf.name };
@@ -76,8 +77,14 @@ export class FileVerifier {
         this.report(error, place);
       }
     }
-    for (const field of root.children)
-      await this.checkShapes({ ...root, children: [field] }, surveys, rowGroup, numRows);
+    for (const [i, field] of root.children.entries())
+      await this.checkShapes(
+        { type: { ...type, fields: [type.fields[i]] }, children: [field] },
+        surveys,
+        rowGroup,
+        scan.file.groupStarts[rowGroup],
+        numRows,
+      );
     if (this.hasCheckpoints && surveys[0] && surveys[leaves.length - 1]) {
       await this.checkCheckpoints(rowGroup, numRows, [surveys[0].chunk.range[0], surveys.at(-1)!.chunk.range[1]]);
     }
@@ -95,20 +102,25 @@ export class FileVerifier {
     return survey;
   }
 
-  /** The leaves below one list must agree on its lengths. */
+  /** The leaves below one list must agree on its lengths, and a variant must be one. */
   private async checkShapes(
     root: ColumnNode,
     surveys: ChunkSurvey[],
     rowGroup: number,
+    firstRow: number,
     numRows: number,
   ): Promise<void> {
     const leaves = leavesOf(root);
-    if (leaves.filter((leaf) => leaf.maxRep > 0).length < 2 || !leaves.every((leaf) => surveys[leaf.index])) return;
+    const hasShape = leaves.filter((leaf) => leaf.maxRep > 0).length > 1 || holdsVariant(root.type);
+    if (!hasShape || !leaves.every((leaf) => surveys[leaf.index])) return;
     const lost = leaves.flatMap((leaf) => surveys[leaf.index].lost.map(({ rows }) => rows));
     const salvager = new Salvager(this.bytes, root, surveys, numRows);
     for (const range of rowsOutside(lost, numRows)) {
-      for await (const [, result] of salvager.read(range))
-        if (result instanceof InlayError) this.report(result, { rowGroup });
+      for await (const [[start, end], result] of salvager.read(range)) {
+        if (!(result instanceof InlayError)) continue;
+        const row = end === start + 1 ? firstRow + end : undefined;
+        this.report(new InlayError(result.code, result.reason, { column: result.column, row }), { rowGroup });
+      }
     }
   }
 

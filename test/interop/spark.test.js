@@ -209,3 +209,17 @@ inlay_on_spark.generate(spark, ${JSON.stringify(CONFIG)}, folder + '/out', 3, '-
     assert.deepEqual(readdirSync(join(folder, 'out')).length, 5);
   },
 });
+
+const grouped = range(6000, (id) => ({ id, text: `row ${id}` }));
+sparkTest('a file with checkpoints between its row groups is read whole, in splits and under a filter', {
+  prepare: (folder) =>
+    write(join(folder, 'a.parquet'), grouped, { rowGroupSize: 1000, columns: { id: { bloomFilter: true } } }),
+  code: `
+spark.conf.set('spark.sql.files.maxPartitionBytes', '16384')
+frame = spark.read.parquet(folder + '/a.parquet')
+result = [rows(frame), rows(frame.where('id = 4321')), frame.rdd.getNumPartitions()]`,
+  check(_, [all, found, splits]) {
+    assert.deepEqual([byId(all), found], [grouped, [grouped[4321]]]);
+    assert.ok(splits > 2);
+  },
+});

@@ -175,6 +175,27 @@ test('pages that fit in two ways are refused, unless their seals show where chun
   assert.deepEqual((await recovered((await toBytes(pairs, options)).subarray(0, -9), { like })).saved, pairs);
 });
 
+test('pages that are placed by a sibling alone are never placed wrongly', async () => {
+  let [refused, exact] = [0, 0];
+  for (let seed = 0; seed < 60; seed++) {
+    const random = new Random(seed);
+    const type = randomSchema(random, { depth: 2 });
+    const all = randomRows(random, type, 40);
+    const layout = { pageSize: random.pick([40, 9999]), pageVersion: random.int(1, 2), dictionary: random.chance(0.5) };
+    const like = await toBytes(all, { schema: notationOf(type), rowGroupSize: 15, ...layout, ...BARE });
+    const cut = random.int(4, like.length - 1);
+    const result = await recovered(like.subarray(0, cut), { like }).catch((error) => {
+      assert.match(error.message, /more than one way/, `seed ${seed}`);
+      refused++;
+    });
+    if (!result) continue;
+    assertSameRows(result.saved, all.slice(0, result.rows), `seed ${seed}`);
+    assert.ok(result.rows >= (groupEnds(like).findLast(({ end }) => end <= cut)?.rows ?? 0), `seed ${seed}`);
+    exact++;
+  }
+  assert.ok(refused > 0 && exact > refused);
+});
+
 test('the new file keeps codecs, bloom filters, the order and the row groups', async () => {
   const all = orders(3000);
   const columns = { id: { bloomFilter: true, compression: 'gzip' } };

@@ -100,6 +100,25 @@ test('text that is not UTF-8, in a page or in a dictionary, costs the pages that
   }
 });
 
+test('a malformed variant is reported by its row, and costs that row alone', async () => {
+  const values = ['first', 'xyzzy', { n: 1 }].map((value) => ({ value }));
+  const options = {
+    schema: { value: 'variant' },
+    checksums: false,
+    compression: 'none',
+    statistics: false,
+    dictionary: false,
+  };
+  const file = await toBytes(values, options);
+  const damaged = flipped(file, Buffer.from(file).indexOf('xyzzy') - 1, 0x80);
+  assert.deepEqual(
+    (await verify(damaged)).problems.map(({ column, row }) => [column, row]),
+    [['value', 2]],
+  );
+  const { saved, lost } = await recovered(damaged);
+  assert.deepEqual([saved, lost[0].start, lost[0].end], [[values[0], values[2]], 1, 2]);
+});
+
 /** What is really wrong in the files of the Apache corpus. */
 const FLAWED = {
   'datapage_v1-corrupt-checksum.parquet': "the page's bytes do not match its checksum",

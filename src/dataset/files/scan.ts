@@ -8,6 +8,7 @@ import type { ParquetFile } from '../read/file.js';
 import { GroupReader } from '../read/group.js';
 import { Quota } from '../read/plan.js';
 import { batchesOf, fileScanOf, type Pace } from '../read/scan.js';
+import { checkAll, withChecks } from '../read/sealed.js';
 import { type Window, windowsOf } from '../read/windows.js';
 import { Gate } from './concurrent.js';
 import type { FileSet } from './file-set.js';
@@ -134,8 +135,15 @@ class FilesScan {
     const binding = this.bind(file);
     const request = visit.requestFor(file, binding.columns, quota);
     const scan = fileScanOf(file, this.fileOptions, this.scheduler);
-    if (file.decryptor && request.predicate === true) await file.decryptor.unlock(file.meta, request.groups, request.columns.leaves);
+    if (file.decryptor && request.predicate === true)
+      await file.decryptor.unlock(file.meta, request.groups, request.columns.leaves);
+    const isWhole =
+      request.predicate === true &&
+      quota.isOpen &&
+      request.groups.length === file.meta.rowGroups.length &&
+      request.columns.parts.length === file.schema.leaves.length;
     if (request.predicate !== false && quota.isOpen && isSmall(file)) {
+      if (isWhole) await checkAll(scan);
       if (request.predicate === true) yield { member, scan, binding, groups: request.groups };
       else {
         this.sieve ??= import('./sieve.js').then(({ sieveOf }) => sieveOf(this.set, this.type, this.options));
@@ -147,7 +155,9 @@ class FilesScan {
     function* plain(): Generator<Window> {
       for (const group of request.groups) {
         const rows = quota.claim(file.meta.rowGroups[group].numRows);
-        if (rows[0] < rows[1]) yield* windowsOf(new GroupReader(scan, group), { group, rows }, request.columns, bytes);
+        if (rows[0] >= rows[1]) continue;
+        const all = windowsOf(new GroupReader(scan, group), { group, rows }, request.columns, bytes);
+        yield* isWhole ? withChecks(scan, group, all) : all;
       }
     }
     const all =

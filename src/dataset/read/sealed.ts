@@ -55,6 +55,13 @@ async function checkBloomFilters(scan: Access, rowGroup: number): Promise<void> 
   await Promise.all(checks);
 }
 
+/** For a whole read of a small file, all of which is at hand. */
+export async function checkAll(scan: Access): Promise<void> {
+  await checkPageIndexes(scan);
+  if (!scan.file.seal?.hasBloomFilters) return;
+  await Promise.all(scan.file.meta.rowGroups.map((_, group) => checkBloomFilters(scan, group)));
+}
+
 /** For a read of a whole file: a group's first window also checks what its rows do not need, in the same requests. */
 export function* withChecks(scan: Access, group: number, windows: Iterable<Window>): Generator<Window> {
   const isLast = group === scan.file.meta.rowGroups.length - 1;
