@@ -170,3 +170,14 @@ test('a note names the cell that keeps a column text', async () => {
   assert.match((await read('a\n01/02/2024\nsoon\n', 'csv', { dateFormat: 'DD/MM/YYYY' })).notes, /line 3 has "soon"/);
   await refused(read('a\n1.005\n', 'csv', { types: { a: 'decimal(9,2)' } }), /\(decimal\(9,2\)\)$/);
 });
+
+test('a title is found above names that are years', async () => {
+  for (const title of ['GDP by country', 'GDP by country,,']) {
+    assert.deepEqual((await read(`${title}\ncountry,2020,2021\nPeru,1,2\n`)).rows, [
+      { country: 'Peru', 2020: 1n, 2021: 2n },
+    ]);
+  }
+  for (const text of ['GDP,,\ncountry,2020,2021\nPeru,1,2\n', 'Staff,\nname,city\nAnn,Rome\n']) {
+    assert.match((await read(text)).notes, /--skip 1/);
+  }
+});

@@ -190,3 +190,8 @@ test('only the exact names of NaN and the infinities are numbers in a string of 
   assert.deepEqual((await column(['1', '"NaN"', '"-Infinity"'], {}, 'jsonl')).values, [1, NaN, -Infinity]);
   assert.deepEqual((await column(['1', '"Nan"', '"inf"'], {}, 'jsonl')).values, ['1', '"Nan"', '"inf"']);
 });
+
+test('a version that starts with a year stays text', async () => {
+  assert.deepEqual((await column(['2024.1.2', '2023.3.1'])).values, ['2024.1.2', '2023.3.1']);
+  for (const day of ['2024/1/2', '2024-1-2']) assert.deepEqual((await column([day])).values, ['2024-01-02']);
+});

@@ -87,12 +87,14 @@ export function spellingsOf({ dateFormat, decimal, thousands }: TextReadOptions,
   const date = dateFormat === undefined ? undefined : givenDateSpelling(dateFormat);
   const hasMarks = isCsv && (decimal !== undefined || thousands !== undefined);
   const number = hasMarks ? numberSpelling(decimal ?? (thousands === '.' ? ',' : '.'), thousands) : undefined;
-  const days = ['DD/MM/YYYY', 'MM/DD/YYYY', 'YYYY/MM/DD'].map((format) =>
+  const days = ['DD/MM/YYYY', 'MM/DD/YYYY'].map((format) =>
     dateSpelling(
       stepsOf(format)!.map((step) => (step === SLASH ? ANY_MARK : step)),
       format,
     ),
   );
+  // Not with points: 2024.1.2 is as often a version.
+  days.push(...['YYYY/MM/DD', 'YYYY-MM-DD'].map(givenDateSpelling));
   const guesses = isCsv ? [...(number ? [] : [numberSpelling(',')]), ...(date ? [] : days)] : [];
   return { date, number, guesses: guesses.map((guess) => ({ ...guess, isGuess: true })) };
 }

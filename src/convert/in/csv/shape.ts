@@ -16,6 +16,13 @@ export const isBlankLine = (row: Row): boolean => row.cells.length === 1 && fill
 const isValueLike = (cell: string): boolean => /^\s*[-+]?\.?\d[\d.,:/ TZe+-]*$/.test(cell);
 const hasValues = ({ cells }: Row): boolean => cells.some(isValueLike);
 
+/** Whether a row's only values are years in order, after a label, as name the columns of many tables. */
+function isYears({ cells }: Row): boolean {
+  const years = cells.filter(isValueLike);
+  const isNext = (year: string, i: number): boolean => /^(19|20)\d\d$/.test(year) && (i === 0 || year > years[i - 1]);
+  return years.length > 1 && !isValueLike(cells[0]) && years.every(isNext);
+}
+
 export const startsAsComment = ({ cells }: Row): boolean => /^(#|\/\/|```)/.test(cells[0]);
 
 function commonWidth(rows: Row[]): number {
@@ -39,7 +46,11 @@ function isHeaderAt(rows: Row[], index: number, width: number, isExpected: boole
   // A lone word is as likely the name of the only column, or of the first.
   const isWordy = above.some((row) => /[ :]/.test(row.cells[0]) && (row.cells.length < width || width > 2));
   // Under a name of two words, "Smith, Jo" and "red|green" are values of one column.
-  const mayBeNames = isExpected && !hasValues(header) && filledIn(header) === width && !header.cells[1].startsWith(' ');
+  const mayBeNames =
+    isExpected &&
+    (!hasValues(header) || isYears(header)) &&
+    filledIn(header) === width &&
+    !header.cells[1].startsWith(' ');
   if (above.every(isTitle)) return namesValues || (isWordy && mayBeNames);
   return namesValues && above.every((row) => isDetail(row) && row.cells.length < width);
 }
@@ -79,7 +90,7 @@ export function doubtAboutHeader(header: Row, [next, third]: Row[]): string | un
     return 'the first row was taken as the header, but looks like values; --no-header reads it as a row';
   }
   const blanks = header.cells.length - filledIn(header);
-  const isNames = third !== undefined && !hasValues(next) && filledIn(next) === header.cells.length;
-  const hasTwoRows = isNames && blanks > 0 && (hasValues(third) || blanks * 2 > header.cells.length);
+  const isNames = third !== undefined && (!hasValues(next) || isYears(next)) && filledIn(next) === header.cells.length;
+  const hasTwoRows = isNames && blanks > 0 && (hasValues(third) || blanks * 2 >= header.cells.length);
   return hasTwoRows ? 'the header seems to have two rows; --skip 1 takes the names from the second' : undefined;
 }
