@@ -40,9 +40,20 @@ function sortKey(value: unknown, type: string): bigint | number | Buffer {
   return typeof value === 'string' || value instanceof Uint8Array ? Buffer.from(value) : (value as number);
 }
 
+/** A corner of the box around all geometries, as x and y. */
+function cornerText(chunks: ColumnMetadata[], side: 'min' | 'max'): string {
+  const boxes = chunks.flatMap(({ geospatial }) => geospatial?.bbox ?? []);
+  if (boxes.length === 0 || chunks.some(({ geospatial }) => !geospatial)) return '';
+  const extreme = (axis: 'x' | 'y'): number =>
+    boxes.map((box) => box[`${axis}${side}`]).reduce((a, b) => Math[side](a, b));
+  const spansGlobe = boxes.length > 1 && boxes.some(({ xmin, xmax }) => xmin > xmax);
+  return `${spansGlobe ? { min: -180, max: 180 }[side] : extreme('x')} ${extreme('y')}`;
+}
+
 /** The least minimum or greatest maximum, unless a chunk with values has none. */
 function boundText(chunks: ColumnMetadata[], side: 'min' | 'max'): string {
   const filled = chunks.filter(({ numValues, statistics }) => numValues !== 0 && statistics?.nullCount !== numValues);
+  if (chunks.some(({ geospatial }) => geospatial)) return cornerText(filled, side);
   const bounds = filled.map(({ statistics }) => statistics?.[side]);
   if (bounds.length === 0 || bounds.includes(undefined)) return '';
   const isBefore = (...values: unknown[]): boolean => {

@@ -1,4 +1,5 @@
 // Holds a chunk's statistics, page index and bloom filter against its values.
+
 import type { ChunkReader, FileScan } from '../dataset/read/chunk.js';
 import { checkedBytes } from '../dataset/read/sealed.js';
 import { corrupt, type InlayError, located } from '../errors.js';
@@ -9,6 +10,8 @@ import { ThriftReader } from '../format/thrift-reader.js';
 import { encodeKernel } from '../kernel/generated/encode.js';
 import { alloc, heapBuffer, type Pointer } from '../kernel/memory.js';
 import { physicalWidth } from '../schema/columns.js';
+import { isGeo } from '../schema/types.js';
+import { geometries } from '../table/optional.js';
 import { gather } from '../table/scratch.js';
 import { type Bounds, ValueOrder } from './bounds.js';
 import { asDamage, type FileBytes } from './file-bytes.js';
@@ -116,6 +119,12 @@ export class ClaimChecker {
     const bounds = this.order?.boundsOf(values, count) ?? { nans: 0 };
     if (this.order) this.bounds = this.order.joined(this.bounds, bounds);
     this.nulls += entries - count;
+    const { geospatialStatistics } = this.reader.meta;
+    const untrue =
+      geospatialStatistics &&
+      isGeo(leaf.type) &&
+      geometries().falseClaim(leaf.type, geospatialStatistics, values, count);
+    if (untrue) this.report(untrue, number);
     const index = this.columnIndex;
     if (index && number < index.nullPages.length) {
       const isNull = index.nullPages[number];

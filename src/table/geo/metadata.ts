@@ -94,8 +94,7 @@ export function geoMetadataFor(leaves: Leaf[], rowGroups: RowGroup[], keyValues:
       // Readers would take any other word on the CRS over that of the column's own type.
       if (crs === false) continue;
       const chunks = rowGroups.map((group) => group.columns.at(index)!);
-      // The key-values of a plaintext footer must tell nothing of an encrypted column.
-      const statistics = chunks.flatMap(({ meta, crypto }) => (!crypto && meta?.geospatialStatistics) || []);
+      const statistics = chunks.flatMap(({ meta }) => meta?.geospatialStatistics ?? []);
       const known = statistics.length === chunks.length ? statistics : [];
       columns.set(path[0], {
         ...before,

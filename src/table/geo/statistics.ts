@@ -4,7 +4,7 @@ import type { ColumnMetaData } from '../../format/footer.js';
 import { heap, heapView, type Pointer } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { GeoType } from '../../schema/types.js';
-import { type Box, emptyBox, growPlanar, isEmpty, sphericalBox } from './extent.js';
+import { type Box, emptyBox, growPlanar, isEmpty, ROUNDING, sphericalBox } from './extent.js';
 import { Wkb } from './wkb.js';
 
 const { min, max } = Math;
@@ -46,7 +46,7 @@ function growRange(range: number[], wkb: Wkb, count: number, axis: number): void
   }
 }
 
-/** For `count` views in kernel memory. Undefined if one is not ISO WKB, as may happen in a column from another file. */
+/** For `count` views in kernel memory. Undefined if one is not WKB, as may happen in a column from another file. */
 export function geoStatistics(type: GeoType, views: Pointer, count: number): ColumnMetaData['geospatialStatistics'] {
   const wkb = new Wkb(heap);
   const [planar, cover] = [emptyBox(), new GlobeCover()];
@@ -74,4 +74,28 @@ export function geoStatistics(type: GeoType, views: Pointer, count: number): Col
   const box = type.kind === 'geometry' ? planar : cover.box;
   const others = { ...(z[0] <= z[1] && { zmin: z[0], zmax: z[1] }), ...(m[0] <= m[1] && { mmin: m[0], mmax: m[1] }) };
   return { bbox: isEmpty(box) ? undefined : { ...box, ...others }, types: [...types].sort((a, b) => a - b) };
+}
+
+/** What the values show to be false in a chunk's statistics, if anything. */
+export function falseClaim(
+  type: GeoType,
+  { bbox, types = [] }: NonNullable<ColumnMetaData['geospatialStatistics']>,
+  views: Pointer,
+  count: number,
+): string | undefined {
+  // Writers differ on how far edges reach, so only the positions are held against the box.
+  const found = geoStatistics({ ...type, kind: 'geometry' }, views, count);
+  const unlisted = types.length > 0 && found?.types?.find((code) => !types.includes(code));
+  if (unlisted) return `the geospatial statistics lack the type ${unlisted}, which a value has`;
+  if (!bbox || !found?.bbox) return undefined;
+  const isGlobe = type.kind === 'geography';
+  const slack = isGlobe ? ROUNDING : 0;
+  // A longitude has other names at the poles and on the antimeridian.
+  const axes = isGlobe || bbox.xmin > bbox.xmax ? (['y', 'z', 'm'] as const) : (['x', 'y', 'z', 'm'] as const);
+  const axis = axes.find(
+    (name) =>
+      found.bbox![`${name}min`]! < bbox[`${name}min`]! - slack ||
+      found.bbox![`${name}max`]! > bbox[`${name}max`]! + slack,
+  );
+  return axis && `a value's ${axis} lies outside the bounding box in the statistics`;
 }
