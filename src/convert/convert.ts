@@ -5,6 +5,7 @@ import type { Target } from '../dataset/write/output.js';
 import { discreet } from '../encryption/guards.js';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import { isStream, streamSink } from '../io/stream-sink.js';
+import { IndexOverflow } from '../ipc/dictionary-out.js';
 import { resolveSchema, Schema } from '../schema/schema.js';
 import { show } from '../show.js';
 import type { Table } from '../table/table.js';
@@ -39,7 +40,12 @@ async function openInput(
   return (await import('./from-text.js')).textInput(sources, from, options, listeners);
 }
 
-async function transfer(sources: Source[], target: ConvertTarget, options: ConvertOptions): Promise<ConvertResult> {
+async function transfer(
+  sources: Source[],
+  target: ConvertTarget,
+  options: ConvertOptions,
+  wideIndices: boolean,
+): Promise<ConvertResult> {
   const isDataset = options.partitionBy !== undefined || options.mode !== undefined;
   const to = target === null ? null : targetFormat(target, options.to, isDataset);
   const from = await sourceFormat(sources, options.from);
@@ -74,7 +80,7 @@ async function transfer(sources: Source[], target: ConvertTarget, options: Conve
     if (target === null || to === null) rows = await input.count();
     else if (to === 'parquet') rows = await (await import('./to-parquet.js')).writeParquet(input, target, sides.output);
     else if (to === 'arrow')
-      await (await import('./to-bytes.js')).writeArrow(input, target, { ...sides.output, to: options.to });
+      await (await import('./to-bytes.js')).writeArrow(input, target, { ...sides.output, to: options.to }, wideIndices);
     else guardedCells = await (await import('./to-bytes.js')).writeText(input, target, to, sides.output);
     return { rows, schema, guardedCells, from, to };
   } finally {
@@ -97,7 +103,13 @@ export async function convert(
   throwIfAborted(options.signal);
   const sources = sourcesOf(given, options.signal);
   try {
-    return await transfer(sources, target, options);
+    // Categories keep the width of their Arrow indices, unless they outgrow it, which takes a second pass.
+    const canRepeat = isLocation(target) && !sources.some((source) => source instanceof Pipe);
+    return await transfer(sources, target, options, !canRepeat).catch((error) =>
+      canRepeat && error?.cause instanceof IndexOverflow
+        ? transfer(sources, target, options, true)
+        : Promise.reject(error),
+    );
   } catch (error) {
     // If the input failed first, whoever reads the target is still waiting.
     if (isStream(target) && !(target as WritableStream).locked) await streamSink(target).abort();

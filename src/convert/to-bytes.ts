@@ -68,7 +68,12 @@ export async function writeText(
   return guarded;
 }
 
-export async function writeArrow(input: Input, target: Target, options: ConvertOptions): Promise<void> {
+export async function writeArrow(
+  input: Input,
+  target: Target,
+  options: ConvertOptions,
+  wideIndices: boolean,
+): Promise<void> {
   oneOf('none', 'lz4', 'zstd')(options.compression ?? 'none', 'compression');
   const { writeIPC } = await import('../ipc/write.js');
   const names = [options.to, extensionOf(target).extension];
@@ -79,5 +84,5 @@ export async function writeArrow(input: Input, target: Target, options: ConvertO
     for await (const table of input.tables()) yield new Table(type, table.batches, { keyValues });
   }
   const compression = options.compression as 'none' | 'lz4' | 'zstd' | undefined;
-  await save(writeIPC(tables(), { format: isFile ? 'file' : 'stream', compression }), target, options);
+  await save(writeIPC(tables(), { format: isFile ? 'file' : 'stream', compression, wideIndices }), target, options);
 }

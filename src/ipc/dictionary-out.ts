@@ -5,14 +5,17 @@ import type { Type } from '../schema/types.js';
 import { concatVectors, takeVector } from '../table/reshape.js';
 import { resizeIntegers } from '../table/slots.js';
 import { int32sOf, isValid, type Vector, widthOf } from '../table/vector.js';
-import { type ArrowField, Id } from './model.js';
+import { type ArrowField, canIndex, WIDE_INDICES } from './model.js';
+
+/** The cause of a failure that `wideIndices` avoids. */
+export class IndexOverflow extends Error {}
 
 export class DictionaryEncoder {
   private readonly known = new Map<string, number>();
   /** Gives each byte a character of its own. */
   private readonly keys = new TextDecoder('latin1');
   private readonly mappings = new WeakMap<Vector, Int32Array>();
-  private unsent: Vector[] = [];
+  private readonly added: Vector[] = [];
   isSent = false;
 
   constructor(
@@ -26,7 +29,7 @@ export class DictionaryEncoder {
     const bytes = bytesOf(entries.values);
     const width = widthOf(this.type);
     const indices = new Int32Array(length);
-    const added: number[] = [];
+    const fresh: number[] = [];
     for (let i = 0; i < length; i++) {
       if (!isValid(entries, i)) continue;
       const key = this.keys.decode(
@@ -35,23 +38,28 @@ export class DictionaryEncoder {
       let index = this.known.get(key);
       if (index === undefined) {
         this.known.set(key, (index = this.known.size));
-        added.push(i);
+        fresh.push(i);
       }
       indices[i] = index;
     }
-    if (added.length > 0) this.unsent.push(takeVector(this.type, entries, Int32Array.from(added)));
-    this.makeRoom();
+    if (fresh.length > 0) this.added.push(takeVector(this.type, entries, Int32Array.from(fresh)));
     return indices;
   }
 
-  private makeRoom(): void {
-    const { type } = this.field;
-    const { bitWidth, signed } = type.indices!;
-    if (this.known.size <= 2 ** (bitWidth! - Number(signed))) return;
-    if (this.isSent) {
-      throw new InlayError('limit', `there are more categories than Arrow indices of ${bitWidth} bits can count`);
+  /** Widens the indices if the values need that and the schema is still open. */
+  makeRoom(isSchemaSent: boolean): void {
+    const { type, name } = this.field;
+    if (canIndex(type, this.known.size)) return;
+    if (isSchemaSent) {
+      const reason = `there are more categories than Arrow indices of ${type.indices!.bitWidth} bits can count; set wideIndices`;
+      throw new InlayError('limit', reason, { column: name ?? undefined, cause: new IndexOverflow() });
     }
-    type.indices = { typeId: Id.int, bitWidth: 32, signed: true };
+    type.indices = WIDE_INDICES;
+  }
+
+  /** Whether values have come since the dictionary was sent. */
+  get isStale(): boolean {
+    return this.isSent && this.added.length > 0;
   }
 
   indicesOf(vector: Vector): Int32Array {
@@ -64,17 +72,16 @@ export class DictionaryEncoder {
     return isSame ? own : own.map((index) => mapping[index]);
   }
 
-  /** In the width of the field's indices, which is settled once the dictionary has been sent. */
+  /** In the width of the field's indices, which is settled once the schema has been sent. */
   narrowed(indices: Int32Array): ArrayBufferView {
     const bits = this.field.type.indices!.bitWidth as 8 | 16 | 32 | 64;
     if (bits >= 32) return resizeIntegers(indices, 1, bits / 32);
     return bits === 8 ? new Uint8Array(indices) : new Uint16Array(indices);
   }
 
-  /** The values added since the last call. */
-  takeUnsent(): Vector {
-    const values = concatVectors(this.type, this.unsent);
-    this.unsent = [];
-    return values;
+  /** All the values, to be sent once. */
+  take(): Vector {
+    this.isSent = true;
+    return concatVectors(this.type, this.added.splice(0));
   }
 }

@@ -30,6 +30,7 @@ import {
   MessageKind,
   Unit,
   valuesField,
+  WIDE_INDICES,
 } from './model.js';
 import { Body } from './vector-out.js';
 
@@ -77,7 +78,7 @@ export class Encoder {
   constructor(
     private readonly first: Table,
     numRows: number | undefined,
-    private readonly isFile: boolean,
+    private readonly options: { format?: 'stream' | 'file'; wideIndices?: boolean },
     private readonly codec: BodyCodec | undefined,
   ) {
     this.type = first.type;
@@ -87,20 +88,37 @@ export class Encoder {
     this.findDictionaries(this.schema.fields, first.type);
   }
 
+  private get isFile(): boolean {
+    return this.options.format === 'file';
+  }
+
   private findDictionaries(fields: readonly ArrowField[], parent: Type): void {
     for (const [i, type] of childTypes(parent).entries()) {
       const field = fields[i];
       if (field.type.typeId === Id.dictionary) {
         field.type.id = this.dictionaries.size;
+        if (this.options.wideIndices && field.type.indices!.bitWidth! < 32) field.type.indices = WIDE_INDICES;
         this.dictionaries.set(field, new DictionaryEncoder(field, type));
       } else this.findDictionaries(field.type.children ?? [], type);
     }
   }
 
+  /** Flush after each table. */
   add(table: Table): void {
     if (!unitedType(this.type, table.type)) {
       throw new InlayError('invalid-schema', `the tables' schemas differ: ${this.first.schema} and ${table.schema}`);
     }
+    const before = this.rows;
+    this.addBatches(table);
+    // Polars reads no deltas, so a stream replaces a dictionary that lacks a value with one of this table's alone.
+    const stale = [...this.dictionaries.values()].filter((encoder) => encoder.isStale);
+    if (stale.length === 0) return;
+    for (const { field, type } of stale) this.dictionaries.set(field, new DictionaryEncoder(field, type));
+    [this.rows, this.waiting] = [before, []];
+    this.addBatches(table);
+  }
+
+  private addBatches(table: Table): void {
     for (const batch of table.batches) {
       const { length } = batch.vector;
       this.addRows({ ...batch, vector: asUnited(table.type, this.type, batch.vector) }, 0, length);
@@ -135,7 +153,7 @@ export class Encoder {
     this.builder.outputBytes += view.byteLength + padding;
   }
 
-  private writeBody({ nodes, variadic, buffers }: Body, dictionary?: { id: number; isDelta: boolean }): void {
+  private writeBody({ nodes, variadic, buffers }: Body, dictionaryId?: number): void {
     const { builder, codec } = this;
     const stored = buffers.map((buffer) => {
       const bytes = bytesOf(typeof buffer === 'function' ? buffer() : buffer);
@@ -149,28 +167,28 @@ export class Encoder {
     });
     const data: BatchHeader = { length: nodes[0].length, nodes, regions, variadic };
     const compression = codec && { codec: codec.codec, method: 0 };
-    if (dictionary) {
-      const header = encodeDictionaryBatch(builder, { ...dictionary, data }, compression);
+    if (dictionaryId !== undefined) {
+      const header = encodeDictionaryBatch(builder, { id: dictionaryId, isDelta: false, data }, compression);
       writeMessage(builder, MessageKind.dictionary, header, size, this.dictionaryBlocks);
     } else
       writeMessage(builder, MessageKind.batch, encodeRecordBatch(builder, data, compression), size, this.batchBlocks);
     for (const bytes of stored) this.write(bytes);
   }
 
-  /** The bytes of what was added since the last call. Values new to a dictionary go first, as a delta. */
+  /** The bytes of what was added since the last call. */
   flush(isLast: boolean): Uint8Array[] {
     const { builder } = this;
+    for (const encoder of this.dictionaries.values()) encoder.makeRoom(builder.outputBytes > 0);
     if (builder.outputBytes === 0) {
       if (this.isFile) this.write(FILE_MAGIC);
       writeMessage(builder, MessageKind.schema, encodeSchema(builder, this.schema), 0);
     }
     for (const encoder of this.dictionaries.values()) {
-      const values = encoder.takeUnsent();
-      if (encoder.isSent && values.length === 0) continue;
+      // A file has one dictionary for a field, which its footer finds even after the batches.
+      if (encoder.isSent || (this.isFile && !isLast)) continue;
       const body = new Body(this.dictionaries);
-      body.add(valuesField(encoder.field), encoder.type, values, ALWAYS);
-      this.writeBody(body, { id: encoder.field.type.id!, isDelta: encoder.isSent });
-      encoder.isSent = true;
+      body.add(valuesField(encoder.field), encoder.type, encoder.take(), ALWAYS);
+      this.writeBody(body, encoder.field.type.id!);
     }
     for (const body of this.waiting) this.writeBody(body);
     if (isLast) this.write(END_OF_STREAM);

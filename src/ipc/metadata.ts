@@ -7,7 +7,7 @@ import { fromBase64 } from '#host/kernel';
 import type { StructType } from '../schema/types.js';
 import { concatBytes } from '../table/reshape.js';
 import { CONTINUATION, decodeHeader, int32At } from './message.js';
-import { type ArrowField, type ArrowSchema, Id, MessageKind } from './model.js';
+import { type ArrowField, type ArrowSchema, type ArrowType, canIndex, Id, MessageKind, WIDE_INDICES } from './model.js';
 import { pandasFor } from './pandas.js';
 import { arrowFields, byName, fits } from './type-out.js';
 
@@ -78,9 +78,20 @@ function isAlike(a: unknown, b: unknown): boolean {
   return Object.keys({ ...a, ...b }).every((key) => isAlike(a[key as keyof object], b[key as keyof object]));
 }
 
+const leafTypes = ({ type }: ArrowField): ArrowType[] => type.children?.flatMap(leafTypes) ?? [type];
+
 /** The key-values for a Parquet file of these columns. pyarrow shows only those inside ARROW:schema, so all go there too. */
-export function truthfulKeyValues(type: StructType, keyValues: KeyValues, numRows?: number): KeyValues {
+export function truthfulKeyValues(
+  type: StructType,
+  keyValues: KeyValues,
+  numRows?: number,
+  mostDistinct: readonly number[] = [],
+): KeyValues {
   const schema = arrowSchemaOf(type, keyValues, numRows);
+  // pyarrow and Polars refuse a chunk with more categories than the indices can count.
+  for (const [leaf, arrow] of schema.fields.flatMap(leafTypes).entries()) {
+    if (arrow.typeId === Id.dictionary && !canIndex(arrow, mostDistinct[leaf] ?? 0)) arrow.indices = WIDE_INDICES;
+  }
   const own = Object.fromEntries(schema.metadata!);
   const earlier = schemaOfText(keyValues[ARROW_SCHEMA]);
   if (!earlier) return own;
@@ -92,7 +103,6 @@ export function truthfulKeyValues(type: StructType, keyValues: KeyValues, numRow
 
 /** For each leaf, whether it holds categories: its dictionary's order, and its unused values, then mean something. */
 export function categoryLeaves(type: StructType, keyValues: KeyValues): boolean[] {
-  const leavesOf = ({ type }: ArrowField): boolean[] =>
-    type.children?.flatMap(leavesOf) ?? [type.typeId === Id.dictionary];
-  return arrowSchemaOf(type, keyValues).fields.flatMap(leavesOf);
+  const { fields } = arrowSchemaOf(type, keyValues);
+  return fields.flatMap(leafTypes).map(({ typeId }) => typeId === Id.dictionary);
 }

@@ -130,3 +130,9 @@ export function offsetWidth({ typeId }: ArrowType): number {
 export function valuesField(field: ArrowField): ArrowField {
   return { ...field, nullable: true, type: field.type.dictionary! };
 }
+
+export const WIDE_INDICES: ArrowType = { typeId: Id.int, bitWidth: 32, signed: true };
+
+/** Whether a dictionary type's indices reach this many values. */
+export const canIndex = ({ indices }: ArrowType, count: number): boolean =>
+  count <= 2 ** (indices!.bitWidth! - Number(indices!.signed));

@@ -2,7 +2,7 @@
 import { loadCompressor } from '../codec/load.js';
 import { compressor as lz4 } from '../codec/lz4-frame.js';
 import { located } from '../errors.js';
-import { oneOf, optionsOf } from '../options.js';
+import { aBoolean, oneOf, optionsOf } from '../options.js';
 import { concatBytes } from '../table/reshape.js';
 import { aTable, Table } from '../table/table.js';
 import { type BodyCodec, Encoder } from './encoder.js';
@@ -13,11 +13,14 @@ export interface IPCOptions {
   format?: 'stream' | 'file';
   /** `none` by default. */
   compression?: 'none' | 'lz4' | 'zstd';
+  /** Gives categories indices of at least 32 bits, for a stream whose later tables may bring many more of them. */
+  wideIndices?: boolean;
 }
 
 const checkOptions = /* @__PURE__ */ optionsOf({
   format: oneOf('stream', 'file'),
   compression: oneOf('none', ...BODY_CODECS),
+  wideIndices: aBoolean,
 });
 
 function codecAtHand({ compression }: IPCOptions): BodyCodec | undefined {
@@ -29,9 +32,9 @@ async function loadCodec(options: IPCOptions): Promise<BodyCodec | undefined> {
   return { codec: BODY_CODECS.indexOf('zstd'), compressor: await loadCompressor('zstd') };
 }
 
-function encode(table: Table, { format }: IPCOptions, codec: BodyCodec | undefined): Uint8Array<ArrayBuffer> {
+function encode(table: Table, options: IPCOptions, codec: BodyCodec | undefined): Uint8Array<ArrayBuffer> {
   try {
-    const encoder = new Encoder(table, table.numRows, format === 'file', codec);
+    const encoder = new Encoder(table, table.numRows, options, codec);
     encoder.add(table);
     return concatBytes(encoder.flush(true));
   } catch (error) {
@@ -57,7 +60,7 @@ export async function* writeIPC<Row>(
 ): AsyncGenerator<Uint8Array> {
   checkOptions(options, 'options');
   const codec = await loadCodec(options);
-  const encoderFor = (first: Table): Encoder => new Encoder(first, undefined, options.format === 'file', codec);
+  const encoderFor = (first: Table): Encoder => new Encoder(first, undefined, options, codec);
   let encoder: Encoder | undefined;
   for await (const table of tables as AsyncIterable<Table>) {
     aTable(table, 'each table');

@@ -15,6 +15,7 @@ import { lifted, narrowedVector } from './fields.js';
 import { batchesOfColumns, type ColumnInput } from './from-columns.js';
 import { inferSchema } from './infer.js';
 import { isMap, isRecord } from './js-kinds.js';
+import { unitedKeyValues } from './key-values.js';
 import { previewTable } from './preview.js';
 import { sliceVector } from './reshape.js';
 import { checkRoomForRows } from './room.js';
@@ -129,11 +130,12 @@ export class Table<Row = AnyRow> {
     const batches = all.flatMap((table) =>
       table.batches.map((batch) => ({ ...batch, vector: asUnited(table.type, type, batch.vector) })),
     );
-    // What only some of the tables say of themselves need not hold for the whole.
-    const shared = Object.entries(all[0].context.keyValues ?? {}).filter(([key, value]) =>
-      all.every((table) => table.context.keyValues?.[key] === value),
-    );
-    return new Table(type, batches, { ...all[0].context, keyValues: Object.fromEntries(shared) });
+    // A table that was built from values says nothing of time zones or categories, so it takes those of the others.
+    const described = [...new Set(all.map((table) => table.context.keyValues))].filter((one) => one !== undefined);
+    return new Table(type, batches, {
+      ...all[0].context,
+      keyValues: described.length > 0 ? unitedKeyValues(described) : undefined,
+    });
   }
 
   get schema(): Schema {

@@ -31,6 +31,8 @@ export interface EncodedChunk {
   bloomFilter?: Uint8Array;
   /** Every page header is known to hold a checksum of itself. */
   isSealed?: boolean;
+  /** Its distinct values or categories, if they were counted. */
+  distinctCount?: number;
 }
 
 /** `vectors` are those of the leaf's top-level field, and hold one row or more. `compressor` is that of the settings' codec. */
@@ -75,7 +77,7 @@ export function encodeChunk(
           ? geometries().geoStatistics(leaf.type, column.dense.values, column.dense.count)
           : undefined,
     };
-    const chunk: EncodedChunk = { bytes, meta, isSealed: settings.checksums };
+    const chunk: EncodedChunk = { bytes, meta, isSealed: settings.checksums, distinctCount: distinct?.entries.count };
     if (settings.pageIndex) {
       const locations = cuts.map(({ firstRow }, i) => ({
         offset: dataOffsets[i],

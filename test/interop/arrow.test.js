@@ -4,7 +4,7 @@ import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { open, readMetadata, readTable, Table, write } from 'inlay';
+import { convert, open, readMetadata, readTable, Table, write } from 'inlay';
 import { fromIPC, readIPC, toIPC, writeIPC } from 'inlay/arrow';
 import { pythonJson } from '../support/python.js';
 
@@ -191,4 +191,50 @@ assert_frame_equal(pd.read_parquet("columns.parquet"), frame[["size"]])
 changed = pd.read_parquet("changed.parquet")
 result = [changed.index.name, str(changed.index.dtype), *map(str, changed.dtypes[["size", "took", "count"]])]`);
   assert.deepEqual(changed, ['key', 'int32', 'category', 'float64', 'float64']);
+});
+
+test('frames with categories of their own merge into files that pyarrow, pandas and Polars read', async () => {
+  const FRAMES = `
+import pandas as pd, polars as pl
+frames = [pd.DataFrame({
+    "kind": pd.Categorical([f"k{i}.{j}" for j in range(90 + i)]),
+    "at": pd.date_range("2020-03-28", periods=90 + i, tz="Europe/Paris"),
+}) for i in range(3)]
+`;
+  py(`${FRAMES}
+for i, frame in enumerate(frames): frame.to_parquet(f"part{i}.parquet")
+for unit in ("s", "ms"): pd.DataFrame({"took": pd.to_timedelta([1], unit="s").as_unit(unit)}).to_parquet(unit + ".parquet")`);
+  const paths = [0, 1, 2].map((i) => at(`part${i}.parquet`));
+  const parts = await Promise.all(paths.map((path) => readTable(path)));
+  await write(
+    at('joined.parquet'),
+    Table.concat(parts[0], parts[1], Table.fromRows(parts[2], { schema: parts[2].schema })),
+  );
+  await write(at('plain.parquet'), parts, { dictionary: false });
+  await convert(paths, at('copied.parquet'));
+  await convert(at('copied.parquet'), at('merged.feather'));
+  await writeFile(at('wide.feather'), writeIPC(parts, { format: 'file', wideIndices: true }));
+  await writeFile(at('replaced.arrows'), writeIPC(parts));
+  await assert.rejects(writeFile(at('narrow.feather'), writeIPC(parts, { format: 'file' })), {
+    column: 'kind',
+    message: /wideIndices/,
+  });
+  assert.ok(load('merged.feather').equals(Table.concat(parts)));
+  assert.ok(load('replaced.arrows').equals(Table.concat(parts)));
+  const widths = py(`${FRAMES}
+kinds = [kind for frame in frames for kind in frame["kind"]]
+result = []
+for names, arrow, polars in (
+    (["joined.parquet", "plain.parquet", "copied.parquet"], pq.read_table, pl.read_parquet),
+    (["merged.feather", "wide.feather"], feather.read_table, pl.read_ipc),
+    (["replaced.arrows"], lambda name: pa.ipc.open_stream(name).read_all(), pl.read_ipc_stream),
+):
+    for name in names:
+        table = arrow(name)
+        assert table["kind"].to_pylist() == polars(name)["kind"].to_list() == list(table.to_pandas()["kind"]) == kinds, name
+        assert table["at"].type.tz == "Europe/Paris", name
+        result.append(table["kind"].type.index_type.bit_width)`);
+  assert.deepEqual(widths, [32, 32, 8, 32, 32, 8]);
+  await write(at('units.parquet'), await readTable([at('s.parquet'), at('ms.parquet')]));
+  assert.deepEqual((await readMetadata(at('units.parquet'))).keyValues, {});
 });

@@ -1,6 +1,7 @@
 // What `explain` and `readMetadata` say of many files.
 import { Schema } from '../../schema/schema.js';
 import type { StructType } from '../../schema/types.js';
+import { sharedKeyValues } from '../../table/key-values.js';
 import { Scheduler } from '../../threads/scheduler.js';
 import { type Metadata, type MetadataOptions, metadataOf } from '../metadata.js';
 import type { ReadOptions } from '../options.js';
@@ -9,7 +10,6 @@ import { Quota } from '../read/plan.js';
 import { fileScanOf } from '../read/scan.js';
 import { mapConcurrently } from './concurrent.js';
 import type { FileSet } from './file-set.js';
-import { sharedKeyValues } from './layout.js';
 import { FILES_AT_ONCE, MOST_DESCRIPTORS } from './member.js';
 import { binder, type Visit } from './visit.js';
 

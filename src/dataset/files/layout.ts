@@ -3,6 +3,7 @@ import { InlayError } from '../../errors.js';
 import { printRequired } from '../../schema/print.js';
 import { type StructType, structOf, type Type } from '../../schema/types.js';
 import { show } from '../../show.js';
+import { unitedKeyValues } from '../../table/key-values.js';
 import type { Vector } from '../../table/vector.js';
 import { carriedKeyValues } from '../read/file.js';
 import { partitionOf } from './hive.js';
@@ -36,11 +37,6 @@ export function typesOf(members: readonly Member[]): Map<StructType, string> {
   return types;
 }
 
-export function sharedKeyValues(all: Readonly<Record<string, string>>[]): Record<string, string> {
-  const entries = Object.entries(all[0] ?? {});
-  return Object.fromEntries(entries.filter(([key, value]) => all.every((other) => other[key] === value)));
-}
-
 /** What the writers recorded of one key, if they agree. */
 function recordOf(name: string, records: readonly KeyField[]): KeyField | undefined {
   const [first, ...others] = records.filter((record) => record.name === name);
@@ -69,7 +65,9 @@ export function layOut(members: readonly Member[], given: StructType | undefined
   const keys = [...new Set(members.flatMap(({ partition }) => [...partition.keys()]))];
   const types = typesOf(members);
   const fields: KeyField[] = [...(given ?? uniteTypes(types)).fields];
-  const allKeyValues = members.map(({ keyValues = {} }) => keyValues);
+  // The order in which footers arrived must not decide whose description of the types is kept.
+  const byName = members.toSorted((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
+  const allKeyValues = byName.map(({ keyValues = {} }) => keyValues);
   const records = [...new Set(members.flatMap(({ recorded }) => recorded))];
   const added: KeyField[] = [];
   const constants = new Map(members.map((member) => [member, new Map<string, Vector>()]));
@@ -96,7 +94,7 @@ export function layOut(members: readonly Member[], given: StructType | undefined
   for (const { place = Infinity, ...field } of added.sort((a, b) => (a.place ?? 1e9) - (b.place ?? 1e9))) {
     fields.splice(given ? Infinity : place, 0, field);
   }
-  const keyValues = carriedKeyValues(sharedKeyValues(allKeyValues));
+  const keyValues = carriedKeyValues(unitedKeyValues(allKeyValues));
   for (const member of members) Object.assign(member, { constants: constants.get(member), keyValues: undefined });
   return { type: structOf(fields), keys, keyValues };
 }

@@ -4,6 +4,7 @@ import { InlayError, throwIfAborted } from '../../errors.js';
 import type { Address, Source } from '../../io/store.js';
 import type { Limits } from '../../limits.js';
 import type { StructType } from '../../schema/types.js';
+import { unitedKeyValues } from '../../table/key-values.js';
 import { breathe } from '../../threads/scheduler.js';
 import { KEYS_ENTRY, ParquetFile } from '../read/file.js';
 import { Gate } from './concurrent.js';
@@ -23,8 +24,8 @@ export class Commons {
   readonly descriptors = new Gate(MOST_DESCRIPTORS);
   readonly parse = cachingParser();
   room = KEPT_BYTES;
-  /** Those of the first file to be surveyed. */
-  keyValues: Readonly<Record<string, string>> | undefined;
+  /** Of the files surveyed so far, the first by name. */
+  first: { name: string; keyValues: Readonly<Record<string, string>> } | undefined;
   private lastRecord: { text?: string; keys: KeyField[] } = { keys: [] };
 
   constructor(
@@ -151,8 +152,9 @@ export class Member {
 
   /** Keeps no text of its own, since some writers put kilobytes into every file. */
   note(keyValues: Readonly<Record<string, string>>): void {
-    const first = (this.commons.keyValues ??= keyValues);
-    this.keyValues = Object.fromEntries(Object.entries(first).filter(([key, value]) => keyValues[key] === value));
+    const { commons, name } = this;
+    if (!commons.first || name < commons.first.name) commons.first = { name, keyValues };
+    this.keyValues = unitedKeyValues([commons.first.keyValues, keyValues]);
     const keys = partitionOf(this.folders);
     if (keys.size > 0) this.recorded = this.commons.recordedKeys(keyValues).filter(({ name }) => keys.has(name));
   }

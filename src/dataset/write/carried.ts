@@ -21,6 +21,7 @@ export async function keyValuesFor(
   { type, keyValues }: Pick<FilePlan, 'type' | 'keyValues'>,
   { layout, rowGroups, numRows }: FileAssembler,
   given?: KeyValues,
+  mostDistinct?: readonly number[],
 ): Promise<KeyValues> {
   if (!(given && 'geo' in given) && ('geo' in keyValues || type.fields.some((field) => isGeo(field.type)))) {
     const geo = (await loadGeometries()).geoMetadataFor(layout.leaves, rowGroups, keyValues);
@@ -28,5 +29,5 @@ export async function keyValuesFor(
   }
   if (!isDescribed(keyValues)) return keyValues;
   const { truthfulKeyValues } = await import('../../ipc/metadata.js');
-  return keyValuesOf(truthfulKeyValues(type, { ...keyValues, ...given }, numRows), given);
+  return keyValuesOf(truthfulKeyValues(type, { ...keyValues, ...given }, numRows, mostDistinct), given);
 }

@@ -38,6 +38,8 @@ export class FileWriter implements Output {
   /** Each settles when its group has reached the sink, which is after all before it. */
   private readonly underWay: { cost: number; written: Promise<void> }[] = [];
   private settings: ChunkSettings[] | undefined;
+  /** For each leaf, no chunk has more distinct values than this. */
+  private readonly mostDistinct: number[] = [];
   private groups = 0;
   private lastWritten = Promise.resolve();
 
@@ -108,11 +110,15 @@ export class FileWriter implements Output {
 
   /** Chunks go out as soon as those before them have, so the disk works while the rest are encoded. */
   private async writeGroup(jobs: Encoding[], numRows: number, firstRow: number): Promise<void> {
+    let leaf = 0;
     while (jobs.length > 0) {
       // The first failure in the file's order is the one reported, whichever thread meets its own first.
       await jobs[0].done.catch((error) => Promise.reject(atOuterSlot(error, (slot) => firstRow + slot)));
       const waiting = jobs.findIndex((job) => !job.chunks);
       const chunks = jobs.splice(0, waiting < 0 ? jobs.length : waiting).flatMap((job) => job.chunks!);
+      for (const { meta, distinctCount = meta.numValues - (meta.statistics?.nullCount ?? 0) } of chunks) {
+        this.mostDistinct[leaf] = Math.max(this.mostDistinct[leaf++] ?? 0, distinctCount);
+      }
       await this.sink.write(
         waiting < 0 ? this.assembler.addRowGroup(numRows, chunks) : this.assembler.addChunks(chunks),
       );
@@ -159,7 +165,7 @@ export class FileWriter implements Output {
     this.settings ??= await this.prepare();
     if (this.groups === 0) this.assembler.checkpoints?.beBrief();
     await this.flush();
-    const keyValues = await keyValuesFor(this.plan, this.assembler, this.options.keyValues);
+    const keyValues = await keyValuesFor(this.plan, this.assembler, this.options.keyValues, this.mostDistinct);
     await this.sink.write(
       this.encrypted
         ? await this.encrypted.finishEncrypted(keyValues, this.options.keyValues)
