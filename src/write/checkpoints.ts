@@ -16,8 +16,10 @@ export class Checkpoints {
 
   /** For a file whose only row group is followed at once by the footer. */
   beBrief(): void {
+    // Arrow's copy of the schema would be a third of a tiny file.
+    this.file.keyValues &&= this.file.keyValues.filter(({ key }) => key !== 'ARROW:schema');
     const size = this.file.keyValues?.reduce((total, { key, value }) => total + key.length + value!.length, 0) ?? 0;
-    if (size > BRIEF_KEY_VALUES) this.file.keyValues = undefined;
+    if (size === 0 || size > BRIEF_KEY_VALUES) this.file.keyValues = undefined;
   }
 
   /** What goes before a row group that would start at `offset`. */

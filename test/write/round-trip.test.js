@@ -159,3 +159,20 @@ test('what lies below a null changes nothing', async () => {
   const masked = rows.map((row, i) => (i % 2 ? { text: null, list: null, group: null } : row));
   sameBytes(await toBytes(table), await toBytes(masked, { schema }), 'masked');
 });
+
+test('an array may be emptied as soon as the call returns', async () => {
+  const batch = [{ a: 1 }, { a: 2 }];
+  const written = toBytes(batch, { schema: { a: 'int32' } });
+  batch.length = 0;
+  assert.deepEqual(await readRows(await written), [{ a: 1 }, { a: 2 }]);
+});
+
+test("a value that a stream's first row group did not foretell is refused with the way out", async () => {
+  const stream = (late, types) => toBytes([{ a: null, b: 1 }, late].values(), { rowGroupSize: 1, types });
+  for (const late of [{ a: 'x' }, { b: 'x' }, { c: 1 }]) {
+    await assert.rejects(stream(late), { row: 2, message: /up to row 1, so name this column in types$/ });
+  }
+  const types = { a: 'string|null' };
+  await assert.rejects(stream({ a: 1 }, types), { message: /1 is not text \(string\)$/ });
+  assert.deepEqual((await readRows(await stream({ a: 'x' }, types)))[1], { a: 'x', b: null });
+});

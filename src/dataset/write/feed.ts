@@ -37,7 +37,8 @@ export async function writeAll(
   data: WriteData<unknown>,
   options: WriteOptions,
 ): Promise<WriteResult> {
-  const fed = feed(session, data, options).catch((error) => session.fail(error));
+  // A caller may empty or refill its array as soon as the call returns.
+  const fed = feed(session, Array.isArray(data) ? data.slice() : data, options).catch((error) => session.fail(error));
   // A stream that has gone quiet must not hold up an abort.
   await Promise.race([fed, session.failed]);
   return session.close();

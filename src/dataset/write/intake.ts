@@ -1,4 +1,5 @@
 // Turns what users give, rows or Tables, into vectors of one type, which it infers where none is given.
+import { InlayError, placeOf } from '../../errors.js';
 import { resolveSchema } from '../../schema/schema.js';
 import type { StructType } from '../../schema/types.js';
 import { BatchBuilder } from '../../table/builders/index.js';
@@ -28,6 +29,8 @@ export class Intake {
    * and the caller may change each as soon as it is given.
    */
   private sample: Sample | undefined;
+  /** The rows that the type was inferred from, once it is. */
+  private sampled = 0;
   private lastTable: { type: StructType; conform: Conform } | undefined;
 
   constructor(private readonly options: WriteOptions) {
@@ -44,9 +47,23 @@ export class Intake {
   addRow(row: unknown): boolean {
     if (!this.plan) return this.addSampleRow(row);
     this.builder ??= new BatchBuilder(this.plan.type, this.rows);
-    if (!this.builder.push(row)) return false;
+    try {
+      if (!this.builder.push(row)) return false;
+    } catch (error) {
+      throw this.withAdvice(error);
+    }
     this.flush();
     return true;
+  }
+
+  /** Says where a type came from that nobody gave. */
+  private withAdvice(error: unknown): unknown {
+    if (this.sampled === 0 || !(error instanceof InlayError)) return error;
+    const { column } = error;
+    const isGiven = this.types.fields.some(({ name }) => column === name || column?.startsWith(`${name}.`));
+    if (column === undefined || isGiven) return error;
+    const advice = `the types were inferred from the rows up to row ${this.sampled}, so name this column in types`;
+    return new InlayError(error.code, `${error.reason}; ${advice}`, { ...placeOf(error), cause: error.cause });
   }
 
   private addSampleRow(row: unknown): boolean {
@@ -83,6 +100,7 @@ export class Intake {
     const { inference = new Inference(this.options), runs = [] } = this.sample ?? {};
     const { type } = this.settle(inference.finish());
     this.sample = undefined;
+    this.sampled = inference.rows;
     this.rows = 0;
     for (const run of runs) {
       const conform = conformer(run.type, type);
