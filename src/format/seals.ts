@@ -1,7 +1,7 @@
 // Inlay's own checksums, for the parts of a file that the format's leave out. docs/repair.md has their layout.
 import { corrupt } from '../errors.js';
 import { crc32, crc32Of } from '../kernel/checksum.js';
-import { heap, type Pointer } from '../kernel/memory.js';
+import { copyIn, heap, type Pointer, withScratch } from '../kernel/memory.js';
 import type { PageHeader } from './page-header.js';
 
 export const CRC_BYTES = 4;
@@ -27,9 +27,16 @@ export const PIECE_BYTES = 1024;
 export const checksumsSize = (size: number): number => Math.ceil(size / PIECE_BYTES) * CRC_BYTES;
 
 export function checksumsOf(bytes: Uint8Array): Uint8Array {
-  const sums = new Int32Array(Math.ceil(bytes.length / PIECE_BYTES));
-  for (let i = 0; i < sums.length; i++) sums[i] = crc32Of([bytes.subarray(i * PIECE_BYTES, (i + 1) * PIECE_BYTES)]);
-  return new Uint8Array(sums.buffer);
+  // Wide files have very many tiny indexes, and a view of a small array costs more than its checksum.
+  const sums = new Uint8Array(checksumsSize(bytes.length));
+  withScratch(() => {
+    const start = copyIn(bytes);
+    for (let at = 0, next = 0; at < bytes.length; at += PIECE_BYTES) {
+      const crc = crc32(start + at, Math.min(PIECE_BYTES, bytes.length - at));
+      for (let shift = 0; shift < 32; shift += 8) sums[next++] = crc >> shift;
+    }
+  });
+  return sums;
 }
 
 export function matchesChecksums(bytes: Uint8Array, sums: Uint8Array): boolean {
@@ -41,7 +48,7 @@ export const BLANK_SEAL = new Uint8Array(NUMBER_BYTES);
 
 /** The last page of a chunk has the checksum's bits inverted, which shows where chunks end when the footer is gone. */
 export function sealPageHeader(encoded: Uint8Array, isLast: boolean): void {
-  const crc = crc32Of([encoded.subarray(0, -ENDING)]);
+  const crc = withScratch(() => crc32(copyIn(encoded), encoded.length - ENDING));
   putNumber(encoded, encoded.length - ENDING, isLast ? ~crc : crc);
 }
 

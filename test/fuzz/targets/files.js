@@ -5,6 +5,7 @@ import { assertSameRows } from '../../support/compare.js';
 import { LEAVES, notationOf, randomRows, randomSchema } from '../../support/random.js';
 import { mutateFile, scribble } from '../mutate.js';
 
+const KEY = new Uint8Array(16).fill(7);
 const CODECS = ['snappy', 'gzip', 'zstd', 'brotli', 'lz4', 'lzo'];
 const ENCODINGS = [
   'plain',
@@ -14,6 +15,7 @@ const ENCODINGS = [
   'delta_length_byte_array',
   'delta_byte_array',
   'byte_stream_split',
+  'alp',
 ];
 
 async function seedOf(random, type, options, settings) {
@@ -44,7 +46,12 @@ async function seedsOf(random, options) {
       seeds.push(...(await seedOf(random, type, { ...options, compression: 'none' }, { encoding })));
     }
   }
-  for (let i = 0; i < 150; i++) {
+  return [...seeds, ...(await nestedSeeds(random, 150, options))];
+}
+
+async function nestedSeeds(random, count, options) {
+  const seeds = [];
+  for (let i = 0; i < count; i++) {
     const compression = i % 2 === 0 ? 'none' : CODECS[(i >> 1) % CODECS.length];
     seeds.push(
       ...(await seedOf(random, randomSchema(random, { columns: random.int(1, 2) }), { ...options, compression })),
@@ -109,6 +116,20 @@ export default [
       const rows = await readRows(input, options);
       assertSameRows(rows, await readRows(seed.input, options));
     },
+  },
+  {
+    name: 'encrypted-file',
+    weight: 3,
+    async seeds(random) {
+      const all = await Promise.all(
+        [false, true].map((plaintextFooter) =>
+          nestedSeeds(random, 20, { encryption: { footerKey: KEY, plaintextFooter } }),
+        ),
+      );
+      return all.flat();
+    },
+    mutate: (random, { input }) => scribble(random, input),
+    run: (...args) => read(...args, { keys: () => KEY, checksums: false }),
   },
   {
     name: 'verify',
