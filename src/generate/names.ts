@@ -1,7 +1,9 @@
 // The sources of a config, by name. Each is compiled on first use, since an `if` may name one that comes later.
+
 import { STRING } from '../schema/types.js';
 import { show } from '../show.js';
 import { didYouMean } from '../suggest.js';
+import { batchInts } from './cells/arena.js';
 import { booleans, type Cells, exactly, figure } from './cells/cells.js';
 import type { Element } from './config/element.js';
 import type { ConfigText } from './config/text.js';
@@ -22,7 +24,7 @@ interface Entry {
 
 function flagOnRow(row: number): (batch: Batch) => Cells {
   return ({ start, length }) => {
-    const flags = new Int32Array(length);
+    const flags = batchInts(length);
     if (row >= start && row < start + length) flags[row - start] = 1;
     return booleans(flags);
   };

@@ -1,6 +1,8 @@
 // Compiles the sequences and mixes of <env>.
+
 import { printType } from '../schema/print.js';
 import { STRING, type Type } from '../schema/types.js';
+import { batchInts } from './cells/arena.js';
 import { choiceOf, constant, counting } from './cells/cells.js';
 import { concatenate, merge } from './cells/combine.js';
 import { flagsWhere } from './cells/convert.js';
@@ -128,7 +130,7 @@ export class Sources {
     const tests = branches.map((branch) => branch.has('if') && new Expression(branch, 'if', context.names));
     const chosen = shared((batch) => {
       let rows = context.scope.slots(batch).rows.slice();
-      const marks = new Int32Array(rows.length).fill(branches.indexOf(fallback));
+      const marks = batchInts(rows.length).fill(branches.indexOf(fallback));
       const open = counting(rows.length).slice();
       for (const [index, test] of tests.entries()) {
         if (!test) continue;

@@ -1,7 +1,9 @@
 // The cells of one source in one batch. Each stands for text, but stays in the form that it was made in until the text
 // is needed. Cells never change, and may point into kernel memory, so they last only as long as their batch.
+
 import { alloc, heap, type Pointer } from '../../kernel/memory.js';
 import type { DateFormat } from '../generators/date-format.js';
+import { batchFloats, batchInts } from './arena.js';
 import {
   type Decimal,
   isNone,
@@ -89,7 +91,7 @@ export function choiceOf(options: readonly string[], indices: Int32Array): Choic
 }
 
 export const listed = (strings: readonly string[]): Choice => choiceOf(strings, counting(strings.length));
-export const constant = (text: string, length: number): Choice => choiceOf([text], new Int32Array(length));
+export const constant = (text: string, length: number): Choice => choiceOf([text], batchInts(length));
 /** From a 0 or 1 for each cell. */
 export const booleans = (flags: Int32Array): Choice => choiceOf(['false', 'true'], flags);
 
@@ -106,7 +108,7 @@ export function real(values: Float64Array): Real | Fixed {
 
 /** Numbers from their units. Should one need a bigint, all become text. */
 export function exactly(length: number, places: number, pad: number, unitsAt: (slot: number) => Num): Cells {
-  const values = new Float64Array(length);
+  const values = batchFloats(length);
   const wide = new Map<number, bigint>();
   for (let slot = 0; slot < length; slot++) {
     const units = unitsAt(slot);
@@ -121,7 +123,7 @@ export function exactly(length: number, places: number, pad: number, unitsAt: (s
 /** Finite numbers, or NaN, at so many places. */
 export function rounded(values: Float64Array, places: number): Cells {
   const scale = powerOfTen(places);
-  const units = new Float64Array(values.length);
+  const units = batchFloats(values.length);
   let isQuick = scale > 0;
   for (let slot = 0; slot < units.length; slot++) {
     units[slot] = roundQuickly(values[slot], scale);
@@ -135,7 +137,7 @@ export function rounded(values: Float64Array, places: number): Cells {
 /** One number on every row. */
 export function figure({ units, places }: Decimal, length: number): Cells {
   if (typeof units === 'bigint') return constant(printDecimal({ units, places }), length);
-  return fixed(new Float64Array(length).fill(units), places);
+  return fixed(batchFloats(length).fill(units), places);
 }
 
 /** Two words for each cell: its address and its length. Valid until the next `alloc`. */

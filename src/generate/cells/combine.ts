@@ -1,7 +1,9 @@
 // Makes cells from other cells.
+
 import { generateKernel } from '../../kernel/generated/generate.js';
 import { alloc, allocZeroed, copyIn, copyOut } from '../../kernel/memory.js';
 import { int32sOf } from '../../table/vector.js';
+import { batchFloats, batchInts } from './arena.js';
 import {
   type Cells,
   type Choice,
@@ -33,9 +35,9 @@ function printAlike(a: Cells, b: Cells): boolean {
 }
 
 function mergeNumbers(length: number, parts: Part[], model: Numeric): Numeric {
-  const merged = new Float64Array(length).fill(Number.NaN);
+  const merged = batchFloats(length).fill(Number.NaN);
   for (const { cells, slots } of parts) {
-    const values = 'values' in cells ? cells.values : new Float64Array(slots.length).fill(Number.NaN);
+    const values = 'values' in cells ? cells.values : batchFloats(slots.length).fill(Number.NaN);
     if (slots.length === length) merged.set(values);
     else for (let i = 0; i < slots.length; i++) merged[slots[i]] = values[i];
   }
@@ -44,7 +46,7 @@ function mergeNumbers(length: number, parts: Part[], model: Numeric): Numeric {
 
 function mergeChoices(length: number, parts: Part[]): Choice {
   const options = [''];
-  const merged = new Int32Array(length);
+  const merged = batchInts(length);
   for (const { cells, slots } of parts) {
     const { options: own, indices } = cells as Choice;
     for (let i = 0; i < slots.length; i++) merged[slots[i]] = options.length + indices[i];

@@ -1,4 +1,5 @@
 // Cells in another form than the one that they were made in.
+
 import { columnsKernel } from '../../kernel/generated/columns.js';
 import { generateKernel } from '../../kernel/generated/generate.js';
 import { alloc, copyIn, heapView, type Pointer } from '../../kernel/memory.js';
@@ -6,6 +7,7 @@ import { Strings } from '../../table/builders/strings.js';
 import { binaryOfViews, gather } from '../../table/scratch.js';
 import { readStrings } from '../../table/values/text.js';
 import { makeVector } from '../../table/vector.js';
+import { batchBytes, batchFloats, batchInts } from './arena.js';
 import {
   type Cells,
   type Choice,
@@ -103,7 +105,7 @@ function asFewNumbers({ length, values, places, pad }: Fixed): Choice | undefine
   if (!(low <= high && high - low < length / 8)) return undefined;
   const options = Array.from({ length: high - low + 1 }, (_, step) => printDecimal({ units: low + step, places }, pad));
   const empty = options.push('') - 1;
-  const indices = new Int32Array(length);
+  const indices = batchInts(length);
   for (let i = 0; i < length; i++) indices[i] = Number.isNaN(values[i]) ? empty : values[i] - low;
   return choiceOf(options, indices);
 }
@@ -131,22 +133,22 @@ export function mapText(cells: Cells, change: (text: string) => string): Choice 
 /** A 1 for each cell whose text passes. */
 export function flagsWhere(cells: Cells, test: (text: string) => boolean): Uint8Array {
   const { options, indices, length } = asChoice(cells);
-  const passes = new Uint8Array(options.length);
+  const passes = batchBytes(options.length);
   for (let option = 0; option < passes.length; option++) passes[option] = +test(options[option]);
-  const flags = new Uint8Array(length);
+  const flags = batchBytes(length);
   for (let i = 0; i < length; i++) flags[i] = passes[indices[i]];
   return flags;
 }
 
 function filledText(cells: Text): Uint8Array {
   const words = wordsOf(cells);
-  const flags = new Uint8Array(cells.length);
+  const flags = batchBytes(cells.length);
   for (let i = 0; i < flags.length; i++) flags[i] = +(words[i * 2 + 1] > 0);
   return flags;
 }
 
 function filledNumbers(values: Float64Array): Uint8Array {
-  const flags = new Uint8Array(values.length);
+  const flags = batchBytes(values.length);
   for (let i = 0; i < flags.length; i++) flags[i] = +!Number.isNaN(values[i]);
   return flags;
 }
@@ -154,14 +156,14 @@ function filledNumbers(values: Float64Array): Uint8Array {
 /** A 1 for each cell that is not empty. */
 export const filledOf = once((cells): Uint8Array => {
   if (cells.kind === 'choice' && cells.options.includes('')) return flagsWhere(cells, (text) => text !== '');
-  if (cells.kind === 'choice' || cells.kind === 'uuids') return new Uint8Array(cells.length).fill(1);
+  if (cells.kind === 'choice' || cells.kind === 'uuids') return batchBytes(cells.length).fill(1);
   return 'values' in cells ? filledNumbers(cells.values) : filledText(asText(cells));
 });
 
 /** NaN for a word or an empty cell. */
 export const numbersOf = once((cells): ArrayLike<Num> => {
   if (cells.kind === 'real' || (cells.kind === 'fixed' && cells.places === 0)) return cells.values;
-  const numbers = new Float64Array(cells.length);
+  const numbers = batchFloats(cells.length);
   if (cells.kind === 'fixed' && cells.places <= 22) {
     const scale = powerOfTen(cells.places);
     const { values } = cells;

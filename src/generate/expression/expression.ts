@@ -1,7 +1,9 @@
 // Ties an expression's words to sources, and evaluates it over a batch.
+
 import { InlayError } from '../../errors.js';
 import { show } from '../../show.js';
 import { didYouMean } from '../../suggest.js';
+import { batchBytes } from '../cells/arena.js';
 import type { Cells } from '../cells/cells.js';
 import { numbersOf, stringsOf } from '../cells/convert.js';
 import { isIntegerText, isNone, type Num, parseNumber } from '../cells/decimal.js';
@@ -150,7 +152,7 @@ export class Expression {
   /** A 1 for each of `rows` where it is true. */
   test(batch: Batch, rows: Int32Array, cellsOf = (source: Producer) => source.cells(batch)): Uint8Array {
     const { test } = this.bind(cellsOf);
-    const flags = new Uint8Array(rows.length);
+    const flags = batchBytes(rows.length);
     let slot = 0;
     try {
       for (; slot < rows.length; slot++) flags[slot] = +test(rows[slot]);

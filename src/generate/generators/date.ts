@@ -1,6 +1,8 @@
 // Dates and times in UTC: drawn from a window, or walked in steps.
+
 import type { InlayError } from '../../errors.js';
 import { type LeafType, STRING } from '../../schema/types.js';
+import { batchFloats } from '../cells/arena.js';
 import type { Element } from '../config/element.js';
 import { parseInstant } from '../instant.js';
 import type { Context, Generator, Producer } from '../producer.js';
@@ -120,7 +122,7 @@ function walk({ start, end }: Window, gen: Element, context: Context): (batch: B
   return (batch) => {
     const { rows, length } = scope.slots(batch);
     const first = isList ? scope.ranks(batch).first : batch.start;
-    const values = new Float64Array(length);
+    const values = batchFloats(length);
     for (let slot = 0; slot < length; slot++) {
       const index = first + (isList ? slot : rows[slot]);
       if (index >= count && !wraps) throw tooFar(batch.start + rows[slot] + 1);

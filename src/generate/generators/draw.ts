@@ -1,7 +1,9 @@
 // Loops that make a value for each slot.
+
 import { InlayError } from '../../errors.js';
 import { generateKernel } from '../../kernel/generated/generate.js';
-import { alloc, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, copyIn, type Pointer, viewAt, withScratch } from '../../kernel/memory.js';
+import { batchBytes, batchFloats } from '../cells/arena.js';
 import { type Cells, rounded, type Uuids } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import { type Context, numberType, type Producer } from '../producer.js';
@@ -15,7 +17,7 @@ export function drawing({ key, scope }: Context, draw: Draw): (batch: Batch) => 
   const random = new Random(key);
   return (batch) => {
     const { ids, rows, length } = scope.slots(batch);
-    const values = new Float64Array(length);
+    const values = batchFloats(length);
     const { start } = batch;
     for (let slot = 0; slot < length; slot++) values[slot] = draw(random.at(ids[slot]), start + rows[slot]);
     return values;
@@ -57,14 +59,15 @@ function inBulk(
   { key, scope }: Context,
   width: number,
   kernel: (key: Pointer, ids: Pointer, count: number, target: Pointer) => unknown,
-): (batch: Batch) => ArrayBuffer {
+): (batch: Batch) => Uint8Array {
   const words = keyWords(key, 4);
   return (batch) => {
     const { ids, length } = scope.slots(batch);
     return withScratch(() => {
       const target = alloc(length * width);
-      const filled = Number(kernel(copyIn(words), copyIn(ids), length, target) ?? length);
-      return copyOut(target, filled * width).buffer;
+      const bytes = batchBytes(Number(kernel(copyIn(words), copyIn(ids), length, target) ?? length) * width);
+      bytes.set(viewAt(target, bytes.length));
+      return bytes;
     });
   };
 }
@@ -74,7 +77,10 @@ export function uniformly(context: Context, low: number, size: number, unit = 1)
   const draw = inBulk(context, 8, (key, ids, count, values) =>
     generateKernel().drawWholeNumbers(key, ids, count, low, size, unit, values),
   );
-  return (batch) => new Float64Array(draw(batch));
+  return (batch) => {
+    const { buffer, byteOffset, length } = draw(batch);
+    return new Float64Array(buffer, byteOffset, length / 8);
+  };
 }
 
 /** The slots that a draw with this probability hits. */
@@ -82,13 +88,16 @@ export function sampling(context: Context, probability: number): (batch: Batch) 
   const draw = inBulk(context, 4, (key, ids, count, slots) =>
     generateKernel().drawHits(key, ids, count, probability, slots),
   );
-  return (batch) => (probability > 0 ? new Int32Array(draw(batch)) : new Int32Array(0));
+  return (batch) => {
+    const { buffer, byteOffset, length } = probability > 0 ? draw(batch) : batchBytes(0);
+    return new Int32Array(buffer, byteOffset, length / 4);
+  };
 }
 
 export function drawingUuids(context: Context): (batch: Batch) => Uuids {
   const draw = inBulk(context, 16, (...parameters) => generateKernel().drawUuids(...parameters));
   return (batch) => {
-    const bytes = new Uint8Array(draw(batch));
+    const bytes = draw(batch);
     return { kind: 'uuids', length: bytes.length / 16, bytes };
   };
 }

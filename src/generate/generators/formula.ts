@@ -1,5 +1,7 @@
 // An expression over the other cells of the row.
+
 import { STRING } from '../../schema/types.js';
+import { batchBytes, batchFloats } from '../cells/arena.js';
 import { type Cells, listed, real, rounded } from '../cells/cells.js';
 import { merge } from '../cells/combine.js';
 import { filledOf } from '../cells/convert.js';
@@ -26,7 +28,7 @@ export const formula: Generator = {
     const needed = [...expression.inputs].filter((source) => !expression.guarded.has(source));
 
     function evaluate(batch: Batch, { value, number }: Operand, rows: Int32Array): Cells {
-      const numbers = new Float64Array(rows.length);
+      const numbers = batchFloats(rows.length);
       let strings: string[] | undefined;
       let slot = 0;
       try {
@@ -52,7 +54,7 @@ export const formula: Generator = {
       const { rows, length } = scope.slots(batch);
       const gappy = needed.map((source) => filledOf(source.cells(batch))).filter((filled) => filled.includes(0));
       if (gappy.length === 0) return evaluate(batch, operand, rows);
-      const isWhole = new Uint8Array(length).fill(1);
+      const isWhole = batchBytes(length).fill(1);
       for (const filled of gappy) for (let slot = 0; slot < length; slot++) isWhole[slot] &= filled[rows[slot]];
       const slots = slotsWhere(isWhole, 1);
       const whole = slots.map((slot) => rows[slot]);

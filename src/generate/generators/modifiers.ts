@@ -1,5 +1,7 @@
 // What any generator's cells may go through: anomaly, missing, mask, case and repeat, in that order.
+
 import { STRING } from '../../schema/types.js';
+import { batchInts } from '../cells/arena.js';
 import { booleans, type Cells, constant, counting, exactly, listed } from '../cells/cells.js';
 import { merge } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
@@ -72,7 +74,7 @@ function modified(gen: Element, context: Context, plain: Producer): Modified {
   };
   const flags = (batch: Batch): Cells => {
     const { cells, slots } = spiked(batch);
-    const marks = new Int32Array(cells.length);
+    const marks = batchInts(cells.length);
     for (const slot of slots) marks[slot] = 1;
     for (const slot of gaps(batch)) marks[slot] = 0;
     return booleans(marks);

@@ -1,6 +1,8 @@
 // Picks from a list of options: in exact shares, at random, or in order.
+
 import { InlayError } from '../../errors.js';
 import { STRING } from '../../schema/types.js';
+import { batchInts } from '../cells/arena.js';
 import { choiceOf } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context, Generator, Producer } from '../producer.js';
@@ -13,7 +15,12 @@ export type Picker = (batch: Batch) => Int32Array;
 
 export function atRandom(count: number, context: Context): Picker {
   const draw = uniformly(context, 0, count);
-  return (batch) => new Int32Array(draw(batch));
+  return (batch) => {
+    const values = draw(batch);
+    const picks = batchInts(values.length);
+    picks.set(values);
+    return picks;
+  };
 }
 
 export const ORDER_ATTRIBUTES = ['order', 'cycle'];
@@ -38,7 +45,7 @@ export function inOrder(gen: Element, count: number, { scope }: Context): Picker
     if (!wraps && length > 0 && first + length > count) {
       throw runsOut(gen, count, batch.start + rows[Math.max(count - first, 0)] + 1);
     }
-    const picks = new Int32Array(length);
+    const picks = batchInts(length);
     for (let slot = 0, next = first % count; slot < length; slot++, next++) {
       if (next === count) next = 0;
       picks[slot] = next;

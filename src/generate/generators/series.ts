@@ -1,4 +1,5 @@
 // Values that follow from the row's number.
+import { batchFloats } from '../cells/arena.js';
 import { exactly, fixed, real } from '../cells/cells.js';
 import { mapText } from '../cells/convert.js';
 import { add, multiply, type Num, parseDecimal, powerOfTen, printDecimal, rescale } from '../cells/decimal.js';
@@ -36,7 +37,7 @@ function counter(direction: 1 | -1): Generator {
             const cells = exactly(length, places, 0, (slot) => unitsAt(start + rows[slot]));
             return places === 0 ? cells : mapText(cells, withoutSpareZeros);
           }
-          const values = new Float64Array(length);
+          const values = batchFloats(length);
           for (let slot = 0; slot < length; slot++) values[slot] = (from + by * (start + rows[slot])) / scale;
           return places === 0 ? fixed(values) : real(values);
         },

@@ -1,5 +1,7 @@
 // Prints a batch as text: the block for each row, among the fixtures.
+
 import { copyOut } from '../../kernel/memory.js';
+import { batchBytes } from '../cells/arena.js';
 import { type Cells, constant, counting, wordsOf } from '../cells/cells.js';
 import { joinPieces, keepWhere, type Piece } from '../cells/combine.js';
 import type { FIXTURES } from '../config/markup.js';
@@ -32,7 +34,7 @@ class Printer {
     if (!shown) return condition.test(this.batch, counting(this.batch.length), this.read);
     const rows = slotsWhere(shown, 1);
     const passed = condition.test(this.batch, rows, this.read);
-    const flags = new Uint8Array(shown.length);
+    const flags = batchBytes(shown.length);
     for (let i = 0; i < rows.length; i++) flags[rows[i]] = passed[i];
     return flags;
   }
@@ -68,12 +70,15 @@ class Printer {
 export function printBatch(layout: Layout, count: number, batch: Batch): Uint8Array<ArrayBuffer> {
   const { start, length } = batch;
   const printer = new Printer(batch, (source) => source.cells(batch));
-  const only = (row: number, flag = 1): Uint8Array => new Uint8Array(length).fill(1 - flag).fill(flag, row, row + 1);
+  const only = (row: number, flag = 1): Uint8Array =>
+    batchBytes(length)
+      .fill(1 - flag)
+      .fill(flag, row, row + 1);
   const isLast = start + length === count;
   // A batch of no rows must still ask for all that any batch could need.
   if (start === 0 || length === 0) printer.lines(layout.before, only(0));
   printer.lines(layout.before_block);
-  const anyEarlier = new Uint8Array(length);
+  const anyEarlier = batchBytes(length);
   for (const line of layout.block) {
     const shown = printer.narrowed(undefined, line);
     if (layout.delimiter_line.length > 0) {

@@ -1,7 +1,9 @@
 // The work on one batch of rows, which any thread can do.
+
 import { withScratch } from '../../kernel/memory.js';
 import { buffersOf, type Vector } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
+import { recycleArrays } from '../cells/arena.js';
 import { buildBatch } from '../output/columns.js';
 import { printBatch } from '../output/text.js';
 import { compileProgram, type Program } from '../program.js';
@@ -21,6 +23,7 @@ export interface Task {
 }
 
 export function reach(program: Program, goal: Goal, batch: Batch): Vector | Uint8Array | unknown[] {
+  recycleArrays();
   return withScratch(() => {
     if (goal === 'columns') return buildBatch(program.columns, batch);
     if (goal === 'text') return printBatch(program.layout, program.recipe.count, batch);

@@ -108,7 +108,7 @@ export class Run {
     }
   }
 
-  /** Each batch's result, with the row after its last. */
+  /** Each batch's rows and result. */
   async *results<Result>(goal: Goal): AsyncGenerator<[Span, Result]> {
     try {
       if (this.span.start < this.span.end) await this.learn(goal);

@@ -1,4 +1,5 @@
 // The slots that a generator fills: all rows, those that a parent, branch or case keeps, or the elements of a list.
+import { batchFloats, batchInts } from '../cells/arena.js';
 import { counting } from '../cells/cells.js';
 import { type Batch, type Pass, shared } from './batch.js';
 
@@ -39,7 +40,7 @@ export class Scope {
   static ofRun(count: number, passes: Pass[]): Scope {
     const slots = ({ start, length }: Batch): Slots => {
       const rows = counting(length);
-      const ids = new Float64Array(length);
+      const ids = batchFloats(length);
       for (let i = 0; i < length; i++) ids[i] = start + i;
       return { length, rows, outer: rows, ids };
     };
@@ -81,7 +82,7 @@ export class Scope {
 }
 
 export function slotsWhere(marks: ArrayLike<number>, wanted: number): Int32Array {
-  const slots = new Int32Array(marks.length + 1);
+  const slots = batchInts(marks.length + 1);
   let count = 0;
   for (let i = 0; i < marks.length; i++) {
     slots[count] = i;
@@ -92,7 +93,7 @@ export function slotsWhere(marks: ArrayLike<number>, wanted: number): Int32Array
 
 function select(from: Slots, outer: Int32Array): Slots {
   const { length } = outer;
-  const [rows, ids] = [new Int32Array(length), new Float64Array(length)];
+  const [rows, ids] = [batchInts(length), batchFloats(length)];
   for (let i = 0; i < length; i++) {
     rows[i] = from.rows[outer[i]];
     ids[i] = from.ids[outer[i]];
@@ -109,10 +110,10 @@ function sumOf(lengths: Int32Array): number {
 /** Marks where each list starts and then sweeps once, since a loop for each list would be mispredicted at its end. */
 function expand(from: Slots, lengths: Int32Array): Slots {
   const length = sumOf(lengths);
-  const outer = new Int32Array(length + 1);
+  const outer = batchInts(length + 1);
   for (let i = 0, at = 0; i < lengths.length; at += lengths[i++]) outer[at] = i;
-  const rows = new Int32Array(length);
-  const ids = new Float64Array(length);
+  const rows = batchInts(length);
+  const ids = batchFloats(length);
   for (let at = 0, owner = 0, first = 0; at < length; at++) {
     const isFirst = -+(outer[at] > owner);
     owner += (outer[at] - owner) & isFirst;

@@ -1,6 +1,8 @@
 // Exact shares: each option gets a quota of the run, and a keyed permutation spreads the quotas over the rows.
+
 import { generateKernel } from '../../kernel/generated/generate.js';
 import { alloc, copyIn, heap } from '../../kernel/memory.js';
+import { batchInts } from '../cells/arena.js';
 import { isNumeric, parseDecimal, rescale } from '../cells/decimal.js';
 import type { Element } from '../config/element.js';
 import type { Batch } from './batch.js';
@@ -43,14 +45,14 @@ export function firstAbove(ends: Float64Array, value: number): number {
 
 /** Gives each of a scope's slots the number of an option. */
 export function sharing(weights: readonly bigint[], key: string, scope: Scope): (batch: Batch) => Int32Array {
-  if (weights.length === 1) return (batch) => new Int32Array(scope.slots(batch).length);
+  if (weights.length === 1) return (batch) => batchInts(scope.slots(batch).length);
   let known: { total: number; ends: Float64Array } | undefined;
   return (batch) => {
     const { total } = scope.ranks(batch);
     if (known?.total !== total) known = { total, ends: quotaEnds(weights, total) };
     const { ends } = known;
     const positions = shuffled(key, scope, batch);
-    const options = new Int32Array(positions.length);
+    const options = batchInts(positions.length);
     for (let i = 0; i < options.length; i++) options[i] = firstAbove(ends, positions[i]);
     return options;
   };
