@@ -16,7 +16,8 @@ export class DictionaryEncoder {
   private readonly keys = new TextDecoder('latin1');
   private readonly mappings = new WeakMap<Vector, Int32Array>();
   private readonly added: Vector[] = [];
-  isSent = false;
+  /** How many values it had when it was last sent. */
+  private sent: number | undefined;
 
   constructor(
     readonly field: ArrowField,
@@ -59,7 +60,11 @@ export class DictionaryEncoder {
 
   /** Whether values have come since the dictionary was sent. */
   get isStale(): boolean {
-    return this.isSent && this.added.length > 0;
+    return this.isSent && this.sent !== this.known.size;
+  }
+
+  get isSent(): boolean {
+    return this.sent !== undefined;
   }
 
   indicesOf(vector: Vector): Int32Array {
@@ -79,9 +84,9 @@ export class DictionaryEncoder {
     return bits === 8 ? new Uint8Array(indices) : new Uint16Array(indices);
   }
 
-  /** All the values, to be sent once. */
+  /** All the values, for sending. */
   take(): Vector {
-    this.isSent = true;
-    return concatVectors(this.type, this.added.splice(0));
+    this.sent = this.known.size;
+    return concatVectors(this.type, this.added);
   }
 }

@@ -111,7 +111,7 @@ export class Encoder {
     const before = this.rows;
     this.addBatches(table);
     // Polars reads no deltas, so a stream replaces a dictionary that lacks a value with one of this table's alone.
-    const stale = [...this.dictionaries.values()].filter((encoder) => encoder.isStale);
+    const stale = [...this.dictionaries.values()].filter((encoder) => encoder.isStale && !this.isFile);
     if (stale.length === 0) return;
     for (const { field, type } of stale) this.dictionaries.set(field, new DictionaryEncoder(field, type));
     [this.rows, this.waiting] = [before, []];
@@ -169,7 +169,9 @@ export class Encoder {
     const compression = codec && { codec: codec.codec, method: 0 };
     if (dictionaryId !== undefined) {
       const header = encodeDictionaryBatch(builder, { id: dictionaryId, isDelta: false, data }, compression);
-      writeMessage(builder, MessageKind.dictionary, header, size, this.dictionaryBlocks);
+      const blocks: Block[] = [];
+      writeMessage(builder, MessageKind.dictionary, header, size, blocks);
+      this.dictionaryBlocks[dictionaryId] = blocks[0];
     } else
       writeMessage(builder, MessageKind.batch, encodeRecordBatch(builder, data, compression), size, this.batchBlocks);
     for (const bytes of stored) this.write(bytes);
@@ -184,8 +186,8 @@ export class Encoder {
       writeMessage(builder, MessageKind.schema, encodeSchema(builder, this.schema), 0);
     }
     for (const encoder of this.dictionaries.values()) {
-      // A file has one dictionary for a field, which its footer finds even after the batches.
-      if (encoder.isSent || (this.isFile && !isLast)) continue;
+      // A file has one dictionary for a field. One that has grown is written again at the end, and the footer lists that.
+      if (encoder.isSent && !(isLast && encoder.isStale)) continue;
       const body = new Body(this.dictionaries);
       body.add(valuesField(encoder.field), encoder.type, encoder.take(), ALWAYS);
       this.writeBody(body, encoder.field.type.id!);

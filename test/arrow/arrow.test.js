@@ -99,6 +99,8 @@ test('chunks with different dictionaries get one, with wider indices if need be'
   for (const format of ['stream', 'file']) {
     const bytes = Buffer.concat(await collect(writeIPC([categories(['x', null]), categories(['y', 'x'])], { format })));
     assert.deepEqual([...arrow.tableFromIPC(bytes).getChild('v')], ['x', null, 'y', 'x']);
+    const steady = Buffer.concat(await collect(writeIPC([categories(['x', 'y']), categories(['y'])], { format })));
+    assert.deepEqual([...flechette.tableFromIPC(steady).getChild('v')], ['x', 'y', 'y']);
     assert.deepEqual(fromIPC(bytes).column('v').toArray(), ['x', null, 'y', 'x']);
   }
 });

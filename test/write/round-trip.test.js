@@ -86,9 +86,10 @@ test('every codec gives the same bytes at 1, 2 and 5 jobs', async () => {
   const large = Table.concat(range(40, () => table));
   sameBytes(await toBytes(large, { jobs: 5 }), await toBytes(large, { jobs: 1 }), 'a large file');
   for (const compression of ['none', 'snappy', 'gzip', 'zstd', 'brotli', 'lz4', 'lzo']) {
-    const options = { compression, rowGroupSize: 3000 };
-    const expected = await toBytes(table, { ...options, jobs: 1 });
-    for (const jobs of [2, 5]) sameBytes(await toBytes(table, { ...options, jobs }), expected, compression);
+    // Smaller chunks than these would stay on the calling thread under a quick codec.
+    const [part, options] = [large.slice(0, 50_000), { compression, rowGroupSize: 24_000 }];
+    const expected = await toBytes(part, { ...options, jobs: 1 });
+    for (const jobs of [2, 5]) sameBytes(await toBytes(part, { ...options, jobs }), expected, compression);
   }
   assertSameRows(table.toRows(), rows.slice(3), "the caller's Table");
 });
