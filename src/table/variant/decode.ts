@@ -1,10 +1,12 @@
 // Reads the Variant encoding as JavaScript values.
+
 import { corrupt, InlayError } from '../../errors.js';
 import { Timestamp } from '../timestamp.js';
 import { safeInteger } from '../values/numbers.js';
 import type { ValueOptions } from '../values/reader.js';
 import { dayAsDate } from '../values/time.js';
 import { ColumnBytes } from './bytes.js';
+import { Keys } from './metadata.js';
 import { Basic, Exact, Id, isDecimal, MAX_DEPTH, MAX_DIGITS, textOf, tooDeep, WIDTHS } from './primitives.js';
 import { addEntry, objectLiteral, Shape } from './shapes.js';
 
@@ -18,7 +20,7 @@ const MOST_COMPILED_KEYS = 128;
 const cutShort = (): InlayError => corrupt('a value in the variant is cut short');
 
 export class ValueColumn extends ColumnBytes {
-  private keys: string[] = [];
+  private keys = new Keys([]);
   /** Bytes of the slot that no value has claimed. Values that overlapped could unfold without end. */
   private unclaimed = 0;
   private readonly isExact: boolean;
@@ -33,21 +35,21 @@ export class ValueColumn extends ColumnBytes {
     this.options = representation === 'exact' ? {} : representation;
   }
 
-  valueAt(slot: number, keys: string[]): unknown {
+  valueAt(slot: number, keys: Keys): unknown {
     this.begin(slot, keys);
     return this.value(this.start, 0);
   }
 
   /** Adds the entries of an object to another, but for those of the keys `taken`. */
-  addEntriesAt(slot: number, keys: string[], target: Record<string, unknown>, taken: ReadonlySet<string>): void {
+  addEntriesAt(slot: number, keys: Keys, target: Record<string, unknown>, taken: ReadonlySet<string>): void {
     this.begin(slot, keys);
     this.claim(this.start, 1);
     const header = this.bytes[this.start];
     if ((header & 3) !== Basic.object) throw corrupt('the variant has shredded fields, but its value is not an object');
-    this.object(this.start + 1, header >> 2, 0, target, taken);
+    this.anyObject(this.start + 1, header >> 2, 0, target, taken);
   }
 
-  private begin(slot: number, keys: string[]): void {
+  private begin(slot: number, keys: Keys): void {
     this.seek(slot);
     this.keys = keys;
     this.unclaimed = this.end - this.start;
@@ -59,14 +61,12 @@ export class ValueColumn extends ColumnBytes {
   }
 
   private value(at: number, depth: number): unknown {
-    this.claim(at, 1);
+    if (at >= this.end) throw cutShort();
     const basic = this.bytes[at] & 3;
-    const header = this.bytes[at++] >> 2;
+    const header = this.bytes[at] >> 2;
+    this.claim(at++, basic === Basic.shortString ? 1 + header : 1);
     if (basic === Basic.primitive) return this.primitive(at, header);
-    if (basic === Basic.shortString) {
-      this.claim(at, header);
-      return this.text(at, at + header);
-    }
+    if (basic === Basic.shortString) return this.text(at, at + header);
     if (depth >= MAX_DEPTH) throw tooDeep();
     return basic === Basic.array ? this.array(at, header, depth) : this.object(at, header, depth);
   }
@@ -94,14 +94,33 @@ export class ValueColumn extends ColumnBytes {
     return array;
   }
 
-  private object(
+  private object(at: number, header: number, depth: number): object {
+    // A small object whose ids were seen before under this metadata has the keys that it had then.
+    const { bytes } = this;
+    const count = bytes[at];
+    const ids = at + 1;
+    const known = header < 4 && count > 0 && ids < this.end ? this.keys.layouts[bytes[ids]] : undefined;
+    if (known !== undefined && known.ids.length === count) {
+      const size = header + 1;
+      const values = ids + count + (count + 1) * size;
+      let same = 1;
+      if (values <= this.end) while (same < count && known.ids[same] === bytes[ids + same]) same++;
+      if (same === count) {
+        this.claim(at, values - at);
+        return (known.make as Make)(this, values, ids + count, size, depth + 1);
+      }
+    }
+    return this.anyObject(at, header, depth);
+  }
+
+  private anyObject(
     at: number,
     header: number,
     depth: number,
     target?: Record<string, unknown>,
     taken?: ReadonlySet<string>,
   ): object {
-    const { keys } = this;
+    const keys = this.keys.names;
     const countSize = header & 16 ? 4 : 1;
     const idSize = ((header >> 2) & 3) + 1;
     const size = (header & 3) + 1;
@@ -117,7 +136,11 @@ export class ValueColumn extends ColumnBytes {
       if (id >= keys.length) throw corrupt(`the variant uses key ${id}, but its metadata has ${keys.length}`);
       shape = shape?.with(keys[id]);
     }
-    if (shape?.make) return shape.make(this, values, offsets, size, depth + 1);
+    if (shape?.make) {
+      if (header < 4 && count > 0)
+        this.keys.layouts[this.bytes[ids]] ??= { ids: [...this.bytes.subarray(ids, offsets)], make: shape.make };
+      return shape.make(this, values, offsets, size, depth + 1);
+    }
     const object = target ?? {};
     for (let i = 0; i < count; i++) {
       const key = keys[this.unsigned(ids + i * idSize, idSize)];
@@ -130,7 +153,7 @@ export class ValueColumn extends ColumnBytes {
 
   private noteUse(shape: Shape<Make>, ids: number, idSize: number, count: number): void {
     shape.noteUse('column, values, offsets, size, depth', () => {
-      const keys = Array.from({ length: count }, (_, i) => this.keys[this.unsigned(ids + i * idSize, idSize)]);
+      const keys = Array.from({ length: count }, (_, i) => this.keys.names[this.unsigned(ids + i * idSize, idSize)]);
       return `return ${objectLiteral(keys, (i) => `column.value(values + column.unsigned(offsets + ${i} * size, size), depth)`)};`;
     });
   }

@@ -6,11 +6,20 @@ import { ColumnBytes } from './bytes.js';
 
 const MOST_REMEMBERED = 4096;
 
+export class Keys {
+  /** By their first id, the ids of objects that were read with these keys, and the decoder's maker for them. */
+  readonly layouts: ({ ids: number[]; make: unknown } | undefined)[];
+
+  constructor(readonly names: string[]) {
+    this.layouts = new Array(Math.min(names.length, 256)).fill(undefined);
+  }
+}
+
 export class MetadataColumn extends ColumnBytes {
   /** Rows mostly repeat a few lists of keys: by entry of the column's dictionary, and by a hash of their bytes. */
-  private byEntry: (string[] | undefined)[] = [];
+  private byEntry: (Keys | undefined)[] = [];
   private dictionary: Vector | null = null;
-  private readonly recalled = new Map<number, { bytes: Uint8Array; keys: string[] }>();
+  private readonly recalled = new Map<number, { bytes: Uint8Array; keys: Keys }>();
   /** One string for each key, so that comparing two is comparing addresses. */
   private readonly interned = new Map<string, string>();
 
@@ -20,18 +29,18 @@ export class MetadataColumn extends ColumnBytes {
     this.dictionary = vector.dictionary;
   }
 
-  keysAt(slot: number): string[] {
+  keysAt(slot: number): Keys {
     return this.indices ? (this.byEntry[this.indices[slot]] ??= this.recall(slot)) : this.recall(slot);
   }
 
-  private recall(slot: number): string[] {
+  private recall(slot: number): Keys {
     this.seek(slot);
     const { bytes, start, end, recalled } = this;
     let hash = 0;
     for (let i = start; i < end; i++) hash = (Math.imul(hash, 31) + bytes[i]) | 0;
     const found = recalled.get(hash & 0x3fffffff);
     if (found && this.holds(found.bytes)) return found.keys;
-    const keys = this.parse();
+    const keys = new Keys(this.parse());
     if (recalled.size < MOST_REMEMBERED && end - start < 4096)
       recalled.set(hash & 0x3fffffff, { bytes: bytes.slice(start, end), keys });
     return keys;

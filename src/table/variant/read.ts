@@ -9,7 +9,7 @@ import { valueReader } from '../values/index.js';
 import { perSlot, type ValueReader } from '../values/reader.js';
 import { isValid, slotAt, type Vector } from '../vector.js';
 import { type Representation, ValueColumn } from './decode.js';
-import { MetadataColumn } from './metadata.js';
+import { type Keys, MetadataColumn } from './metadata.js';
 import { byUtf8, EXACT_NULL, Exact, idOf, WIDTHS } from './primitives.js';
 import { type FieldValues, type MakeObject, shreddedObjectMaker } from './shredded-object.js';
 
@@ -21,7 +21,7 @@ class Context {
   constructor(readonly representation: Representation) {}
 
   /** Only a value that is not shredded needs them. */
-  get keys(): string[] {
+  get keys(): Keys {
     return this.metadata.keysAt(this.row);
   }
 }
