@@ -1,0 +1,53 @@
+// Heavy tools that only these tests need, installed apart under .cache/, and a project that has the package installed.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const FOLDER = join(ROOT, '.cache/bundlers');
+const TOOLS = { '@arethetypeswrong/cli': '0.18.5', publint: '0.3.25', vite: '8.4.6', webpack: '5.114.5' };
+
+const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+
+function installTools() {
+  const isInstalled = ([name, version]) => {
+    const folder = join(FOLDER, 'node_modules', name);
+    return existsSync(folder) && manifestOf(folder).version === version;
+  };
+  if (Object.entries(TOOLS).every(isInstalled)) return;
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(join(FOLDER, 'package.json'), JSON.stringify({ private: true, dependencies: TOOLS }));
+  execFileSync('npm', ['install', '--prefix', FOLDER, '--ignore-scripts', '--no-audit', '--no-fund']);
+}
+
+export function toolPath(program) {
+  installTools();
+  return join(FOLDER, 'node_modules/.bin', program);
+}
+
+export function importTool(name) {
+  installTools();
+  return import(pathToFileURL(createRequire(`${FOLDER}/`).resolve(name)));
+}
+
+/** Unpacks into `project` the files that npm would publish, beside links to the dependencies alone. */
+export function installPackage(project) {
+  const home = join(project, 'node_modules/inlay');
+  // npm would run `prepare` in the real folder, and so rebuild dist/ under other tests.
+  const staged = join(project, 'staged');
+  const { scripts, ...manifest } = manifestOf(ROOT);
+  for (const folder of [home, staged]) mkdirSync(folder, { recursive: true });
+  execFileSync('cp', ['-R', ...manifest.files, 'README.md', 'LICENSE', staged], { cwd: ROOT });
+  writeFileSync(join(staged, 'package.json'), JSON.stringify(manifest));
+  const tarball = join(project, String(execFileSync('npm', ['pack', '--silent', staged], { cwd: project })).trim());
+  execFileSync('tar', ['-xzf', tarball, '-C', home, '--strip-components=1']);
+  for (const name of Object.keys(manifest.dependencies)) {
+    const link = join(project, 'node_modules', name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules', name), link);
+  }
+  writeFileSync(join(project, 'package.json'), '{ "type": "module", "dependencies": { "inlay": "*" } }');
+  return tarball;
+}
