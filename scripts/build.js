@@ -1,10 +1,10 @@
 // Builds dist/. With --internals, also builds every module on its own into build/, for tests of inner parts.
-import { execSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import { buildKernels } from './build-kernels.js';
 import { noticesFor } from './build-notices.js';
+import { buildTypes } from './build-types.js';
 
 const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -23,9 +23,27 @@ const forNode = {
   // Every program needs the spelling suggestions, and loading a CommonJS package would cost each 5 ms.
   external: Object.keys(dependencies).filter((name) => name !== 'fastest-levenshtein'),
 };
+/** Hexadecimal is longer than base64, but a fifth shorter once gzipped, since it keeps repeated bytes alike. */
+const kernelsInHex = {
+  name: 'kernels-in-hex',
+  setup({ onLoad }) {
+    const inHex = (_, base64) => `('${Buffer.from(base64, 'base64').toString('hex')}', fromHex)`;
+    onLoad({ filter: /kernel.generated/ }, ({ path }) => ({
+      contents: `import { fromHex } from '#host/kernel';${readFileSync(path, 'utf8').replace(/\('(.+)'\)/, inHex)}`,
+      loader: 'ts',
+    }));
+  },
+};
 // A page without a bundler cannot resolve a package's name, so all but the word lists (megabytes) is embedded.
-const forBrowser = { ...common, platform: 'browser', external: ['@faker-js/faker'], minify: true, lineLimit: 2000 };
+const forBrowser = {
+  ...common,
+  platform: 'browser',
+  external: ['@faker-js/faker'],
+  minify: true,
+  plugins: [kernelsInHex],
+};
 const library = { arrow: 'src/arrow.ts', generate: 'src/generate.ts' };
+const DOORS = ['index', ...Object.keys(library)];
 /** Entries of their own, so that Node can load them synchronously, by name. */
 const optional = { 'inlay-variant': 'src/table/variant/index.ts', 'inlay-geometry': 'src/table/geo/index.ts' };
 
@@ -41,7 +59,7 @@ async function buildAround(core, options) {
   const importing = (path) => `${readFileSync(path, 'utf8')}import ${JSON.stringify(resolve(core))};`;
   const load = ({ path }) => (starts.has(path) ? { contents: importing(path), loader: 'ts' } : undefined);
   const plugin = { name: 'one-core-chunk', setup: ({ onLoad }) => onLoad({ filter: /\.ts$/ }, load) };
-  return (await build({ ...options, plugins: [plugin], ignoreAnnotations: true })).metafile;
+  return (await build({ ...options, plugins: [...(options.plugins ?? []), plugin], ignoreAnnotations: true })).metafile;
 }
 
 const buildNode = () =>
@@ -63,9 +81,14 @@ const buildNode = () =>
 async function buildBrowser() {
   const entryPoints = { ...library, reading: 'src/reading.ts', whole: 'src/index.ts' };
   const metafile = await buildAround(entryPoints.reading, { ...forBrowser, entryPoints, outdir: 'dist/browser' });
-  // Bundlers drop whole files more surely than names: a page that uses only reading.js gets nothing of whole.js.
-  const names = metafile.outputs['dist/browser/reading.js'].exports.join(', ');
-  writeFileSync('dist/browser/index.js', `export { ${names} } from './reading.js';\nexport * from './whole.js';\n`);
+  const exportsOf = (entry) => metafile.outputs[`dist/browser/${entry}.js`].exports;
+  const rest = exportsOf('whole').filter((name) => !exportsOf('reading').includes(name));
+  // esbuild loads, with a page, every file that declares an export of index.js and that anything uses, however late.
+  // So rest.js declares those names anew, and a page that uses none of them gets nothing of whole.js.
+  const aliases = rest.map((name) => `export const ${name} = _${name};\n`).join('');
+  const imports = rest.map((name) => `${name} as _${name}`).join(', ');
+  writeFileSync('dist/browser/rest.js', `import { ${imports} } from './whole.js';\n${aliases}`);
+  writeFileSync('dist/browser/index.js', "export * from './reading.js';\nexport * from './rest.js';\n");
   return metafile;
 }
 
@@ -81,6 +104,7 @@ await buildKernels();
 for (const folder of ['dist', 'build']) rmSync(folder, { recursive: true, force: true });
 const built = await Promise.all([buildNode(), buildBrowser(), buildViewer()]);
 chmodSync('dist/node/cli.js', 0o755);
+for (const door of DOORS) writeFileSync(`dist/node/${door}.cjs`, `module.exports = require('./${door}.js');\n`);
 writeFileSync('dist/NOTICES.txt', noticesFor(built));
 writeFileSync('dist/viewer/NOTICES.txt', noticesFor(built.slice(-1)));
 
@@ -90,6 +114,4 @@ if (process.argv.includes('--internals')) {
   const named = Object.entries(optional).map(([out, path]) => ({ out, in: path }));
   await build({ ...forNode, entryPoints: [...entryPoints, ...named], outdir: 'build', outbase: 'src' });
 }
-if (!process.argv.includes('--no-types')) {
-  execSync('npx tsc --noCheck --declaration --emitDeclarationOnly --outDir dist/types', { stdio: 'inherit' });
-}
+if (!process.argv.includes('--no-types')) buildTypes(DOORS);

@@ -1,18 +1,22 @@
 // Generated code reads and writes a row's properties at the speed of code written for that schema.
+import { allowsCompiling, VALUES_BEFORE_COMPILING } from '#host/kernel';
 
 const MAX_CACHED = 256;
 const cache = new Map<string, unknown>();
-let isAllowed = true;
+let isAllowed: boolean | undefined;
+let plainValues = 0;
+
+const isTimeToCompile = (): boolean => plainValues >= VALUES_BEFORE_COMPILING;
 
 /** A property name as source text. It is always a string literal, so it can never be code. */
 export function literal(name: string): string {
   return JSON.stringify(name);
 }
 
-/** The function with this source, or undefined where a policy forbids making one. */
+/** The function with this source, or undefined where a policy forbids making one or it is too early to ask. */
 export function compile<Compiled>(parameters: string, body: string): Compiled | undefined {
   const key = `${parameters}\n${body}`;
-  if (isAllowed && !cache.has(key)) {
+  if (isTimeToCompile() && (isAllowed ??= allowsCompiling()) && !cache.has(key)) {
     if (cache.size === MAX_CACHED) cache.clear();
     try {
       cache.set(key, new Function(parameters, `"use strict";${body}`));
@@ -22,6 +26,24 @@ export function compile<Compiled>(parameters: string, body: string): Compiled | 
     }
   }
   return cache.get(key) as Compiled | undefined;
+}
+
+/** The function with this source from the time that there can be one, and `plain` until then. */
+export function compiledOr<Args extends unknown[]>(
+  parameters: string,
+  body: string,
+  plain: (...args: Args) => void,
+  valuesIn: (...args: Args) => number,
+): (...args: Args) => void {
+  const choose = (): typeof plain | undefined => (isTimeToCompile() ? (compile(parameters, body) ?? plain) : undefined);
+  let chosen = choose();
+  return (
+    chosen ??
+    ((...args) => {
+      plainValues += valuesIn(...args);
+      ((chosen ??= choose()) ?? plain)(...args);
+    })
+  );
 }
 
 /** Sets an own property, even one named `__proto__`. */

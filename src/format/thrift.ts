@@ -185,7 +185,7 @@ export function struct<Required extends Fields, Optional extends Fields = Record
     wire: Wire.struct,
     read(reader) {
       if (readCompiled) return readCompiled(reader, shapes, lacks) as StructOf<Required, Optional>;
-      if (++reads === WORTH_COMPILING) readCompiled = compileReader(names, shapes, requiredNames, last);
+      if (++reads % WORTH_COMPILING === 0) readCompiled = compileReader(names, shapes, requiredNames, last);
       const value: Record<string, unknown> = {};
       for (let id = 0, header = reader.byte(); (header & 15) !== 0; header = reader.byte()) {
         id = header < 16 ? reader.integer() : id + (header >> 4);

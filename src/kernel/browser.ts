@@ -11,6 +11,12 @@ export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
+/** The browser build embeds the kernels in this form. */
+export function fromHex(text: string): Uint8Array<ArrayBuffer> {
+  const digit = (at: number): number => (text.charCodeAt(at) & 15) + 9 * (text.charCodeAt(at) >> 6);
+  return new Uint8Array(text.length / 2).map((_, i) => digit(2 * i) * 16 + digit(2 * i + 1));
+}
+
 export function readAscii(start: Pointer, size: number): string {
   return utf8.decode(viewAt(start, size));
 }
@@ -26,4 +32,15 @@ export function writeUtf16(text: string, start: Pointer): void {
 
 export function allocateUnset(size: number): Uint8Array {
   return new Uint8Array(size);
+}
+
+/** A policy that comes as a header shows only by reporting a violation, which a small job is not worth. */
+export const VALUES_BEFORE_COMPILING: number = 200_000;
+
+/** Whether the policies that the page itself states let code be generated. */
+export function allowsCompiling(): boolean {
+  const metas = globalThis.document?.querySelectorAll<HTMLMetaElement>('meta[http-equiv=content-security-policy i]');
+  return [...(metas ?? [])].every(
+    ({ content }) => !/(script|default)-src/i.test(content) || /'unsafe-eval'/i.test(content),
+  );
 }

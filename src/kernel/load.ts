@@ -2,13 +2,13 @@ import { fromBase64 } from '#host/kernel';
 import { memory } from './memory.js';
 
 /** Returns a function that gives a module's exports, compiling it on first use. Call that inside `withScratch`. */
-export function defineKernel<Exports>(base64: string): () => Exports {
+export function defineKernel<Exports>(text: string, decode = fromBase64): () => Exports {
   let module: WebAssembly.Module | undefined;
   let boundTo: WebAssembly.Memory | undefined;
   let exports: Exports;
   return () => {
     if (boundTo !== memory) {
-      module ??= new WebAssembly.Module(fromBase64(base64));
+      module ??= new WebAssembly.Module(decode(text));
       exports = new WebAssembly.Instance(module, { env: { memory } }).exports as Exports;
       boundTo = memory;
     }

@@ -29,3 +29,6 @@ export function writeUtf16(text: string, start: Pointer): void {
 export function allocateUnset(size: number): Uint8Array {
   return size < 2 ** 15 ? new Uint8Array(size) : new Uint8Array(Buffer.allocUnsafeSlow(size).buffer);
 }
+
+export const VALUES_BEFORE_COMPILING: number = 0;
+export const allowsCompiling = (): boolean => true;

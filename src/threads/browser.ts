@@ -6,6 +6,9 @@ export function coreCount(): number {
   return 1;
 }
 
+/** How long the page's thread works before it lets the event loop run: half a frame. */
+export const STRETCH_MS: number = 8;
+
 /** A message, unlike a timer, is not held back by nesting or by a hidden tab. */
 export function nextTurn(): Promise<void> {
   return new Promise((resolve) => {

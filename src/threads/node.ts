@@ -8,6 +8,9 @@ export function coreCount(): number {
   return (cores ??= process.getBuiltinModule('node:os').availableParallelism());
 }
 
+/** How long the calling thread works before it lets the event loop run. */
+export const STRETCH_MS: number = 2;
+
 export function nextTurn(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }

@@ -1,5 +1,5 @@
 // Shares jobs between the calling thread and the workers. The caller does one job for each turn of its event loop.
-import { nextTurn } from '#host/threads';
+import { nextTurn, STRETCH_MS } from '#host/threads';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import type { Job } from './job.js';
 import { idleWorker, startWorkers, type Thread, workerLimit } from './pool.js';
@@ -22,8 +22,6 @@ interface Waiting {
 const WORTH_STARTING = 8 * 2 ** 20;
 /** A smaller job takes less time than the messages would. */
 const WORTH_SENDING = 48 * 2 ** 10;
-/** How long the calling thread works before it lets the event loop run. */
-const STRETCH_MS = 2;
 
 const active = new Set<Scheduler>();
 let isWorking = false;

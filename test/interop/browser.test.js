@@ -4,10 +4,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { toBytes } from 'inlay';
-import { launchChromium, openPage, startSite } from '../support/browser.js';
+import { launchChromium, openPage, STRICT_POLICY, startSite } from '../support/browser.js';
 import { temporaryFolder } from '../support/cli.js';
 import { assertSameRows } from '../support/compare.js';
-import { duck, duckRows, sqlText } from '../support/duckdb.js';
+import { duck, sqlText } from '../support/duckdb.js';
 
 const folder = temporaryFolder();
 const SCHEMA = { id: 'int64', name: 'string|null', total: 'decimal(9,2)', tags: '[]string', place: { x: 'double' } };
@@ -18,8 +18,10 @@ const ROWS = Array.from({ length: 5000 }, (_, i) => ({
   tags: i % 2 === 0 ? [] : [`t${i % 7}`],
   place: { x: i / 8 },
 }));
+const SCRIPT = '<script type="module" src="main.js"></script>';
 const files = {
-  'index.html': '<script type="module" src="main.js"></script>',
+  'index.html': `<meta http-equiv="Content-Security-Policy" content="${STRICT_POLICY}">${SCRIPT}`,
+  'header-only.html': SCRIPT,
   'main.js': "import * as inlay from './index.js'; globalThis.inlay = inlay;",
   'rows.parquet': await toBytes(ROWS, { schema: SCHEMA }),
 };
@@ -30,11 +32,11 @@ after(() => browser.close());
 const page = await openPage(browser, site.url);
 
 /** The page runs `program` as a module of its own, because the policy does not bind what the driver evaluates. */
-async function inPage(program, argument) {
+async function inPage(program, argument, chosen = page) {
   const name = `program-${Object.keys(files).length}.js`;
   files[name] = `await new Promise((resolve) => setTimeout(resolve));
     export const text = JSON.stringify(await (${program})(${JSON.stringify(argument)}), ${replacer});`;
-  return JSON.parse(await page.evaluate(async (path) => (await import(path)).text, `/${name}`));
+  return JSON.parse(await chosen.evaluate(async (path) => (await import(path)).text, `/${name}`));
 }
 const replacer = (_, value) => (typeof value === 'bigint' ? `${value}n` : value);
 const EXPECTED = JSON.parse(JSON.stringify(ROWS, replacer));
@@ -42,7 +44,9 @@ const EXPECTED = JSON.parse(JSON.stringify(ROWS, replacer));
 async function assertDuckReads(bytes) {
   const path = join(folder, 'written.parquet');
   writeFileSync(path, Uint8Array.from(bytes));
-  assertSameRows(await duckRows(path), ROWS);
+  // DuckDB's binding for Node drops a leading U+FEFF, so each name gets a mark before it.
+  const marked = ROWS.map((row) => ({ ...row, name: row.name && `>${row.name}` }));
+  assertSameRows(await duck(`select * replace ('>' || name as name) from ${sqlText(path)}`), marked);
 }
 
 test('a URL, a Blob, a File and bytes give the same rows', async () => {
@@ -114,4 +118,14 @@ test('a column named __proto__, and rows of many columns, are plain objects', as
 test('none of this broke the policy or needed isolation', async () => {
   assert.deepEqual(await page.problems(), []);
   assert.equal(await page.evaluate(() => crossOriginIsolated), false);
+});
+
+test('a policy in a header alone sees no violation from a small read, and one at most from any more', async () => {
+  const other = await openPage(browser, `${site.url}/header-only.html`);
+  const read = () => inlay.readRows('rows.parquet');
+  await inPage(read, null, other);
+  assert.deepEqual(await other.problems(), []);
+  const readMany = async () => (await inlay.readRows(Array(20).fill('rows.parquet'))).slice(-5000);
+  assert.deepEqual(await inPage(readMany, null, other), EXPECTED);
+  assert.deepEqual(await other.problems(), ['CSP: eval']);
 });

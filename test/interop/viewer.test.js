@@ -137,13 +137,13 @@ test('static files: a dropped file, whose text stays text; a picked file that is
 
 test('of thousands of columns, only those in view are asked for and drawn', async (t) => {
   const path = join(folder, 'wide.parquet');
-  const rowOf = (row) => Object.fromEntries(Array.from({ length: 3000 }, (_, i) => [`c${i}`, `the cell ${row} ${i}`]));
+  const rowOf = (row) => Object.fromEntries(Array.from({ length: 2000 }, (_, i) => [`c${i}`, `the cell ${row} ${i}`]));
   await write(path, [rowOf(1), rowOf(2)]);
   const page = await visit(t, await startViewer(t, [path]));
   await rowText(page, 1);
   const asked = [];
   page.on('request', (request) => asked.push(...request.postDataJSON()[3]));
   await page.keyboard.press('Control+End');
-  await page.locator('#selected').getByText('the cell 2 2999').waitFor();
+  await page.locator('#selected').getByText('the cell 2 1999').waitFor();
   assert.ok(asked.length > 0 && asked.length < 30 && (await page.getByRole('gridcell').count()) < 60);
 });

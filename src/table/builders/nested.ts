@@ -1,6 +1,6 @@
 // Builders of lists, maps and structs.
 
-import { compile, literal } from '../../compile.js';
+import { compiledOr, literal } from '../../compile.js';
 import { InlayError } from '../../errors.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { didYouMean } from '../../suggest.js';
@@ -67,19 +67,19 @@ type Pusher = (object: Record<string, unknown>, builders: Builder[]) => void;
 const isInherited = (name: string): boolean => name in Object.prototype;
 
 function pusherOf({ fields }: StructType): Pusher {
+  const inherited = fields.map(({ name }) => isInherited(name));
   const pushes = fields.map(({ name, type }, i) => {
-    const own = isInherited(name) ? `!Object.hasOwn(object, ${literal(name)}) ? undefined : ` : '';
+    const own = inherited[i] ? `!Object.hasOwn(object, ${literal(name)}) ? undefined : ` : '';
     // The kind is there so that each call sees one class of builder.
     return `builders[${i}].push(${own}object[${literal(name)}]); // ${type.kind}\n`;
   });
-  return (
-    compile<Pusher>('object, builders', pushes.join('')) ??
-    ((object, builders) => {
-      for (const [i, { name }] of fields.entries()) {
-        builders[i].push(isInherited(name) && !Object.hasOwn(object, name) ? undefined : object[name]);
-      }
-    })
-  );
+  const plain: Pusher = (object, builders) => {
+    for (let i = 0; i < fields.length; i++) {
+      const { name } = fields[i];
+      builders[i].push(inherited[i] && !Object.hasOwn(object, name) ? undefined : object[name]);
+    }
+  };
+  return compiledOr('object, builders', pushes.join(''), plain, () => fields.length);
 }
 
 export class StructBuilder extends Builder<StructType> {

@@ -1,5 +1,5 @@
 // Lists, maps and structs as JavaScript values.
-import { compile, literal, setOwn } from '../../compile.js';
+import { compiledOr, literal, setOwn } from '../../compile.js';
 import { atOuterSlot, underField } from '../relocate.js';
 import { isValid, makeVector, slotAt, type Vector } from '../vector.js';
 import { type ValueReader, withNulls } from './reader.js';
@@ -17,16 +17,35 @@ export function objectMaker(names: string[], kept: boolean): ObjectMaker {
   const source = `// ${kept ? 'kept' : 'streamed'}
     ${names.map((_, i) => `const c${i} = columns[${i}];`).join('')}
     for (let i = 0; i < count; i++) objects[at + i] = {${properties}};`;
-  return (
-    compile<ObjectMaker>('columns, count, objects, at', source) ??
-    ((columns, count, objects, at) => {
-      for (let i = 0; i < count; i++) {
-        const object = {};
-        for (let field = 0; field < names.length; field++) setOwn(object, names[field], columns[field][i]);
-        objects[at + i] = object;
-      }
-    })
-  );
+  return compiledOr('columns, count, objects, at', source, plainMaker(names), (_, count) => count * names.length);
+}
+
+/**
+ * Copies an object that has every key, and fills it in. The first keys get a statement each,
+ * because one that always sees the same key runs several times as fast as one that sees them all.
+ */
+function plainMaker(names: string[]): ObjectMaker {
+  const [k0, k1, k2, k3, k4, k5, k6, k7] = names;
+  const { length } = names;
+  let template: Record<string, unknown>;
+  return (columns, count, objects, at) => {
+    // JSON gives a compact object, in which even `__proto__` is an own key.
+    template ??= JSON.parse(`{${names.map((name) => `${literal(name)}:null`)}}`);
+    const [c0, c1, c2, c3, c4, c5, c6, c7] = columns;
+    for (let i = 0; i < count; i++) {
+      const object = { ...template };
+      if (length > 0) object[k0] = c0[i];
+      if (length > 1) object[k1] = c1[i];
+      if (length > 2) object[k2] = c2[i];
+      if (length > 3) object[k3] = c3[i];
+      if (length > 4) object[k4] = c4[i];
+      if (length > 5) object[k5] = c5[i];
+      if (length > 6) object[k6] = c6[i];
+      if (length > 7) object[k7] = c7[i];
+      for (let field = 8; field < length; field++) object[names[field]] = columns[field][i];
+      objects[at + i] = object;
+    }
+  };
 }
 
 /** The values of each field of a struct. */
