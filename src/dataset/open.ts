@@ -1,5 +1,5 @@
 // The public calls that read. The code for more than one file loads only when a source turns out to need it.
-import { accessOf } from '../encryption/options.js';
+import { accessOf } from '../encryption/read-options.js';
 import { throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source, Store } from '../io/store.js';

@@ -1,5 +1,5 @@
 // The options of every call that reads.
-import { DECRYPTION_CHECKS, type DecryptionOptions } from '../encryption/options.js';
+import { DECRYPTION_CHECKS, type DecryptionOptions } from '../encryption/read-options.js';
 import { aWhere } from '../filter/option.js';
 import type { Where } from '../filter/where.js';
 import type { StorageOptions } from '../io/store.js';

@@ -1,26 +1,16 @@
 // The options for encrypted files. Their checks never show a value, which may be a key.
 import { InlayError } from '../errors.js';
 import { aBoolean, anObject, type Check, oneOf, optionsOf } from '../options.js';
+import {
+  type DecryptionOptions,
+  isBytes,
+  type KeyBytes,
+  secretly,
+  type TextOrBytes,
+  textOrBytes,
+} from './read-options.js';
 
-/** 16, 24 or 32 bytes. */
-export type KeyBytes = ArrayBufferView | ArrayBuffer;
-/** Text stands for its UTF-8 bytes. */
-export type TextOrBytes = string | ArrayBufferView | ArrayBuffer;
-
-/** What a key is wanted for: a column, or else the footer. */
-export interface KeyUse {
-  file: string;
-  column?: string;
-}
-
-type Answer = KeyBytes | undefined | null;
-
-export interface DecryptionOptions {
-  /** Gives the key that has this metadata, or undefined if it is not at hand. */
-  keys?: (metadata: Uint8Array, use: KeyUse) => Answer | PromiseLike<Answer>;
-  /** The AAD prefix that an encrypted file must have. It is needed where the file does not store its own. */
-  aadPrefix?: TextOrBytes | ((file: string) => TextOrBytes | undefined);
-}
+export * from './read-options.js';
 
 /** The metadata is stored in the file, for readers to find the key by. */
 export type EncryptionKey = KeyBytes | { key: KeyBytes; metadata?: TextOrBytes };
@@ -42,21 +32,12 @@ export interface EncryptionOptions {
 
 export const WRONG_KEY = 'or the AAD prefix is wrong, or the file was changed';
 
-export const isBytes = (value: unknown): value is KeyBytes => ArrayBuffer.isView(value) || value instanceof ArrayBuffer;
-
-function secretly(wanted: string, fits: (value: unknown) => boolean): Check {
-  return (value, name) => {
-    if (!fits(value)) throw new InlayError('invalid-option', `${name} must be ${wanted}`);
-  };
-}
-
 export const aKey: Check = (key, name) => {
   if (isBytes(key) && [16, 24, 32].includes(key.byteLength)) return;
   const found = isBytes(key) ? `, not ${key.byteLength}` : typeof key === 'string' ? ', not text' : '';
   throw new InlayError('invalid-option', `${name} must be 16, 24 or 32 bytes${found}`);
 };
 
-export const textOrBytes = secretly('text or bytes', (value) => typeof value === 'string' || isBytes(value));
 const aRecord = secretly('an object', (value) => typeof value === 'object' && !isBytes(value));
 
 const anEncryptionKey: Check = (value, name) => {
@@ -90,11 +71,6 @@ export const ENCRYPTION_CHECK: Check = (options, name) => {
   anEncryptionKey((options as EncryptionOptions).footerKey, `${name}.footerKey`);
 };
 
-export const DECRYPTION_CHECKS: Record<keyof DecryptionOptions, Check> = {
-  keys: secretly("a function from a key's metadata to the key", (value) => typeof value === 'function'),
-  aadPrefix: (value, name) => (typeof value === 'function' ? undefined : textOrBytes(value, name)),
-};
-
 /** The names in `columns`. */
 export const namedColumns = ({ columns = [] }: EncryptionOptions): readonly string[] =>
   Array.isArray(columns) ? columns : Object.keys(columns);
@@ -108,9 +84,6 @@ export function mayBeEncrypted(options: EncryptionOptions, column: string | unde
   const top = (name: string): string => name.split(/[.[]/)[0];
   return namedColumns(options).some((name) => top(name) === top(column));
 }
-
-/** What one opening of a source reads encrypted files with. Its identity is what keys are remembered by. */
-export const accessOf = ({ keys, aadPrefix }: DecryptionOptions): DecryptionOptions => ({ keys, aadPrefix });
 
 /** For reading the footers of files that were written with these options. */
 export function accessToWritten(options: EncryptionOptions | false | undefined): DecryptionOptions {

@@ -1,11 +1,3 @@
-// A page does all its work on the calling thread: a worker's script would need set-up in every bundler.
-import { InlayError } from '../errors.js';
-import type { WorkerHandle } from './messages.js';
-
-export function coreCount(): number {
-  return 1;
-}
-
 /** How long the page's thread works before it lets the event loop run: half a frame. */
 export const STRETCH_MS: number = 8;
 
@@ -16,8 +8,4 @@ export function nextTurn(): Promise<void> {
     port1.onmessage = () => resolve(port1.close());
     port2.postMessage(null);
   });
-}
-
-export function spawnWorker(): WorkerHandle {
-  throw new InlayError('unsupported', 'there are no worker threads here');
 }

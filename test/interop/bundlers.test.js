@@ -55,7 +55,12 @@ const BUNDLERS = {
     const { default: webpack } = await importTool('webpack');
     const stats = await promisify(webpack)({ mode: 'production', context, entry: './main.js', output: { path } });
     const { errors, warnings } = stats.compilation;
-    assert.deepEqual([...errors, ...warnings.filter(({ name }) => !/SizeLimit/.test(name))].map(String), []);
+    assert.deepEqual(
+      [...errors, ...warnings.filter(({ message }) => !/size limit|performance recommendations/.test(message))].map(
+        String,
+      ),
+      [],
+    );
     writeFileSync(join(path, 'index.html'), '<!doctype html><meta charset="utf-8"><script src="main.js"></script>');
   },
 };

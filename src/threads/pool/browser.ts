@@ -1,0 +1,5 @@
+// A page does all its work on the calling thread: a worker's script would need set-up in every bundler.
+
+export const workerLimit = (): number => 0;
+export const startWorkers = (): void => {};
+export const idleWorker = (): undefined => undefined;
