@@ -8,7 +8,7 @@ import { concatBytes } from '../table/reshape.js';
 import { FileAssembler, type FileLayout } from '../write/assembler.js';
 import type { ChunkSettings } from '../write/settings.js';
 import { columnKeys, type Key, keyOf } from './column-keys.js';
-import type { ChunkEncryption } from './encrypt-chunk.js';
+import { type ChunkEncryption, PAGE_GROWTH } from './encrypt-chunk.js';
 import { ownBytes } from './keys.js';
 import { MOST_ORDINALS, Module, ModuleCipher } from './modules.js';
 import type { EncryptionOptions } from './options.js';
@@ -57,7 +57,7 @@ export class EncryptedAssembler extends FileAssembler {
   /** The checksums of a page in the clear would be no use, and pages must be few enough to number. */
   settingsFor(settings: ChunkSettings[]): ChunkSettings[] {
     return settings.map((own, leaf) =>
-      this.keys[leaf] ? { ...own, checksums: false, mostPages: MOST_ORDINALS } : own,
+      this.keys[leaf] ? { ...own, checksums: false, mostPages: MOST_ORDINALS, pageRoom: PAGE_GROWTH } : own,
     );
   }
 

@@ -1,4 +1,5 @@
 // Brings an encrypted chunk's headers and pages into kernel memory in the clear.
+
 import { corrupt } from '../errors.js';
 import { PageHeader } from '../format/page-header.js';
 import { decode } from '../format/thrift.js';
@@ -10,6 +11,7 @@ import { clip, type Segment } from '../read/segments.js';
 import { concatBytes } from '../table/reshape.js';
 import type { Decrypted } from './aes.js';
 import { LENGTH_BYTES, Module, ModuleCipher, moduleSize, wasChanged } from './modules.js';
+import { spend } from './spent.js';
 
 /** `offset` is the module's place in the file. */
 type Decrypt = (type: number, module: Uint8Array, page: number, offset: number) => Decrypted;
@@ -28,6 +30,8 @@ class DecryptedPages extends PageBytes {
     limit: number,
     private readonly chunk: EncryptedChunk,
     private readonly decrypt: Decrypt,
+    /** What `decrypt` gives is not kept for another attempt at the chunk. */
+    private readonly isFresh: boolean,
     private readonly checksums: boolean,
   ) {
     super(copy, limit, 'ignored');
@@ -63,6 +67,7 @@ class DecryptedPages extends PageBytes {
     heap.set(plain, start + clear);
     header.compressedSize = clear + plain.length;
     header.crc = undefined;
+    if (this.isFresh) spend(plain);
     return start;
   }
 }
@@ -112,5 +117,6 @@ export async function decryptedPages(
   const decrypt: Decrypt = cipher.aes.isImmediate
     ? (type, module, page) => cipher.decrypt(type, module, page) as Decrypted
     : await decryptedAhead(cipher, chunk, runs, segments);
-  return (copy, limit, seals) => new DecryptedPages(copy, limit, chunk, decrypt, seals !== 'ignored');
+  return (copy, limit, seals) =>
+    new DecryptedPages(copy, limit, chunk, decrypt, cipher.aes.isImmediate, seals !== 'ignored');
 }

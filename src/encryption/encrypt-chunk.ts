@@ -1,5 +1,5 @@
 // Encrypts an encoded chunk, in the thread that encoded it.
-import { allocateUnset } from '#host/kernel';
+
 import { PageType } from '../format/constants.js';
 import type { ModuleKey } from '../format/crypto.js';
 import { BloomFilterHeader } from '../format/indexes.js';
@@ -8,9 +8,9 @@ import { encode } from '../format/thrift.js';
 import { ThriftReader } from '../format/thrift-reader.js';
 import { crc32Of } from '../kernel/checksum.js';
 import { concatBytes } from '../table/reshape.js';
-import { release } from '../threads/release.js';
 import type { EncodedChunk } from '../write/chunk.js';
 import { Module, ModuleCipher } from './modules.js';
+import { spend } from './spent.js';
 
 export interface ChunkEncryption {
   key: ModuleKey;
@@ -19,16 +19,16 @@ export interface ChunkEncryption {
 }
 
 /** The most that a page grows by: two modules, a checksum and a longer size. */
-const PAGE_GROWTH = 2 * 32 + 8;
+export const PAGE_GROWTH = 2 * 32 + 8;
 
 const sizeOf = (parts: Uint8Array[]): number => parts.reduce((total, part) => total + part.length, 0);
 
-/** It takes over the chunk. The offset index is left in the clear, as its offsets are not final yet. */
+/** In place, so the chunk must have PAGE_GROWTH as its `pageRoom`. The offset index is left in the clear, as its offsets are not final yet. */
 export async function encryptChunk(chunk: EncodedChunk, { key, checksums }: ChunkEncryption): Promise<EncodedChunk> {
   const cipher = new ModuleCipher(key);
   const { bytes, meta, offsetIndex, columnIndex, bloomFilter } = chunk;
-  const pages = meta.encodingCounts!.reduce((total, { count }) => total + count, 0);
-  const encrypted = allocateUnset(bytes.length + pages * PAGE_GROWTH);
+  // The room before the pages keeps what is written behind what is still to be read.
+  const encrypted = new Uint8Array(bytes.buffer);
   let size = 0;
   meta.uncompressedSize = 0;
   for (let reader = new ThriftReader(bytes), page = 0; reader.at < bytes.length; ) {
@@ -48,6 +48,7 @@ export async function encryptChunk(chunk: EncodedChunk, { key, checksums }: Chun
     for (const part of [...head, ...body]) {
       encrypted.set(part, size);
       size += part.length;
+      spend(part);
     }
     if (!isData) continue;
     if (page === 0) meta.dataPageOffset = offset;
@@ -55,7 +56,6 @@ export async function encryptChunk(chunk: EncodedChunk, { key, checksums }: Chun
     page++;
   }
   meta.compressedSize = size;
-  release([bytes.buffer]);
   return {
     bytes: encrypted.fill(0, size).subarray(0, size),
     meta,

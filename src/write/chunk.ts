@@ -50,7 +50,7 @@ export function encodeChunk(
     const dictionary = maker.dictionaryPage();
     const pages = dictionary ? [dictionary] : [];
     for (const cut of cuts) pages.push(maker.dataPage(cut));
-    const { bytes, offsets, uncompressedSize } = joinPages(pages, settings.checksums);
+    const { bytes, offsets, uncompressedSize } = joinPages(pages, settings);
     const dataOffsets = dictionary ? offsets.slice(1) : offsets;
     // A category that no row has must not become a bound.
     const used = settings.holdsCategories ? undefined : distinct;
@@ -93,7 +93,7 @@ export function encodeChunk(
 }
 
 /** `offsets` has the start of each page, then the end of the last. */
-function joinPages(pages: Page[], checksums: boolean) {
+function joinPages(pages: Page[], { checksums, pageRoom = 0 }: ChunkSettings) {
   const offsets = [0];
   let uncompressedSize = 0;
   const headers = pages.map(({ header, body }, i) => {
@@ -105,7 +105,8 @@ function joinPages(pages: Page[], checksums: boolean) {
     uncompressedSize += encoded.length + header.uncompressedSize;
     return encoded;
   });
-  const bytes = new Uint8Array(offsets[pages.length]);
+  const room = pageRoom * pages.length;
+  const bytes = new Uint8Array(room + offsets[pages.length]).subarray(room);
   for (let i = 0; i < pages.length; i++) {
     bytes.set(headers[i], offsets[i]);
     bytes.set(viewAt(pages[i].body, pages[i].header.compressedSize), offsets[i] + headers[i].length);
