@@ -16,6 +16,8 @@ import { bareMetadata, openKeyValues, openOrder } from './redact.js';
 import { signed } from './signature.js';
 
 const UNIQUE_BYTES = 8;
+/** Setting up a page's two ciphers takes as long as passing about 48 KiB through one. */
+const SMALL_PAGE_BYTES = 96 * 1024;
 
 export class EncryptedAssembler extends FileAssembler {
   private readonly footerKey: Key;
@@ -57,7 +59,15 @@ export class EncryptedAssembler extends FileAssembler {
   /** The checksums of a page in the clear would be no use, and pages must be few enough to number. */
   settingsFor(settings: ChunkSettings[]): ChunkSettings[] {
     return settings.map((own, leaf) =>
-      this.keys[leaf] ? { ...own, checksums: false, mostPages: MOST_ORDINALS, pageRoom: PAGE_GROWTH } : own,
+      this.keys[leaf]
+        ? {
+            ...own,
+            checksums: false,
+            mostPages: MOST_ORDINALS,
+            pageRoom: PAGE_GROWTH,
+            smallPageBytes: SMALL_PAGE_BYTES,
+          }
+        : own,
     );
   }
 

@@ -57,7 +57,7 @@ export function choose(column: Shredded, settings: ChunkSettings, format: PageFo
   let joined = 1;
   const pageBytes = (best.stored - best.dictionary) / cuts.length;
   // The index entries of a list's pages are longer, by their histograms.
-  const small = column.leaf.maxRep > 0 ? 2 * SMALL_PAGE_BYTES : SMALL_PAGE_BYTES;
+  const small = settings.smallPageBytes ?? (column.leaf.maxRep > 0 ? 2 * SMALL_PAGE_BYTES : SMALL_PAGE_BYTES);
   while (!pageSize && joined < MOST_JOINED && joined * pageBytes < small) joined *= 2;
   return {
     cuts: joined > 1 && cuts.length > 1 ? joinPages(cuts, joined, 4 * PAGE_BYTES) : cuts,

@@ -111,6 +111,8 @@ export interface ChunkSettings {
   pageSize?: number;
   /** Data pages in a chunk. It overrules `pageSize`. */
   mostPages?: number;
+  /** Without `pageSize`, smaller pages than this are joined. */
+  smallPageBytes?: number;
   /** Bytes for each page that are left free before the first, in the chunk's buffer. */
   pageRoom?: number;
   pageVersion: 1 | 2;

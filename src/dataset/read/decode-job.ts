@@ -23,16 +23,16 @@ function fileCopier(descriptor: number): CopyBytes {
   };
 }
 
+/** Kept, since importing a module again costs as much as decrypting a page. */
+let decrypting: typeof import('../../encryption/decrypt-pages.js') | undefined;
+
 export async function decryptedPages(
   chunk: EncryptedChunk,
   runs: PageRun[],
   bytes: DecodeInput['bytes'],
 ): Promise<PageSource> {
-  return (await import('../../encryption/decrypt-pages.js')).decryptedPages(
-    chunk,
-    runs,
-    typeof bytes === 'number' ? [] : bytes,
-  );
+  decrypting ??= await import('../../encryption/decrypt-pages.js');
+  return decrypting.decryptedPages(chunk, runs, typeof bytes === 'number' ? [] : bytes);
 }
 
 export const decodeJob: Job<DecodeInput, ChunkResult> = {

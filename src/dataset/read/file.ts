@@ -148,7 +148,8 @@ export function parseFooter(bytes: Uint8Array, limits: Limits): Footer {
   return { meta, schema: fromElements(meta.schema, limits) };
 }
 
-const loadDecryptor = async () => (await import('../../encryption/decryptor.js')).FileDecryptor;
+let Decryptor: typeof FileDecryptor | undefined;
+const loadDecryptor = async () => (Decryptor ??= (await import('../../encryption/decryptor.js')).FileDecryptor);
 
 export class ParquetFile {
   readonly name: string;

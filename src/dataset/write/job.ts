@@ -29,6 +29,8 @@ export interface EncodeInput {
   buffer?: ArrayBuffer;
 }
 
+let encrypting: typeof import('../../encryption/encrypt-chunk.js') | undefined;
+
 export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
   name: 'encode',
   async run({ tasks, buffer }) {
@@ -37,13 +39,10 @@ export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
       const compressor = settings.codec === 'none' ? undefined : await loadCompressor(settings.codec);
       if (isGeo(leaf.type)) await loadCodeFor(leaf.type);
       await loadEncoder(settings.encoding);
+      if (encryption) encrypting ??= await import('../../encryption/encrypt-chunk.js');
       try {
         const chunk = encodeChunk(leaf, vectors, settings, compressor);
-        chunks.push(
-          encryption
-            ? await (await import('../../encryption/encrypt-chunk.js')).encryptChunk(chunk, encryption)
-            : chunk,
-        );
+        chunks.push(encryption ? await encrypting!.encryptChunk(chunk, encryption) : chunk);
       } catch (error) {
         throw located(error, { column: leaf.name });
       }
