@@ -25,6 +25,17 @@ test('keys come from a file or the environment', () => {
   assert.equal(output('convert a.parquet --to jsonl --keys keys.json --decrypt'), ROW);
 });
 
+test('generate encrypts, and recover keeps the encryption', () => {
+  const column = '<sequence name="N"><gen type="increment" value="1"/></sequence>';
+  const line = '<line><data name="n">${{N}}</data></line>';
+  writeFileSync(join(cwd, 'a.tdc'), `<tdc><env count="3">${column}</env><block>${line}</block></tdc>`);
+  output('generate a.tdc -o made.parquet --keys keys.json --encrypt footer');
+  output('recover made.parquet -o saved.parquet --keys keys.json');
+  assert.match(run('count saved.parquet').stderr, /file is encrypted/);
+  assert.equal(output('count saved.parquet', { INLAY_KEYS: KEYS }), '3\n');
+  assert.match(run('generate a.tdc -o made.csv --keys keys.json --encrypt footer').stderr, /encrypt/);
+});
+
 test('a faulty key is not echoed', () => {
   for (const [line, env] of [
     ['cat a.parquet --keys hex:5ec2e7'],

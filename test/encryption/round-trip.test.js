@@ -71,6 +71,25 @@ test('each key is asked for once, and only for what is read', async () => {
   assert.deepEqual(await readRows(target, { keys }), [...rows, ...rows]);
 });
 
+test('splits hold no key, and read with one', async () => {
+  const target = join(folder, 'split/');
+  await write(join(folder, 'lone.parquet.encrypted'), rows, { encryption: { footerKey } });
+  assert.equal((await readRows(join(folder, '*.encrypted'), { keys })).length, rows.length);
+  await write(
+    target,
+    rows.map((row) => ({ ...row, half: row.id < 1500 ? 1 : 2 })),
+    { ...LAYOUT, encryption: { footerKey, columns }, partitionBy: 'half' },
+  );
+  const dataset = await open(target, { keys });
+  const splits = JSON.stringify(await dataset.splits({ splitSize: 1 }));
+  await dataset.close();
+  assert.doesNotMatch(splits, /SECRET|"keys"/);
+  const parts = await Promise.all(
+    JSON.parse(splits).map((split) => readRows(split, { keys, columns: ['id', 'name', 'pay'] })),
+  );
+  assert.deepEqual(parts.flat(), rows);
+});
+
 test('keys without metadata, or with the same in several files, are told apart by their use', async () => {
   const file = await toBytes(rows, {
     encryption: { footerKey: KEYS.footer.buffer, columns: { name: new DataView(KEYS.names.buffer) } },

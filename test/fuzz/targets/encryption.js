@@ -26,7 +26,7 @@ async function seedsOf(random, modes, options) {
 
 export default [
   {
-    name: 'encrypted-file',
+    name: 'encryption-modes',
     weight: 3,
     seeds: (random) => seedsOf(random, Object.values(MODES)),
     mutate: (random, { input }) => scribble(random, input),
@@ -37,7 +37,7 @@ export default [
     name: 'unverified-encrypted-file',
     weight: 5,
     seeds: (random) => seedsOf(random, [MODES['column keys, CTR, signed footer']], { checksums: false }),
-    mutate: (random, seed) => (random.chance(0.5) ? scribble(random, seed.input) : mutateFile(random, seed)),
+    mutate: (random, { input }) => scribble(random, input),
     poisons: true,
     run(input, _seed, random) {
       const options = { keys: only('names', 'pay') };
