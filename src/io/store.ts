@@ -55,6 +55,8 @@ export interface Entry {
   size: number;
   /** Milliseconds since 1970. */
   modified?: number;
+  /** When its contents were made, where a copy or an archive can carry that over from another place. */
+  edited?: number;
   /** Its kind, a space, and a mark that changes whenever the file does. */
   version?: string;
 }

@@ -330,3 +330,18 @@ test('a file that changes after the dataset is opened is an error', async () => 
   await assert.rejects(dataset.table(), /has changed/);
   await dataset.close();
 });
+
+test("a key's value may end like the name of an unfinished file", async () => {
+  const values = ['a.crc', 'b.inprogress', 'c.partial', 'd.tmp'];
+  const folder = await folderOf(Object.fromEntries(values.map((k, id) => [`k=${k}/a.parquet`, one(id)])));
+  await folderOf({ 'k=d.tmp/b.parquet.tmp': one(9) }, folder);
+  const rows = values.map((k, id) => ({ id, k }));
+  for (const source of [folder, `${folder}/*/*`]) assert.deepEqual(await readRows(source), rows);
+});
+
+test('in a glob, all but the wildcards is text', async () => {
+  const names = ['a (1)', 'b+c|d', 'e$^', '!f', 'g"h"', 'i)(', '@(j)'];
+  const folder = await folderOf(Object.fromEntries(names.map((name, id) => [`x/${name}/a.parquet`, one(id)])));
+  for (const [id, name] of names.entries()) assert.deepEqual(await readRows(`${folder}/*/${name}/*`), one(id));
+  assert.deepEqual(ids(await readRows(`${folder}/x/[!a-h!@]*(/*`)), [5]);
+});

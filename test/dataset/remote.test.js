@@ -109,18 +109,38 @@ test('over HTTP, a summary stands in for a listing', async (t) => {
   await assert.rejects(readRows(`${url}/other`), /no such file/);
 });
 
+test('over HTTP, a summary spares the footers of other partitions, and a stale one changes no row', async (t) => {
+  const root = fresh();
+  const rows = range(6, (id) => ({ id, k: id % 3 }));
+  const { files } = await write(root, rows, { partitionBy: 'k' });
+  await summarize(root);
+  const { url, requests } = await serving(t, startHttpServer, { root });
+  assert.deepEqual(ids(await readRows(`${url}/`, { where: { k: 1 } })), [1, 4]);
+  assert.deepEqual(
+    requests.flatMap(({ path }) => /k=\d/.exec(path) ?? []),
+    ['k=1'],
+  );
+  await write(files[0], [{ id: 7 }, { id: 8 }, { id: 9 }]);
+  assert.deepEqual(await readRows(`${url}/`, { where: { id: 8 } }), [{ id: 8, k: 0 }]);
+  await write(files[0], [{ id: 7, added: true }]);
+  await assert.rejects(readRows(`${url}/`), /not the one that _metadata describes/);
+});
+
 test('folders and globs over FTP', async (t) => {
   const files = {
     'd/k=a b/1.parquet': await toBytes([{ id: 1 }]),
     'd/k=%25/2.parquet': await toBytes([{ id: 2 }]),
     'd/_SUCCESS': Buffer.of(),
+    'd/.private/x': Buffer.of(1),
   };
-  const { url } = await serving(t, startFtpServer, { files });
+  const intercept = (verb, path) => (verb === 'CWD' && path.includes('.private') ? '550 Permission denied' : undefined);
+  const { url } = await serving(t, startFtpServer, { files, intercept });
   assert.deepEqual(byId(await readRows(`${url}/d`)), [
     { id: 1, k: 'a b' },
     { id: 2, k: '%' },
   ]);
   assert.deepEqual(await readRows(`${url}/d/k=a%20*/*.parquet`), [{ id: 1, k: 'a b' }]);
+  assert.deepEqual(ids(await readRows(`${url.replace('//', '//user:pass*word@')}/d/*/2.*`)), [2]);
 });
 
 test('datasets on S3: paged listings, globs, modes and commands', async (t) => {

@@ -2,12 +2,10 @@ import assert from 'node:assert/strict';
 import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { open, readMetadata, readRows, readSchema, summarize, toBytes, write } from 'inlay';
-import { FileMetaData } from '../../build/format/footer.js';
-import { decode, encode } from '../../build/format/thrift.js';
-import { concat, int32s } from '../support/handmade.js';
 import { startS3Server } from '../support/s3-server.js';
-import { folderOf, fresh, ids, range, typesOf } from './support.js';
+import { folderOf, fresh, ids, metaOf, range, typesOf, withFooter } from './support.js';
 
 const rows = range(40, (id) => ({ k: String(Math.floor(id / 10)), id }));
 
@@ -106,14 +104,12 @@ test('files that differ get only a common schema', async () => {
 });
 
 /** The footer alone, with each column's bytes said to be in the file that `pathOf` names. */
-function footerOf(bytes, pathOf) {
-  const size = Buffer.from(bytes).readUInt32LE(bytes.length - 8);
-  const meta = decode(FileMetaData, bytes.subarray(-8 - size, -8));
+const pointing = (pathOf) => (meta) => {
   for (const group of meta.rowGroups)
     group.columns = [...group.columns].map((chunk, i) => ({ ...chunk, filePath: pathOf(i) }));
-  const footer = encode(FileMetaData, meta);
-  return concat('PAR1', footer, int32s(footer.length), 'PAR1');
-}
+  return meta;
+};
+const footerOf = (bytes, pathOf) => withFooter(bytes, pointing(pathOf), 4);
 
 test('columns in other files are followed, but never out of the folder', async () => {
   const bytes = await toBytes(rows, { rowGroupSize: 15, columns: { id: { bloomFilter: true } } });
@@ -151,4 +147,31 @@ test('columns in other files are followed, but never out of the folder', async (
       await assert.rejects(readRows(file), /outside its folder/);
     }
   }
+});
+
+test('a file whose chunks name the path that it once had is read from itself', async () => {
+  const bytes = await toBytes(rows, { rowGroupSize: 15 });
+  const toOldPath = () => 'k=1/part.0.parquet';
+  const stray = withFooter(bytes, pointing(toOldPath));
+  const folder = await folderOf({ 'd/a.parquet': stray, 'head.parquet': footerOf(bytes, toOldPath) });
+  for (const source of [stray, join(folder, 'd'), join(folder, 'd/a.parquet')]) {
+    assert.deepEqual(await readRows(source), rows);
+    assert.deepEqual(ids(await readRows(source, { where: { id: 17 } })), [17]);
+  }
+  await assert.rejects(readRows(join(folder, 'head.parquet')), /no such file/);
+});
+
+test("another writer's stale summary hides no rows after a copy that keeps the files' dates", async () => {
+  const parts = await Promise.all([1, 2, 3, 4].map((id) => toBytes([{ id }], { pageIndex: false })));
+  const groups = [];
+  for (const [i, part] of parts.slice(0, 3).entries()) {
+    groups.push(...pointing(() => `${i}.parquet`)(metaOf(part)).rowGroups);
+  }
+  const summary = withFooter(parts[0], (meta) => ({ ...meta, numRows: 3, rowGroups: groups, keyValues: undefined }), 4);
+  const folder = await folderOf({ '0.parquet': parts[0], '1.parquet': parts[1], '2.parquet': parts[3] });
+  for (const name of ['0.parquet', '1.parquet']) utimesSync(join(folder, name), 1000, 1000);
+  await sleep(20);
+  await folderOf({ _metadata: summary }, folder);
+  utimesSync(join(folder, '_metadata'), 2000, 2000);
+  assert.deepEqual(await readRows(folder, { where: { id: 4 } }), [{ id: 4 }]);
 });

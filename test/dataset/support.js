@@ -1,7 +1,10 @@
 import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { toBytes } from 'inlay';
+import { FileMetaData } from '../../build/format/footer.js';
+import { decode, encode } from '../../build/format/thrift.js';
 import { temporaryFolder } from '../support/cli.js';
+import { int32s } from '../support/handmade.js';
 
 const root = temporaryFolder();
 let count = 0;
@@ -19,6 +22,15 @@ export async function folderOf(files, folder = fresh()) {
   return folder;
 }
 
+const footerStart = (bytes) => bytes.length - 8 - Buffer.from(bytes).readUInt32LE(bytes.length - 8);
+export const metaOf = (bytes) => decode(FileMetaData, bytes.subarray(footerStart(bytes), -8));
+
+/** The file with its footer changed, and only its first `kept` bytes before that. */
+export function withFooter(bytes, change, kept = footerStart(bytes)) {
+  const footer = encode(FileMetaData, change(metaOf(bytes)));
+  return Buffer.concat([bytes.subarray(0, kept), footer, int32s(footer.length), bytes.subarray(-4)]);
+}
+
 export function filesIn(folder) {
   const all = readdirSync(folder, { recursive: true });
   return all.filter((path) => statSync(join(folder, path)).isFile()).sort();
@@ -32,5 +44,18 @@ export const typesOf = ({ fields }) => Object.fromEntries(fields.map(({ name, ty
 /** Values that break careless escaping. */
 export const AWKWARD_KEYS = [
   ...['plain', 'Plain', 'a b', 'a+b', '50%', '%41', 'a/b', '../../up', '..', '.', 'a\\b', 'k=v', 'a:b*?"<>|#[]{}'],
-  ...['São Paulo', '東京 😀', 'line\nbreak', '_hidden', '.dot', '007', 'NULL', '__HIVE_DEFAULT_PARTITION__', null, ''],
+  ...[
+    'São Paulo',
+    '東京 😀',
+    'line\nbreak',
+    '_hidden',
+    '.dot',
+    'a.tmp',
+    'b.crc',
+    '007',
+    'NULL',
+    '__HIVE_DEFAULT_PARTITION__',
+    null,
+    '',
+  ],
 ];

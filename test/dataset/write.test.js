@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { createWriter, readMetadata, readRows, readSchema, readTable, Table, Timestamp, toBytes, write } from 'inlay';
 import { assertSameRows } from '../support/compare.js';
 import { duck, sqlText } from '../support/duckdb.js';
-import { AWKWARD_KEYS, byId, filesIn, folderOf, fresh, ids, range, typesOf } from './support.js';
+import { AWKWARD_KEYS, byId, filesIn, folderOf, fresh, ids, range, typesOf, withFooter } from './support.js';
 
 const partitionBy = ['k'];
 const keyed = (...pairs) => pairs.map(([id, k]) => ({ id, k }));
@@ -172,4 +172,37 @@ test('a stream larger than memory allows goes to many partitions with few open f
   assert.ok(filesIn(folder).length > 150);
   const expected = range(75_000, (i) => ({ id: (i % 500) * 150 + Math.floor(i / 500), k: Math.floor(i / 500) }));
   assertSameRows(await readRows(folder, { columns: ['id', 'k'] }), expected);
+});
+
+test("an append does not change the type of the keys' values", async () => {
+  const append = (folder, k) => write(folder, keyed([2, k]), { partitionBy, mode: 'append' });
+  for (const [old, added] of [
+    ['1', 2],
+    [1, '2'],
+    [true, 0],
+  ]) {
+    const folder = fresh();
+    await write(folder, keyed([1, old]), { partitionBy });
+    await assert.rejects(append(folder, added), { code: 'invalid-schema', column: 'k', message: /the new rows/ });
+    assert.deepEqual(await readRows(folder), keyed([1, old]));
+  }
+  const [days, mixed] = [fresh(), fresh()];
+  await write(days, keyed([1, '2024-01-01']), { partitionBy, types: { k: 'date' } });
+  await append(days, '2024-01-02');
+  assert.equal(typesOf(await readSchema(days)).k, 'date');
+  await write(mixed, keyed([1, '1']), { partitionBy });
+  await write(mixed, keyed([2, 2]), { partitionBy, mode: 'overwrite' });
+  assert.deepEqual(await readRows(mixed), keyed([1, '1'], [2, '2']));
+});
+
+test("overwrite tells an older DuckDB's folder of nulls from the text NULL", async () => {
+  const bytes = withFooter(await toBytes([{ id: 1 }]), (meta) => ({ ...meta, createdBy: 'DuckDB version v1.3.2' }));
+  for (const [k, expected] of [
+    [null, keyed([2, null])],
+    ['NULL', keyed([1, null], [2, 'NULL'])],
+  ]) {
+    const folder = await folderOf({ 'k=NULL/data_0.parquet': bytes });
+    await write(folder, keyed([2, k]), { partitionBy, mode: 'overwrite' });
+    assert.deepEqual(byId(await readRows(folder)), expected);
+  }
 });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
+import { readRows } from 'inlay';
 import { httpStore } from '../../build/io/remote/http.js';
 import { answer, startHttpServer } from '../support/http-server.js';
 import { AWKWARD_NAMES, assertBytes, assertTail, failureOf, noise, streamed } from './support.js';
@@ -268,6 +269,6 @@ for (const [name, transport] of [
 
 test('settings that make no sense are refused', async () => {
   for (const options of [{ retries: -1 }, { timeout: 0 }, { concurrency: 0 }, { retries: '3' }]) {
-    await failureOf(() => httpStore(options), /must be a whole number/, 'invalid-option');
+    await failureOf(() => readRows(new Uint8Array(), { storage: options }), /must be a whole number/, 'invalid-option');
   }
 });

@@ -7,7 +7,7 @@ import { mapConcurrently } from './concurrent.js';
 import { foldersOf, keyedEnd } from './hive.js';
 import { type Folder, listDataset, listGlob } from './listing.js';
 import { type Commons, FILES_AT_ONCE, Member } from './member.js';
-import { COMMON_SUMMARY, folderOf, isNamedAsData, SUMMARY } from './names.js';
+import { COMMON_SUMMARY, folderOf, isNamedAsData, SUMMARY, wildcardIn } from './names.js';
 import { Summary } from './summary.js';
 
 const causeOf = (error: unknown) => ((error as Error).cause ?? {}) as { code?: string; status?: number };
@@ -46,7 +46,7 @@ export class Finder {
     if (failure !== undefined) return this.inFolder(store, location, failure);
     const member = this.member(store, location);
     member.folders = keyedEnd(folderOf(location));
-    if (isTyped && member.folders.length > 0 && isNamedAsData(member.name) && !/[*?[{]/.test(member.name))
+    if (isTyped && member.folders.length > 0 && isNamedAsData(member.name) && wildcardIn(member.name) < 0)
       return [member];
     try {
       await member.survey(signal);
@@ -79,7 +79,7 @@ export class Finder {
     if (causeOf(failure).code === 'EISDIR' || /^\w+:.*\/$/.test(name)) {
       throw new InlayError('io', 'the folder holds no Parquet files', { file: name, cause });
     }
-    throw /[*?[{]/.test(name) ? new InlayError('io', 'no Parquet file matches', { file: name, cause }) : failure;
+    throw wildcardIn(name) >= 0 ? new InlayError('io', 'no Parquet file matches', { file: name, cause }) : failure;
   }
 
   private async listed(store: Store, location: string, mayBeGlob: boolean): Promise<Member[]> {
@@ -91,19 +91,25 @@ export class Finder {
     return this.membersIn(store, glob?.entries.length ? glob : folder);
   }
 
-  /** Where nothing can be listed, the summary names the files. Their own footers say what they hold. */
+  /**
+   * Where nothing can be listed, the summary names the files. Nothing tells if they have changed since, so it
+   * gives only the schema, and their own footers say which rows they hold.
+   */
   private async unlisted(store: Store, location: string): Promise<Member[]> {
     const file = await this.member(store, store.join(location, SUMMARY))
       .open(this.search.signal)
       .catch((error) => (mayBeFolder(error) ? undefined : Promise.reject(error)));
-    const members = (file ? new Summary(file).paths : []).map((path) => this.memberAt(store, location, path));
-    if (!this.search.isTyped) {
-      await mapConcurrently(members, FILES_AT_ONCE, (member) => member.survey(this.search.signal));
-    }
-    return members;
+    if (!file) return [];
+    const summary = new Summary(file);
+    return summary.paths.map((path) => {
+      const member = this.memberAt(store, location, path);
+      if (!this.search.isTyped) summary.describe(member, path, false);
+      return member;
+    });
   }
 
-  private memberAt(store: Store, folder: string, path: string, size?: number): Member {
+  /** The file at `path` in a dataset's folder. */
+  memberAt(store: Store, folder: string, path: string, size?: number): Member {
     const member = this.member(store, store.join(folder, path), size);
     member.folders = [...keyedEnd(folder), ...foldersOf(path)];
     return member;

@@ -1,21 +1,26 @@
 // Hive's folder names: `key=value`, percent-escaped.
 import { percentDecode, percentEncode } from '../../io/remote/url.js';
 import { schemeOf } from '../../io/stores.js';
+import { isKeyed } from './names.js';
 
 const NULL_NAME = '__HIVE_DEFAULT_PARTITION__';
 
 /** The values that a file's folders give it, outermost first. */
 export type Partition = ReadonlyMap<string, string | null>;
 
-const isKeyed = (folder: string): boolean => folder.indexOf('=') > 0;
+/** These versions of DuckDB name the folder of nulls NULL. */
+const WRITES_NULL = /^DuckDB($| version v?(0|1\.[0-4])\.)/;
+
+/** Whether what the folders mean depends on the file's writer. */
+export const mayNameNull = (folders: readonly string[]): boolean => folders.some((folder) => folder.endsWith('=NULL'));
 
 /** Folders without a key are passed over. */
-export function partitionOf(folders: readonly string[], nullName = NULL_NAME): Partition {
+export function partitionOf(folders: readonly string[], createdBy = ''): Partition {
   const partition = new Map<string, string | null>();
   for (const folder of folders.filter(isKeyed)) {
     const at = folder.indexOf('=');
     const value = folder.slice(at + 1);
-    const isNull = value === NULL_NAME || value === nullName;
+    const isNull = value === NULL_NAME || (value === 'NULL' && WRITES_NULL.test(createdBy));
     partition.set(percentDecode(folder.slice(0, at)), isNull ? null : percentDecode(value));
   }
   return partition;

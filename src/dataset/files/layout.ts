@@ -1,12 +1,12 @@
 // Settles a dataset's schema from its files and their folders, whatever a read will later ask of it.
 import { InlayError } from '../../errors.js';
 import { printRequired } from '../../schema/print.js';
-import { type StructType, structOf, type Type } from '../../schema/types.js';
+import { isText, STRING, type StructType, structOf, type Type } from '../../schema/types.js';
 import { show } from '../../show.js';
 import { unitedKeyValues } from '../../table/key-values.js';
 import type { Vector } from '../../table/vector.js';
 import { carriedKeyValues } from '../read/file.js';
-import { partitionOf } from './hive.js';
+import { mayNameNull, partitionOf } from './hive.js';
 import { fits, guessedType, type KeyField, keyVector } from './keys.js';
 import type { Member } from './member.js';
 import { orNull, uniteTypes, widerType } from './widen.js';
@@ -19,11 +19,8 @@ export interface Layout {
   keyValues: Record<string, string>;
 }
 
-/** These versions of DuckDB name the folder of nulls NULL. */
-const WRITES_NULL = /^DuckDB($| version v?(0|1\.[0-4])\.)/;
-
 export const hasDoubtfulNull = ({ folders, outline }: Member): boolean =>
-  outline?.createdBy === undefined && folders.some((folder) => folder.endsWith('=NULL'));
+  outline?.createdBy === undefined && mayNameNull(folders);
 
 export const typeOfFile = ({ outline, declared }: Member): StructType | undefined => declared ?? outline?.type;
 
@@ -37,16 +34,20 @@ export function typesOf(members: readonly Member[]): Map<StructType, string> {
   return types;
 }
 
-/** What the writers recorded of one key, if they agree. */
-function recordOf(name: string, records: readonly KeyField[]): KeyField | undefined {
-  const [first, ...others] = records.filter((record) => record.name === name);
-  const type = others.reduce<Type | undefined>((type, other) => type && widerType(type, other.type), first?.type);
-  return type && { ...first, type };
-}
-
 /** A folder that another writer added may hold 007, which is not 7. */
 const holds = (type: Type, texts: readonly string[]): boolean =>
   fits(type, texts) && (type.kind !== 'int' || texts.every((text) => text === String(BigInt(text))));
+
+/** What the writers recorded of a key, if they agree and it holds the values; else a guess. */
+function keyFieldOf(name: string, records: readonly KeyField[], values: readonly string[]): KeyField {
+  const own = records.filter((record) => record.name === name);
+  const recorded = own.reduce<Type | undefined>((type, other) => type && widerType(type, other.type), own[0]?.type);
+  if (recorded && holds(recorded, values)) return { ...own[0], type: recorded };
+  const guess = guessedType(values);
+  // What one writer knew to be text does not become a number.
+  const type = guess.kind === 'int' && own.some((record) => isText(record.type)) ? STRING : guess;
+  return { name, type, place: own[0]?.place };
+}
 
 function misfitKey(name: string, type: Type, members: readonly Member[], source: string): InlayError {
   const textOf = (member: Member): string[] => [member.partition.get(name) ?? []].flat();
@@ -58,9 +59,7 @@ function misfitKey(name: string, type: Type, members: readonly Member[], source:
 /** Also gives each member its constants. `given` is a schema that stands in for those of the files. */
 export function layOut(members: readonly Member[], given: StructType | undefined): Layout {
   for (const member of members) {
-    if (member.folders.length === 0) continue;
-    const nullName = WRITES_NULL.test(member.outline?.createdBy ?? '') ? 'NULL' : undefined;
-    member.partition = partitionOf(member.folders, nullName);
+    if (member.folders.length > 0) member.partition = partitionOf(member.folders, member.outline?.createdBy);
   }
   const keys = [...new Set(members.flatMap(({ partition }) => [...partition.keys()]))];
   const types = typesOf(members);
@@ -78,8 +77,7 @@ export function layOut(members: readonly Member[], given: StructType | undefined
     const values = [...texts].filter((text) => text !== null);
     let field = fields.find((other) => other.name === name);
     if (!field) {
-      const record = recordOf(name, records);
-      field = record && holds(record.type, values) ? record : { name, type: guessedType(values) };
+      field = keyFieldOf(name, records, values);
       added.push((field = texts.has(null) ? { ...field, type: orNull(field.type) } : field));
     } else if (values.length > 0 && !fits(field.type, values)) {
       throw misfitKey(name, field.type, takers, given ? 'the schema' : [...storing.values()][0]);

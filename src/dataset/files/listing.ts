@@ -3,7 +3,7 @@ import { InlayError } from '../../errors.js';
 import { percentDecode } from '../../io/remote/url.js';
 import type { Entry, Store } from '../../io/store.js';
 import { schemeOf } from '../../io/stores.js';
-import { COMMON_SUMMARY, inNaturalOrder, isHidden, isUnfinished, SUMMARY } from './names.js';
+import { COMMON_SUMMARY, inNaturalOrder, isHidden, isUnfinished, SUMMARY, wildcardIn } from './names.js';
 
 export interface Folder {
   location: string;
@@ -35,17 +35,19 @@ export async function listDataset(store: Store, location: string, signal?: Abort
     const reason = `this is ${table} table, whose files may hold deleted rows; a glob such as **/*.parquet reads them all`;
     throw new InlayError('unsupported', reason, { file: store.open(location).name });
   };
-  const all = await store.list!(location, signal, (path) => {
+  const all = await store.list!(location, signal, (path, isFolder) => {
     refuseTable(path);
-    return isSummary(path) || (isVisible(path) && !isUnfinished(path));
+    return isSummary(path) || (isVisible(path) && (isFolder || !isUnfinished(path)));
   });
   for (const { path } of all) refuseTable(path);
   return folderWith(location, all, isVisible);
 }
 
+const asText = (match: string, mark?: string): string => (mark ? `[${mark}]` : match);
+
 /** Undefined for a location with no wildcard. */
 export async function listGlob(store: Store, location: string, signal?: AbortSignal): Promise<Folder | undefined> {
-  const wildcard = location.search(/[*?[{]/);
+  const wildcard = wildcardIn(location);
   if (wildcard < 0) return undefined;
   const isLocal = schemeOf(location) === 'file';
   const slashed = isLocal ? location.replaceAll('\\', '/') : location;
@@ -54,7 +56,9 @@ export async function listGlob(store: Store, location: string, signal?: AbortSig
   const written = slashed.slice(start).replace(/\/$/, '');
   const pattern = /^(ftp|file):/i.test(location) ? percentDecode(written) : written;
   const { default: picomatch } = await import('picomatch');
-  const matcher = (glob: string) => picomatch(glob, { dot: true, nonegate: true, noextglob: true, windows: false });
+  const options = { dot: true, nonegate: true, noextglob: true, posix: true, windows: false };
+  // picomatch would give these their meaning in a regular expression, or take them for quotes.
+  const matcher = (glob: string) => picomatch(glob.replace(/\[[^\]/]*\]|([()|+"])/g, asText), options);
   const parts = pattern.split('/');
   // A folder that matches stands for the files in it.
   const isMatch = matcher(`${pattern}{,/**}`);

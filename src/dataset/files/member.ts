@@ -12,6 +12,7 @@ import type { Constants } from './conform.js';
 import { type Partition, partitionOf } from './hive.js';
 import { type KeyField, recordedKeys } from './keys.js';
 import { cachingParser } from './schema-cache.js';
+import { covers } from './widen.js';
 
 export const MOST_DESCRIPTORS = 16;
 /** Footers, and the ends of files that came with them, are kept up to this many bytes; others are read again. */
@@ -129,8 +130,9 @@ export class Member {
       return ParquetFile.open(this.source, { limits, parse, checksums, access, signal, address });
     });
     const outline = outlineOf(file);
-    if (this.outline && String(this.outline.groupRows) !== String(outline.groupRows)) {
-      const reason = this.summarized
+    const hasOtherRows = this.outline && String(this.outline.groupRows) !== String(outline.groupRows);
+    if (hasOtherRows || (this.declared && !covers(this.declared, outline.type))) {
+      const reason = this.declared
         ? 'the file is not the one that _metadata describes; run `inlay summarize` again'
         : 'the file has changed since it was opened';
       throw new InlayError('io', reason, { file: this.name });

@@ -4,15 +4,21 @@ import { InlayError } from '../../errors.js';
 export const SUMMARY = '_metadata';
 export const COMMON_SUMMARY = '_common_metadata';
 
-/** A name that starts with a dot or an underscore holds no data, unless it is that of a partition. */
-export const isHidden = (name: string): boolean => name[0] === '.' || (name[0] === '_' && !name.includes('='));
+export const isKeyed = (folder: string): boolean => folder.indexOf('=') > 0;
 
-/** Files that are still being written or copied, and checksums. */
-export const isUnfinished = (path: string): boolean => /\.(partial|crc|tmp|inprogress|_COPYING_)$/i.test(path);
+/** A name that starts with a dot or an underscore holds no data, unless it is that of a partition. */
+export const isHidden = (name: string): boolean => name[0] === '.' || (name[0] === '_' && !isKeyed(name));
+
+/** Files that are still being written or copied, and checksums. Not for folders: a key's value may end in any way. */
+export const isUnfinished = (file: string): boolean => /\.(partial|crc|tmp|inprogress|_COPYING_)$/i.test(file);
 
 /** A file with such a name is damaged if it is not Parquet. Any other may be a note that lies beside the data. */
 export const isNamedAsData = (path: string): boolean =>
   /\.(parquet|parq|pqt?)(\.(gz|gzip|snappy|zstd?|br|lz4))?$|(^|\/)part-[^./]*$/i.test(path);
+
+/** Where a glob's first wildcard is, or -1. A URL's password or IPv6 address holds none. */
+export const wildcardIn = (location: string): number =>
+  location.replace(/^\w+:\/\/[^/]*/, (origin) => ' '.repeat(origin.length)).search(/[*?[{]/);
 
 /** Numbers count by their value, so that part-2 comes before part-10. */
 export function inNaturalOrder<T extends { path: string }>(entries: readonly T[]): T[] {

@@ -15,7 +15,6 @@ import { limitsOf, READ_CHECKS, type ReadOptions } from '../options.js';
 import { FILES_ENTRY, type ParquetFile } from '../read/file.js';
 import { mapConcurrently } from './concurrent.js';
 import { Finder } from './find.js';
-import { foldersOf, keyedEnd } from './hive.js';
 import { keysEntry } from './keys.js';
 import { layOut, typesOf } from './layout.js';
 import { listDataset } from './listing.js';
@@ -100,8 +99,7 @@ export async function summarize(folder: string | URL, options: SummarizeOptions)
   const { entries } = await listDataset(store, location, signal);
   let model: ParquetFile | undefined;
   const found = await mapConcurrently(entries, FILES_AT_ONCE, async (entry): Promise<Described[]> => {
-    const member = finder.member(store, store.join(location, entry.path), entry.size);
-    member.folders = [...keyedEnd(location), ...foldersOf(entry.path)];
+    const member = finder.memberAt(store, location, entry.path, entry.size);
     if (!(await finder.isData(member, entry))) return [];
     const file = await member.open(signal);
     member.forget();

@@ -4,8 +4,7 @@ import { chunkRange, RowGroup } from '../../format/footer.js';
 import { encode } from '../../format/thrift.js';
 import type { Entry } from '../../io/store.js';
 import { FILES_ENTRY, ParquetFile } from '../read/file.js';
-import type { Member } from './member.js';
-import { outlineOf } from './member.js';
+import { type Member, outlineOf } from './member.js';
 import { pathInside } from './names.js';
 
 /** How Inlay's own summaries record each file. */
@@ -48,8 +47,8 @@ export class Summary {
   current(entries: readonly Entry[], written: Entry): Set<Entry> {
     // A local clock ticks finely enough to tell the order; a store's may count whole seconds.
     const isLocal = this.file.source.descriptor !== undefined;
-    const isOlder = ({ modified = NaN }: Entry): boolean =>
-      modified < written.modified! || (!isLocal && modified === written.modified);
+    const isOlder = ({ modified = NaN, edited = 0 }: Entry): boolean =>
+      (modified < written.modified! || (!isLocal && modified === written.modified)) && edited <= (written.edited ?? 0);
     if (!this.stamps) return this.ofUsualSize(entries.filter((entry) => this.groups.has(entry.path) && isOlder(entry)));
     const isCurrent = (entry: Entry): boolean => {
       const [, size, version] = this.stamps!.get(entry.path) ?? [];

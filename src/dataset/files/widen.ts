@@ -1,7 +1,7 @@
 // The one type that holds every value of several files, whose columns are matched by name.
 
 import { InlayError } from '../../errors.js';
-import { printRequired } from '../../schema/print.js';
+import { printRequired, printType } from '../../schema/print.js';
 import {
   BYTES,
   childName,
@@ -96,6 +96,17 @@ function wider(a: Type, b: Type, column?: string): Type {
 export function widerType(a: Type, b: Type): Type | undefined {
   const result = attempt(a, b);
   return result instanceof Conflict ? undefined : result;
+}
+
+const covered = new WeakMap<Type, Type>();
+
+/** Whether `wide` has room for every column and value of `type`. Files mostly share their type, so the answer is kept. */
+export function covers(wide: Type, type: Type): boolean {
+  if (covered.get(type) === wide) return true;
+  const united = widerType(wide, type);
+  if (!united || printType(united) !== printType(wide)) return false;
+  covered.set(type, wide);
+  return true;
 }
 
 function attempt(a: Type, b: Type): Type | Conflict {

@@ -1,5 +1,6 @@
 // Column chunks that a footer places in other files.
 import { InlayError } from '../../errors.js';
+import { chunkRange } from '../../format/footer.js';
 import type { Source } from '../../io/store.js';
 import { Gate } from '../files/concurrent.js';
 import { folderOf, pathInside } from '../files/names.js';
@@ -27,13 +28,28 @@ function closedBetweenReads(source: Source, size: number): Source {
   };
 }
 
+/** Some writers give every chunk the path that the file had then. Its chunks fill the file, which a summary's do not. */
+function namesItself({ meta, trailer }: ParquetFile, path: string): boolean {
+  const chunks = meta.rowGroups.flatMap(({ columns }) => [...columns]);
+  return chunks.every(
+    (chunk) => chunk.filePath === path && chunk.meta && chunkRange(chunk.meta)[1] <= trailer.footerStart,
+  );
+}
+
 const fetchers = new WeakMap<FileScan, Map<string, Promise<Fetcher>>>();
 
 /** One for each scan and path, so that neighbouring chunks share requests. */
 export function fetcherBeside(scan: FileScan, path: string): Promise<Fetcher> {
   if (!fetchers.has(scan)) fetchers.set(scan, new Map());
   const known = fetchers.get(scan)!;
-  if (!known.has(path)) known.set(path, openBeside(scan.file, path, scan.fetcher.signal));
+  if (!known.has(path)) {
+    const opened = openBeside(scan.file, path, scan.fetcher.signal).catch((error: InlayError) => {
+      const leadsNowhere = error.code === 'unsupported' || (error.cause as { code?: string })?.code === 'ENOENT';
+      if (leadsNowhere && namesItself(scan.file, path)) return scan.fetcher;
+      throw error;
+    });
+    known.set(path, opened);
+  }
   return known.get(path)!;
 }
 

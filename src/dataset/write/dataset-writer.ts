@@ -1,7 +1,6 @@
 // Writes a folder of files, one or more for each partition, in bounded memory and with few files open.
 import { InlayError, located, placeOf } from '../../errors.js';
 import type { Store } from '../../io/store.js';
-import { structOf } from '../../schema/types.js';
 import type { Vector } from '../../table/vector.js';
 import { breathe } from '../../threads/scheduler.js';
 import { type FilePlan, planFile } from '../../write/plan.js';
@@ -55,7 +54,7 @@ class DatasetWriter implements Output {
     this.filePlan = planWithout(this.keys, this.partitioner, options);
     const groupBytes = GATHERED_BYTES[options.isInMemory ? 'table' : 'stream'];
     this.gatherer = new RowGroupCutter({ ...plan, groupRows: 2 ** 23, groupBytes });
-    this.checked = folder.checkFits(this.keys, this.partitioner.stored);
+    this.checked = folder.checkFits(this.partitioner.keys, this.partitioner.stored);
     this.checked.catch(() => {});
   }
 
@@ -142,8 +141,7 @@ class DatasetWriter implements Output {
     if (partitions.size === 0 && folder.isEmpty) {
       await new FileWriter(await folder.createSchemaFile(), plan, { ...this.options, onProgress: undefined }).close();
     }
-    const keyFields = keys.map((key) => plan.type.fields.find(({ name }) => name === key)!);
-    return { ...this.done, files: await folder.commit(structOf(keyFields), [...partitions.keys()]) };
+    return { ...this.done, files: await folder.commit(this.partitioner.keys, [...partitions.keys()]) };
   }
 
   async stop(): Promise<void> {

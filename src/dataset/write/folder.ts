@@ -3,11 +3,11 @@ import { accessToWritten } from '../../encryption/options.js';
 import { InlayError, throwIfAborted } from '../../errors.js';
 import type { Entry, Sink, Store } from '../../io/store.js';
 import { DEFAULT_LIMITS } from '../../limits.js';
-import type { StructType } from '../../schema/types.js';
+import { type Field, isText, type StructType, structOf, type Type } from '../../schema/types.js';
 import { mapConcurrently } from '../files/concurrent.js';
 import { Finder } from '../files/find.js';
-import { FolderNames, foldersOf, partitionOf } from '../files/hive.js';
-import { keyText, readBack } from '../files/keys.js';
+import { FolderNames, foldersOf, mayNameNull, partitionOf } from '../files/hive.js';
+import { keyText, readBack, recordedKeys } from '../files/keys.js';
 import { type Folder, listDataset } from '../files/listing.js';
 import { Commons, FILES_AT_ONCE, type Member } from '../files/member.js';
 import { COMMON_SUMMARY, isNamedAsData } from '../files/names.js';
@@ -20,6 +20,11 @@ interface NewFile {
   sink?: Sink;
   isShown: boolean;
 }
+
+type KeyTexts = readonly (string | null)[];
+
+/** Rows without a schema give such keys as text, and their values stay the same if the key becomes text. */
+const readsAsText = (type: Type): boolean => isText(type) || /^(date|time|decimal|uuid)$/.test(type.kind);
 
 const listed = (names: readonly string[]): string => names.join(', ') || 'nothing';
 
@@ -52,7 +57,7 @@ export class DatasetFolder {
       storeOf: async () => store,
       signal,
     });
-    const memberOf = ({ path, size }: Entry): Member => finder.member(store, store.join(location, path), size);
+    const memberOf = ({ path, size }: Entry): Member => finder.memberAt(store, location, path, size);
     const entries = await mapConcurrently(all.entries, FILES_AT_ONCE, async (entry) =>
       isNamedAsData(entry.path) || (await finder.isData(memberOf(entry), entry)) ? [entry] : [],
     );
@@ -69,7 +74,8 @@ export class DatasetFolder {
   }
 
   /** Throws if the new files could not be read together with those that are there. */
-  async checkFits(keys: readonly string[], stored: StructType): Promise<void> {
+  async checkFits(keyFields: Field[], stored: StructType): Promise<void> {
+    const keys = keyFields.map(({ name }) => name);
     const { entries, location } = this.folder;
     for (const { path } of entries) {
       const found = [...partitionOf(foldersOf(path)).keys()];
@@ -84,9 +90,18 @@ export class DatasetFolder {
     );
     const types = files.map(({ schema, name }): [StructType, string] => [schema.type, name]);
     uniteTypes([...types, [stored, 'the new rows']]);
+    for (const file of files) {
+      const recorded = recordedKeys(file.keyValues).filter(({ name, type }) =>
+        keyFields.some((key) => key.name === name && !(readsAsText(key.type) && readsAsText(type))),
+      );
+      uniteTypes([
+        [structOf(recorded), file.name],
+        [structOf(keyFields), 'the new rows'],
+      ]);
+    }
   }
 
-  pathOf(keys: readonly string[], texts: readonly (string | null)[]): string {
+  pathOf(keys: readonly string[], texts: KeyTexts): string {
     return keys.map((key, i) => `${this.names.nameOf(key, texts[i])}/`).join('');
   }
 
@@ -128,10 +143,10 @@ export class DatasetFolder {
   }
 
   /** Shows the new files, then removes those that they replace. `written` holds the values of `keys` in them. */
-  async commit(keys: StructType, written: readonly (readonly (string | null)[])[]): Promise<string[]> {
+  async commit(keys: readonly Field[], written: readonly KeyTexts[]): Promise<string[]> {
     const { store, folder, files } = this;
     const at = ({ path }: { path: string }): string => store.join(folder.location, path);
-    const replaced = this.options.mode === 'overwrite' ? folder.entries.filter(isIn(keys, written)) : [];
+    const replaced = this.options.mode === 'overwrite' ? await this.entriesIn(keys, written) : [];
     for (const file of files) if (!file.isShown) await this.show(file);
     throwIfAborted(this.options.signal);
     if (this.isAborted) throw new InlayError('io', 'the write was aborted');
@@ -142,6 +157,23 @@ export class DatasetFolder {
     await store.remove!([...stale, ...replaced].map(at));
     await this.prune(replaced);
     return files.filter(({ path }) => path !== COMMON_SUMMARY).map(at);
+  }
+
+  /** Partitions are compared by value, since other writers spell and escape values in other ways. */
+  private async entriesIn(keys: readonly Field[], written: readonly KeyTexts[]): Promise<Entry[]> {
+    const known = new Set(written.map((texts) => JSON.stringify(texts)));
+    const found = await mapConcurrently(this.folder.entries, FILES_AT_ONCE, async (entry) => {
+      const folders = foldersOf(entry.path);
+      const file = mayNameNull(folders) ? await this.memberOf(entry).open(this.options.signal) : undefined;
+      const partition = partitionOf(folders, file?.meta.createdBy);
+      const texts = keys.map(({ name, type }) => {
+        const text = partition.get(name) ?? null;
+        // 007 is not 7, whatever the type of the new rows.
+        return text === null || type.kind === 'int' ? text : keyText(readBack(type, [text])?.[0] ?? text);
+      });
+      return known.has(JSON.stringify(texts)) ? [entry] : [];
+    });
+    return found.flat();
   }
 
   async abort(): Promise<void> {
@@ -160,19 +192,4 @@ export class DatasetFolder {
     const folders = [...new Set(files.flatMap(({ path }) => above(path)))].sort((a, b) => b.length - a.length);
     await this.store.prune?.(folders.map((path) => this.store.join(this.folder.location, path)));
   }
-}
-
-/** Partitions are compared by value, since other writers spell and escape values in other ways. */
-function isIn({ fields }: StructType, written: readonly (readonly (string | null)[])[]): (entry: Entry) => boolean {
-  const known = new Set(written.map((texts) => JSON.stringify(texts)));
-  return ({ path }) => {
-    const partition = partitionOf(foldersOf(path));
-    const texts = fields.map(({ name, type }) => {
-      const text = partition.get(name) ?? null;
-      // 007 is not 7, whatever the type of the new rows.
-      if (text === null || type.kind === 'int') return text;
-      return keyText(readBack(type, [text])?.[0] ?? text);
-    });
-    return known.has(JSON.stringify(texts));
-  };
 }

@@ -39,6 +39,7 @@ function identities({ type }: Field, vector: Vector): ArrayLike<unknown> {
 export class Partitioner {
   /** The columns that the files store. */
   readonly stored: StructType;
+  readonly keys: Field[];
   private readonly keyPlaces: number[];
   private readonly storedPlaces: number[];
   private readonly root = new Branch([]);
@@ -57,6 +58,7 @@ export class Partitioner {
       const what = column === '' ? 'a column without a name' : printRequired(own);
       throw new InlayError('invalid-option', `partitionBy cannot name it: ${what} makes no folder name`, { column });
     });
+    this.keys = this.keyPlaces.map((place) => type.fields[place]);
     this.storedPlaces = [...names.keys()].filter((place) => !this.keyPlaces.includes(place));
     if (this.storedPlaces.length === 0) {
       throw new InlayError('invalid-option', 'partitionBy names every column, which leaves none for the files');

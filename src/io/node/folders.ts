@@ -25,7 +25,8 @@ export async function listFolder(folder: string, signal?: AbortSignal, wants: Li
         if (item.isDirectory() || wants(path, true)) await walk(`${path}/`, [...parents, real]);
       } else if (stats?.isFile()) {
         // Unlike the time of modification, the time of change is not carried over by a copy, and cannot be set.
-        entries.push({ path, size: stats.size, modified: stats.ctimeMs, version: `changed ${stats.ctimeMs}` });
+        const { size, ctimeMs, mtimeMs } = stats;
+        entries.push({ path, size, modified: ctimeMs, edited: mtimeMs, version: `changed ${ctimeMs}` });
       } else if (isWanted && !stats && item.isSymbolicLink() && wants(path, false)) {
         throw new InlayError('io', 'it is a link to nothing', { file: join(root, path) });
       }

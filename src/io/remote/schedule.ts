@@ -16,9 +16,9 @@ export class Schedule {
   private readonly waiting = new Set<() => void>();
 
   constructor(options: StorageOptions, usualConcurrency: number) {
-    this.timeout = Math.min(wholeNumber('timeout', options.timeout ?? 30_000, 1), LONGEST_TIMER_MS);
-    this.retries = wholeNumber('retries', options.retries ?? 4, 0);
-    this.free = wholeNumber('concurrency', options.concurrency ?? usualConcurrency, 1);
+    this.timeout = Math.min(options.timeout ?? 30_000, LONGEST_TIMER_MS);
+    this.retries = options.retries ?? 4;
+    this.free = options.concurrency ?? usualConcurrency;
   }
 
   /** A request keeps its turn while it backs off, so a struggling server gets no new ones in its place. */
@@ -105,9 +105,4 @@ function waitFor(file: string, signal: AbortSignal | undefined, start: (done: ()
 
 function aborted(file: string, signal: AbortSignal): InlayError {
   return new InlayError('io', 'the operation was aborted', { file, cause: signal.reason });
-}
-
-function wholeNumber(name: string, value: number, least: number): number {
-  if (Number.isInteger(value) && value >= least) return value;
-  throw new InlayError('invalid-option', `storage.${name} must be a whole number, at least ${least}`);
 }

@@ -1,6 +1,6 @@
 import type { Client } from 'basic-ftp';
 import { InlayError } from '../../../errors.js';
-import type { Entry, StorageOptions } from '../../store.js';
+import type { Entry, Listing, StorageOptions } from '../../store.js';
 import { Schedule } from '../schedule.js';
 import type { StreamingStore } from '../streaming.js';
 import { joinUrl } from '../url.js';
@@ -16,12 +16,12 @@ export function ftpStore(options: StorageOptions): StreamingStore {
   return {
     join: joinUrl,
     open: (location, size) => new FtpSource(ftpAddressOf(location), schedule, size),
-    async list(folder, signal) {
+    async list(folder, signal, wants = () => true) {
       const address = ftpAddressOf(folder);
       return schedule.run(address.name, signal, async () => {
         const entries: Entry[] = [];
         const files = inSession(address, schedule.timeout, signal, async function* (client) {
-          if (await enter(client, address.path || '.')) yield* walk(client, await client.pwd(), []);
+          if (await enter(client, address.path || '.')) yield* walk(client, await client.pwd(), [], wants);
         });
         for await (const entry of files) entries.push(entry);
         return entries;
@@ -31,7 +31,7 @@ export function ftpStore(options: StorageOptions): StreamingStore {
 }
 
 /** Lists from inside each folder, because servers read the argument of LIST as a pattern or as options. */
-async function* walk(client: Client, root: string, parents: string[]): AsyncIterable<Entry> {
+async function* walk(client: Client, root: string, parents: string[], wants: Listing): AsyncIterable<Entry> {
   if (parents.length > DEEPEST_FOLDER) {
     throw new InlayError('limit', `folders nest over ${DEEPEST_FOLDER} deep; does a link lead back to its own folder?`);
   }
@@ -39,13 +39,16 @@ async function* walk(client: Client, root: string, parents: string[]): AsyncIter
     if (item.name === '.' || item.name === '..') continue;
     const parts = [...parents, item.name];
     const location = [root.replace(/\/$/, ''), ...parts].join('/');
+    const path = parts.join('/');
+    const isWanted = item.isSymbolicLink ? wants(path, true) || wants(path, false) : wants(path, item.isDirectory);
+    if (!isWanted) continue;
     if (item.isDirectory) await client.cd(location);
     if (item.isDirectory || (item.isSymbolicLink && (await enter(client, location)))) {
-      yield* walk(client, root, parts);
+      yield* walk(client, root, parts, wants);
     } else {
       // A listing gives the size of a link, not of its file.
       const size = item.isSymbolicLink ? await client.size(location) : item.size;
-      yield { path: parts.join('/'), size, modified: item.modifiedAt?.getTime() };
+      yield { path, size, modified: item.modifiedAt?.getTime() };
     }
   }
 }
