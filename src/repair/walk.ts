@@ -113,8 +113,11 @@ export class Walker {
     return copy && offset + copy[1].length;
   }
 
-  /** Whether the page indexes or the footer start here, whole or cut short. */
+  /** Whether the page indexes or the footer start here, whole, damaged or cut short. */
   private async isEnding(offset: number): Promise<boolean> {
+    const trailer = await this.bytes.read(Math.max(this.bytes.size - 8, offset), 8);
+    const footerSize = trailer.length === 8 && new DataView(trailer.buffer, trailer.byteOffset).getUint32(0, true);
+    if (footerSize === this.bytes.size - 8 - offset) return true;
     const [first, , third] = await this.bytes.read(offset, 3);
     // An index starts with a list, and a footer with its version and a list.
     const shapes = first === 0x19 ? [ColumnIndex, OffsetIndex] : first === 0x15 && third === 0x19 ? [FooterSchema] : [];

@@ -5,7 +5,7 @@ import { InlayError } from '../errors.js';
 import type { Limits } from '../limits.js';
 import { childTypes, isList, isStruct, type Type } from '../schema/types.js';
 import type { ValueOptions } from './values/reader.js';
-import { buffersOf, layoutOf, type Vector, widthOf } from './vector.js';
+import { buffersOf, isValid, layoutOf, type Vector, widthOf } from './vector.js';
 
 const MIB = 2 ** 20;
 const SLOT_BYTES = 8;
@@ -53,6 +53,24 @@ function heapBytes(type: Type, vector: Vector, start: number, end: number, optio
   return count * SLOT_BYTES + bytes * share + (isText ? (to - from) / 2 : 0);
 }
 
+/** What the same values take outside the heap: each row gets its own copy of bytes, even from a dictionary. */
+function copiedBytes(type: Type, vector: Vector, start: number, end: number): number {
+  const { offsets, dictionary, values, children } = vector;
+  const [from, to] = offsets ? [offsets[start], offsets[end]] : [start, end];
+  if (children.length > 0) {
+    return childTypes(type).reduce((total, child, i) => total + copiedBytes(child, children[i], from, to), 0);
+  }
+  if (type.kind !== 'bytes') return 0;
+  if (!dictionary) return (to - from) * (type.size ?? 1);
+  const ends = dictionary.offsets!;
+  let bytes = 0;
+  for (let i = start; i < end; i++)
+    if (isValid(vector, i)) bytes += ends[Number(values[i]) + 1] - ends[Number(values[i])];
+  return bytes;
+}
+
+const holdsBytes = (type: Type): boolean => type.kind === 'bytes' || childTypes(type).some(holdsBytes);
+
 /** What every row of a type takes, whatever its values. */
 function leastRowBytes(type: Type, options: ValueOptions): number {
   if (type.nullable) return SLOT_BYTES;
@@ -79,16 +97,23 @@ export function checkRoomForRows(type: Type, rows: number, options: ValueOptions
 export class HeapWatch {
   private untilLook = FIRST_LOOK_BYTES;
   private limit: number | undefined;
+  private readonly copiesBytes: boolean;
+  private copied = 0;
 
   constructor(
     private readonly type: Type,
     private readonly options: ValueOptions,
     private readonly kept: boolean,
-  ) {}
+  ) {
+    this.copiesBytes = options.binary !== 'string' && holdsBytes(type);
+  }
 
   beforeRows(vector: Vector, start: number, end: number): void {
     const bytes = heapBytes(this.type, vector, start, end, this.options);
     if (this.kept || bytes >= STREAMED_LOOK_BYTES) this.reserve(bytes);
+    if (!this.copiesBytes) return;
+    this.copied = (this.kept ? this.copied : 0) + copiedBytes(this.type, vector, start, end);
+    checkMemory(this.copied, Infinity);
   }
 
   reserve(bytes: number): void {
@@ -124,7 +149,7 @@ export class TableWatch {
   constructor(private readonly limits: Limits) {}
 
   expect(type: Type, rows: number): void {
-    this.check((rows * leastColumnBits(type)) / 8);
+    checkMemory((rows * leastColumnBits(type)) / 8, this.limits.memory);
   }
 
   add(vector: Vector): void {
@@ -132,14 +157,16 @@ export class TableWatch {
       if (!this.buffers.has(buffer)) this.held += buffer.byteLength;
       this.buffers.add(buffer);
     }
-    this.check(this.held);
+    checkMemory(this.held, this.limits.memory);
   }
+}
 
-  private check(bytes: number): void {
-    const { memory } = this.limits;
-    // The windows that are being decoded, and the system, need some too.
-    const most = Number.isFinite(memory) || bytes < SMALL_TABLE_BYTES ? memory : machineMemory() * IS_FULL;
-    if (bytes <= most) return;
-    throw new InlayError('limit', `the rows cannot fit in ${sizeText(most)} of memory (limits.memory); ${ADVICE}`);
-  }
+/** `memory` is Infinity for that of the machine. */
+function checkMemory(bytes: number, memory: number): void {
+  const isGiven = Number.isFinite(memory);
+  // The windows that are being decoded, and the system, need some too.
+  const most = isGiven || bytes < SMALL_TABLE_BYTES ? memory : machineMemory() * IS_FULL;
+  if (bytes <= most) return;
+  const what = `${sizeText(most)} of memory${isGiven ? ' (limits.memory)' : ''}`;
+  throw new InlayError('limit', `the rows cannot fit in ${what}; ${ADVICE}`);
 }

@@ -9,11 +9,11 @@ import { withFooter } from './support.js';
 const folder = temporaryFolder();
 const ENTRY = new URL('../../dist/node/index.js', import.meta.url).href;
 
-/** Prints a number of rows, or the error, in a process with a heap of 128 MiB. */
+/** Prints a number of rows, or the error, in a process with a heap of 64 MiB. */
 function inSmallHeap(expression, path) {
   const code = `import * as inlay from ${JSON.stringify(ENTRY)}; const path = process.argv[1];
     try { console.log(${expression}); } catch (error) { console.log(error.code, error.message); }`;
-  const run = spawnSync(process.execPath, ['--max-old-space-size=128', '--input-type=module', '-e', code, path]);
+  const run = spawnSync(process.execPath, ['--max-old-space-size=64', '--input-type=module', '-e', code, path]);
   assert.equal(run.status, 0, String(run.stderr).slice(0, 500));
   return String(run.stdout).trim();
 }
@@ -49,25 +49,36 @@ test('a Table that cannot fit is refused: from the footer where that tells, else
 
 test('rows that cannot fit the heap are refused, rows that fit are read, and all of them stream', async () => {
   const path = join(folder, 'many.parquet');
-  const n = Int32Array.from({ length: 4e6 }, (_, i) => i);
+  const n = Int32Array.from({ length: 2e6 }, (_, i) => i);
   await write(path, Table.fromColumns({ n, x: Float64Array.from(n, (i) => i + 0.5) }));
-  const advice = /^limit .*rows cannot fit in the JavaScript heap of 128 MiB; stream them with open/;
+  const advice = /^limit .*rows cannot fit in the JavaScript heap of 64 MiB; stream them with open/;
   assert.match(inSmallHeap('await inlay.readRows(path)', path), advice);
   // Neither the footer nor the type shows that these are too many.
-  assert.match(inSmallHeap('await inlay.readRows(path, { limit: 2.4e6 })', path), advice);
+  assert.match(inSmallHeap('await inlay.readRows(path, { limit: 1.2e6 })', path), advice);
   assert.match(inSmallHeap('await inlay.readRows(path, { where: "n > 5" })', path), advice);
-  assert.match(inSmallHeap('(await inlay.readTable(path, { limit: 2.4e6 })).toRows()', path), advice);
-  // Each takes three quarters of the heap, and the first is garbage by the second.
-  const read = '(await inlay.readTable(path, { limit: 1.5e6 }).then((table) => table.toRows().length))';
-  assert.equal(inSmallHeap(`${read} + ${read}`, path), '3000000');
-  assert.equal(inSmallHeap('(await inlay.readRows(path, { limit: 1.5e6 })).length', path), '1500000');
+  assert.match(inSmallHeap('(await inlay.readTable(path, { limit: 1.2e6 })).toRows()', path), advice);
+  // Each takes two thirds of the heap, and the first is garbage by the second.
+  const read = '(await inlay.readTable(path, { limit: 7e5 }).then((table) => table.toRows().length))';
+  assert.equal(inSmallHeap(`${read} + ${read}`, path), '1400000');
+  assert.equal(inSmallHeap('(await inlay.readRows(path, { limit: 7e5 })).length', path), '700000');
   const streamed =
     'await (async (count) => { for await (const _ of (await inlay.open(path)).rows()) count++; return count; })(0)';
-  assert.equal(inSmallHeap(streamed, path), '4000000');
+  assert.equal(inSmallHeap(streamed, path), '2000000');
+});
+
+test('rows that would copy one large value from a dictionary past all memory are refused', async () => {
+  const bytes = await toBytes(Array(2000).fill({ blob: Uint8Array.of(1) }), { dictionary: true });
+  const table = await readTable(bytes);
+  const size = 2 ** 30;
+  Object.assign(table.column('blob').chunks[0].dictionary, {
+    values: new Uint8Array(size),
+    offsets: Int32Array.of(0, size),
+  });
+  assert.throws(() => table.toRows(), { code: 'limit', message: /cannot fit in \d+ MiB of memory/ });
 });
 
 test('one row that cannot fit the heap is refused too', async () => {
   const path = join(folder, 'long.parquet');
-  await write(path, [{ list: new BigInt64Array(8e6) }], { schema: { list: '[]int64' } });
+  await write(path, [{ list: new BigInt64Array(4e6) }], { schema: { list: '[]int64' } });
   assert.match(inSmallHeap('await (await inlay.open(path)).rows().next()', path), /^limit .*read them as Tables/);
 });

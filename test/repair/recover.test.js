@@ -6,6 +6,7 @@ import { encodeCheckpoint } from '../../build/format/checkpoint.js';
 import { readMetadata, readSchema, recover, toBytes, verify } from '../../dist/node/index.js';
 import { inlay, temporaryFolder } from '../support/cli.js';
 import { assertSameRows } from '../support/compare.js';
+import { startHttpServer } from '../support/http-server.js';
 import { notationOf, Random, randomRows, randomSchema } from '../support/random.js';
 import {
   flipped,
@@ -214,6 +215,22 @@ test('the new file keeps codecs, bloom filters, the order and the row groups', a
   const [id, , price] = groups[0].columns;
   assert.deepEqual([id.meta.codec, price.meta.codec, id.meta.bloomFilterLength > 0], [2, 6, true]);
   assert.equal(groups[0].sortingColumns[0].column, 0);
+});
+
+test('a footer that is all zeros still shows where the pages end', async () => {
+  const bytes = await toBytes(rows, { schema: SCHEMA, rowGroupSize: 8, dictionary: true, pageIndex: false, ...BARE });
+  const { saved, lost } = await recovered(bytes.slice().fill(0, footerStart(bytes), -8), { like: bytes });
+  assert.deepEqual([saved, lost], [rows, []]);
+});
+
+test('a file on a server is verified and recovered', async (t) => {
+  const bytes = await toBytes(rows, SMALL);
+  const server = await startHttpServer({
+    files: { whole: bytes, cut: bytes.subarray(0, groupEnds(bytes)[1].end) },
+  });
+  t.after(() => server.close());
+  assert.equal((await verify(`${server.url}/whole`)).ok, true);
+  assert.deepEqual((await recovered(`${server.url}/cut`)).saved, rows.slice(0, 16));
 });
 
 test('a failure to read is an error, never a loss', async () => {
