@@ -60,7 +60,7 @@ test('whatever lies outside the subset is refused by name', async () => {
     ...each('mode engine inject', (name) => `<tdc><env ${name}="1"></env><block/></tdc>`),
     ...each('src upper lower fit mode ink_threshold', (name) => gen(`type="pattern" ${name}="x"`)),
     ...each('_item _item_id', (name) => body(`\${{${name}}}`)),
-    ...each('LLL LLLL hh yyyy dd Do DDD DDDD', (token) => gen(`type="date" format="${token}"`)),
+    ...each('LLL LLLL hh h: yyyy dd Do DDD DDDD', (token) => gen(`type="date" format="${token}"`)),
     ...each('* + {2,} ?? {1,2}? (?= (?! (?<= (?<! \\a \\b', (part) => gen(`type="regex" value="a${part}{b})"`)),
     ...each('running stat formula', (type) => gen(`type="${type}" missing="0.1"`)),
     ...each('anomaly mask case repeat', (name) => gen(`type="formula" expr="1" ${name}="1"`)),

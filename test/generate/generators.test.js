@@ -429,6 +429,10 @@ test('an attribute that tunes what the generator does not do changes nothing', a
   }
 });
 
+test('a letter that is no date token prints as it stands', async () => {
+  await expectCells('type="date" value="2024-03-05T08:30" format="HHhmm, H h"', ['08h30, 8 h']);
+});
+
 test('decimals on counters and running totals', async () => {
   await expectCells('type="increment" value="1" step="0.5" decimals="2"', words('1.00 1.50 2.00'));
   await expectCells('type="decrement" value="0.25" step="0.25" decimals="1"', words('0.3 0.0 -0.3'));

@@ -36,10 +36,10 @@ export const DAY = 86_400_000;
 type Field = (typeof DATE_FIELDS)[number];
 const NUMBERS: Record<string, Field> = { M: 'month', D: 'day', H: 'hour', m: 'minute', s: 'second', S: 'milli' };
 const TOKEN =
-  /\[[^\]]*\]|ISO|(?<![a-z])(?:hh|h(?=:)|yyyy|dd|Do)(?![a-z])|DDDD?|L+|YYYY|YY|M{1,4}|DD?|d{3,4}|HH?|mm?|SSS|ss?|ZZ?|./gsu;
+  /\[[^\]]*\]|ISO|(?<![a-z])(?:h:|(?:hh|yyyy|dd|Do)(?![a-z]))|DDDD?|L+|YYYY|YY|M{1,4}|DD?|d{3,4}|HH?|mm?|SSS|ss?|ZZ?|./gsu;
 /** Tokens of other libraries, which would otherwise print as they stand. */
 const MISTAKEN = new Map(
-  Object.entries({ hh: 'HH', h: 'H', DDD: 'ddd', DDDD: 'dddd', yyyy: 'YYYY', dd: 'DD', Do: 'D' }),
+  Object.entries({ hh: 'HH', 'h:': 'H:', DDD: 'ddd', DDDD: 'dddd', yyyy: 'YYYY', dd: 'DD', Do: 'D' }),
 );
 /** The date is on its own, or has a clock and then perhaps the zone UTC. */
 const ISO_FORM = /^<YYYY>-<MM>-<DD>(?:[T ]<HH>:<mm>(:<ss>(\.<SSS>)?)?(?:Z|\+00:?00)?)?$/;
