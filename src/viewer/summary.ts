@@ -56,7 +56,7 @@ function summaryOf(chunks: ColumnMetadata[]): ColumnSummary {
   return {
     name: chunks[0].name,
     field: chunks[0].path[0],
-    codecs: [...new Set(chunks.map(({ codec }) => codec ?? 'encrypted'))],
+    codecs: [...new Set(chunks.map(({ codec }) => (codec === 'none' ? 'uncompressed' : (codec ?? 'encrypted'))))],
     encodings: [...new Set(chunks.flatMap(({ encodings }) => encodings ?? []))],
     size: total(chunks.map((chunk) => chunk.compressedSize ?? 0)),
     uncompressedSize: total(chunks.map((chunk) => chunk.uncompressedSize ?? 0)),

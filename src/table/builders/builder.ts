@@ -5,8 +5,6 @@ import type { Type } from '../../schema/types.js';
 import { type Misfit, misfit } from '../parse-text.js';
 import { makeVector, type Vector } from '../vector.js';
 
-export * from '../js-kinds.js';
-
 /** Shared by the builders of one row type: a rough count of the bytes that they hold beyond a fixed size a row. */
 export interface Load {
   bytes: number;

@@ -1,8 +1,8 @@
 // GeoJSON to little-endian ISO WKB.
 import { InlayError } from '../../errors.js';
 import { show } from '../../show.js';
-import { isRecord, isTypedArray } from '../builders/builder.js';
 import type { ByteWriter } from '../byte-writer.js';
+import { isRecord, isTypedArray } from '../js-kinds.js';
 import { dimensionsOf, type Geometry } from './decode.js';
 import { DIMENSIONS, Kind, MAX_DEPTH, MULTI, NAMES, tooDeep } from './wkb.js';
 

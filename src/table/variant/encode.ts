@@ -1,9 +1,9 @@
 // Writes JavaScript values in the Variant encoding, each as the type that reads back equal.
 import { InlayError } from '../../errors.js';
 import { show } from '../../show.js';
-import { isBytes, isDate, isMap, isRecord, isTypedArray } from '../builders/builder.js';
 import { nanosOf } from '../builders/time.js';
 import { ByteWriter } from '../byte-writer.js';
+import { isBytes, isDate, isMap, isRecord, isTypedArray } from '../js-kinds.js';
 import { Basic, byUtf8, Exact, Id, isDecimal, MAX_DEPTH, tooDeep } from './primitives.js';
 
 export type Entry = [key: string, value: unknown];

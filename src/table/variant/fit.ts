@@ -1,7 +1,7 @@
 // Decides which values go in a shredded column: only those that read back from it unchanged.
 import type { LeafType } from '../../schema/types.js';
-import { isBytes, isDate } from '../builders/builder.js';
 import { nanosOf } from '../builders/time.js';
+import { isBytes, isDate } from '../js-kinds.js';
 import { isInt32, isInt64 } from './encode.js';
 import { Exact, Id, idOf, isDecimal } from './primitives.js';
 
