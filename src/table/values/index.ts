@@ -4,7 +4,7 @@ import { InlayError } from '../../errors.js';
 import { childTypes, entryTypes, type Type } from '../../schema/types.js';
 import { geometries, variants } from '../optional.js';
 import { listReader, mapReader, structReader } from './nested.js';
-import { readBooleans, readFloat16s, readKeptInt64s, readNumbers, readSafeIntegers } from './numbers.js';
+import { readBooleans, readFloat16s, readNumbers, readSafeIntegers } from './numbers.js';
 import { mapped, type ValueOptions, type ValueReader } from './reader.js';
 import { bytesReader, fixedStringReader, readStrings, textFormReader } from './text.js';
 import { dayReader, instantReader, readDaysAsDates, readInt96Nanos, readIntervals } from './time.js';
@@ -29,8 +29,7 @@ export function valueReader(type: Type, options: ValueOptions = {}, kept = false
     case 'bool':
       return readBooleans;
     case 'int':
-      if (type.bits === 64 && options.int64 === 'number') return readSafeIntegers;
-      return type.bits === 64 && type.signed && kept ? readKeptInt64s : readNumbers;
+      return type.bits === 64 && options.int64 === 'number' ? readSafeIntegers : readNumbers;
     case 'float':
       return type.bits === 16 ? readFloat16s : readNumbers;
     case 'decimal':

@@ -23,27 +23,6 @@ export const readNumbers: ValueReader = (vector, start, end) => {
   return numbers;
 };
 
-const SMALL_FROM = -2048;
-const SMALL_COUNT = 2 ** 14;
-let smallBigints: (bigint | undefined)[] | undefined;
-
-/** For int64 values that are kept: rows that share a small value share its bigint, which spares the collector. */
-export const readKeptInt64s: ValueReader = (vector, start, end) => {
-  const values = vector.values as BigInt64Array;
-  const halves = new Int32Array(values.buffer, values.byteOffset, values.length * 2);
-  const isSmall = (slot: number): boolean =>
-    halves[2 * slot + 1] === halves[2 * slot] >> 31 && (halves[2 * slot] - SMALL_FROM) >>> 0 < SMALL_COUNT;
-  if (vector.nullCount > 0 || vector.length < 4096 || !isSmall(start) || !isSmall(end - 1)) {
-    return readNumbers(vector, start, end);
-  }
-  const shared = (smallBigints ??= new Array(SMALL_COUNT).fill(undefined));
-  const bigints = new Array(end - start);
-  for (let slot = start; slot < end; slot++) {
-    bigints[slot - start] = isSmall(slot) ? (shared[halves[2 * slot] - SMALL_FROM] ??= values[slot]) : values[slot];
-  }
-  return bigints;
-};
-
 export const readFloat16s: ValueReader = /* @__PURE__ */ mapped(readNumbers, fromFloat16);
 
 export function safeInteger(value: bigint, slot?: number): number {
