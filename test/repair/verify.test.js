@@ -8,7 +8,7 @@ import { readTable, toBytes, verify } from '../../dist/node/index.js';
 import { inlay, temporaryFolder } from '../support/cli.js';
 import { corpusFiles, corpusPath, needsCorpus } from '../support/corpus.js';
 import { notationOf, Random, randomRows, randomSchema } from '../support/random.js';
-import { flipped, footerOf, orders, pagesOf, recovered, SCHEMA, withFooter } from './support.js';
+import { flipped, footerOf, footerStart, orders, pagesOf, recovered, SCHEMA, withFooter } from './support.js';
 
 const folder = temporaryFolder();
 const rows = orders(40);
@@ -97,6 +97,24 @@ test('text that is not UTF-8, in a page or in a dictionary, costs the pages that
     assert.deepEqual(await reasons(damaged), ['the text is not valid UTF-8']);
     const { saved } = await recovered(damaged);
     assert.ok(saved.length >= 10 && saved.every(({ word }) => word === 'plain'));
+  }
+});
+
+test('columns that disagree on the lengths of their list are an error, under a filter too', async () => {
+  const options = { schema: { items: '([]{ a: int32, b: int32 })|null' }, checksums: false, checkpoints: false };
+  const fileOf = (length) => toBytes([{ items: Array(length).fill({ a: 1, b: 2 }) }], options);
+  const [short, long] = [await fileOf(2), await fileOf(3)];
+  const other = footerOf(short).rowGroups[0].columns.at(0).meta;
+  // The first chunk of the short file, after the pages of the long one.
+  const end = footerStart(long);
+  const both = Buffer.concat([long.subarray(0, end), short.subarray(4, 4 + other.compressedSize), long.subarray(end)]);
+  const mixed = withFooter(both, ({ rowGroups: [{ columns }] }) => {
+    const dictionaryPageOffset = other.dictionaryPageOffset && end;
+    columns[0] = { meta: { ...other, dictionaryPageOffset, dataPageOffset: other.dataPageOffset + end - 4 } };
+  });
+  assert.match((await reasons(mixed))[0], /where its neighbours have/);
+  for (const where of [undefined, { items: { ne: null } }]) {
+    await assert.rejects(readTable(mixed, { where }), { code: 'corrupt-data', rowGroup: 0, message: /neighbours/ });
   }
 });
 

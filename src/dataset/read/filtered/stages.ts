@@ -1,4 +1,5 @@
 // Reads rows in two stages: the filter's columns, then the other columns for the rows that match.
+import { corrupt, located } from '../../../errors.js';
 import { matchFlags, slotsOfFlags } from '../../../filter/evaluate.js';
 import type { Predicate } from '../../../filter/predicate.js';
 import { columnsKernel } from '../../../kernel/generated/columns.js';
@@ -50,6 +51,8 @@ function joined({ type, leaf, children }: ColumnNode, length: number, parts: Par
   if (parts.length === 0) return nullVector(type, length);
   const [[, own]] = parts;
   if (leaf) return own;
+  const other = parts.find(([, part]) => part.length !== own.length)?.[1];
+  if (other) throw corrupt(`a column has ${other.length} values where its neighbours have ${own.length}`);
   const inner = own.offsets ? own.offsets[length] : length;
   const below = parts.map(childrenOf);
   const vectors = namesIn(type).map((name, i) =>
@@ -115,7 +118,8 @@ export class Stages {
       ];
       return [batchOf(group, selection, joined(columns.root, selection.count, parts))];
     } catch (error) {
-      if (!(error instanceof VectorOverflow)) throw error;
+      if (!(error instanceof VectorOverflow))
+        throw located(error, { file: group.scan.file.name, rowGroup: group.index });
       return readBatches(group, columns, selection, skips);
     }
   }
