@@ -31,6 +31,14 @@ test('few bytes cannot claim many rows, even of no column', async () => {
   assert.equal(await (await open(bomb, { limits: { valuesPerByte: 2 ** 40 } })).count(), 2 ** 40);
 });
 
+test('a filter on a struct without fields is refused by name', async () => {
+  const file = withFooter(await toBytes([{ n: 1 }]), ({ schema }) => {
+    schema[0].numChildren++;
+    schema.push({ name: 'empty', repetition: 1, numChildren: 0 });
+  });
+  await assert.rejects(readRows(file, { where: { empty: null } }), { code: 'unsupported', column: 'empty' });
+});
+
 test('nulls of a huge width are refused', async () => {
   const nulls = await toBytes(Array(1000).fill({ blob: null }), { schema: { blob: 'bytes(4)|null' } });
   const bomb = withFooter(nulls, (meta) => (meta.schema[1].typeLength = 2 ** 30));
