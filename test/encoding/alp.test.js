@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { parquetReadObjects } from 'hyparquet';
-import { readMetadata, readRows, readTable, Table, toBytes } from 'inlay';
+import { readMetadata, readRows, readTable, Table, toBytes, write } from 'inlay';
+import { inlayOutput, temporaryFolder } from '../support/cli.js';
 import { columnFile, concat, Encoding, int32s, int64s, leaf, packBits, page } from '../support/handmade.js';
 
+const folder = temporaryFolder();
 const bytesOf = (array) => Buffer.from(array.buffer, array.byteOffset, array.byteLength);
 const ALP = { columns: { x: { encoding: 'alp' } }, compression: 'none' };
 
@@ -107,4 +110,10 @@ test('prices take well under half their plain size, with nulls and in lists too'
   assert.ok(file.length < (30000 * 8) / 2.5, `${file.length} bytes`);
   assert.deepEqual(await valuesOf(await toBytes([{ x: null }], { ...ALP, schema: { x: 'double|null' } })), [null]);
   await assert.rejects(toBytes([{ x: 1 }], ALP), /ALP does not suit the type int32/);
+});
+
+test('the command verifies a file in ALP and the total order', async () => {
+  const path = join(folder, 'alp.parquet');
+  await write(path, [{ x: 1.5 }, { x: NaN }, { x: NaN }, { x: -0 }], { ...ALP, floatOrder: 'total', pageSize: 8 });
+  assert.match(inlayOutput(['verify', path]), /^ok/);
 });
