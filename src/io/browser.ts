@@ -19,3 +19,5 @@ export async function ftpStore(): Promise<Store> {
 export function readDescriptor(): never {
   throw new InlayError('unsupported', 'files are not available in a browser');
 }
+
+export const sharesDescriptors: boolean = false;

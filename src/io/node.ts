@@ -19,3 +19,6 @@ export async function localStore(_options: StorageOptions): Promise<Store> {
 export async function ftpStore(options: StorageOptions): Promise<Store> {
   return (await import('./remote/node/ftp.js')).ftpStore(options);
 }
+
+/** Whether a worker can read through this thread's descriptors. Deno gives each thread a table of its own. */
+export const sharesDescriptors: boolean = !('deno' in process.versions);

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import process from 'node:process';
-import { open, readRows, readTable, toBytes, write } from 'inlay';
+import { convert, open, readRows, readTable, toBytes, write } from 'inlay';
 import { fromIPC, toIPC } from 'inlay/arrow';
 
 const path = process.argv[2];
@@ -24,11 +24,14 @@ const rows = Array.from({ length: 600_000 }, (_, i) => ({
 await write(path, rows, { jobs: 2, rowGroupSize: 50_000 });
 // A worker that is still starting gets no job, so reading goes on until some have come back.
 let table;
-for (let reads = 0; reads < 200 && (reads < 2 || seen.answers < 8); reads++) table = await readTable(path, { jobs: 2 });
+for (let reads = 0; reads < 20 && (reads < 2 || seen.answers < 8); reads++) table = await readTable(path, { jobs: 2 });
 const dataset = await open(path, { jobs: 2 });
 const found = [];
 for await (const { name } of dataset.rows({ where: 'id = 599999' })) found.push(name);
 await dataset.close();
+
+await convert(path, `${path}.csv`, { jobs: 2, columns: ['id', 'name'] });
+const fromText = await convert(`${path}.csv`, `${path}.again.parquet`, { jobs: 2 });
 
 const codecs = [];
 for (const compression of ['gzip', 'zstd', 'brotli', 'lz4', 'lzo']) {
@@ -41,6 +44,7 @@ console.log(
     errors: seen.errors,
     sum: String(table.column('id').sum()),
     found,
+    converted: fromText.rows,
     codecs,
     value,
     arrowRows: (await fromIPC(await toIPC(table.slice(0, 9)))).numRows,

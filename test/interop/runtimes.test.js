@@ -38,6 +38,7 @@ for (const [name, { release, flags }] of Object.entries(RUNTIMES)) {
       found: [`née ${(599_999 * 7919) % 100_003} 599999`],
       codecs: Array(5).fill(`née ${(1999 * 7919) % 100_003} 1999`),
       value: { a: [1, 'b'] },
+      converted: 600_000,
       arrowRows: 9,
       digest: digestHere,
     });

@@ -1,4 +1,5 @@
 // What reading text needs from Node: pipes that have a path, temporary files and gzip.
+import { readDescriptor, sharesDescriptors } from '#host/io';
 import { fileError, pathOf } from '../../io/node/file-source.js';
 import type { Spool } from './spool.js';
 
@@ -43,7 +44,12 @@ export function lastingSpool(): Spool {
       attempt(() => fs.writeFileSync(descriptor, bytes));
       total += bytes.length;
     },
-    span: (offset, size) => ({ descriptor, offset, size }),
+    span(offset, size) {
+      if (sharesDescriptors) return { descriptor, offset, size };
+      const bytes = new Uint8Array(size);
+      attempt(() => readDescriptor(descriptor, offset, size, bytes, 0));
+      return { bytes, size };
+    },
     close: () => fs.closeSync(descriptor),
   };
 }

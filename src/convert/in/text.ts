@@ -1,5 +1,7 @@
 // Opens any source as UTF-8 text that is read by offset.
+
 import { lastingSpool, pipeAt } from '#host/convert/in';
+import { sharesDescriptors } from '#host/io';
 import { throwIfAborted } from '../../errors.js';
 import type { StreamingSource } from '../../io/remote/streaming.js';
 import { sourceOf } from '../../io/sources.js';
@@ -28,7 +30,7 @@ function seekableText(source: Source, total: number, signal?: AbortSignal): Text
     size: total,
     async span(offset, wanted) {
       const size = Math.min(wanted, total - offset);
-      if (source.descriptor) return { descriptor: source.descriptor(), offset, size };
+      if (sharesDescriptors && source.descriptor) return { descriptor: source.descriptor(), offset, size };
       return spanOfBytes(size === 0 ? new Uint8Array(0) : await source.read(offset, size, signal));
     },
     rest: () => source.close(),

@@ -1,4 +1,5 @@
 // Reads selections of one column chunk: finds their pages, fetches them, and has a thread decode them.
+import { sharesDescriptors } from '#host/io';
 import { CODEC_NAMES } from '../../codec/codec.js';
 import { corrupt, InlayError, located } from '../../errors.js';
 import { PageType, Physical, usesDictionary } from '../../format/constants.js';
@@ -132,7 +133,8 @@ export class ChunkReader {
 
   private get isLocal(): boolean {
     if (this.chunk.filePath) return false;
-    return this.scan.file.source.descriptor !== undefined && this.range[0] < this.scan.fetcher.tail.offset;
+    const { file, fetcher } = this.scan;
+    return sharesDescriptors && file.source.descriptor !== undefined && this.range[0] < fetcher.tail.offset;
   }
 
   private async decode(selection: Selection, firstStep: number, skips: boolean): Promise<Vector[]> {

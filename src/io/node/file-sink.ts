@@ -6,7 +6,11 @@ import { InlayError } from '../../errors.js';
 import type { Sink } from '../store.js';
 import { fileError, pathOf } from './file-source.js';
 
-const writev = promisify(fs.writev);
+/** Gives the bytes written. `promisify(fs.writev)` gives an object in Node, but a number in Deno. */
+const writev = (descriptor: number, parts: Uint8Array[]): Promise<number> =>
+  new Promise((resolve, reject) =>
+    fs.writev(descriptor, parts, (error, bytes) => (error ? reject(error) : resolve(bytes))),
+  );
 const fdatasync = promisify(fs.fdatasync);
 /** Once this much is written, the disk starts on it while later rows are encoded. */
 const SYNC_BYTES = 2 ** 20;
@@ -83,7 +87,7 @@ class FileSink implements Sink {
     return this.run(async () => {
       const rest = parts.filter((part) => part.length > 0);
       while (rest.length > 0) {
-        let { bytesWritten } = await writev(this.descriptor!, rest.slice(0, MOST_PARTS));
+        let bytesWritten = await writev(this.descriptor!, rest.slice(0, MOST_PARTS));
         this.unsynced += bytesWritten;
         let whole = 0;
         while (whole < rest.length && bytesWritten >= rest[whole].length) bytesWritten -= rest[whole++].length;
