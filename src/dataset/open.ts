@@ -62,12 +62,15 @@ async function withSource<T>(
   return asFiles(...(await (await import('./files/open.js')).openFiles(input, options, storeOf, failure)));
 }
 
+/** A summary stands for its folder, where a list looks for it. */
+function withSummaryListed(input: SourceInput): SourceInput {
+  const isLocation = typeof input === 'string' || input instanceof URL;
+  return isLocation && /(^|[/\\])_metadata($|\?)/.test(String(input)) ? [input] : input;
+}
+
 function openContents(input: SourceInput, options: ReadOptions): Promise<[Contents, ReadOptions]> {
-  // A summary stands for its folder, where a list looks for it.
-  const isSummary =
-    (typeof input === 'string' || input instanceof URL) && /(^|[/\\])_metadata($|\?)/.test(String(input));
   return withSource<[Contents, ReadOptions]>(
-    isSummary ? [input] : input,
+    withSummaryListed(input),
     options,
     async (source, settings) => [oneFile(await ParquetFile.open(source, settings)), options],
     (files, settled) => [files, settled],
@@ -109,7 +112,7 @@ export async function readTable<const O extends ReadOptions = object>(
 
 export async function readSchema(input: SourceInput, options?: ReadOptions): Promise<Schema> {
   return withSource(
-    input,
+    withSummaryListed(input),
     { ...readOptions(options), schema: undefined },
     (source, settings) => closing(source, async () => new Schema((await readFileSchema(source, settings)).type)),
     (files) => new Schema(files.type),

@@ -59,6 +59,8 @@ export interface Entry {
   edited?: number;
   /** Its kind, a space, and a mark that changes whenever the file does. */
   version?: string;
+  /** A link on its path leads out of the listed folder. */
+  isOutside?: boolean;
 }
 
 /** Says which paths a listing needs. A store may list others too. */

@@ -8,7 +8,7 @@ import { startInlay } from '../support/cli.js';
 import { startFtpServer } from '../support/ftp-server.js';
 import { answer, startHttpServer } from '../support/http-server.js';
 import { s3Error, startS3Server } from '../support/s3-server.js';
-import { AWKWARD_KEYS, byId, filesIn, fresh, ids, range } from './support.js';
+import { AWKWARD_KEYS, byId, filesIn, fresh, ids, range, typesOf } from './support.js';
 
 async function serving(t, start, options) {
   const server = await start(options);
@@ -25,6 +25,13 @@ const columns = {
 const table = Table.fromColumns(columns);
 const large = await toBytes(table);
 const fetched = ({ requests }) => requests.splice(0).reduce((total, { bytes }) => total + bytes, 0);
+
+// Before the first test, since a busy thread makes a link seem faster.
+const keyed = AWKWARD_KEYS.map((k, id) => ({ id, k }));
+const local = fresh();
+await write(local, keyed, { partitionBy: 'k' });
+await summarize(local);
+const localFiles = Object.fromEntries(filesIn(local).map((path) => [`d/${path}`, readFileSync(join(local, path))]));
 
 test('on a fast link, only what is asked for is fetched', async (t) => {
   const server = await serving(t, startHttpServer, { files: { f: large } });
@@ -95,12 +102,6 @@ test('servers that misbehave give the same rows, or an error', async (t) => {
   await dataset.close();
 });
 
-const keyed = AWKWARD_KEYS.map((k, id) => ({ id, k }));
-const local = fresh();
-await write(local, keyed, { partitionBy: 'k' });
-await summarize(local);
-const localFiles = Object.fromEntries(filesIn(local).map((path) => [`d/${path}`, readFileSync(join(local, path))]));
-
 test('over HTTP, a summary stands in for a listing', async (t) => {
   const { url } = await serving(t, startHttpServer, { files: localFiles });
   for (const source of [`${url}/d/`, `${url}/d/_metadata?token=t`])
@@ -120,6 +121,9 @@ test('over HTTP, a summary spares the footers of other partitions, and a stale o
     requests.flatMap(({ path }) => /k=\d/.exec(path) ?? []),
     ['k=1'],
   );
+  requests.length = 0;
+  assert.deepEqual(typesOf(await readSchema(`${url}/_metadata`)), { id: 'int32', k: 'int32' });
+  assert.equal(requests.length, 1);
   await write(files[0], [{ id: 7 }, { id: 8 }, { id: 9 }]);
   assert.deepEqual(await readRows(`${url}/`, { where: { id: 8 } }), [{ id: 8, k: 0 }]);
   await write(files[0], [{ id: 7, added: true }]);
@@ -176,4 +180,14 @@ test('a failed write to S3 leaves what was there, and a refusal is not taken for
     file: 's3://bucket/private.parquet',
     message: /access denied/,
   });
+});
+
+test('an empty object that marks a folder on S3 is not taken for a file', async (t) => {
+  const objects = { d: Buffer.of(), 'd/a.parquet': await toBytes([{ id: 1 }]) };
+  const { storage, object } = await serving(t, startS3Server, { objects });
+  await write('s3://bucket/d', [{ id: 2 }], { mode: 'append', storage });
+  assert.deepEqual(ids(await readRows('s3://bucket/d', { storage })), [1, 2]);
+  await write('s3://bucket/d', [{ id: 3 }], { mode: 'overwrite', storage });
+  assert.deepEqual(ids(await readRows('s3://bucket/d/', { storage })), [3]);
+  assert.equal(object('d').length, 0);
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { createWriter, readMetadata, readRows, readSchema, readTable, Table, Timestamp, toBytes, write } from 'inlay';
 import { assertSameRows } from '../support/compare.js';
@@ -205,4 +205,25 @@ test("overwrite tells an older DuckDB's folder of nulls from the text NULL", asy
     await write(folder, keyed([2, k]), { partitionBy, mode: 'overwrite' });
     assert.deepEqual(byId(await readRows(folder)), expected);
   }
+});
+
+test('an append is held to a column that only a file in the middle has', async () => {
+  const folder = await folderOf({ 1: [{ id: 1 }], 2: [{ id: 2, b: 'x' }], 3: [{ id: 3 }] });
+  await assert.rejects(
+    write(folder, [{ id: 4, b: true }], { mode: 'append' }),
+    /string in .*2 but bool in the new rows/,
+  );
+  await write(folder, [{ id: 4, b: 'y' }], { mode: 'append' });
+  assert.deepEqual(ids(await readRows(folder)), [1, 2, 3, 4]);
+});
+
+test('overwrite removes nothing through a link that leaves the folder', async () => {
+  const root = await folderOf({ 'd/k=1/a.parquet': [{ id: 1 }], 'd2/b.parquet': [{ id: 2 }] });
+  symlinkSync(join(root, 'd2'), join(root, 'd/k=2'));
+  symlinkSync(join(root, 'd'), join(root, 'alias'));
+  const overwrite = (...pairs) => write(join(root, 'alias'), keyed(...pairs), { partitionBy, mode: 'overwrite' });
+  await assert.rejects(overwrite([3, 1], [4, 2]), /k=2.b.parquet outside the folder/);
+  assert.deepEqual(readdirSync(join(root, 'd2')), ['b.parquet']);
+  await overwrite([5, 1]);
+  assert.deepEqual(await readRows(join(root, 'd')), keyed([5, 1], [2, 2]));
 });

@@ -55,9 +55,10 @@ export class Finder {
     }
     if (!member.name.endsWith(`/${SUMMARY}`) && member.name !== SUMMARY) return [member];
     // The folder is the truth, and the summary only a guide to it.
-    const { paths } = new Summary(await member.open(signal));
-    const members = await this.listed(store, folderOf(location), false);
-    return members.length > 0 || paths.length === 0 ? members : [member];
+    const summary = new Summary(await member.open(signal));
+    const folder = folderOf(location);
+    const members = store.list ? await this.listed(store, folder, false) : this.namedIn(summary, store, folder);
+    return members.length > 0 || summary.paths.length === 0 ? members : [member];
   }
 
   private async inFolder(store: Store, location: string, failure: unknown): Promise<Member[]> {
@@ -91,16 +92,16 @@ export class Finder {
     return this.membersIn(store, glob?.entries.length ? glob : folder);
   }
 
-  /**
-   * Where nothing can be listed, the summary names the files. Nothing tells if they have changed since, so it
-   * gives only the schema, and their own footers say which rows they hold.
-   */
+  /** Where nothing can be listed, the summary names the files. */
   private async unlisted(store: Store, location: string): Promise<Member[]> {
     const file = await this.member(store, store.join(location, SUMMARY))
       .open(this.search.signal)
       .catch((error) => (mayBeFolder(error) ? undefined : Promise.reject(error)));
-    if (!file) return [];
-    const summary = new Summary(file);
+    return file ? this.namedIn(new Summary(file), store, location) : [];
+  }
+
+  /** Nothing tells if the files have changed, so the summary gives only the schema, and their own footers the rows. */
+  private namedIn(summary: Summary, store: Store, location: string): Member[] {
     return summary.paths.map((path) => {
       const member = this.memberAt(store, location, path);
       if (!this.search.isTyped) summary.describe(member, path, false);

@@ -153,15 +153,16 @@ class DatasetWriter implements Output {
 async function isFolder(store: Store, location: string, { mode = 'create', signal }: OutputOptions): Promise<boolean> {
   if (/[/\\]$/.test(location)) return true;
   const source = store.open(location);
-  const failure = await source.tail(1, signal).then(
-    () => undefined,
-    (error: Error) => error,
+  const { size, failure } = await source.tail(1, signal).then(
+    ({ size }) => ({ size, failure: undefined }),
+    (failure: Error) => ({ size: undefined, failure }),
   );
   await source.close();
   const code = (failure?.cause as { code?: string } | undefined)?.code;
   if (code === 'EISDIR') return true;
-  if (code === 'ENOENT' && (!/\.[a-z]\w*$/i.test(location) || (await store.list!(location, signal)).length > 0))
-    return true;
+  if (code === 'ENOENT' && !/\.[a-z]\w*$/i.test(location)) return true;
+  // Some tools mark a folder in an object store with an empty object of its name.
+  if ((code === 'ENOENT' || size === 0) && (await store.list!(location, signal)).length > 0) return true;
   if (mode === 'append') {
     const reason = 'a Parquet file cannot be appended to; to add files to a dataset, name its folder';
     throw new InlayError('invalid-option', reason, { file: source.name });

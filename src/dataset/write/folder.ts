@@ -7,11 +7,12 @@ import { type Field, isText, type StructType, structOf, type Type } from '../../
 import { mapConcurrently } from '../files/concurrent.js';
 import { Finder } from '../files/find.js';
 import { FolderNames, foldersOf, mayNameNull, partitionOf } from '../files/hive.js';
-import { keyText, readBack, recordedKeys } from '../files/keys.js';
+import { keyText, readBack } from '../files/keys.js';
+import { typesOf } from '../files/layout.js';
 import { type Folder, listDataset } from '../files/listing.js';
 import { Commons, FILES_AT_ONCE, type Member } from '../files/member.js';
 import { COMMON_SUMMARY, isNamedAsData } from '../files/names.js';
-import { uniteTypes } from '../files/widen.js';
+import { covers, uniteTypes } from '../files/widen.js';
 import type { WriteOptions } from './options.js';
 
 interface NewFile {
@@ -20,6 +21,8 @@ interface NewFile {
   sink?: Sink;
   isShown: boolean;
 }
+
+const NEW_ROWS = 'the new rows';
 
 type KeyTexts = readonly (string | null)[];
 
@@ -84,19 +87,23 @@ export class DatasetFolder {
       throw new InlayError('invalid-option', reason, { file: location });
     }
     if (this.options.mode !== 'append' || this.isEmpty) return;
-    // The oldest and the newest stand for the rest, so that an append costs the same however many there are.
-    const files = await Promise.all(
-      [entries[0], entries.at(-1)!].map((entry) => this.memberOf(entry).open(this.options.signal)),
-    );
-    const types = files.map(({ schema, name }): [StructType, string] => [schema.type, name]);
-    uniteTypes([...types, [stored, 'the new rows']]);
-    for (const file of files) {
-      const recorded = recordedKeys(file.keyValues).filter(({ name, type }) =>
-        keyFields.some((key) => key.name === name && !(readsAsText(key.type) && readsAsText(type))),
-      );
+    const footersOf = (some: Entry[]): Promise<Member[]> =>
+      mapConcurrently(some, FILES_AT_ONCE, async (entry) => {
+        const member = this.memberOf(entry);
+        await member.survey(this.options.signal);
+        member.forget();
+        return member;
+      });
+    // The first and the last stand for the rest, so that an append that brings nothing new reads two footers.
+    const ends = await footersOf([entries[0], entries.at(-1)!]);
+    const members = covers(uniteTypes(typesOf(ends)), stored) ? ends : await footersOf(entries);
+    uniteTypes([...typesOf(members), [stored, NEW_ROWS]]);
+    const mayChange = ({ name, type }: Field): boolean =>
+      !readsAsText(type) || keyFields.some((key) => key.name === name && !readsAsText(key.type));
+    for (const { recorded, name } of ends) {
       uniteTypes([
-        [structOf(recorded), file.name],
-        [structOf(keyFields), 'the new rows'],
+        [structOf(recorded.filter(mayChange)), name],
+        [structOf(keyFields), NEW_ROWS],
       ]);
     }
   }
@@ -147,6 +154,11 @@ export class DatasetFolder {
     const { store, folder, files } = this;
     const at = ({ path }: { path: string }): string => store.join(folder.location, path);
     const replaced = this.options.mode === 'overwrite' ? await this.entriesIn(keys, written) : [];
+    const outside = replaced.find(({ isOutside }) => isOutside);
+    if (outside) {
+      const reason = `a link puts ${outside.path} outside the folder, where overwrite removes nothing; remove the link or the file first`;
+      throw new InlayError('io', reason, { file: folder.location });
+    }
     for (const file of files) if (!file.isShown) await this.show(file);
     throwIfAborted(this.options.signal);
     if (this.isAborted) throw new InlayError('io', 'the write was aborted');

@@ -1,6 +1,6 @@
 // Lists and tidies local folders. A folder that cannot be read is an error, since its rows would go missing.
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { InlayError, throwIfAborted } from '../../errors.js';
 import { breathe } from '../../threads/scheduler.js';
 import type { Entry, Listing } from '../store.js';
@@ -17,6 +17,7 @@ export async function listFolder(folder: string, signal?: AbortSignal, wants: Li
     const real = fs.realpathSync.native(location);
     // A link back to a folder that is being walked holds nothing new.
     if (parents.includes(real)) return;
+    const isOutside = !join(real, sep).startsWith(join(parents[0] ?? real, sep));
     for (const item of fs.readdirSync(location, { withFileTypes: true })) {
       const path = prefix + item.name;
       const isWanted = item.isDirectory() ? wants(path, true) : wants(path, false) || !item.isFile();
@@ -26,7 +27,7 @@ export async function listFolder(folder: string, signal?: AbortSignal, wants: Li
       } else if (stats?.isFile()) {
         // Unlike the time of modification, the time of change is not carried over by a copy, and cannot be set.
         const { size, ctimeMs, mtimeMs } = stats;
-        entries.push({ path, size, modified: ctimeMs, edited: mtimeMs, version: `changed ${ctimeMs}` });
+        entries.push({ path, size, modified: ctimeMs, edited: mtimeMs, version: `changed ${ctimeMs}`, isOutside });
       } else if (isWanted && !stats && item.isSymbolicLink() && wants(path, false)) {
         throw new InlayError('io', 'it is a link to nothing', { file: join(root, path) });
       }
