@@ -38,7 +38,7 @@ const VALUE_BYTES = 16;
 
 /** Run lengths let a few bytes stand for any number of values, and a null takes as much memory as a value. */
 export function checkClaims(limits: Limits, values: number, width: number, storedBytes: number): void {
-  const perByte = Math.floor((values * Math.max(Math.ceil(width / VALUE_BYTES), 1)) / storedBytes);
+  const perByte = Math.ceil((values * Math.max(Math.ceil(width / VALUE_BYTES), 1)) / storedBytes);
   if (perByte <= limits.valuesPerByte) return;
   const what = width > VALUE_BYTES ? `values of ${width} bytes` : 'values';
   const reason = `${storedBytes} bytes claim ${values} ${what}, past the limit of ${limits.valuesPerByte} a byte`;
