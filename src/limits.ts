@@ -33,12 +33,12 @@ export function checkLimit(limits: Limits, name: keyof Limits, claimed: number, 
   throw new InlayError('limit', `${what} is ${claimed}, past the limit of ${limits[name]} (limits.${name})`);
 }
 
-/** A value counts once for each of these in its width. */
-const VALUE_BYTES = 16;
+/** A value that is wider than any number counts once for each of its bytes. */
+const VALUE_BYTES = 32;
 
 /** Run lengths let a few bytes stand for any number of values, and a null takes as much memory as a value. */
 export function checkClaims(limits: Limits, values: number, width: number, storedBytes: number): void {
-  const perByte = Math.ceil((values * Math.max(Math.ceil(width / VALUE_BYTES), 1)) / storedBytes);
+  const perByte = Math.ceil((values * (width > VALUE_BYTES ? width : 1)) / storedBytes);
   if (perByte <= limits.valuesPerByte) return;
   const what = width > VALUE_BYTES ? `values of ${width} bytes` : 'values';
   const reason = `${storedBytes} bytes claim ${values} ${what}, past the limit of ${limits.valuesPerByte} a byte`;

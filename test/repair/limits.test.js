@@ -41,8 +41,8 @@ test('a filter on a struct without fields is refused by name', async () => {
 
 test('nulls of a huge width are refused', async () => {
   const nulls = await toBytes(Array(1000).fill({ blob: null }), { schema: { blob: 'bytes(4)|null' } });
-  const bomb = withFooter(nulls, (meta) => (meta.schema[1].typeLength = 2 ** 30));
-  await assert.rejects(readRows(bomb), { code: 'limit', column: 'blob', message: /1000 values of 1073741824 bytes/ });
+  const bomb = withFooter(nulls, (meta) => (meta.schema[1].typeLength = 2 ** 20));
+  await assert.rejects(readRows(bomb), { code: 'limit', column: 'blob', message: /1000 values of 1048576 bytes/ });
 });
 
 test('a Table that cannot fit is refused: from the footer where that tells, else as it grows', async () => {
