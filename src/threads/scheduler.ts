@@ -2,7 +2,7 @@
 import { nextTurn, STRETCH_MS } from '#host/threads';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import type { Job } from './job.js';
-import { idleWorker, startWorkers, type Thread, workerLimit } from './pool.js';
+import { hasWorkers, startWorkers, type Thread, workerFor, workerLimit } from './pool.js';
 
 export interface ThreadOptions {
   /** Threads to use, the calling one included. By default, one for each core. */
@@ -34,6 +34,8 @@ export class Scheduler {
   private readonly workers: number;
   private readonly signal: AbortSignal | undefined;
   private totalCost = 0;
+  private waitingCost = 0;
+  private isCallerBusy = false;
   private isClosed = false;
 
   constructor({ jobs, signal }: ThreadOptions = {}) {
@@ -57,10 +59,23 @@ export class Scheduler {
         resolve: resolve as Waiting['resolve'],
         reject,
       });
+      this.waitingCost += cost;
       active.add(this);
-      if (cost >= WORTH_SENDING) feedWorkers();
-      if (!isWorking) void work();
+      if (cost >= WORTH_SENDING) this.feed();
+      void work();
     });
+  }
+
+  /** While the caller has work that only it can do, such as making rows, workers take all the jobs. */
+  setCallerBusy(isBusy: boolean): void {
+    this.isCallerBusy = isBusy;
+    this.feed();
+    void work();
+  }
+
+  /** @internal */
+  get needsCaller(): boolean {
+    return !(this.isCallerBusy && hasWorkers(this.workers));
   }
 
   /** Fails the jobs that have not started, and waits for the others, which may be reading an open file. */
@@ -74,12 +89,14 @@ export class Scheduler {
   /** @internal Starts the next job, on `thread` or else here. */
   startNext(thread?: Thread, index = 0): Promise<unknown> {
     const [next] = this.waiting.splice(index, 1);
+    this.waitingCost -= next.cost;
     active.delete(this);
     // Joining at the back gives concurrent reads and writes their turns.
     if (this.waiting.length > 0) active.add(this);
+    if (!thread) this.feed(next.cost);
     const attempt = async (): Promise<unknown> => {
       throwIfAborted(this.signal);
-      return thread ? thread.run(next.job, next.input) : next.job.run(next.input);
+      return thread ? thread.run(next.job, next.input, next.cost) : next.job.run(next.input);
     };
     const done: Promise<unknown> = attempt()
       .then(next.resolve, (error) => next.reject(located(error, {})))
@@ -88,21 +105,28 @@ export class Scheduler {
     return done;
   }
 
-  /** @internal Gives one job to a worker, if there is a job worth sending and a worker with room. */
-  sendNext(): boolean {
-    // The last job stays here unless a worker is free now, so that this thread does not wait on a worker's queue.
-    const thread = idleWorker(this.workers, this.waiting.length > 2 ? 2 : 1);
-    const index = thread ? this.waiting.findIndex((next, i) => i > 64 || next.cost >= WORTH_SENDING) : -1;
-    if (index < 0 || index > 64) return false;
-    void this.startNext(thread, index).then(feedWorkers);
-    return true;
+  /** @internal Gives workers the jobs that they have room for. The calling thread is about to do one that costs `own`. */
+  feed(own = 0): void {
+    while (hasWorkers(this.workers)) {
+      const index = this.waiting.findIndex((next, i) => i > 64 || next.cost >= WORTH_SENDING);
+      if (index < 0 || index > 64) return;
+      const { cost } = this.waiting[index];
+      const thread = workerFor(
+        this.workers,
+        cost,
+        own,
+        this.isCallerBusy ? Infinity : own + this.waitingCost - cost / 2,
+      );
+      if (!thread) return;
+      void this.startNext(thread, index).then(feedWorkers);
+    }
   }
 }
 
 const cancelled = (): InlayError => new InlayError('io', 'the operation was cancelled');
 
 function feedWorkers(): void {
-  for (const scheduler of active) if (!scheduler.sendNext() && !idleWorker(Infinity, 2)) return;
+  for (const scheduler of [...active]) scheduler.feed();
 }
 
 /** Lets the event loop run if this thread has been busy for a while. */
@@ -113,10 +137,12 @@ export async function breathe(): Promise<void> {
 }
 
 async function work(): Promise<void> {
+  if (isWorking) return;
   isWorking = true;
-  for (await breathe(); active.size > 0; await breathe()) {
-    const [scheduler] = active;
-    await scheduler.startNext();
+  for (let scheduler: Scheduler | undefined; active.size > 0; await scheduler.startNext()) {
+    await breathe();
+    scheduler = [...active].find(({ needsCaller }) => needsCaller);
+    if (!scheduler) break;
   }
   isWorking = false;
 }

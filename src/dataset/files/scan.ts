@@ -35,7 +35,7 @@ export async function* scanFiles(
   const visits = (await set.visits(options)).filter((visit) => !visit.isRuledOut);
   const scan = new FilesScan(set, type, options, pace, visits);
   try {
-    yield* batchesOf(scan.windows(), options, pace, () => scan.totalRows);
+    yield* batchesOf(scan.windows(), scan.scheduler, options, pace, () => scan.totalRows);
   } finally {
     await scan.close();
   }
@@ -49,7 +49,7 @@ interface Upcoming {
 }
 
 class FilesScan {
-  private readonly scheduler: Scheduler;
+  readonly scheduler: Scheduler;
   private readonly quota: Quota;
   private readonly bind: ReturnType<typeof binder>;
   private readonly descriptors = new Gate(MOST_DESCRIPTORS);

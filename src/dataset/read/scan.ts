@@ -64,7 +64,7 @@ export async function* scanBatches(
     }
   }
   try {
-    yield* batchesOf(windows(), options, pace, () => totalRows);
+    yield* batchesOf(windows(), scheduler, options, pace, () => totalRows);
   } finally {
     scan.fetcher.stop();
     await scheduler.close();
@@ -73,6 +73,7 @@ export async function* scanBatches(
 
 export async function* batchesOf(
   windows: AsyncIterable<Window>,
+  scheduler: Scheduler,
   { signal, onProgress }: ReadOptions,
   pace: Pace,
   totalRows: () => number,
@@ -81,6 +82,8 @@ export async function* batchesOf(
   for await (const [window, batches] of readAhead(windows, pace.ahead)) {
     throwIfAborted(signal);
     onProgress?.({ rows: (rows += window.rows), totalRows: totalRows() });
+    scheduler.setCallerBusy(pace !== WHOLE);
     yield* batches;
+    scheduler.setCallerBusy(false);
   }
 }

@@ -2,4 +2,5 @@
 
 export const workerLimit = (): number => 0;
 export const startWorkers = (): void => {};
-export const idleWorker = (): undefined => undefined;
+export const workerFor = (): undefined => undefined;
+export const hasWorkers = (): boolean => false;

@@ -10,13 +10,18 @@ const DEFAULT_MOST = 8;
 /** An idle worker ends, and frees its memory, after this long. */
 const IDLE_MS = 10_000;
 
+/** Keeps a worker busy for longer than a stretch of the calling thread. */
+const QUEUED_COST = 6 * 2 ** 20;
+
 const threads: Thread[] = [];
 /** False once a worker has failed to start, as in a program bundled into one file. */
 let canStart = true;
 
 export class Thread {
   isReady = false;
-  private readonly pending: { resolve(output: unknown): void; reject(error: unknown): void }[] = [];
+  /** The cost of the jobs that it has in hand. */
+  load = 0;
+  private readonly pending: { cost: number; resolve(output: unknown): void; reject(error: unknown): void }[] = [];
   private readonly handle: WorkerHandle;
   private idleTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -27,15 +32,12 @@ export class Thread {
     );
   }
 
-  get load(): number {
-    return this.pending.length;
-  }
-
-  run(job: Job<unknown, unknown>, given: unknown): Promise<unknown> {
+  run(job: Job<unknown, unknown>, given: unknown, cost: number): Promise<unknown> {
     return new Promise((resolve, reject) => {
       const input = job.forWorker ? job.forWorker(given) : given;
       this.handle.post({ name: job.name, input } satisfies Request, [...(job.givenBuffers?.(input) ?? [])]);
-      if (this.pending.push({ resolve, reject }) === 1) this.handle.keepAlive(true);
+      this.load += cost;
+      if (this.pending.push({ cost, resolve, reject }) === 1) this.handle.keepAlive(true);
     });
   }
 
@@ -47,6 +49,7 @@ export class Thread {
 
   private settle(reply: Exclude<Reply, 'ready'>): void {
     const next = this.pending.shift();
+    this.load = this.pending.reduce((total, { cost }) => total + cost, 0);
     if (this.pending.length === 0) this.rest();
     if ('error' in reply) next?.reject(reviveError(reply.error));
     else next?.resolve(reply.output);
@@ -82,11 +85,20 @@ export function startWorkers(count: number, onReady: () => void): void {
   }
 }
 
-/** The least busy of the first `count` workers, if it has fewer than `depth` jobs. */
-export function idleWorker(count: number, depth: number): Thread | undefined {
+/**
+ * The least busy of the first `count` workers, if it should take a job of this cost. The calling thread hands out
+ * jobs only between its own, so a worker needs enough in hand to outlast the caller's `own`. It gets no more than its
+ * share of what is `left`, so that the threads end together.
+ */
+export function workerFor(count: number, cost: number, own: number, left: number): Thread | undefined {
   let best: Thread | undefined;
-  for (let i = 0; i < count && i < threads.length; i++) {
-    if (threads[i].isReady && threads[i].load < (best?.load ?? depth)) best = threads[i];
-  }
-  return best;
+  for (const thread of threads.slice(0, count))
+    if (thread.isReady && thread.load < (best?.load ?? Infinity)) best = thread;
+  if (!best?.load) return best;
+  const hasEnough = best.load >= Math.max(QUEUED_COST, 2 * own, 2 * cost);
+  return hasEnough || (best.load + cost / 2) * count > left ? undefined : best;
+}
+
+export function hasWorkers(count: number): boolean {
+  return count > 0 && threads[0]?.isReady === true;
 }
