@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 
 /** Each layer may import from itself and from those before it. A name is a folder or file directly under src/. */
 const LAYERS = [
-  ['compile', 'errors', 'limits', 'options', 'show', 'suggest', 'version', 'wording', 'kernel', 'format'],
+  ['bytes', 'compile', 'errors', 'limits', 'options', 'show', 'suggest', 'version', 'wording', 'kernel', 'format'],
   ['schema', 'table', 'encoding', 'codec', 'filter'],
   ['read', 'write'],
   ['io', 'threads'],

@@ -1,4 +1,4 @@
-// Counts, sizes and instants as the command and the viewer write them.
+// Counts, sizes and instants as messages, the command and the viewer write them.
 
 /** `type` is the column's: a local timestamp has no Z. */
 export function instantText(instant: Date, type: string): string {

@@ -143,3 +143,6 @@ export const STORAGE: FlagGroup = {
   ],
   options: (storage) => ({ storage }),
 };
+
+/** The flags of a command that reads rows of any format. */
+export const READING = [SELECTION, INPUT, TEXT, STORAGE, THREADS];

@@ -1,21 +1,8 @@
 // What `head` and `cat` share.
 import type { Session } from './command.js';
 import { runConversion } from './conversion.js';
-import {
-  EXPLAIN_FLAG,
-  type FlagGroup,
-  type Flags,
-  INPUT,
-  optionsFrom,
-  QUIET_FLAG,
-  SELECTION,
-  STORAGE,
-  TEXT,
-  THREADS,
-} from './flags.js';
+import { EXPLAIN_FLAG, type FlagGroup, type Flags, optionsFrom, QUIET_FLAG, READING } from './flags.js';
 import { goesToFile, textOutput } from './terminal.js';
-
-const READING = [SELECTION, INPUT, TEXT, STORAGE, THREADS];
 
 const DISPLAY: FlagGroup = {
   heading: 'Options',

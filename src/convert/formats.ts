@@ -1,6 +1,6 @@
 // Tells a file's format by its name, or else by its first bytes.
 import { InlayError } from '../errors.js';
-import { schemeOf } from '../io/stores.js';
+import { isLocation, schemeOf } from '../io/stores.js';
 import type { TextFormat } from './in/options.js';
 
 export type Format = 'parquet' | 'arrow' | TextFormat;
@@ -25,7 +25,6 @@ const FORMATS = {
 export type FormatName = keyof typeof FORMATS;
 export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 
-export const isLocation = (place: unknown): place is string | URL => typeof place === 'string' || place instanceof URL;
 export const isTextFormat = (format: Format): format is TextFormat => format !== 'parquet' && format !== 'arrow';
 export const hasCells = (format: Format | null): boolean => format === 'csv' || format === 'tsv';
 

@@ -1,17 +1,10 @@
 // Finds the format of a conversion's sources, and makes its streams answer to an abort.
+
+import { bytesOf, concatBytes } from '../bytes.js';
 import type { SourceInput } from '../dataset/open.js';
 import { InlayError, located, throwIfAborted } from '../errors.js';
-import { bytesOf } from '../kernel/memory.js';
-import { concatBytes } from '../table/reshape.js';
-import {
-  extensionOf,
-  type Format,
-  type FormatName,
-  formatNamed,
-  formatOfBytes,
-  isLocation,
-  MAGIC_SIZE,
-} from './formats.js';
+import { isLocation } from '../io/stores.js';
+import { extensionOf, type Format, type FormatName, formatNamed, formatOfBytes, MAGIC_SIZE } from './formats.js';
 
 type Stream = AsyncIterable<Uint8Array | string> | ReadableStream<Uint8Array>;
 export type ConvertSource = SourceInput | Stream;

@@ -3,11 +3,12 @@
 import { gzip } from '#host/convert/out';
 import { openSink, type Target } from '../dataset/write/output.js';
 import { located, throwIfAborted } from '../errors.js';
+import { isLocation } from '../io/stores.js';
 import { oneOf } from '../options.js';
 import { loadCodeFor } from '../table/optional.js';
 import { Table } from '../table/table.js';
 import { workerLimit } from '../threads/pool.js';
-import { extensionOf, isLocation } from './formats.js';
+import { extensionOf } from './formats.js';
 import type { TextFormat } from './in/options.js';
 import type { Input } from './input.js';
 import type { ConvertOptions } from './options.js';

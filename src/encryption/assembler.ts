@@ -1,10 +1,11 @@
 // Lays out an encrypted file.
+
+import { concatBytes } from '../bytes.js';
 import { InlayError } from '../errors.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../format/constants.js';
 import { FileCryptoMetaData, type ModuleKey } from '../format/crypto.js';
 import { type ColumnChunk, ColumnMetaData, type EncryptionAlgorithm, FileMetaData } from '../format/footer.js';
 import { encode } from '../format/thrift.js';
-import { concatBytes } from '../table/reshape.js';
 import { FileAssembler, type FileLayout } from '../write/assembler.js';
 import type { ChunkSettings } from '../write/settings.js';
 import { columnKeys, type Key, keyOf } from './column-keys.js';

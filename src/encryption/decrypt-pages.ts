@@ -1,5 +1,6 @@
 // Brings an encrypted chunk's headers and pages into kernel memory in the clear.
 
+import { concatBytes } from '../bytes.js';
 import { corrupt } from '../errors.js';
 import { PageHeader } from '../format/page-header.js';
 import { decode } from '../format/thrift.js';
@@ -8,7 +9,6 @@ import { heap, type Pointer, viewAt } from '../kernel/memory.js';
 import type { EncryptedChunk, PageRun } from '../read/chunk-task.js';
 import { type CopyBytes, type LocatedPage, MAX_HEADER_BYTES, PageBytes, type PageSource } from '../read/page-bytes.js';
 import { clip, type Segment } from '../read/segments.js';
-import { concatBytes } from '../table/reshape.js';
 import type { Decrypted } from './aes.js';
 import { LENGTH_BYTES, Module, ModuleCipher, moduleSize, wasChanged } from './modules.js';
 import { spend } from './spent.js';

@@ -1,5 +1,6 @@
 // Opens an encrypted file's footer, and the metadata and indexes of its chunks as they are needed.
 
+import { concatBytes } from '../bytes.js';
 import { corrupt, InlayError, located } from '../errors.js';
 import { FileCryptoMetaData, type ModuleKey } from '../format/crypto.js';
 import { type ColumnChunk, ColumnMetaData, type EncryptionAlgorithm, type FileMetaData } from '../format/footer.js';
@@ -7,7 +8,6 @@ import { BloomFilterHeader } from '../format/indexes.js';
 import { decode } from '../format/thrift.js';
 import { ThriftReader } from '../format/thrift-reader.js';
 import type { Leaf } from '../schema/columns.js';
-import { concatBytes } from '../table/reshape.js';
 import { missingKey, ownBytes, withKey } from './keys.js';
 import { LENGTH_BYTES, Module, ModuleCipher, moduleSize, wasChanged } from './modules.js';
 import {

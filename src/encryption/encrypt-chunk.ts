@@ -1,5 +1,6 @@
 // Encrypts an encoded chunk, in the thread that encoded it.
 
+import { concatBytes } from '../bytes.js';
 import { PageType } from '../format/constants.js';
 import type { ModuleKey } from '../format/crypto.js';
 import { BloomFilterHeader } from '../format/indexes.js';
@@ -7,7 +8,6 @@ import { PageHeader } from '../format/page-header.js';
 import { encode } from '../format/thrift.js';
 import { ThriftReader } from '../format/thrift-reader.js';
 import { crc32Of } from '../kernel/checksum.js';
-import { concatBytes } from '../table/reshape.js';
 import type { EncodedChunk } from '../write/chunk.js';
 import { Module, ModuleCipher } from './modules.js';
 import { spend } from './spent.js';

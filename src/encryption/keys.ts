@@ -1,7 +1,8 @@
 // Asks the caller's function for keys, once for each.
+
+import { bytesOf } from '../bytes.js';
 import { InlayError, located } from '../errors.js';
 import { keyOfBytes } from '../filter/keys.js';
-import { bytesOf } from '../kernel/memory.js';
 import { aKey, type DecryptionOptions, type KeyUse, type TextOrBytes, WRONG_KEY } from './options.js';
 
 /** A copy, which the caller cannot change, and which takes no larger buffer along to a thread. */

@@ -1,5 +1,6 @@
 // A plaintext footer's signature: the nonce and the tag that encrypting it would give.
-import { concatBytes } from '../table/reshape.js';
+
+import { concatBytes } from '../bytes.js';
 import { NONCE_BYTES, TAG_BYTES } from './aes.js';
 import { LENGTH_BYTES, Module, type ModuleCipher } from './modules.js';
 

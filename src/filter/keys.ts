@@ -1,6 +1,7 @@
 // Every value has a key that orders as the format orders its type: a number for a float; a string of one character
 // for each byte for text and bytes; and for the rest a bigint, which counts the type's unit.
-import { bytesOf } from '../kernel/memory.js';
+
+import { bytesOf } from '../bytes.js';
 import { type LeafType, UNIT_PLACES } from '../schema/types.js';
 import { fromFloat16 } from '../table/float16.js';
 import { floorDivide, JULIAN_EPOCH, NANOS_PER_DAY } from '../table/timestamp.js';

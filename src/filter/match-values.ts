@@ -1,6 +1,8 @@
 // Tests a vector's values against a set of keys, in a kernel.
+
+import { bytesOf } from '../bytes.js';
 import { filterKernel } from '../kernel/generated/filter.js';
-import { alloc, bytesOf, copyIn, type Pointer } from '../kernel/memory.js';
+import { alloc, copyIn, type Pointer } from '../kernel/memory.js';
 import { flagsOfBits, gather, viewsOf } from '../table/scratch.js';
 import { floatsOf } from '../table/sum.js';
 import { floorDivide, JULIAN_EPOCH, NANOS_PER_DAY } from '../table/timestamp.js';

@@ -20,7 +20,7 @@ function asBytes(value: unknown): Uint8Array | undefined {
   return /ArrayBuffer]$/.test(Object.prototype.toString.call(value)) ? new Uint8Array(value as ArrayBuffer) : undefined;
 }
 
-export function bytesSource(bytes: Uint8Array, name = 'the given bytes'): Source {
+function bytesSource(bytes: Uint8Array, name = 'the given bytes'): Source {
   return {
     name,
     gap: 0,

@@ -39,3 +39,5 @@ export function storesFor(options: StorageOptions = {}): (location: string) => P
     return stores.get(scheme)!;
   };
 }
+
+export const isLocation = (place: unknown): place is string | URL => typeof place === 'string' || place instanceof URL;

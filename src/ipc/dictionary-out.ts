@@ -1,6 +1,7 @@
 // One Arrow dictionary for a whole column, whose chunks may each have their own, or none.
+
+import { bytesOf } from '../bytes.js';
 import { InlayError } from '../errors.js';
-import { bytesOf } from '../kernel/memory.js';
 import type { Type } from '../schema/types.js';
 import { concatVectors, takeVector } from '../table/reshape.js';
 import { resizeIntegers } from '../table/slots.js';

@@ -1,6 +1,7 @@
 // Takes the tables of apache-arrow and of flechette by their shapes, so that neither need be installed.
+
+import { bytesOf } from '../bytes.js';
 import { InlayError, located } from '../errors.js';
-import { bytesOf } from '../kernel/memory.js';
 import { show } from '../show.js';
 import { alignedBatches } from '../table/from-columns.js';
 import { concatVectors } from '../table/reshape.js';

@@ -1,9 +1,10 @@
 // Reads Arrow IPC streams and files. The parser does no I/O: it yields the ranges that it wants, and tables.
+
+import { bytesOf, concatBytes } from '../bytes.js';
 import { corrupt, InlayError, located } from '../errors.js';
-import { bytesOf } from '../kernel/memory.js';
 import type { StructType } from '../schema/types.js';
 import { show } from '../show.js';
-import { concatBytes, concatVectors } from '../table/reshape.js';
+import { concatVectors } from '../table/reshape.js';
 import { Table, type TableContext } from '../table/table.js';
 import type { Vector } from '../table/vector.js';
 import { arraysOfBody } from './body.js';

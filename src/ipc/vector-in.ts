@@ -1,6 +1,7 @@
 // Turns Arrow arrays into vectors, sharing their buffers wherever the layouts agree.
+
+import { bytesOf } from '../bytes.js';
 import { corrupt, InlayError } from '../errors.js';
-import { bytesOf } from '../kernel/memory.js';
 import { DEFAULT_LIMITS } from '../limits.js';
 import type { ListType, StructType, Type } from '../schema/types.js';
 import { withNullsOf } from '../table/fields.js';

@@ -1,9 +1,10 @@
 // Writes Arrow IPC streams and files.
+
+import { concatBytes } from '../bytes.js';
 import { loadCompressor } from '../codec/load.js';
 import { compressor as lz4 } from '../codec/lz4-frame.js';
 import { located } from '../errors.js';
 import { aBoolean, oneOf, optionsOf } from '../options.js';
-import { concatBytes } from '../table/reshape.js';
 import { aTable, Table } from '../table/table.js';
 import { type BodyCodec, Encoder } from './encoder.js';
 import { BODY_CODECS } from './model.js';

@@ -1,3 +1,4 @@
+import { bytesOf } from '../bytes.js';
 import { InlayError } from '../errors.js';
 
 /** An address in kernel memory. */
@@ -72,10 +73,6 @@ function grow(end: number, size: number): void {
     throw new InlayError('limit', refusal, { cause });
   }
   refreshViews();
-}
-
-export function bytesOf(view: ArrayBufferView): Uint8Array {
-  return view instanceof Uint8Array ? view : new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
 /** Copies from outside into a new block. */

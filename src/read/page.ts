@@ -1,7 +1,8 @@
 // Opens one page: checks it, decompresses it, and parts its levels from its values.
 import type { Decompress } from '../codec/codec.js';
+import { bitWidth } from '../encoding/bit-width.js';
 import { after, lengthPrefixed, type Span, tooShort } from '../encoding/decode/encoded.js';
-import { bitWidth, decodeLevels, isAllAtLevel } from '../encoding/decode/hybrid.js';
+import { decodeLevels, isAllAtLevel } from '../encoding/decode/hybrid.js';
 import { corrupt, InlayError } from '../errors.js';
 import { Encoding, encodingName, PageType } from '../format/constants.js';
 import type { PageHeader } from '../format/page-header.js';

@@ -42,3 +42,6 @@ export function mergeRanges(ranges: readonly Range[], gap = 0, longest = Infinit
   }
   return merged;
 }
+
+export const sizeOf = (ranges: readonly Range[]): number =>
+  ranges.reduce((total, [start, end]) => total + end - start, 0);

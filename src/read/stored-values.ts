@@ -1,9 +1,10 @@
 // Single values as a footer or an index stores them: plain, and without a length.
+
+import { concatBytes } from '../bytes.js';
 import { Physical } from '../format/constants.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
 import { alloc, copyIn, type Pointer, withScratch } from '../kernel/memory.js';
 import { type Leaf, physicalWidth, VIEW_BYTES } from '../schema/columns.js';
-import { concatBytes } from '../table/reshape.js';
 import type { Vector } from '../table/vector.js';
 import { convertValues } from './convert.js';
 import { ColumnOutput } from './output.js';

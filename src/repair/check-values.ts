@@ -4,10 +4,10 @@ import { textKernel } from '../kernel/generated/text.js';
 import { alloc, heap, heapBuffer, heapView, type Pointer, withScratch } from '../kernel/memory.js';
 import { convertValues } from '../read/convert.js';
 import { type Leaf, physicalWidth, VIEW_BYTES } from '../schema/columns.js';
+import { isText } from '../schema/types.js';
 import { joinViews } from '../table/scratch.js';
 import type { PageValues } from './page-values.js';
 
-const isText = ({ type }: Leaf): boolean => type.kind === 'string' || type.kind === 'enum' || type.kind === 'json';
 const notText = (): Error => corrupt('the text is not valid UTF-8');
 
 function isUtf8(views: Pointer, count: number): boolean {
@@ -42,7 +42,7 @@ export interface Dictionary extends PageValues {
 export function checkedDictionary(leaf: Leaf, page: PageValues): Dictionary {
   checkType(leaf, page);
   const invalid = new Set<number>();
-  if (isText(leaf) && !isUtf8(page.values, page.count)) {
+  if (isText(leaf.type) && !isUtf8(page.values, page.count)) {
     for (let i = 0; i < page.count; i++) if (!isUtf8(page.values + i * VIEW_BYTES, 1)) invalid.add(i);
   }
   return { ...page, invalid };
@@ -57,5 +57,5 @@ export function checkValues(leaf: Leaf, page: PageValues, dictionary: Dictionary
     return;
   }
   checkType(leaf, page);
-  if (isText(leaf) && !isUtf8(page.values, page.count)) throw notText();
+  if (isText(leaf.type) && !isUtf8(page.values, page.count)) throw notText();
 }

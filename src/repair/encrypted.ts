@@ -1,4 +1,6 @@
 // Finds and decrypts the pages of an encrypted chunk one by one, since any of them may be damaged.
+
+import { concatBytes } from '../bytes.js';
 import { clearBytes, typesAt } from '../encryption/decrypt-pages.js';
 import { LENGTH_BYTES, ModuleCipher, moduleSize, wasChanged } from '../encryption/modules.js';
 import { corrupt, type InlayError } from '../errors.js';
@@ -7,7 +9,6 @@ import { decode } from '../format/thrift.js';
 import { crc32Of } from '../kernel/checksum.js';
 import type { EncryptedChunk } from '../read/chunk-task.js';
 import { MAX_HEADER_BYTES } from '../read/page-bytes.js';
-import { concatBytes } from '../table/reshape.js';
 import type { FileBytes, FoundPage } from './file-bytes.js';
 
 /** Throws for a damaged header. The header that it gives describes the body in the clear. */

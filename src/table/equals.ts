@@ -1,5 +1,6 @@
 // Compares columns by value, whatever their chunks and dictionaries, and whatever lies in their null slots.
-import { bytesOf } from '../kernel/memory.js';
+
+import { bytesOf } from '../bytes.js';
 import { childTypes, type Type } from '../schema/types.js';
 import { fromFloat16 } from './float16.js';
 import { isBitSet, isValid, layoutOf, type Vector, widthOf } from './vector.js';

@@ -1,5 +1,6 @@
 // Finds the least or the greatest value of a column, in the format's own order.
-import { bytesOf } from '../kernel/memory.js';
+
+import { bytesOf } from '../bytes.js';
 import type { Type } from '../schema/types.js';
 import { floatsOf } from './sum.js';
 import { isBitSet, isValid, layoutOf, type Vector, widthOf } from './vector.js';

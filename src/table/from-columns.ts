@@ -1,6 +1,7 @@
 // Makes a table's batches from whole columns, copying only what has to change its layout.
+
+import { bytesOf } from '../bytes.js';
 import { InlayError } from '../errors.js';
-import { bytesOf } from '../kernel/memory.js';
 import { parseType } from '../schema/parse.js';
 import { printRequired, printType } from '../schema/print.js';
 import { resolveSchema, Schema, type SchemaInput } from '../schema/schema.js';

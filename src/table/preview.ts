@@ -1,5 +1,6 @@
 // What console.log shows of a Table and a Column.
 import { printable, show } from '../show.js';
+import { counted } from '../wording.js';
 import type { Column } from './column.js';
 
 const MAX_ROWS = 10;
@@ -30,9 +31,6 @@ function firstCells(column: Column): string[] {
     }
   });
 }
-
-const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
 export function previewColumn(column: Column): string {
   const cells = [...firstCells(column), ...(column.length > MAX_ROWS ? ['…'] : [])];

@@ -1,5 +1,7 @@
 // Makes vectors from parts of other vectors.
-import { alloc, bytesOf, copyIn, copyOut, heap, type Pointer, withScratch } from '../kernel/memory.js';
+
+import { concatBytes } from '../bytes.js';
+import { alloc, copyIn, copyOut, heap, type Pointer, withScratch } from '../kernel/memory.js';
 import { VIEW_BYTES } from '../schema/columns.js';
 import { childTypes, type Type } from '../schema/types.js';
 import {
@@ -74,16 +76,6 @@ export function withoutDictionary(vector: Vector): Vector {
   if (!vector.dictionary) return vector;
   const flat = withScratch(() => binaryOfViews(viewsOf(vector), vector.length));
   return makeVector(vector.length, { ...vector, ...flat, dictionary: null });
-}
-
-export function concatBytes(parts: readonly ArrayBufferView[]): Uint8Array<ArrayBuffer> {
-  const joined = new Uint8Array(parts.reduce((size, part) => size + part.byteLength, 0));
-  let at = 0;
-  for (const part of parts) {
-    joined.set(bytesOf(part), at);
-    at += part.byteLength;
-  }
-  return joined;
 }
 
 export function concatVectors(type: Type, vectors: readonly Vector[]): Vector {

@@ -1,4 +1,6 @@
 // Lays out a file: gives finished chunks their offsets, and ends with the page index and the footer.
+
+import { concatBytes } from '../bytes.js';
 import { InlayError } from '../errors.js';
 import { MAGIC } from '../format/constants.js';
 import { type ColumnChunk, FileMetaData, type RowGroup, type SortingColumn } from '../format/footer.js';
@@ -8,7 +10,6 @@ import { checksumsOf, checksumsSize, sealFooter } from '../format/seals.js';
 import { encode } from '../format/thrift.js';
 import { crc32Of } from '../kernel/checksum.js';
 import type { Leaf } from '../schema/columns.js';
-import { concatBytes } from '../table/reshape.js';
 import { CREATED_BY } from '../version.js';
 import { Checkpoints } from './checkpoints.js';
 import type { EncodedChunk } from './chunk.js';

@@ -1,4 +1,6 @@
 // A chunk's bloom filter, sized from its count of distinct values.
+
+import { concatBytes } from '../bytes.js';
 import { buildDictionary } from '../encoding/encode/dictionary.js';
 import type { Dense } from '../encoding/encode/values.js';
 import { Physical } from '../format/constants.js';
@@ -6,7 +8,6 @@ import { BloomFilterHeader } from '../format/indexes.js';
 import { encode } from '../format/thrift.js';
 import { encodeKernel } from '../kernel/generated/encode.js';
 import { alloc, allocZeroed, viewAt } from '../kernel/memory.js';
-import { concatBytes } from '../table/reshape.js';
 
 const BLOCK_BYTES = 32;
 const MOST_BYTES = 2 ** 27;

@@ -1,4 +1,6 @@
 // Chooses how to store a chunk from its data: with a dictionary or not, compressed or not, and in pages of what size.
+
+import { bitWidth } from '../encoding/bit-width.js';
 import {
   buildDictionary,
   type Dictionary,
@@ -6,7 +8,7 @@ import {
   mergeDictionary,
   rebuildDictionary,
 } from '../encoding/encode/dictionary.js';
-import { bitWidth, plainSize } from '../encoding/encode/values.js';
+import { plainSize } from '../encoding/encode/values.js';
 import { Encoding } from '../format/constants.js';
 import { cutPages, joinPages, type PageCut } from './page-cuts.js';
 import { type PageFormat, PageMaker } from './pages.js';

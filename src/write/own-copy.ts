@@ -1,5 +1,6 @@
 // Copies just the part of their buffers that vectors use, into one buffer that nothing else shares.
-import { bytesOf } from '../kernel/memory.js';
+
+import { bytesOf } from '../bytes.js';
 import type { Step } from '../schema/columns.js';
 import { childTypes, isList, type Type } from '../schema/types.js';
 import { sliceVector, spanOf } from '../table/reshape.js';

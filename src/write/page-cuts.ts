@@ -1,5 +1,7 @@
 // Decides where pages start and end, always between rows.
-import { bitWidth, plainSize, sliceDense } from '../encoding/encode/values.js';
+
+import { bitWidth } from '../encoding/bit-width.js';
+import { plainSize, sliceDense } from '../encoding/encode/values.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
 import { encodeKernel } from '../kernel/generated/encode.js';
 import type { Shredded } from './shred.js';

@@ -1,15 +1,8 @@
 // Encodes and compresses pages in kernel memory.
 import type { Compressor } from '../codec/codec.js';
+import { bitWidth } from '../encoding/bit-width.js';
 import type { Dictionary } from '../encoding/encode/dictionary.js';
-import {
-  bitWidth,
-  type Dense,
-  ENCODERS,
-  encodedBound,
-  plainSize,
-  sizedHybrid,
-  sliceDense,
-} from '../encoding/encode/values.js';
+import { type Dense, ENCODERS, encodedBound, plainSize, sizedHybrid, sliceDense } from '../encoding/encode/values.js';
 import { Encoding, PageType } from '../format/constants.js';
 import type { PageHeader } from '../format/page-header.js';
 import { encodeKernel } from '../kernel/generated/encode.js';

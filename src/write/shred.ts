@@ -1,11 +1,13 @@
 // Turns vectors into what a column chunk stores: levels, and the values that are not null.
+
+import { bytesOf } from '../bytes.js';
 import type { Dictionary } from '../encoding/encode/dictionary.js';
 import type { Dense } from '../encoding/encode/values.js';
 import { InlayError } from '../errors.js';
 import { Physical } from '../format/constants.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
 import { encodeKernel } from '../kernel/generated/encode.js';
-import { alloc, bytesOf, copyIn, heap, type Pointer, withScratch } from '../kernel/memory.js';
+import { alloc, copyIn, heap, type Pointer, withScratch } from '../kernel/memory.js';
 import { type Leaf, physicalWidth, VIEW_BYTES } from '../schema/columns.js';
 import { printRequired } from '../schema/print.js';
 import { flagsOfBits, gather, viewsOf } from '../table/scratch.js';

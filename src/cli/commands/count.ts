@@ -1,19 +1,7 @@
 import type { CommandSpec } from '../command.js';
 import { runConversion } from '../conversion.js';
-import {
-  EXPLAIN_FLAG,
-  INPUT,
-  JSON_FLAG,
-  optionsFrom,
-  QUIET_FLAG,
-  SELECTION,
-  STORAGE,
-  TEXT,
-  THREADS,
-} from '../flags.js';
+import { EXPLAIN_FLAG, JSON_FLAG, optionsFrom, QUIET_FLAG, READING } from '../flags.js';
 import { print, printJson } from '../terminal.js';
-
-const READING = [SELECTION, INPUT, TEXT, STORAGE, THREADS];
 
 export const count: CommandSpec = {
   usage: 'count <source...>',

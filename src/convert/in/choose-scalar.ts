@@ -28,7 +28,7 @@ function instantType({ seen }: Reading): LeafType | undefined {
   return { kind: 'timestamp', unit, local: !(seen & Seen.zoned), nullable: false };
 }
 
-export function typeOfReading(reading: Reading, isJson: boolean): LeafType | undefined {
+function typeOfReading(reading: Reading, isJson: boolean): LeafType | undefined {
   const found = reading.seen & (Seen.text | Seen.bool | NUMBERS | INSTANTS);
   // Only a writer that quotes every cell means null by "".
   if (found === 0 || (reading.seen & Seen.empty && reading.seen & Seen.unquoted)) return undefined;

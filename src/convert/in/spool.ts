@@ -1,5 +1,6 @@
 // Holds the bytes of a stream so that they can be read again.
-import { concatBytes } from '../../table/reshape.js';
+
+import { concatBytes } from '../../bytes.js';
 import { type Span, spanOfBytes } from './span.js';
 
 export interface Spool {

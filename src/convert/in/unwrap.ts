@@ -1,8 +1,8 @@
 // Turns a stream as it is stored into a stream of UTF-8.
 import { gunzip } from '#host/convert/in';
+import { concatBytes } from '../../bytes.js';
 import { InlayError } from '../../errors.js';
 import { show } from '../../show.js';
-import { concatBytes } from '../../table/reshape.js';
 
 export const isGzip = (head: Uint8Array): boolean => head[0] === 0x1f && head[1] === 0x8b;
 

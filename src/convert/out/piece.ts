@@ -1,6 +1,6 @@
 // Picks out the bytes that the kernel needs to print some rows, as plain data that can cross to a worker.
 
-import { bytesOf } from '../../kernel/memory.js';
+import { bytesOf } from '../../bytes.js';
 import {
   childName,
   entryTypes,

@@ -1,12 +1,12 @@
 // The files of a dataset mostly start their footers with the same bytes, so each schema is parsed once.
 
+import { concatBytes } from '../../bytes.js';
 import { FileMetaData, FooterSchema } from '../../format/footer.js';
 import { decode } from '../../format/thrift.js';
 import { ThriftReader } from '../../format/thrift-reader.js';
 import type { Limits } from '../../limits.js';
 import type { FileSchema } from '../../schema/columns.js';
 import { geoMetadataOf } from '../../schema/geoparquet.js';
-import { concatBytes } from '../../table/reshape.js';
 import { type Footer, parseFooter } from '../read/file.js';
 
 /** A footer's first two fields, with version 1 and a schema of no elements. */

@@ -1,9 +1,9 @@
 // Fetches ranges of a file. Those asked for in one turn of the event loop share requests where they lie close.
 import { nextTurn } from '#host/threads';
+import { concatBytes } from '../../bytes.js';
 import { InlayError, throwIfAborted } from '../../errors.js';
 import type { Source } from '../../io/store.js';
-import { clip, gapsIn, mergeRanges, type Range, type Segment } from '../../read/segments.js';
-import { concatBytes } from '../../table/reshape.js';
+import { clip, gapsIn, mergeRanges, type Range, type Segment, sizeOf } from '../../read/segments.js';
 
 /** Ranges are not joined past this, so that several requests can run at once. */
 const LONGEST_REQUEST = 16 * 2 ** 20;
@@ -12,8 +12,6 @@ const LONGEST_REQUEST = 16 * 2 ** 20;
 const FEW_REQUESTS = 3;
 /** Wider gaps than this are read only to come down to a few requests: among many, it saves no round trip. */
 const NARROW_GAP = 2 ** 18;
-
-const sizeOf = (ranges: readonly Range[]): number => ranges.reduce((total, [start, end]) => total + end - start, 0);
 
 /** The ranges to ask for. `gap` is the source's, and `few` what is left of the few requests. */
 function requestsFor(asked: readonly Range[], gap: number, few: number): Range[] {

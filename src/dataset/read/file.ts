@@ -133,7 +133,7 @@ export function carriedKeyValues(keyValues: Readonly<Record<string, string>>): R
 }
 
 /** The types that Spark wrote in the Julian calendar: because it was told to, or because that version always did. */
-export function legacyKinds(keyValues: Readonly<Record<string, string>>): string[] {
+function legacyKinds(keyValues: Readonly<Record<string, string>>): string[] {
   const version = keyValues[`${SPARK}version`];
   const isLegacy = (versions: RegExp, key: string): boolean => versions.test(version) || SPARK + key in keyValues;
   return [

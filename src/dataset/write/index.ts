@@ -1,4 +1,6 @@
 // The public functions that write.
+
+import { concatBytes } from '../../bytes.js';
 import { InlayError } from '../../errors.js';
 import type { Sink } from '../../io/store.js';
 import { schemeOf } from '../../io/stores.js';
@@ -6,7 +8,6 @@ import { isStream } from '../../io/stream-sink.js';
 import type { InputRow } from '../../schema/row-type.js';
 import type { SchemaInput } from '../../schema/schema.js';
 import { show } from '../../show.js';
-import { concatBytes } from '../../table/reshape.js';
 import { describeData, type WriteData, writeAll } from './feed.js';
 import type { WriteOptions, WriteResult } from './options.js';
 import { fileAt, type OutputOptions, openTarget, refuseDataset, type Target } from './output.js';

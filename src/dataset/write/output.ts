@@ -1,7 +1,7 @@
 // Where a writer's vectors go.
 import { InlayError } from '../../errors.js';
 import type { Sink, Store } from '../../io/store.js';
-import { schemeOf, storesFor } from '../../io/stores.js';
+import { isLocation, schemeOf, storesFor } from '../../io/stores.js';
 import { type NodeWritable, streamSink } from '../../io/stream-sink.js';
 import type { Vector } from '../../table/vector.js';
 import type { FilePlan } from '../../write/plan.js';
@@ -33,8 +33,6 @@ export interface Destination {
   /** Removes all that was written. It never throws. */
   abort(): Promise<void>;
 }
-
-const isLocation = (target: Target): target is string | URL => typeof target === 'string' || target instanceof URL;
 
 async function writableStore(location: string, storage: WriteOptions['storage']): Promise<Store> {
   const store = await storesFor(storage)(location);

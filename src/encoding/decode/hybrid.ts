@@ -3,9 +3,8 @@ import { corrupt } from '../../errors.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
 import { decodeKernel } from '../../kernel/generated/decode.js';
 import { alloc, heap, type Pointer } from '../../kernel/memory.js';
+import { bitWidth } from '../bit-width.js';
 import { type Decoder, lengthPrefixed, type Span, tooShort } from './encoded.js';
-
-export const bitWidth = (max: number): number => 32 - Math.clz32(max);
 
 export function isAllAtLevel({ start, size }: Span, count: number, level: number): boolean {
   return decodeKernel().startsWithRun(start, size, level, count);

@@ -3,7 +3,8 @@ import { Physical } from '../../format/constants.js';
 import { encodeKernel } from '../../kernel/generated/encode.js';
 import { alloc, heap, type Pointer, withScratch } from '../../kernel/memory.js';
 import { gather, joinViews } from '../../table/scratch.js';
-import { bitWidth, type Dense, denseViews } from './values.js';
+import { bitWidth } from '../bit-width.js';
+import { type Dense, denseViews } from './values.js';
 
 export interface Dictionary {
   entries: Dense;

@@ -4,6 +4,7 @@ import { columnsKernel } from '../../kernel/generated/columns.js';
 import { encodeKernel } from '../../kernel/generated/encode.js';
 import { alloc, heap, heapView, type Pointer } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
+import { bitWidth } from '../bit-width.js';
 
 /** Values without nulls, `width` bytes each: a byte for a boolean, a view for a byte array. */
 export interface Dense {
@@ -17,8 +18,6 @@ export interface Dense {
 export type EncodeValues = (dense: Dense, target: Pointer) => number;
 
 export const encodedBound = (plainSize: number, count: number): number => plainSize + 6 * count + 4096;
-
-export const bitWidth = (largest: number): number => 32 - Math.clz32(largest);
 
 export function sliceDense({ physical, width, values }: Dense, start: number, count: number): Dense {
   return { physical, width, values: values + start * width, count };

@@ -1,17 +1,8 @@
+import { concatBytes } from '../../bytes.js';
 import { InlayError } from '../../errors.js';
 import { pastTheEnd } from './failures.js';
 
 const LARGEST_DOWNLOAD = 2 ** 31 - 1;
-
-export function concat(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return bytes;
-}
 
 /** Gathers a whole reply. One that is `announced` to be too large is refused unread. */
 export async function collect(chunks: AsyncIterable<Uint8Array>, announced = 0): Promise<Uint8Array> {
@@ -24,7 +15,7 @@ export async function collect(chunks: AsyncIterable<Uint8Array>, announced = 0):
     }
     gathered.push(chunk);
   }
-  return concat(gathered);
+  return concatBytes(gathered);
 }
 
 export async function* skip(chunks: AsyncIterable<Uint8Array>, count: number): AsyncIterable<Uint8Array> {

@@ -1,6 +1,7 @@
 // Puts a variant's values together from its columns, shredded or not.
+
+import { bytesOf } from '../../bytes.js';
 import { corrupt, InlayError, located } from '../../errors.js';
-import { bytesOf } from '../../kernel/memory.js';
 import { printRequired } from '../../schema/print.js';
 import { isShreddable } from '../../schema/shredding.js';
 import { isLeaf, isStruct, type LeafType, type StructType, type Type } from '../../schema/types.js';

@@ -3,6 +3,7 @@ import { setOfRuns } from '../../../filter/sets.js';
 import { PageType } from '../../../format/constants.js';
 import { chunkRange } from '../../../format/footer.js';
 import type { Range } from '../../../read/segments.js';
+import { sizeOf } from '../../../read/segments.js';
 import { selectsAny } from '../../../read/selection.js';
 import type { Leaf } from '../../../schema/columns.js';
 import type { FileScan } from '../chunk.js';
@@ -82,7 +83,6 @@ const sums = (parts: readonly Tallies[]): Tallies => ({
   pages: sum('pages', parts),
   bytes: sum('bytes', parts),
 });
-const sizeOf = (ranges: readonly Range[]): number => ranges.reduce((total, [start, end]) => total + end - start, 0);
 
 export function explanationOf(details: FileExplanation[]): Explanation {
   const files = tally(details.filter((file) => file.rowGroups.read > 0).length, details.length);

@@ -1,4 +1,6 @@
 // Asks a chunk's bloom filter whether it can hold any of a few values.
+
+import { bytesOf } from '../../../bytes.js';
 import { bytesOfCounts, bytesOfKey, successor } from '../../../filter/keys.js';
 import type { ValueTest } from '../../../filter/predicate.js';
 import { type Key, runsOf, within } from '../../../filter/sets.js';
@@ -6,7 +8,7 @@ import { Physical } from '../../../format/constants.js';
 import { BloomFilterHeader } from '../../../format/indexes.js';
 import { ThriftReader } from '../../../format/thrift-reader.js';
 import { encodeKernel } from '../../../kernel/generated/encode.js';
-import { alloc, allocZeroed, bytesOf, copyIn, copyOut, heapView, withScratch } from '../../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, copyOut, heapView, withScratch } from '../../../kernel/memory.js';
 import { type Leaf, physicalWidth } from '../../../schema/columns.js';
 import { toFloat16 } from '../../../table/float16.js';
 import type { GroupReader } from '../group.js';

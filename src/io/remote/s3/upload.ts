@@ -1,6 +1,6 @@
+import { concatBytes } from '../../../bytes.js';
 import { InlayError, located, throwIfAborted } from '../../../errors.js';
 import type { Sink } from '../../store.js';
-import { concat } from '../bytes.js';
 import type { Address, S3Client } from './client.js';
 import { escapeXml, textOf } from './xml.js';
 
@@ -80,7 +80,7 @@ export class Upload implements Sink {
   }
 
   private takeHeld(): Uint8Array<ArrayBuffer> {
-    const bytes = concat(this.held);
+    const bytes = concatBytes(this.held);
     this.held = [];
     this.heldBytes = 0;
     return bytes;
