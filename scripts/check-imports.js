@@ -4,7 +4,20 @@ import { posix } from 'node:path';
 
 /** Each layer may import from itself and from those before it. A name is a folder or file directly under src/. */
 const LAYERS = [
-  ['bytes', 'compile', 'errors', 'limits', 'options', 'show', 'suggest', 'version', 'wording', 'kernel', 'format'],
+  [
+    'bound-order',
+    'bytes',
+    'compile',
+    'errors',
+    'limits',
+    'options',
+    'show',
+    'suggest',
+    'version',
+    'wording',
+    'kernel',
+    'format',
+  ],
   ['schema', 'table', 'encoding', 'codec', 'filter'],
   ['read', 'write'],
   ['io', 'threads'],
@@ -12,9 +25,9 @@ const LAYERS = [
   ['index', 'reading', 'arrow', 'worker', 'cli', 'viewer'],
 ];
 const APART = [['read', 'write']];
-/** These use the package as its users do, and beyond that only the ground layer's helpers for messages. */
+/** These use the package as its users do, and beyond that only the ground layer's helpers for showing values. */
 const OUTSIDERS = ['cli', 'viewer'];
-const PUBLIC = ['index', 'reading', 'arrow', 'generate.ts', 'show', 'suggest', 'version', 'wording'];
+const PUBLIC = ['index', 'reading', 'arrow', 'generate.ts', 'bound-order', 'show', 'suggest', 'version', 'wording'];
 const MAY_USE_NODE = /^cli\/|(^|\/)node(\.ts$|\/)/;
 
 const partOf = (path) => (path === 'generate.js' || path === 'generate.ts' ? 'generate.ts' : path.split(/[/.]/)[0]);

@@ -85,6 +85,10 @@ export function corrupt(reason: string): InlayError {
 }
 
 /** An aborted job fails like any other, with the signal's reason as the cause. */
+export function aborted(signal: AbortSignal, file?: string): InlayError {
+  return new InlayError('io', 'the operation was aborted', { file, cause: signal.reason });
+}
+
 export function throwIfAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw new InlayError('io', 'the operation was aborted', { cause: signal.reason });
+  if (signal?.aborted) throw aborted(signal);
 }

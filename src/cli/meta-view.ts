@@ -1,4 +1,6 @@
 // A file's metadata as a page of text.
+
+import { isBefore, sortKey } from '../bound-order.js';
 import type { ColumnMetadata, Metadata } from '../index.js';
 import { printable } from '../show.js';
 import { Grid, type GridColumn, left, outputWidth, right } from './grid.js';
@@ -31,15 +33,6 @@ function valueText(value: unknown, type: string): string {
   return value === undefined ? '' : typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
-/** What orders the values of a column as the format does. */
-function sortKey(value: unknown, type: string): bigint | number | Buffer {
-  if (value instanceof Date)
-    return (value as { epochNanoseconds?: bigint }).epochNanoseconds ?? BigInt(+value) * 10n ** 6n;
-  if (type.startsWith('decimal')) return BigInt(String(value).replace('.', ''));
-  if (type.startsWith('date')) return BigInt(String(value).replace(/(?<=\d)-(\d\d)-/, '$1'));
-  return typeof value === 'string' || value instanceof Uint8Array ? Buffer.from(value) : (value as number);
-}
-
 /** A corner of the box around all geometries, as x and y. */
 function cornerText(chunks: ColumnMetadata[], side: 'min' | 'max'): string {
   const boxes = chunks.flatMap(({ geospatial }) => geospatial?.bbox ?? []);
@@ -54,16 +47,12 @@ function cornerText(chunks: ColumnMetadata[], side: 'min' | 'max'): string {
 function boundText(chunks: ColumnMetadata[], side: 'min' | 'max'): string {
   const filled = chunks.filter(({ numValues, statistics }) => numValues !== 0 && statistics?.nullCount !== numValues);
   if (chunks.some(({ geospatial }) => geospatial)) return cornerText(filled, side);
-  const bounds = filled.map(({ statistics }) => statistics?.[side]);
-  if (bounds.length === 0 || bounds.includes(undefined)) return '';
-  const isBefore = (...values: unknown[]): boolean => {
-    const [a, b] = values.map((value) => sortKey(value, chunks[0].type));
-    return a instanceof Buffer ? a.compare(b as Buffer) < 0 : a < b;
-  };
-  return valueText(
-    bounds.reduce((best, bound) => (isBefore(bound, best) === (side === 'min') ? bound : best)),
-    chunks[0].type,
-  );
+  const bounds = filled.map(({ statistics, type }) => ({ value: statistics?.[side], type }));
+  if (bounds.length === 0 || bounds.some(({ value }) => value === undefined)) return '';
+  const { value, type } = bounds
+    .map((bound) => ({ ...bound, key: sortKey(bound.value, bound.type) }))
+    .reduce((best, bound) => (isBefore(bound.key, best.key) === (side === 'min') ? bound : best));
+  return valueText(value, type);
 }
 
 function nullsText(chunks: ColumnMetadata[]): string {

@@ -3,7 +3,7 @@ import { accessOf } from '../encryption/read-options.js';
 import { throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source, Store } from '../io/store.js';
-import { storesFor } from '../io/stores.js';
+import { isLocation, storesFor } from '../io/stores.js';
 import type { RowOf } from '../schema/row-type.js';
 import { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
@@ -41,7 +41,7 @@ async function withSource<T>(
   const storeOf = storesFor(storage);
   let failure: unknown;
   if (!Array.isArray(input) && !isSplit(input)) {
-    const location = typeof input === 'string' || input instanceof URL ? String(input) : undefined;
+    const location = isLocation(input) ? String(input) : undefined;
     const store: Store | undefined = location === undefined ? undefined : await storeOf(location);
     const source = await sourceOf(input as FileInput, storeOf);
     try {
@@ -64,8 +64,7 @@ async function withSource<T>(
 
 /** A summary stands for its folder, where a list looks for it. */
 function withSummaryListed(input: SourceInput): SourceInput {
-  const isLocation = typeof input === 'string' || input instanceof URL;
-  return isLocation && /(^|[/\\])_metadata($|\?)/.test(String(input)) ? [input] : input;
+  return isLocation(input) && /(^|[/\\])_metadata($|\?)/.test(String(input)) ? [input] : input;
 }
 
 function openContents(input: SourceInput, options: ReadOptions): Promise<[Contents, ReadOptions]> {

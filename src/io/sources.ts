@@ -3,6 +3,7 @@ import { InlayError, located } from '../errors.js';
 import { show } from '../show.js';
 import { unlessAborted } from './abort.js';
 import type { Source, Store } from './store.js';
+import { isLocation } from './stores.js';
 
 /** Any file that can be read at an offset. */
 export interface CustomSource {
@@ -56,7 +57,7 @@ function customSource(custom: CustomSource, gap = 0): Source {
 }
 
 export async function sourceOf(input: FileInput, storeOf: (location: string) => Promise<Store>): Promise<Source> {
-  if (typeof input === 'string' || input instanceof URL) return (await storeOf(String(input))).open(String(input));
+  if (isLocation(input)) return (await storeOf(String(input))).open(String(input));
   const bytes = asBytes(input);
   if (bytes) return bytesSource(bytes);
   const { size, read, slice, name } = (input ?? {}) as CustomSource & Blob;

@@ -1,5 +1,7 @@
 // What the footers say of each stored column, over all the row groups.
-import type { ColumnMetadata, Metadata, Timestamp } from '../index.js';
+
+import { isBefore, sortKey } from '../bound-order.js';
+import type { ColumnMetadata, Metadata } from '../index.js';
 import { cellText } from './cell-text.js';
 
 export interface ColumnSummary {
@@ -16,26 +18,6 @@ export interface ColumnSummary {
 }
 
 export const total = (numbers: readonly number[]): number => numbers.reduce((sum, number) => sum + number, 0);
-
-const DECIMAL_PLACES = 76;
-
-/** Numbers that order as the bound does in its column. */
-function sortKey(bound: unknown, type: string): ArrayLike<number | bigint> {
-  if (bound instanceof Uint8Array) return bound;
-  if (bound instanceof Date) return [(bound as Timestamp).epochNanoseconds ?? BigInt(bound.getTime()) * 1_000_000n];
-  if (typeof bound !== 'string') return [bound as number];
-  if (type.startsWith('decimal')) {
-    const [whole, fraction = ''] = bound.split('.');
-    return [BigInt(whole + fraction.padEnd(DECIMAL_PLACES, '0'))];
-  }
-  if (type.startsWith('date')) return bound.split(/(?<=\d)-/).map(Number);
-  return new TextEncoder().encode(bound);
-}
-
-function isBefore(a: ArrayLike<number | bigint>, b: ArrayLike<number | bigint>): boolean {
-  for (let i = 0; i < a.length && i < b.length; i++) if (a[i] < b[i] || a[i] > b[i]) return a[i] < b[i];
-  return a.length < b.length;
-}
 
 function rangeOf(chunks: ColumnMetadata[]): ColumnSummary['range'] {
   const filled = chunks.filter(({ statistics, numValues }) => !statistics || statistics.nullCount !== numValues);

@@ -6,7 +6,7 @@ import { throwIfAborted } from '../../errors.js';
 import type { StreamingSource } from '../../io/remote/streaming.js';
 import { sourceOf } from '../../io/sources.js';
 import type { Source } from '../../io/store.js';
-import { schemeOf, storesFor } from '../../io/stores.js';
+import { isLocation, schemeOf, storesFor } from '../../io/stores.js';
 import type { OpenTextOptions, TextSource } from './options.js';
 import { type Span, spanOfBytes } from './span.js';
 import { memorySpool, type Spool } from './spool.js';
@@ -57,7 +57,7 @@ export class TextOpener {
   async open(input: TextSource): Promise<Text> {
     const { signal, encoding } = this.options;
     if (Symbol.asyncIterator in Object(input)) return this.streamed(input as AsyncIterable<Uint8Array>, 'the input');
-    const isLocal = (typeof input === 'string' || input instanceof URL) && schemeOf(String(input)) === 'file';
+    const isLocal = isLocation(input) && schemeOf(String(input)) === 'file';
     const pipe = isLocal && pipeAt(String(input));
     if (pipe) return this.streamed(pipe, String(input));
     const source = await sourceOf(input as Parameters<typeof sourceOf>[0], this.storeOf);

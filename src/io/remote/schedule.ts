@@ -1,4 +1,4 @@
-import { InlayError, located, throwIfAborted } from '../../errors.js';
+import { aborted, InlayError, located, throwIfAborted } from '../../errors.js';
 import { onAbort } from '../abort.js';
 import type { StorageOptions } from '../store.js';
 import { TransientError } from './failures.js';
@@ -66,7 +66,7 @@ export class Schedule {
 
   /** Waits if another attempt is due, and throws if not. */
   private async backOff(file: string, signal: AbortSignal | undefined, error: unknown, failures: number) {
-    if (signal?.aborted) throw aborted(file, signal);
+    if (signal?.aborted) throw aborted(signal, file);
     if (!(error instanceof TransientError)) throw located(error, { file });
     if (failures > this.retries || error.retryAfter > LONGEST_RETRY_AFTER_MS) {
       const attempts = failures > 1 ? ` (tried ${failures} times)` : '';
@@ -91,18 +91,14 @@ export class Schedule {
 /** `start` begins a wait, and returns the function that calls it off. */
 function waitFor(file: string, signal: AbortSignal | undefined, start: (done: () => void) => () => void) {
   return new Promise<void>((resolve, reject) => {
-    if (signal?.aborted) throw aborted(file, signal);
+    if (signal?.aborted) throw aborted(signal, file);
     const forget = onAbort(signal, () => {
       callOff();
-      reject(aborted(file, signal!));
+      reject(aborted(signal!, file));
     });
     const callOff = start(() => {
       forget();
       resolve();
     });
   });
-}
-
-function aborted(file: string, signal: AbortSignal): InlayError {
-  return new InlayError('io', 'the operation was aborted', { file, cause: signal.reason });
 }
