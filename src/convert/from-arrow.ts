@@ -1,4 +1,4 @@
-// Arrow files and streams as a conversion's input.
+// Arrow files and streams, and Tables, as a conversion's input.
 import { located, throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import { storesFor } from '../io/stores.js';
@@ -16,6 +16,7 @@ export async function arrowInput(given: Source[], options: ConvertOptions, { onP
   const storeOf = storesFor(options.storage);
 
   async function* tablesOf(source: Source, index: number): AsyncGenerator<Table> {
+    if (source instanceof Table) return yield source as Table;
     if (source instanceof Pipe) return yield* readIPC(source);
     const file = await sourceOf(source as FileInput, storeOf);
     try {

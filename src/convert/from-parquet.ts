@@ -15,9 +15,12 @@ import { Pipe, type Source } from './sources.js';
 /** A name that tells nothing is taken for Parquet, which may be the mistake. */
 function withAdvice(error: unknown): unknown {
   if (!(error instanceof InlayError) || !error.reason.endsWith('not a Parquet file')) return error;
-  if (formatNamed(extensionOf(error.file).extension)) return error;
-  const reason = `${error.reason}; if it is text or Arrow, name its format with --from or the option from`;
-  return new InlayError(error.code, reason, { file: error.file });
+  const { extension = '' } = extensionOf(error.file);
+  if (formatNamed(extension)) return error;
+  const advice = /^(xls[xmb]?|ods|numbers)$/.test(extension)
+    ? 'a workbook cannot be read, so save its sheet as CSV'
+    : 'if it is text or Arrow, name its format with --from or the option from';
+  return new InlayError(error.code, `${error.reason}; ${advice}`, { file: error.file });
 }
 
 /** Parquet is read from its end, so a stream has to arrive whole first. */
@@ -45,7 +48,7 @@ export async function parquetInput(sources: Source[], options: ReadOptions, { on
         const spool = lastingSpool();
         held.push(spool);
         files.push(await saved(source, spool, onProgress));
-      } else files.push(source);
+      } else files.push(source as SourceInput);
     }
     const dataset: Dataset = await open((files.length === 1 ? files[0] : files) as SourceInput, {
       ...options,

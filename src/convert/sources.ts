@@ -4,10 +4,11 @@ import { bytesOf, concatBytes } from '../bytes.js';
 import type { SourceInput } from '../dataset/open.js';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import { isLocation } from '../io/stores.js';
+import { Table } from '../table/table.js';
 import { extensionOf, type Format, type FormatName, formatNamed, formatOfBytes, MAGIC_SIZE } from './formats.js';
 
 type Stream = AsyncIterable<Uint8Array | string> | ReadableStream<Uint8Array>;
-export type ConvertSource = SourceInput | Stream;
+export type ConvertSource = SourceInput | Stream | Table<unknown>;
 
 /** A stream of bytes that can be looked into, and let go of while a read is waiting. */
 export class Pipe implements AsyncIterable<Uint8Array> {
@@ -71,7 +72,7 @@ export class Pipe implements AsyncIterable<Uint8Array> {
   }
 }
 
-export type Source = SourceInput | Pipe;
+export type Source = SourceInput | Pipe | Table<unknown>;
 
 export function sourcesOf(given: ConvertSource | readonly ConvertSource[], signal: AbortSignal | undefined): Source[] {
   const sources = [given].flat() as ConvertSource[];
@@ -83,6 +84,7 @@ export function sourcesOf(given: ConvertSource | readonly ConvertSource[], signa
 async function formatOf(source: Source): Promise<Format> {
   const named = formatNamed(extensionOf(source).extension);
   if (named || isLocation(source)) return named ?? 'parquet';
+  if (source instanceof Table) return 'arrow';
   if (source instanceof Pipe) return formatOfBytes(await source.start(MAGIC_SIZE));
   if (source instanceof Blob) return formatOfBytes(new Uint8Array(await source.slice(0, MAGIC_SIZE).arrayBuffer()));
   if (source instanceof ArrayBuffer) return formatOfBytes(new Uint8Array(source));

@@ -3,7 +3,7 @@
 export interface Credentials {
   accessKeyId: string;
   secretAccessKey: string;
-  sessionToken?: string;
+  sessionToken?: string | undefined;
   expiration?: Date;
 }
 
@@ -11,8 +11,8 @@ export interface Credentials {
 export interface StorageOptions {
   headers?: Record<string, string>;
   credentials?: Credentials | (() => Credentials | Promise<Credentials>);
-  region?: string;
-  endpoint?: string;
+  region?: string | undefined;
+  endpoint?: string | undefined;
   fetch?: typeof fetch;
   /** Milliseconds that a request may stay silent. */
   timeout?: number;

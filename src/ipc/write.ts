@@ -18,6 +18,9 @@ export interface IPCOptions {
   wideIndices?: boolean;
 }
 
+/** Never shared memory, so a Blob or a Response takes them. */
+type Bytes = Uint8Array<ArrayBuffer>;
+
 const checkOptions = /* @__PURE__ */ optionsOf({
   format: oneOf('stream', 'file'),
   compression: oneOf('none', ...BODY_CODECS),
@@ -33,7 +36,7 @@ async function loadCodec(options: IPCOptions): Promise<BodyCodec | undefined> {
   return { codec: BODY_CODECS.indexOf('zstd'), compressor: await loadCompressor('zstd') };
 }
 
-function encode(table: Table, options: IPCOptions, codec: BodyCodec | undefined): Uint8Array<ArrayBuffer> {
+function encode(table: Table, options: IPCOptions, codec: BodyCodec | undefined): Bytes {
   try {
     const encoder = new Encoder(table, table.numRows, options, codec);
     encoder.add(table);
@@ -44,10 +47,10 @@ function encode(table: Table, options: IPCOptions, codec: BodyCodec | undefined)
 }
 
 /** The bytes of an Arrow IPC stream or file. With zstd, whose encoder has to be loaded, a promise of them. */
-export function toIPC<Row>(table: Table<Row>, options?: IPCOptions & { compression?: 'none' | 'lz4' }): Uint8Array;
-export function toIPC<Row>(table: Table<Row>, options: IPCOptions & { compression: 'zstd' }): Promise<Uint8Array>;
-export function toIPC<Row>(table: Table<Row>, options?: IPCOptions): Uint8Array | Promise<Uint8Array>;
-export function toIPC(table: Table, options: IPCOptions = {}): Uint8Array | Promise<Uint8Array> {
+export function toIPC<Row>(table: Table<Row>, options?: IPCOptions & { compression?: 'none' | 'lz4' }): Bytes;
+export function toIPC<Row>(table: Table<Row>, options: IPCOptions & { compression: 'zstd' }): Promise<Bytes>;
+export function toIPC<Row>(table: Table<Row>, options?: IPCOptions): Bytes | Promise<Bytes>;
+export function toIPC(table: Table, options: IPCOptions = {}): Bytes | Promise<Bytes> {
   aTable(table, 'the table');
   checkOptions(options, 'options');
   if (options.compression !== 'zstd') return encode(table, options, codecAtHand(options));
@@ -58,7 +61,7 @@ export function toIPC(table: Table, options: IPCOptions = {}): Uint8Array | Prom
 export async function* writeIPC<Row>(
   tables: AsyncIterable<Table<Row>> | Iterable<Table<Row>>,
   options: IPCOptions = {},
-): AsyncGenerator<Uint8Array> {
+): AsyncGenerator<Bytes> {
   checkOptions(options, 'options');
   const codec = await loadCodec(options);
   const encoderFor = (first: Table): Encoder => new Encoder(first, undefined, options, codec);

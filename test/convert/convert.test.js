@@ -6,7 +6,7 @@ import { before, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { DuckDBConnection } from '@duckdb/node-api';
 import { tableFromIPC } from 'apache-arrow';
-import { convert, readMetadata, readRows, toBytes, write } from 'inlay';
+import { convert, readMetadata, readRows, Table, toBytes, write } from 'inlay';
 import { temporaryFolder } from '../support/cli.js';
 import { startS3Server } from '../support/s3-server.js';
 
@@ -229,4 +229,19 @@ test('DuckDB reads the same rows from text that threads wrote', async () => {
       POSITIONAL JOIN '${at('duck.parquet')}' b2 WHERE a IS DISTINCT FROM b2`);
     assert.deepEqual([differing.getRows(), fractions.at(-1)], [[[0n]], 1]);
   }
+});
+
+test('a Table is a source', async () => {
+  const table = Table.fromRows(rows, { schema });
+  await convert([table, table], at('table.csv'), { columns: ['id', 'city'], where: 'id < 2' });
+  assert.equal(readFileSync(at('table.csv'), 'utf8'), `id,city\n${"0,Austin\n1,'=Denver\n".repeat(2)}`);
+  await convert(table.slice(0, 0), at('no-rows.csv'));
+  assert.equal(readFileSync(at('no-rows.csv'), 'utf8'), 'id,city,x\n');
+  await convert(table, at('table.parquet'));
+  assert.deepEqual(await readRows(at('table.parquet')), rows);
+});
+
+test('a workbook is refused with advice', async () => {
+  writeFileSync(at('book.xlsx'), 'PK\x03\x04 and the rest of an archive');
+  await assert.rejects(convert(at('book.xlsx'), null), { code: 'invalid-file', message: /save its sheet as CSV/ });
 });

@@ -2,7 +2,7 @@
 
 import { compiledOr, literal } from '../../compile.js';
 import { InlayError } from '../../errors.js';
-import type { StructType, Type } from '../../schema/types.js';
+import { childTypes, type StructType, type Type } from '../../schema/types.js';
 import { didYouMean } from '../../suggest.js';
 import { isMap, isRecord, isTypedArray } from '../js-kinds.js';
 import { atOuterSlot, underField } from '../relocate.js';
@@ -52,10 +52,21 @@ export class ListBuilder extends OffsetsBuilder {
   }
 }
 
+/** An object's keys are text. One that is exactly how a key of this type prints stands for that key. */
+function keyOfText({ kind }: Type, text: string): unknown {
+  if (kind === 'int') return /^(0|-?[1-9]\d{0,19})$/.test(text) ? BigInt(text) : text;
+  if (kind === 'float') return String(Number(text)) === text ? Number(text) : text;
+  return kind === 'bool' && (text === 'true' || text === 'false') ? text === 'true' : text;
+}
+
 export class MapBuilder extends ListBuilder {
+  private readonly keyType = childTypes(childTypes(this.type)[0])[0];
+
   protected override pushElements(value: unknown): boolean {
-    if (isRecord(value)) for (const key of Object.keys(value)) this.elements.push({ key, value: value[key] });
-    else if (isMap(value)) for (const entry of value) this.elements.push({ key: entry[0], value: entry[1] });
+    if (isRecord(value)) {
+      for (const key of Object.keys(value))
+        this.elements.push({ key: keyOfText(this.keyType, key), value: value[key] });
+    } else if (isMap(value)) for (const entry of value) this.elements.push({ key: entry[0], value: entry[1] });
     else return false;
     return true;
   }
