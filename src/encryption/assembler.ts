@@ -4,7 +4,7 @@ import { concatBytes } from '../bytes.js';
 import { InlayError } from '../errors.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../format/constants.js';
 import { FileCryptoMetaData, type ModuleKey } from '../format/crypto.js';
-import { type ColumnChunk, ColumnMetaData, type EncryptionAlgorithm, FileMetaData } from '../format/footer.js';
+import { ColumnMetaData, type EncryptionAlgorithm, FileMetaData } from '../format/footer.js';
 import { encode } from '../format/thrift.js';
 import { FileAssembler, type FileLayout } from '../write/assembler.js';
 import type { ChunkSettings } from '../write/settings.js';
@@ -80,11 +80,24 @@ export class EncryptedAssembler extends FileAssembler {
     return key && { key: this.keyAt(key, group, leaf), checksums: this.pageChecksums };
   }
 
-  private *encryptedChunks(): Generator<[ColumnChunk, ModuleCipher, leaf: number]> {
-    for (const [group, { columns }] of this.rowGroups.entries()) {
-      for (const [leaf, key] of this.keys.entries())
-        if (key) yield [columns.at(leaf)!, new ModuleCipher(this.keyAt(key, group, leaf)), leaf];
+  /** Encrypts what the footer and the offset index will say of a row group's chunks. */
+  private async encryptMetadata(ordinal: number): Promise<void> {
+    const { group, indexes } = this.groups.open(ordinal);
+    for (const [leaf, key] of this.keys.entries()) {
+      if (!key) continue;
+      const cipher = new ModuleCipher(this.keyAt(key, ordinal, leaf));
+      const [column, index] = [group.columns[leaf], indexes[leaf]];
+      index.offsetIndex &&= concatBytes(await cipher.encrypt(Module.offsetIndex, index.offsetIndex));
+      const { path } = this.layout.leaves[leaf];
+      column.crypto = key === this.footerKey ? { footerKey: {} } : { columnKey: { path, keyMetadata: key.metadata } };
+      if (!this.isHidden[leaf]) continue;
+      column.encryptedMeta = concatBytes(
+        await cipher.encrypt(Module.columnMetadata, encode(ColumnMetaData, column.meta!)),
+      );
+      column.meta = this.options.plaintextFooter ? bareMetadata(column.meta!) : undefined;
     }
+    group.sortingColumns = openOrder(group.sortingColumns, this.isHidden);
+    this.groups.set(ordinal, { group, indexes });
   }
 
   /** In place of `finish`. `given` are the key-values that the options name. */
@@ -92,20 +105,7 @@ export class EncryptedAssembler extends FileAssembler {
     const { footerKey, algorithm, isHidden } = this;
     const { leaves } = this.layout;
     const { plaintextFooter } = this.options;
-    const indexOf = new Map(this.indexes.map((index) => [index.column, index]));
-    for (const [column, cipher, leaf] of this.encryptedChunks()) {
-      const index = indexOf.get(column);
-      if (index) index.offsetIndex = concatBytes(await cipher.encrypt(Module.offsetIndex, index.offsetIndex!));
-      const key = this.keys[leaf]!;
-      column.crypto =
-        key === footerKey ? { footerKey: {} } : { columnKey: { path: leaves[leaf].path, keyMetadata: key.metadata } };
-      if (!isHidden[leaf]) continue;
-      column.encryptedMeta = concatBytes(
-        await cipher.encrypt(Module.columnMetadata, encode(ColumnMetaData, column.meta!)),
-      );
-      column.meta = plaintextFooter ? bareMetadata(column.meta!) : undefined;
-    }
-    for (const group of this.rowGroups) group.sortingColumns = openOrder(group.sortingColumns, isHidden);
+    for (let ordinal = 0; ordinal < this.groups.length; ordinal++) await this.encryptMetadata(ordinal);
     const hidden = leaves.filter(({ index }) => isHidden[index]).map(({ path }) => path[0]);
     const [before, indexes] = this.placeIndexes(openKeyValues(keyValues, hidden, given));
     const cipher = new ModuleCipher(this.keyAt(footerKey));

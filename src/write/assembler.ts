@@ -3,16 +3,18 @@
 import { concatBytes } from '../bytes.js';
 import { InlayError } from '../errors.js';
 import { MAGIC } from '../format/constants.js';
-import { type ColumnChunk, FileMetaData, type RowGroup, type SortingColumn } from '../format/footer.js';
+import { type ColumnChunk, FileMetaData, type SortingColumn } from '../format/footer.js';
 import { OffsetIndex } from '../format/indexes.js';
 import type { SchemaElement } from '../format/schema-element.js';
 import { checksumsOf, checksumsSize, sealFooter } from '../format/seals.js';
 import { encode } from '../format/thrift.js';
+import { ThriftWriter } from '../format/thrift-writer.js';
 import { crc32Of } from '../kernel/checksum.js';
 import type { Leaf } from '../schema/columns.js';
 import { CREATED_BY } from '../version.js';
 import { Checkpoints } from './checkpoints.js';
 import type { EncodedChunk } from './chunk.js';
+import { KeptGroups, type PageIndex } from './kept-groups.js';
 
 export interface FileLayout {
   elements: SchemaElement[];
@@ -28,10 +30,10 @@ export interface FileLayout {
   settings?: { hasTotalOrder?: boolean }[];
 }
 
-interface Indexes {
+interface Placed {
   column: ColumnChunk;
-  columnIndex?: Uint8Array;
-  offsetIndex?: Uint8Array;
+  index: PageIndex;
+  bloomFilter?: Uint8Array;
 }
 
 const MAX_ORDINAL = 32767;
@@ -43,11 +45,10 @@ export class FileAssembler {
   /** The bytes given out so far. */
   size = 0;
   numRows = 0;
-  readonly rowGroups: RowGroup[] = [];
-  protected readonly indexes: Indexes[] = [];
+  readonly groups = new KeptGroups();
   private readonly paths: Uint8Array[][];
   /** The chunks of the row group that is not ended yet. */
-  private readonly placed: { column: ColumnChunk; bloomFilter?: Uint8Array }[] = [];
+  private readonly placed: Placed[] = [];
   private parts: Uint8Array[] = [];
   readonly checkpoints: Checkpoints | undefined;
   private hasSealedPages = true;
@@ -89,25 +90,27 @@ export class FileAssembler {
     const placed = this.placed.splice(0);
     const columns = placed.map(({ column }) => column);
     const compressedSize = columns.reduce((total, { meta }) => total + meta!.compressedSize, 0);
-    this.rowGroups.push({
+    const ordinal = this.groups.length;
+    const group = {
       columns,
       numRows,
       uncompressedSize: columns.reduce((total, { meta }) => total + meta!.uncompressedSize, 0),
       compressedSize,
       fileOffset: this.size - compressedSize,
       sortingColumns,
-      ordinal: this.rowGroups.length <= MAX_ORDINAL ? this.rowGroups.length : undefined,
-    });
+      ordinal: ordinal <= MAX_ORDINAL ? ordinal : undefined,
+    };
     this.numRows += numRows;
     const stored = (size: number): number => size + (this.layout.checksums === false ? 0 : checksumsSize(size));
     const bloomSizes = placed.map(({ bloomFilter }) => stored(bloomFilter?.length ?? 0));
-    if (this.checkpoints) this.append(this.checkpoints.after(this.rowGroups.at(-1)!, bloomSizes, this.size));
+    if (this.checkpoints) this.append(this.checkpoints.after(group, bloomSizes, this.size));
     for (const { column, bloomFilter } of placed) {
       if (!bloomFilter) continue;
       column.meta!.bloomFilterOffset = this.appendChecked(bloomFilter);
       this.hasBloomFilters = true;
       column.meta!.bloomFilterLength = bloomFilter.length;
     }
+    this.groups.set(ordinal, { group, indexes: placed.map(({ index }) => index) });
     return this.parts.splice(0);
   }
 
@@ -115,21 +118,17 @@ export class FileAssembler {
     const checkpoint = this.placed.length === 0 && this.checkpoints?.before(this.size);
     if (checkpoint) this.append(checkpoint);
     this.hasSealedPages &&= chunks.every((chunk) => chunk.isSealed);
-    for (const chunk of chunks)
-      this.placed.push({ column: this.addChunk(chunk, this.placed.length), bloomFilter: chunk.bloomFilter });
+    for (const chunk of chunks) this.placed.push(this.addChunk(chunk, this.placed.length));
   }
 
-  private addChunk({ bytes, meta, offsetIndex, columnIndex }: EncodedChunk, leaf: number): ColumnChunk {
+  private addChunk({ bytes, meta, offsetIndex, columnIndex, bloomFilter }: EncodedChunk, leaf: number): Placed {
     const start = this.append(bytes);
     const placed = Object.assign(meta, { path: this.paths[leaf] });
     placed.dataPageOffset += start;
     if (placed.dictionaryPageOffset !== undefined) placed.dictionaryPageOffset += start;
-    const column = { fileOffset: 0, meta: placed };
-    if (offsetIndex) {
-      for (const page of offsetIndex.pages) page.offset += start;
-      this.indexes.push({ column, columnIndex, offsetIndex: encode(OffsetIndex, offsetIndex) });
-    }
-    return column;
+    for (const page of offsetIndex?.pages ?? []) page.offset += start;
+    const index = offsetIndex ? { columnIndex, offsetIndex: encode(OffsetIndex, offsetIndex) } : {};
+    return { column: { fileOffset: 0, meta: placed }, index, bloomFilter };
   }
 
   finish(keyValues = this.layout.keyValues): Uint8Array[] {
@@ -141,15 +140,21 @@ export class FileAssembler {
   protected placeIndexes(keyValues: FileLayout['keyValues']): [Uint8Array[], Uint8Array] {
     this.layout = { ...this.layout, keyValues };
     const before = this.parts.splice(0);
-    for (const { column, columnIndex } of this.indexes) {
-      column.columnIndexOffset = columnIndex && this.appendChecked(columnIndex);
-      column.columnIndexLength = columnIndex?.length;
+    const joined = new ThriftWriter();
+    for (const kind of ['columnIndex', 'offsetIndex'] as const) {
+      const [offsetKey, lengthKey] = [`${kind}Offset`, `${kind}Length`] as const;
+      for (let i = 0; i < this.groups.length; i++) {
+        const open = this.groups.open(i);
+        for (const [leaf, column] of open.group.columns.entries()) {
+          const index = open.indexes[leaf][kind];
+          column[offsetKey] = index && this.appendChecked(index);
+          column[lengthKey] = index?.length;
+        }
+        this.groups.set(i, open);
+        for (const part of this.parts.splice(0)) joined.raw(part);
+      }
     }
-    for (const { column, offsetIndex } of this.indexes) {
-      column.offsetIndexOffset = offsetIndex && this.appendChecked(offsetIndex);
-      column.offsetIndexLength = offsetIndex?.length;
-    }
-    return [before, concatBytes(this.parts.splice(0))];
+    return [before, joined.finish()];
   }
 
   protected footerAfter(indexes: Uint8Array): Uint8Array {
@@ -183,7 +188,7 @@ export class FileAssembler {
       version,
       schema: elements,
       numRows: this.numRows,
-      rowGroups: this.rowGroups,
+      rowGroups: this.groups.rowGroups,
       keyValues: this.keyValues(),
       createdBy: CREATED_BY,
       // Readers that predate the IEEE 754 total order ignore the bounds of floats under it, so it is not the default.

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readMetadata, readTable, toBytes, write } from '../../dist/node/index.js';
+import { readMetadata, readRows, readTable, toBytes, verify, write } from '../../dist/node/index.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { Random } from '../support/random.js';
 import { chunkOf, footerOf, newPath, range } from './support.js';
@@ -176,4 +176,17 @@ test("the footer names its writer, and keeps a Table's key-values under those gi
   assert.deepEqual([...footerOf(first).columnOrders], [{ byType: {} }]);
   const second = await toBytes(await readTable(first), { keyValues: { b: 'é' } });
   assert.deepEqual({ ...(await readMetadata(second)).keyValues }, { a: '1', b: 'é' });
+});
+
+test('a file of thousands of row groups keeps every index, plain or encrypted', async () => {
+  const rows = Array.from({ length: 2400 }, (_, id) => ({ id, name: `n${id}` }));
+  const key = new Uint8Array(16).fill(7);
+  for (const encryption of [undefined, { footerKey: key, columns: { name: key }, plaintextFooter: true }]) {
+    const bytes = await toBytes(rows, { rowGroupSize: 2, encryption });
+    const keys = () => key;
+    assert.deepEqual(await readRows(bytes, { keys, where: { name: 'n2399' } }), [rows[2399]]);
+    assert.deepEqual((await verify(bytes, { keys })).problems, []);
+    const { rowGroups } = await readMetadata(bytes, { keys, pageIndex: true });
+    assert.ok(rowGroups.every(({ columns }) => columns.every((column) => column.hasPageIndex)));
+  }
 });

@@ -19,12 +19,12 @@ export async function settingsFor({ type, keyValues, settings }: FilePlan): Prom
 /** What was carried over is made true of the file. What the options give is written as it is. */
 export async function keyValuesFor(
   { type, keyValues }: Pick<FilePlan, 'type' | 'keyValues'>,
-  { layout, rowGroups, numRows }: FileAssembler,
+  { layout, groups, numRows }: FileAssembler,
   given?: KeyValues,
   mostDistinct?: readonly number[],
 ): Promise<KeyValues> {
   if (!(given && 'geo' in given) && ('geo' in keyValues || type.fields.some((field) => isGeo(field.type)))) {
-    const geo = (await loadGeometries()).geoMetadataFor(layout.leaves, rowGroups, keyValues);
+    const geo = (await loadGeometries()).geoMetadataFor(layout.leaves, groups.rowGroups, keyValues);
     keyValues = keyValuesOf(keyValues, { geo: geo! });
   }
   if (!isDescribed(keyValues)) return keyValues;
