@@ -65,6 +65,7 @@ export const ENCRYPTION: FlagGroup = {
       'encrypt only this column, with the key of this name; may be repeated',
       parse.pairs('='),
     ],
+    ['--plaintext-columns <names>', 'leave these columns in the clear, as a,b', parse.names],
     ['--plaintext-footer', 'sign the footer, and leave it and the other columns open to all'],
     ['--encrypt-algorithm <name>', 'by default AES_GCM_V1', ['AES_GCM_V1', 'AES_GCM_CTR_V1']],
     ['--encrypt-aad-prefix <text>', 'bind the file to this name'],
@@ -90,6 +91,7 @@ export const ENCRYPTION: FlagGroup = {
     const encryption = {
       footerKey: named(encrypt, 'the footer'),
       columns: columns.length > 0 ? Object.fromEntries(columns) : undefined,
+      plaintextColumns: own.plaintextColumns,
       plaintextFooter: own.plaintextFooter,
       algorithm: own.encryptAlgorithm,
       aadPrefix: own.encryptAadPrefix,

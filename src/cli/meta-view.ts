@@ -7,6 +7,8 @@ import { Grid, type GridColumn, left, outputWidth, right } from './grid.js';
 import { counted, grouped, instantText, sizeText } from './terminal.js';
 
 const BAR_WIDTH = 12;
+/** Characters. A file or pipe has no width to cut at, and a bound may take kilobytes. */
+const LONGEST_BOUND = 100;
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
 
 const sum = (numbers: (number | undefined)[]): number => numbers.reduce((total: number, n) => total + (n ?? 0), 0);
@@ -52,7 +54,8 @@ function boundText(chunks: ColumnMetadata[], side: 'min' | 'max'): string {
   const { value, type } = bounds
     .map((bound) => ({ ...bound, key: sortKey(bound.value, bound.type) }))
     .reduce((best, bound) => (isBefore(bound.key, best.key) === (side === 'min') ? bound : best));
-  return valueText(value, type);
+  const text = valueText(value, type);
+  return text.length > LONGEST_BOUND ? `${text.slice(0, LONGEST_BOUND - 1).replace(/\p{Surrogate}$/u, '')}…` : text;
 }
 
 function nullsText(chunks: ColumnMetadata[]): string {

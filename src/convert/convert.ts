@@ -2,7 +2,7 @@
 
 import type { ReadOptions } from '../dataset/options.js';
 import type { Target } from '../dataset/write/output.js';
-import { discreet } from '../encryption/guards.js';
+import { discreet, settlesAll } from '../encryption/guards.js';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import { isLocation } from '../io/stores.js';
 import { isStream, streamSink } from '../io/stream-sink.js';
@@ -71,8 +71,12 @@ async function transfer(
   }
 
   try {
-    if (opened.dataset && options.keys && options.encryption === undefined && target !== null)
-      await (await import('./encrypted-input.js')).refuseEncryptedColumns(opened.dataset, opened.empty.schema);
+    if (opened.dataset && options.keys && !settlesAll(options.encryption) && target !== null)
+      await (await import('./encrypted-input.js')).refuseEncryptedColumns(
+        opened.dataset,
+        opened.empty.schema,
+        options.encryption,
+      );
     const input = { ...opened, tables, close };
     const { schema: given = opened.empty.schema, types = {} } = sides.output;
     const schema = new Schema(withTypes(resolveSchema(given), resolveSchema(types)));

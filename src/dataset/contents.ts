@@ -29,7 +29,7 @@ export function oneFile(file: ParquetFile): Contents {
     files: [file.name],
     type: file.schema.type,
     get keyValues() {
-      return carriedKeyValues(file.keyValues);
+      return carriedKeyValues(file.sharableKeyValues);
     },
     scan: (type, options, pace) => scanBatches(file, type, options, pace),
     knownCount: (options) =>

@@ -33,13 +33,16 @@ export class EncryptedAssembler extends FileAssembler {
   constructor(
     layout: FileLayout,
     private readonly options: EncryptionOptions,
+    partitionBy: string | readonly string[] = [],
   ) {
     const { plaintextFooter = false, storeAadPrefix = true } = options;
     // Readers check a signature by encoding the footer again, so a signed one has no room for a seal.
     const checksums = layout.checksums !== false && !plaintextFooter;
     super({ ...layout, checkpoints: false, checksums }, plaintextFooter ? MAGIC : ENCRYPTED_MAGIC);
     this.footerKey = keyOf(options.footerKey);
-    this.keys = columnKeys(layout.leaves, options, this.footerKey);
+    // A dataset's keys are in the names of its folders, and not in its files.
+    const plaintextColumns = options.plaintextColumns?.filter((name) => ![partitionBy].flat().includes(name));
+    this.keys = columnKeys(layout.leaves, { ...options, plaintextColumns }, this.footerKey);
     if (this.keys.findLastIndex(Boolean) >= MOST_ORDINALS)
       throw new InlayError('limit', `the format can encrypt only the first ${MOST_ORDINALS} columns of a file`);
     this.isHidden = this.keys.map((key) => key !== undefined && (plaintextFooter || key !== this.footerKey));

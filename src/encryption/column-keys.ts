@@ -2,7 +2,7 @@
 import type { Leaf } from '../schema/columns.js';
 import { noSuchColumn } from '../suggest.js';
 import { ownBytes } from './keys.js';
-import { type EncryptionKey, type EncryptionOptions, isBytes, isWithin, namedColumns } from './options.js';
+import { type EncryptionKey, type EncryptionOptions, isBytes, namedColumns, standsFor } from './options.js';
 
 export interface Key {
   key: Uint8Array;
@@ -16,15 +16,16 @@ export function keyOf(given: EncryptionKey): Key {
 
 /** Undefined for a leaf that stays in the clear. A name stands for all the fields inside it, and the longest wins. */
 export function columnKeys(leaves: Leaf[], options: EncryptionOptions, footer: Key): (Key | undefined)[] {
-  const { columns } = options;
-  if (!columns) return leaves.map(() => footer);
-  const keys: (Key | undefined)[] = leaves.map(() => undefined);
-  for (const name of namedColumns(options).toSorted((a, b) => a.length - b.length)) {
+  const { columns, plaintextColumns = [] } = options;
+  const keys = leaves.map(() => (columns ? undefined : footer));
+  function keyNamed(name: string): Key | undefined {
+    if (plaintextColumns.includes(name)) return undefined;
     const given = Array.isArray(columns) || (columns as Record<string, EncryptionKey | true>)[name];
-    const key = given === true ? footer : keyOf(given);
-    const inside = leaves.filter(
-      (leaf) => leaf.path[0] === name || isWithin(leaf.name, name) || leaf.path.join('.') === name,
-    );
+    return given === true ? footer : keyOf(given);
+  }
+  for (const name of [...namedColumns(options), ...plaintextColumns].sort((a, b) => a.length - b.length)) {
+    const key = keyNamed(name);
+    const inside = leaves.filter((leaf) => standsFor(name, leaf));
     if (inside.length === 0)
       throw noSuchColumn(
         name,

@@ -17,6 +17,7 @@ import {
   type EncryptionOptions,
   textOrBytes,
 } from './options.js';
+import { withoutExtents } from './redact.js';
 import { isSignedBy } from './signature.js';
 
 /** What `readMetadata` says of an encrypted file. */
@@ -230,6 +231,8 @@ export class FileDecryptor {
       storeAadPrefix: !supplyAadPrefix,
     };
   }
+
+  readonly sharable = withoutExtents;
 
   describe(): EncryptionMetadata {
     const { gcm, gcmCtr } = this.algorithm;

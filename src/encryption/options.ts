@@ -1,6 +1,7 @@
 // The options for encrypted files. Their checks never show a value, which may be a key.
 import { InlayError } from '../errors.js';
 import { aBoolean, anObject, type Check, oneOf, optionsOf } from '../options.js';
+import type { Leaf } from '../schema/columns.js';
 import {
   type DecryptionOptions,
   isBytes,
@@ -20,6 +21,8 @@ export interface EncryptionOptions {
   footerKey: EncryptionKey;
   /** The only columns to encrypt, each with a key of its own, or with the footer's if true or listed. */
   columns?: Readonly<Record<string, EncryptionKey | true>> | readonly string[];
+  /** Columns to leave in the clear, though they would be encrypted otherwise, or were in the input. */
+  plaintextColumns?: readonly string[];
   /** Leaves the schema and the other columns open to readers without keys. */
   plaintextFooter?: boolean;
   /** By default AES_GCM_V1. The other does not authenticate the bodies of pages. */
@@ -46,15 +49,18 @@ const anEncryptionKey: Check = (value, name) => {
   aKey((value as { key: unknown }).key, `${name}.key`);
 };
 
+const someNames = secretly(
+  'an array of names',
+  (names) => Array.isArray(names) && names.every((name) => typeof name === 'string'),
+);
+
 const someColumns: Check = (columns, name) => {
   aRecord(columns, name);
-  if (!Array.isArray(columns)) anObject(columns, name);
+  (Array.isArray(columns) ? someNames : anObject)(columns, name);
   const entries = Object.entries(columns as object);
   if (entries.length === 0) throw new InlayError('invalid-option', `${name} is empty; leave it out to encrypt all`);
-  for (const [column, key] of entries) {
-    if (Array.isArray(columns)) secretly('a name', (value) => typeof value === 'string')(key, `${name}[${column}]`);
-    else if (key !== true) anEncryptionKey(key, `${name}.${column}`);
-  }
+  if (Array.isArray(columns)) return;
+  for (const [column, key] of entries) if (key !== true) anEncryptionKey(key, `${name}.${column}`);
 };
 
 export const ENCRYPTION_CHECK: Check = (options, name) => {
@@ -63,12 +69,17 @@ export const ENCRYPTION_CHECK: Check = (options, name) => {
   optionsOf({
     footerKey: anEncryptionKey,
     columns: someColumns,
+    plaintextColumns: someNames,
     plaintextFooter: aBoolean,
     algorithm: oneOf('AES_GCM_V1', 'AES_GCM_CTR_V1'),
     aadPrefix: textOrBytes,
     storeAadPrefix: aBoolean,
   })(options, name);
   anEncryptionKey((options as EncryptionOptions).footerKey, `${name}.footerKey`);
+  const encrypted = namedColumns(options as EncryptionOptions);
+  const column = (options as EncryptionOptions).plaintextColumns?.find((open) => encrypted.includes(open));
+  if (column !== undefined)
+    throw new InlayError('invalid-option', `it is in both ${name}.columns and ${name}.plaintextColumns`, { column });
 };
 
 /** The names in `columns`. */
@@ -77,6 +88,10 @@ export const namedColumns = ({ columns = [] }: EncryptionOptions): readonly stri
 
 /** Whether `name` is `outer`, or a field inside it. */
 export const isWithin = (name: string, outer: string): boolean => `${name}.`.startsWith(`${outer}.`);
+
+/** Whether a name in the options stands for this leaf. */
+export const standsFor = (name: string, leaf: Leaf): boolean =>
+  leaf.path[0] === name || isWithin(leaf.name, name) || leaf.path.join('.') === name;
 
 /** Whether a column is encrypted or has a part that is. An unknown one may be. */
 export function mayBeEncrypted(options: EncryptionOptions, column: string | undefined): boolean {

@@ -27,10 +27,10 @@ export function openOrder(order: SortingColumn[] | undefined, isHidden: boolean[
 }
 
 /** Undefined for an entry that cannot be understood, and so may say anything. */
-function geoWithout(text: string, hidden: string[]): string | undefined {
+function geoWithout(text: string, isHidden: (column: string) => boolean): string | undefined {
   try {
     const geo = JSON.parse(text);
-    for (const name of hidden.filter((column) => Object.hasOwn(geo.columns, column)))
+    for (const name of Object.keys(geo.columns).filter(isHidden))
       Object.assign(geo.columns[name], { bbox: undefined, geometry_types: [] });
     return JSON.stringify(geo);
   } catch {
@@ -44,7 +44,15 @@ function geoWithout(text: string, hidden: string[]): string | undefined {
  */
 export function openKeyValues(keyValues: KeyValues, hidden: string[], given: KeyValues = {}): KeyValues {
   if (hidden.length === 0) return keyValues;
-  const geo = keyValues.geo && geoWithout(keyValues.geo, hidden);
+  const geo = keyValues.geo && geoWithout(keyValues.geo, (column) => hidden.includes(column));
   const entries = Object.entries({ ...keyValues, geo, pandas: given.pandas, 'ARROW:schema': given['ARROW:schema'] });
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
+}
+
+/** For the rows of an encrypted file. A writer works out the boxes and kinds again, and Arrow's schema holds a copy of them. */
+export function withoutExtents(keyValues: KeyValues): KeyValues {
+  const { geo, 'ARROW:schema': _, ...others } = keyValues;
+  if (geo === undefined) return keyValues;
+  const bare = geoWithout(geo, () => true);
+  return bare === undefined ? others : { ...others, geo: bare };
 }

@@ -58,6 +58,8 @@ export function arrowSchemaOf(type: StructType, keyValues: KeyValues = {}, numRo
   const metadata = new Map([...(earlier?.metadata ?? []), ...Object.entries(keyValues)]);
   for (const [key, value] of metadata) if (value === undefined) metadata.delete(key);
   metadata.delete(ARROW_SCHEMA);
+  // The copy in the earlier schema would bring back geometry columns that are gone.
+  if (keyValues.geo === undefined) metadata.delete('geo');
   if (metadata.has('pandas')) {
     const known = byName(earlier?.fields ?? []);
     const columns = type.fields.map(

@@ -83,7 +83,7 @@ function misfit(like: ParquetFile | undefined): InlayError {
 /** These describe the columns, and so hold for a sibling too. Any other entry is that file's own. */
 function keyValuesLike(like: ParquetFile): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(like.keyValues).filter(([key]) =>
+    Object.entries(like.sharableKeyValues).filter(([key]) =>
       /^(ARROW:schema$|org\.apache\.spark\.|inlay\.partitions$)/.test(key),
     ),
   );

@@ -6,6 +6,7 @@ import { limitsOf } from '../dataset/options.js';
 import { ParquetFile } from '../dataset/read/file.js';
 import { FileWriter } from '../dataset/write/file-writer.js';
 import { openSink, type Target } from '../dataset/write/output.js';
+import { refuseExposure } from '../encryption/guards.js';
 import { accessOf, WRONG_KEY } from '../encryption/options.js';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
@@ -93,6 +94,7 @@ async function bestLayout(bytes: FileBytes, like: ParquetFile | undefined, optio
   }
   const { decryptor, meta, schema } = file;
   if (decryptor) {
+    if (options.encryption) refuseExposure(file, schema.leaves, options.encryption);
     await decryptor.unlock(meta, meta.rowGroups.keys(), schema.leaves);
     const encryption = options.encryption === undefined ? decryptor.sameEncryption(meta, schema.leaves) : undefined;
     return surveyed(bytes, { ...footerLayout(file, bytes), encryption }, options);

@@ -25,6 +25,14 @@ test('keys come from a file or the environment', () => {
   assert.equal(output('convert a.parquet --to jsonl --keys keys.json --decrypt'), ROW);
 });
 
+test('--plaintext-columns leaves the named columns open, and no others', () => {
+  output(
+    'convert in.csv -o open.parquet --keys keys.json --encrypt footer --plaintext-columns name --plaintext-footer',
+  );
+  assert.equal(output('cat open.parquet --columns name'), output('cat open.parquet --columns name --keys keys.json'));
+  assert.match(run('cat open.parquet').stderr, /encrypted: give the key "footer"/);
+});
+
 test('generate encrypts, and recover keeps the encryption', () => {
   const column = '<sequence name="N"><gen type="increment" value="1"/></sequence>';
   const line = '<line><data name="n">${{N}}</data></line>';

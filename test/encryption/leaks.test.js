@@ -79,6 +79,7 @@ test('messages show no value of an encrypted column, and no key', async () => {
     readRows(big, { keys: hidden }),
     readRows(big, { keys: () => hidden }),
     readRows(big, { keys, int64: 'number' }),
+    readTable(big, { keys }).then((table) => toBytes(table, { types: { n: 'int32' } })),
     readTable(big, { keys, int64: 'number' }).then((table) => table.slice(0, 1).column('n').get(0)),
   ];
   for (const failure of await Promise.all(failures.map(failureOf)))
@@ -106,4 +107,51 @@ test('convert, summarize and partitions put nothing in the clear unless told to'
   await assert.rejects(summarize(source, { keys }), /cannot be summarized/);
   assert.equal(readdirSync(source).length, 1);
   await assert.rejects(write(join(folder, 'parts'), rows, { encryption, partitionBy: 'name' }), /names of folders/);
+});
+
+test("a column that the footer's key would encrypt names folders only when told to", async () => {
+  const target = join(folder, 'halves');
+  const halves = rows.map((row) => ({ ...row, half: row.id < 300 ? 'a' : 'b' }));
+  const options = { partitionBy: 'half', compression: 'none' };
+  await assert.rejects(write(target, halves, { ...options, encryption: { footerKey } }), {
+    column: 'half',
+    message: /plaintextColumns/,
+  });
+  assert.ok(!existsSync(target));
+  const { files } = await write(target, halves, { ...options, encryption: { footerKey, plaintextColumns: ['half'] } });
+  assert.ok(files.length === 2 && !files.some((file) => isOpen(readFileSync(file))));
+  assert.deepEqual(await readRows(target, { keys }), halves);
+});
+
+test('a copy that encrypts some columns must account for each that was encrypted', async () => {
+  const source = await toBytes(rows, { encryption: { footerKey, columns } });
+  const target = join(folder, 'some.parquet');
+  for (const copy of [convert, recover]) {
+    const run = (more) => copy(source, target, { keys, encryption: { footerKey, plaintextFooter: true, ...more } });
+    await assert.rejects(run({ columns: ['pay'] }), { column: 'name', message: /--plaintext-columns/ });
+    await assert.rejects(run({ columns: ['name', 'pay.grade'] }), { column: 'pay.history' });
+    await assert.rejects(run({ columns: ['name'], plaintextColumns: ['name'] }), /in both/);
+    await assert.rejects(run({ plaintextColumns: ['nmae'] }), /did you mean "name"/);
+    for (const more of [{ columns: ['pay'] }, {}]) {
+      await run({ ...more, plaintextColumns: ['name'] });
+      assert.deepEqual(await readRows(target, { columns: ['name'], limit: 1 }), [{ name: rows[0].name }]);
+      await assert.rejects(readRows(target, { columns: ['pay'] }), /encrypted/);
+    }
+  }
+});
+
+test('a copy of the plain columns says nothing of an encrypted geometry', async () => {
+  const source = await toBytes([{ id: 1, place: 'POINT (12.375 45.625)' }], {
+    types: { place: 'geometry' },
+    encryption: { footerKey, columns: ['place'] },
+  });
+  assert.match((await readMetadata(source, { keys })).keyValues.geo, /12\.375/);
+  for (const target of ['ids.parquet', 'ids.arrow'].map((name) => join(folder, name))) {
+    for (const input of [source, [source, source]]) {
+      await convert(input, target, { keys, columns: ['id'] });
+      assert.ok(!readFileSync(target).includes('12.375'));
+    }
+  }
+  const whole = await toBytes(await readTable(source, { keys }));
+  assert.match((await readMetadata(whole)).keyValues.geo, /"Point".*12\.375/);
 });

@@ -1,17 +1,12 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
-import { readRows, toBytes, verify, write } from 'inlay';
+import { test } from 'node:test';
+import { convert, readMetadata, readRows, toBytes, verify, write } from 'inlay';
+import { inlayOutput, temporaryFolder } from '../support/cli.js';
 import { corpusFiles, corpusPath, needsCorpus } from '../support/corpus.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-geo-'));
-after(() => rmSync(folder, { recursive: true }));
-const command = fileURLToPath(new URL('../../dist/node/cli.js', import.meta.url));
-const inlay = (...args) => execFileSync(process.execPath, [command, ...args], { encoding: 'utf8' });
+const folder = temporaryFolder();
+const inlay = (...args) => inlayOutput(args);
 const rows = [{ g: 'POINT (1.25 2)' }, { g: 'POINT (7.75 9)' }];
 const doubleOf = (number) => Buffer.from(Float64Array.of(number).buffer);
 
@@ -46,4 +41,19 @@ test('a plaintext footer tells nothing of an encrypted geometry', async () => {
   assert.deepEqual(await readRows(file, { keys: () => key, geo: 'wkt', where: 'g intersects (0, 0, 5, 5)' }), [
     rows[0],
   ]);
+});
+
+test('meta cuts a long bound in a pipe too', async () => {
+  const path = join(folder, 'long.parquet');
+  await write(path, [{ j: JSON.stringify('x'.repeat(400)) }], { schema: 'j: json' });
+  assert.match(inlay('meta', path), /"x{98}…/);
+});
+
+test("a copy without its geometry has no geo key, though Arrow's schema held one", async () => {
+  const [arrow, both, ids] = ['g.arrow', 'both.parquet', 'ids.parquet'].map((name) => join(folder, name));
+  await convert(await toBytes([{ id: 1, ...rows[0] }], { types: { g: 'geometry' } }), arrow);
+  await convert(arrow, both);
+  assert.deepEqual(Object.keys((await readMetadata(both)).keyValues).sort(), ['ARROW:schema', 'geo']);
+  await convert(both, ids, { columns: ['id'] });
+  assert.deepEqual(Object.keys((await readMetadata(ids)).keyValues), ['ARROW:schema']);
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { open, readMetadata, readRows, readTable, Table, toBytes } from 'inlay';
+import { open, readMetadata, readRows, readTable, Table, toBytes, verify } from 'inlay';
 import { corpusPath, needsCorpus } from '../support/corpus.js';
 
 let state = 1;
@@ -115,4 +115,21 @@ test("another writer's geography boxes agree with the rows' own", needsCorpus, a
     }
     assert.ok(found > 25 && skipped > 25 * 20, `${name}: ${found} found, ${skipped} skipped`);
   }
+});
+
+test("on the globe, a filter's longitudes run on past the antimeridian as the values' do", async () => {
+  const rows = [200, -175, 20].map((x, id) => ({ id, g: `POINT (${x} 10)` }));
+  const file = await toBytes(rows, { types: { g: 'geography' }, rowGroupSize: 1 });
+  const within = (xmin, xmax) => idsOf(file, { g: { intersects: [xmin, 0, xmax, 20] } });
+  assert.deepEqual(await within(190, 210), [0]);
+  assert.deepEqual(await within(170, 190), [1]);
+  assert.deepEqual(await within(0, 360), [0, 1, 2]);
+  assert.deepEqual(await within(-350, -330), [2]);
+});
+
+test("a geography's box holds a latitude whose longitude is NaN", async () => {
+  const rows = [1, Number.NaN].map((x, i) => ({ g: { type: 'Point', coordinates: [x, i * 50] } }));
+  const file = await toBytes(rows, { types: { g: 'geography' } });
+  assert.equal((await readMetadata(file)).rowGroups[0].columns[0].geospatial.bbox.ymax, 50);
+  assert.deepEqual((await verify(file)).problems, []);
 });

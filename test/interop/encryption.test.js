@@ -140,4 +140,14 @@ test('files go both ways between Node and a browser', async (t) => {
     assert.deepEqual([found.all, found.some, found.failure], [rows, [[rows[1501]], []], 'corrupt-data']);
     assert.deepEqual(await readRows(found.written, { keys }), rows);
   }
+  const key = KEYS.names;
+  const failures = await page.evaluate(
+    ({ file, key }) => {
+      const { readRows, toBytes } = globalThis.inlay;
+      const calls = [readRows(file, { keys: () => key }), toBytes([{ a: 1 }], { encryption: { footerKey: key } })];
+      return Promise.all(calls.map((call) => call.catch(({ code, reason }) => [code, reason])));
+    },
+    { file: await toBytes([{ a: 1 }], { encryption: { footerKey: key } }), key },
+  );
+  assert.deepEqual(failures, Array(2).fill(['unsupported', 'this browser has no AES with keys of 192 bits']));
 });

@@ -37,7 +37,7 @@ export class FileSet implements Contents {
 
   /** The file stays its opener's to close. */
   static around(file: ParquetFile, limits: Limits): FileSet {
-    const layout = { type: file.schema.type, keys: [], keyValues: carriedKeyValues(file.keyValues) };
+    const layout = { type: file.schema.type, keys: [], keyValues: carriedKeyValues(file.sharableKeyValues) };
     return new FileSet(file.name, [Member.around(file, limits)], layout);
   }
 

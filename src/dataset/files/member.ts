@@ -149,7 +149,7 @@ export class Member {
 
   /** Reads the footer for the dataset's schema. */
   async survey(signal: AbortSignal | undefined): Promise<void> {
-    this.note((await this.open(signal)).keyValues);
+    this.note((await this.open(signal)).sharableKeyValues);
   }
 
   /** Keeps no text of its own, since some writers put kilobytes into every file. */

@@ -37,7 +37,11 @@ export async function openFiles(
   if (members.length === 0) {
     const { bare } = finder;
     if (!bare) throw new InlayError('io', 'the dataset holds no Parquet files');
-    const layout = { type: structOf(bare.schema.type.fields), keys: [], keyValues: carriedKeyValues(bare.keyValues) };
+    const layout = {
+      type: structOf(bare.schema.type.fields),
+      keys: [],
+      keyValues: carriedKeyValues(bare.sharableKeyValues),
+    };
     return [new FileSet(bare.name, members, layout), options];
   }
   await mapConcurrently(members.filter(hasDoubtfulNull), FILES_AT_ONCE, (member) => member.survey(signal));

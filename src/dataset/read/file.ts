@@ -223,6 +223,11 @@ export class ParquetFile {
     return keyValuesOf(this.meta.keyValues);
   }
 
+  /** Those that may go with some of its columns into another file. */
+  get sharableKeyValues(): Readonly<Record<string, string>> {
+    return this.decryptor?.sharable(this.keyValues) ?? this.keyValues;
+  }
+
   chunkOf(group: number, leaf: Leaf): ColumnChunk {
     const chunk = this.meta.rowGroups[group].columns.at(leaf.index)!;
     if (chunk.encryptedMeta) chunk.meta = this.decryptor?.chunkAt(group, leaf)?.meta ?? chunk.meta;

@@ -61,7 +61,7 @@ export class FileWriter implements Output {
     const { encryption } = this.options;
     if (!encryption) return settings;
     const { EncryptedAssembler } = await import('../../encryption/assembler.js');
-    this.assembler = this.encrypted = new EncryptedAssembler(this.plan, encryption);
+    this.assembler = this.encrypted = new EncryptedAssembler(this.plan, encryption, this.options.partitionBy);
     return this.encrypted.settingsFor(settings);
   }
 

@@ -1,5 +1,5 @@
 // Turns what users give, rows or Tables, into vectors of one type, which it infers where none is given.
-import { InlayError, placeOf } from '../../errors.js';
+import { InlayError, placeOf, withoutValue } from '../../errors.js';
 import { resolveSchema } from '../../schema/schema.js';
 import type { StructType } from '../../schema/types.js';
 import { BatchBuilder } from '../../table/builders/index.js';
@@ -116,21 +116,22 @@ export class Intake {
     const plan = this.plan ?? this.settle(withTypes(type, this.types));
     if (this.rows === 0) plan.keyValues = keyValuesOf(context.keyValues, this.options.keyValues);
     if (this.lastTable?.type !== type) this.lastTable = { type, conform: conformer(type, plan.type) };
-    for (const { vector } of batches) {
+    for (const { vector, isSecret } of batches) {
       for (let start = 0; start < vector.length; start += CONVERTED_ROWS) {
         const part = sliceVector(type, vector, start, Math.min(start + CONVERTED_ROWS, vector.length));
-        if (copy) disposable(this.addVector(ownCopy(type, part), this.lastTable.conform));
-        else this.addVector(part, this.lastTable.conform);
+        if (copy) disposable(this.addVector(ownCopy(type, part), this.lastTable.conform, isSecret));
+        else this.addVector(part, this.lastTable.conform, isSecret);
         yield;
       }
     }
   }
 
-  private addVector(vector: Vector, conform: Conform): Vector {
+  private addVector(vector: Vector, conform: Conform, isSecret = false): Vector {
     try {
       this.ready.push(conform(vector));
     } catch (error) {
-      throw atOuterSlot(error, (slot) => this.rows + slot);
+      const placed = atOuterSlot(error, (slot) => this.rows + slot);
+      throw isSecret && placed instanceof InlayError ? withoutValue(placed) : placed;
     }
     this.rows += vector.length;
     if (this.builder) this.builder.before = this.rows;

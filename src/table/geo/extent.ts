@@ -29,6 +29,16 @@ const RADIANS = PI / 180;
 /** In degrees, more than the rounding in an edge's highest point. */
 export const ROUNDING = 1e-9;
 
+const longitude = (x: number): number => (abs(x) <= 180 ? x : x - 360 * round(x / 360));
+
+/** The same box with its longitudes from -180 to 180. An infinite side is open as far as the antimeridian. */
+export function onGlobe(box: Box): Box {
+  const [xmin, xmax] = [box.xmin, box.xmax].map((x) => (Number.isFinite(x) ? x : Math.sign(x) * 180));
+  return xmax - xmin >= 360
+    ? { ...box, xmin: -180, xmax: 180 }
+    : { ...box, xmin: longitude(xmin), xmax: longitude(xmax) };
+}
+
 /** Adds the part of an edge that lies nearer a pole than its ends. `turn` is the change of longitude. */
 function growByBulge(box: Box, fromY: number, toY: number, turn: number, isEllipsoid: boolean): void {
   const [from, to, across] = [fromY * RADIANS, toY * RADIANS, turn * RADIANS];
@@ -65,7 +75,7 @@ export function sphericalBox(wkb: Wkb, count: number, isShell: boolean, globe: G
   for (let i = 0; i < count * wkb.width; i += wkb.width) {
     const [given, y] = [wkb.number(i), wkb.number(i + 1)];
     if (!Number.isFinite(given) || !Number.isFinite(y)) continue;
-    const x = abs(given) <= 180 ? given : given - 360 * round(given / 360);
+    const x = longitude(given);
     box.ymin = min(box.ymin, y);
     box.ymax = max(box.ymax, y);
     if (!Number.isNaN(lastX)) {

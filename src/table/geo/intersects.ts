@@ -2,7 +2,7 @@
 import { located } from '../../errors.js';
 import type { GeoType } from '../../schema/types.js';
 import { isValid, type Vector } from '../vector.js';
-import { type Box, emptyBox, growPlanar, isEmpty, ROUNDING, sphericalBox } from './extent.js';
+import { type Box, emptyBox, growPlanar, isEmpty, onGlobe, ROUNDING, sphericalBox } from './extent.js';
 import { type Wkb, wkbsOf } from './wkb.js';
 
 function sharesX(a: Box, b: Box, isGlobe: boolean): boolean {
@@ -28,7 +28,7 @@ export function mayIntersect(type: GeoType, { xmin, ymin, xmax, ymax }: Box, wan
     );
   if (xmin < -180 || xmax > 180) return true;
   const slack = ROUNDING * 2;
-  return meet({ xmin, ymin: ymin - slack, xmax, ymax: ymax + slack }, wanted, true);
+  return meet({ xmin, ymin: ymin - slack, xmax, ymax: ymax + slack }, onGlobe(wanted), true);
 }
 
 function testOf(type: GeoType, wanted: Box): (wkb: Wkb) => boolean {
@@ -43,10 +43,11 @@ function testOf(type: GeoType, wanted: Box): (wkb: Wkb) => boolean {
   }
   // Parts that lie apart on a globe have no one box, as it could go either way round. So each is tested alone.
   const globe = { isEllipsoid: Boolean(type.algorithm), takesEitherSide: false };
+  const region = onGlobe(wanted);
   return (wkb) => {
     let matches = false;
     wkb.eachRun((_, count, isShell) => {
-      matches ||= meet(sphericalBox(wkb, count, isShell, globe), wanted, true);
+      matches ||= meet(sphericalBox(wkb, count, isShell, globe), region, true);
     });
     return matches;
   };

@@ -57,8 +57,8 @@ export function geoStatistics(type: GeoType, views: Pointer, count: number): Col
   ];
   const types = new Set<number>();
   function visit(_: Wkb, positions: number, isShell: boolean): void {
-    if (type.kind === 'geometry') growPlanar(planar, wkb, positions);
-    else cover.add(sphericalBox(wkb, positions, isShell, globe));
+    growPlanar(planar, wkb, positions);
+    if (type.kind === 'geography') cover.add(sphericalBox(wkb, positions, isShell, globe));
     if (wkb.dimensions & 1) growRange(z, wkb, positions, 2);
     if (wkb.dimensions & 2) growRange(m, wkb, positions, wkb.width - 1);
   }
@@ -71,7 +71,12 @@ export function geoStatistics(type: GeoType, views: Pointer, count: number): Col
     if (error instanceof InlayError) return undefined;
     throw error;
   }
-  const box = type.kind === 'geometry' ? planar : cover.box;
+  const round = cover.box;
+  // A latitude counts even where its longitude is NaN, and so is nowhere on the globe.
+  const box =
+    type.kind === 'geometry'
+      ? planar
+      : { ...round, ymin: min(round.ymin, planar.ymin), ymax: max(round.ymax, planar.ymax) };
   const others = { ...(z[0] <= z[1] && { zmin: z[0], zmax: z[1] }), ...(m[0] <= m[1] && { mmin: m[0], mmax: m[1] }) };
   return { bbox: isEmpty(box) ? undefined : { ...box, ...others }, types: [...types].sort((a, b) => a - b) };
 }
