@@ -6,6 +6,7 @@ import * as flechette from '@uwdata/flechette';
 import * as arrow from 'apache-arrow';
 import { InlayError, Table } from 'inlay';
 import { fromArrow, fromIPC, readIPC, toIPC, writeIPC } from 'inlay/arrow';
+import { collect } from '../support/compare.js';
 
 const schema = {
   id: 'int64',
@@ -36,12 +37,6 @@ const categories = (values) =>
   fromArrow(
     new arrow.Table({ v: arrow.vectorFromArray(values, new arrow.Dictionary(new arrow.Utf8(), new arrow.Int8())) }),
   );
-
-async function collect(items) {
-  const all = [];
-  for await (const item of items) all.push(item);
-  return all;
-}
 
 test('a table comes back the same in each format and codec', async () => {
   for (const format of ['stream', 'file']) {

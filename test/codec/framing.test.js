@@ -2,7 +2,8 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { loadCompressor, loadDecompressor } from '../../build/codec/load.js';
 import * as lz4Frame from '../../build/codec/lz4-frame.js';
-import { assertBytes, assertRefused, join, pack, sample, unpack } from './support.js';
+import { assertBytes } from '../support/compare.js';
+import { assertRefused, join, pack, sample, unpack } from './support.js';
 
 const first = sample('text', 5000);
 const second = sample('ids', 3000);

@@ -5,7 +5,8 @@ import { brotliCompressSync, brotliDecompressSync, constants, gunzipSync, gzipSy
 import * as browser from '../../build/codec/browser.js';
 import { compressWith, decompressWith } from '../../build/codec/library.js';
 import * as node from '../../build/codec/node.js';
-import { assertBytes, assertRefused, join, mutate, pack, sample, samples, seeded, unpack } from './support.js';
+import { assertBytes } from '../support/compare.js';
+import { assertRefused, join, mutate, pack, sample, samples, seeded, unpack } from './support.js';
 
 const brotliAt = (quality) => (bytes) =>
   brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: quality } });

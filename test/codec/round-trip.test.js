@@ -5,7 +5,8 @@ import { compressors } from 'hyparquet-compressors';
 import { LEVELS } from '../../build/codec/codec.js';
 import { loadCompressor, loadDecompressor } from '../../build/codec/load.js';
 import { alloc, copyOut, heap, withScratch } from '../../build/kernel/memory.js';
-import { assertBytes, assertRefused, pack, sample, samples, unpack } from './support.js';
+import { assertBytes } from '../support/compare.js';
+import { assertRefused, pack, sample, samples, unpack } from './support.js';
 
 const INDEPENDENT = {
   snappy: compressors.SNAPPY,

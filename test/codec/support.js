@@ -86,10 +86,6 @@ export function mutate(bytes, random) {
 
 export const join = (...parts) => new Uint8Array(Buffer.concat(parts.map((part) => Buffer.from(part))));
 
-export function assertBytes(actual, expected, message) {
-  assert.ok(Buffer.compare(actual, expected) === 0, message);
-}
-
 export function assertRefused(decompress, bytes, size, message) {
   assert.throws(() => unpack(decompress, bytes, size), { name: 'InlayError', code: 'corrupt-data' }, message);
 }

@@ -1,9 +1,9 @@
 // Random schemas and layouts through datasets. A failure names its seed; SEEDS=2000 runs more of them.
 import { test } from 'node:test';
 import { convert, readRows, readSchema, readTable, Schema, summarize, toBytes, write } from 'inlay';
-import { assertSameRows } from '../support/compare.js';
+import { assertSameRows, range } from '../support/compare.js';
 import { leafPaths, notationOf, project, Random, randomRows, randomSchema } from '../support/random.js';
-import { byId, fresh, range } from './support.js';
+import { byId, fresh } from './support.js';
 
 const SEEDS = Number(process.env.SEEDS ?? 20);
 const layoutOf = (random) => ({

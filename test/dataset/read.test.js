@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { open, readMetadata, readRows, readSchema, readTable, toBytes } from 'inlay';
-import { collect } from '../support/compare.js';
+import { collect, range } from '../support/compare.js';
 import { duck, sqlText } from '../support/duckdb.js';
-import { folderOf, fresh, ids, range, typesOf } from './support.js';
+import { folderOf, fresh, ids, typesOf } from './support.js';
 
 const one = (id) => [{ id }];
 

@@ -5,10 +5,11 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { open, readMetadata, readRows, readSchema, readTable, summarize, Table, toBytes, write } from 'inlay';
 import { startInlay } from '../support/cli.js';
+import { range } from '../support/compare.js';
 import { startFtpServer } from '../support/ftp-server.js';
 import { answer, startHttpServer } from '../support/http-server.js';
 import { s3Error, startS3Server } from '../support/s3-server.js';
-import { AWKWARD_KEYS, byId, filesIn, fresh, ids, range, typesOf } from './support.js';
+import { AWKWARD_KEYS, byId, filesIn, fresh, ids, typesOf } from './support.js';
 
 async function serving(t, start, options) {
   const server = await start(options);

@@ -4,8 +4,9 @@ import { join, relative } from 'node:path';
 import { test } from 'node:test';
 import { convert, open, readMetadata, readRows, Timestamp, toBytes, write } from 'inlay';
 import { inlay, inlayOutput } from '../support/cli.js';
+import { range } from '../support/compare.js';
 import { duck, duckRows, sqlText } from '../support/duckdb.js';
-import { byId, folderOf, fresh, ids, range } from './support.js';
+import { byId, folderOf, fresh, ids } from './support.js';
 
 const rows = range(600, (i) => ({
   id: BigInt(i),

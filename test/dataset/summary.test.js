@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { open, readMetadata, readRows, readSchema, summarize, toBytes, write } from 'inlay';
+import { range } from '../support/compare.js';
+import { footerOf } from '../support/footer.js';
 import { startS3Server } from '../support/s3-server.js';
-import { folderOf, fresh, ids, metaOf, range, typesOf, withFooter } from './support.js';
+import { folderOf, fresh, ids, typesOf, withFooter } from './support.js';
 
 const rows = range(40, (id) => ({ k: String(Math.floor(id / 10)), id }));
 
@@ -109,7 +111,7 @@ const pointing = (pathOf) => (meta) => {
     group.columns = [...group.columns].map((chunk, i) => ({ ...chunk, filePath: pathOf(i) }));
   return meta;
 };
-const footerOf = (bytes, pathOf) => withFooter(bytes, pointing(pathOf), 4);
+const footerAlone = (bytes, pathOf) => withFooter(bytes, pointing(pathOf), 4);
 
 test('columns in other files are followed, but never out of the folder', async () => {
   const bytes = await toBytes(rows, { rowGroupSize: 15, columns: { id: { bloomFilter: true } } });
@@ -122,14 +124,14 @@ test('columns in other files are followed, but never out of the folder', async (
   const head = join(folder, 'd/head.parquet');
   writeFileSync(
     head,
-    footerOf(bytes, (i) => ['0.bin', './sub/1.bin'][i]),
+    footerAlone(bytes, (i) => ['0.bin', './sub/1.bin'][i]),
   );
   assert.deepEqual(await readRows(head), rows);
   assert.deepEqual(ids(await readRows(head, { where: { id: 17 } })), [17]);
   await assert.rejects(readRows(readFileSync(head)), /only a path or URL/);
   writeFileSync(
     head,
-    footerOf(bytes, () => 'short'),
+    footerAlone(bytes, () => 'short'),
   );
   await assert.rejects(readRows(head), /past the end/);
   for (const path of [
@@ -142,7 +144,7 @@ test('columns in other files are followed, but never out of the folder', async (
     for (const file of [head, join(folder, 'd/_metadata')]) {
       writeFileSync(
         file,
-        footerOf(bytes, () => path),
+        footerAlone(bytes, () => path),
       );
       await assert.rejects(readRows(file), /outside its folder/);
     }
@@ -153,7 +155,7 @@ test('a file whose chunks name the path that it once had is read from itself', a
   const bytes = await toBytes(rows, { rowGroupSize: 15 });
   const toOldPath = () => 'k=1/part.0.parquet';
   const stray = withFooter(bytes, pointing(toOldPath));
-  const folder = await folderOf({ 'd/a.parquet': stray, 'head.parquet': footerOf(bytes, toOldPath) });
+  const folder = await folderOf({ 'd/a.parquet': stray, 'head.parquet': footerAlone(bytes, toOldPath) });
   for (const source of [stray, join(folder, 'd'), join(folder, 'd/a.parquet')]) {
     assert.deepEqual(await readRows(source), rows);
     assert.deepEqual(ids(await readRows(source, { where: { id: 17 } })), [17]);
@@ -165,7 +167,7 @@ test("another writer's stale summary hides no rows after a copy that keeps the f
   const parts = await Promise.all([1, 2, 3, 4].map((id) => toBytes([{ id }], { pageIndex: false })));
   const groups = [];
   for (const [i, part] of parts.slice(0, 3).entries()) {
-    groups.push(...pointing(() => `${i}.parquet`)(metaOf(part)).rowGroups);
+    groups.push(...pointing(() => `${i}.parquet`)(footerOf(part)).rowGroups);
   }
   const summary = withFooter(parts[0], (meta) => ({ ...meta, numRows: 3, rowGroups: groups, keyValues: undefined }), 4);
   const folder = await folderOf({ '0.parquet': parts[0], '1.parquet': parts[1], '2.parquet': parts[3] });

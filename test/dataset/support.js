@@ -1,10 +1,8 @@
 import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { toBytes } from 'inlay';
-import { FileMetaData } from '../../build/format/footer.js';
-import { decode, encode } from '../../build/format/thrift.js';
 import { temporaryFolder } from '../support/cli.js';
-import { int32s } from '../support/handmade.js';
+import { footerOf, replaceFooter } from '../support/footer.js';
 
 const root = temporaryFolder();
 let count = 0;
@@ -22,13 +20,9 @@ export async function folderOf(files, folder = fresh()) {
   return folder;
 }
 
-const footerStart = (bytes) => bytes.length - 8 - Buffer.from(bytes).readUInt32LE(bytes.length - 8);
-export const metaOf = (bytes) => decode(FileMetaData, bytes.subarray(footerStart(bytes), -8));
-
 /** The file with its footer changed, and only its first `kept` bytes before that. */
-export function withFooter(bytes, change, kept = footerStart(bytes)) {
-  const footer = encode(FileMetaData, change(metaOf(bytes)));
-  return Buffer.concat([bytes.subarray(0, kept), footer, int32s(footer.length), bytes.subarray(-4)]);
+export function withFooter(bytes, change, kept) {
+  return replaceFooter(bytes, change(footerOf(bytes)), kept);
 }
 
 export function filesIn(folder) {
@@ -36,7 +30,6 @@ export function filesIn(folder) {
   return all.filter((path) => statSync(join(folder, path)).isFile()).sort();
 }
 
-export const range = (length, make) => Array.from({ length }, (_, i) => make(i));
 export const ids = (rows) => rows.map(({ id }) => id);
 export const byId = (rows) => rows.toSorted((a, b) => Number(a.id) - Number(b.id));
 export const typesOf = ({ fields }) => Object.fromEntries(fields.map(({ name, type }) => [name, type]));

@@ -4,9 +4,9 @@ import { readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { createWriter, readMetadata, readRows, readSchema, readTable, Table, Timestamp, toBytes, write } from 'inlay';
-import { assertSameRows } from '../support/compare.js';
+import { assertSameRows, range } from '../support/compare.js';
 import { duck, sqlText } from '../support/duckdb.js';
-import { AWKWARD_KEYS, byId, filesIn, folderOf, fresh, ids, range, typesOf, withFooter } from './support.js';
+import { AWKWARD_KEYS, byId, filesIn, folderOf, fresh, ids, typesOf, withFooter } from './support.js';
 
 const partitionBy = ['k'];
 const keyed = (...pairs) => pairs.map(([id, k]) => ({ id, k }));

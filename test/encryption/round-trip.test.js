@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { InlayError, open, readMetadata, readRows, readSchema, readTable, Table, toBytes, write } from 'inlay';
+import { temporaryFolder } from '../support/cli.js';
 import { columns, footerKey, KEYS, keys, MODES, nameOf, only, rowsOf } from './support.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 const rows = rowsOf(3000);
 const LAYOUT = { rowGroupSize: 1000, pageSize: 1024, columns: { name: { bloomFilter: true } } };
 

@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { toBytes } from '../../dist/node/index.js';
+import { temporaryFolder } from '../support/cli.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { DUCKDB_LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
 import { assertFilters, numbered, randomFilter, reasonsIn } from './support.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-filter-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 const ROUNDS = Number(process.env.ROUNDS ?? 1);
 
 async function randomFile(random, shape) {

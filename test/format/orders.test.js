@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { open, readMetadata, readRows, toBytes } from 'inlay';
-import { FileMetaData } from '../../build/format/footer.js';
 import { ColumnIndex } from '../../build/format/indexes.js';
 import { decode } from '../../build/format/thrift.js';
 import { corpusPath, needsCorpus } from '../support/corpus.js';
+import { footerOf } from '../support/footer.js';
 
 const columnsOf = async (file) => (await readMetadata(file)).rowGroups.map((group) => group.columns[0]);
 const fileOf = (values, type, options) =>
@@ -14,8 +14,7 @@ const fileOf = (values, type, options) =>
   );
 
 function storedChunk(file) {
-  const size = Buffer.from(file).readUInt32LE(file.length - 8);
-  const chunk = decode(FileMetaData, file.subarray(-8 - size)).rowGroups[0].columns.at(0);
+  const chunk = footerOf(file).rowGroups[0].columns.at(0);
   return { ...chunk.meta.statistics, index: decode(ColumnIndex, file.subarray(chunk.columnIndexOffset)) };
 }
 

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import {
   convert,
   readMetadata,
@@ -15,10 +14,10 @@ import {
   toBytes,
   write,
 } from 'inlay';
+import { temporaryFolder } from '../support/cli.js';
 import { corpusFiles, corpusPath, needsCorpus } from '../support/corpus.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-geo-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 const corpus = (name) => corpusPath('data', 'geospatial', name);
 const hex = (text) => new Uint8Array(Buffer.from(text, 'hex'));
 const point = (...coordinates) => ({ type: 'Point', coordinates });

@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict';
-import { createReadStream, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createReadStream, readFileSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { convert, open, readMetadata, readTable, Table, write } from 'inlay';
 import { fromIPC, readIPC, toIPC, writeIPC } from 'inlay/arrow';
+import { temporaryFolder } from '../support/cli.js';
 import { pythonJson } from '../support/python.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-arrow-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 const at = (name) => join(folder, name);
 const load = (name) => fromIPC(readFileSync(at(name)));
 

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { loadCompressor, loadDecompressor } from '../../build/codec/load.js';
 import * as lz4Frame from '../../build/codec/lz4-frame.js';
-import { assertBytes, mutate, pack, samples, seeded, unpack } from '../codec/support.js';
+import { mutate, pack, samples, seeded, unpack } from '../codec/support.js';
+import { temporaryFolder } from '../support/cli.js';
+import { assertBytes } from '../support/compare.js';
 import { python } from '../support/python.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-codecs-'));
-process.on('exit', () => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 
 const PRELUDE = `
 import json, lzo, struct, sys, pyarrow as pa

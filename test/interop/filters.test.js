@@ -1,18 +1,17 @@
 // Filters on files that pyarrow wrote, and other readers' use of what Inlay writes for skipping.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { convert, open, readMetadata, readRows, readTable, toBytes, write } from '../../dist/node/index.js';
 import { assertFilters, numbered, randomFilter, reasonsIn } from '../filter/support.js';
+import { temporaryFolder } from '../support/cli.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { python, pythonJson } from '../support/python.js';
 import { DUCKDB_LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
 import { recordingSource } from '../support/sources.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-filters-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 
 test("random filters keep DuckDB's rows of pyarrow's files and of DuckDB's", async () => {
   const leaves = DUCKDB_LEAVES.filter((name) => !/interval|enum|null/.test(name));

@@ -3,9 +3,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { convert, readMetadata, readRows, readTable, summarize, Timestamp, write } from 'inlay';
-import { AWKWARD_KEYS, byId, ids, range, typesOf } from '../dataset/support.js';
+import { AWKWARD_KEYS, byId, ids, typesOf } from '../dataset/support.js';
 import { inlayOutput } from '../support/cli.js';
-import { assertSameRows } from '../support/compare.js';
+import { assertSameRows, range } from '../support/compare.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { sparkTest } from './spark-session.js';
 

@@ -3,7 +3,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { ftpStore } from '../../build/io/remote/node/ftp.js';
-import { AWKWARD_NAMES, assertBytes, assertTail, failureOf, noise, streamed } from '../storage/support.js';
+import { AWKWARD_NAMES, assertTail, failureOf, noise, streamed } from '../storage/support.js';
+import { assertBytes } from '../support/compare.js';
 import { startPyftpdlib } from './storage-servers.js';
 
 const FILE = noise(12e6);

@@ -1,15 +1,13 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { readMetadata, readRows, readSchema, readTable, Timestamp, write } from 'inlay';
+import { temporaryFolder } from '../support/cli.js';
 import { corpusPath, needsCorpus } from '../support/corpus.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { VALUES } from '../variant/support.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-duck-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 const [ours, theirs] = ['ours', 'theirs'].map((name) => join(folder, `${name}.parquet`));
 const copy = (query, options = '') => duck(`copy (${query}) to ${sqlText(theirs)} (format parquet${options})`);
 

@@ -4,10 +4,10 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readRows, write } from '../../dist/node/index.js';
-import { assertSameRows } from '../support/compare.js';
+import { assertSameRows, range } from '../support/compare.js';
 import { python, pythonJson } from '../support/python.js';
 import { LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
-import { newFolder, newPath, randomOptions, range } from '../write/support.js';
+import { newFolder, newPath, randomOptions } from '../write/support.js';
 
 async function randomFiles(count, leaves, optionsOf, hasMaps = true) {
   const folder = newFolder();

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { ftpStore } from '../../build/io/remote/node/ftp.js';
+import { assertBytes } from '../support/compare.js';
 import { startFtpServer } from '../support/ftp-server.js';
-import { AWKWARD_NAMES, assertBytes, assertTail, failureOf, noise, streamed } from './support.js';
+import { AWKWARD_NAMES, assertTail, failureOf, noise, streamed } from './support.js';
 
 const FILE = noise(300_000);
 

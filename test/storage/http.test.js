@@ -4,8 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { readRows } from 'inlay';
 import { httpStore } from '../../build/io/remote/http.js';
+import { assertBytes } from '../support/compare.js';
 import { answer, startHttpServer } from '../support/http-server.js';
-import { AWKWARD_NAMES, assertBytes, assertTail, failureOf, noise, streamed } from './support.js';
+import { AWKWARD_NAMES, assertTail, failureOf, noise, streamed } from './support.js';
 
 const FILE = noise(300_000);
 

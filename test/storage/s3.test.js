@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { beforeEach, test } from 'node:test';
 import { partSize } from '../../build/io/remote/s3/upload.js';
 import { s3Store } from '../../build/io/remote/s3.js';
+import { assertBytes } from '../support/compare.js';
 import { answer } from '../support/http-server.js';
 import { s3Error, startS3Server } from '../support/s3-server.js';
-import { AWKWARD_NAMES, assertBytes, assertTail, clearAwsVariables, failureOf, noise, streamed } from './support.js';
+import { AWKWARD_NAMES, assertTail, clearAwsVariables, failureOf, noise, streamed } from './support.js';
 
 const MIB = 2 ** 20;
 const FILE = noise(5000);

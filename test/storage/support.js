@@ -1,15 +1,11 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { inspect } from 'node:util';
+import { assertBytes } from '../support/compare.js';
 
 /** Bytes that never repeat, so that a range from the wrong place shows. */
 export function noise(length, seed = 'noise') {
   return createHash('shake128', { outputLength: length }).update(seed).digest();
-}
-
-export function assertBytes(actual, expected) {
-  assert.equal(actual.length, expected.length);
-  assert.equal(Buffer.compare(actual, expected), 0, 'the bytes differ');
 }
 
 export async function assertTail(source, length, file) {

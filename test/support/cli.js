@@ -4,15 +4,15 @@ import { spawn, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
 export const CLI = fileURLToPath(new URL('../../dist/node/cli.js', import.meta.url));
 
-/** A new folder, removed after the file's tests. Call it at the top level. */
+/** A new folder, removed when the process ends. */
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'inlay-test-'));
-  after(() => rmSync(folder, { recursive: true, force: true }));
+  // An `after` hook would run too early in a file that awaits between its tests.
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 

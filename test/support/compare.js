@@ -31,3 +31,10 @@ export async function collect(iterable) {
   for await (const item of iterable) items.push(item);
   return items;
 }
+
+export function assertBytes(actual, expected, message) {
+  assert.equal(actual.length, expected.length, message);
+  assert.equal(Buffer.compare(actual, expected), 0, message ?? 'the bytes differ');
+}
+
+export const range = (length, make) => Array.from({ length }, (_, i) => make(i));

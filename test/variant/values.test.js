@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import {
   convert,
   createWriter,
@@ -17,10 +16,10 @@ import {
   write,
 } from 'inlay';
 import { fromIPC, toIPC } from 'inlay/arrow';
+import { temporaryFolder } from '../support/cli.js';
 import { fileOf, VALUES } from './support.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'inlay-variant-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = temporaryFolder();
 const rows = VALUES.map((v) => ({ v }));
 const SHREDDINGS = [
   ...['bool', 'int8', 'int16', 'int32', 'int64', 'float', 'double', 'decimal(9,2)', 'decimal(30,2)', 'string', 'bytes'],

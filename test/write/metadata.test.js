@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { readMetadata, readRows, readTable, toBytes, verify, write } from '../../dist/node/index.js';
+import { range } from '../support/compare.js';
 import { duck, sqlText } from '../support/duckdb.js';
+import { footerOf } from '../support/footer.js';
 import { Random } from '../support/random.js';
-import { chunkOf, footerOf, newPath, range } from './support.js';
+import { chunkOf, newPath } from './support.js';
 
 const fileOf = (type, values, options) =>
   toBytes(

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { createWriter, readRows, readTable, Table, toBytes, write } from '../../dist/node/index.js';
-import { assertSameRows } from '../support/compare.js';
+import { assertSameRows, range } from '../support/compare.js';
 import { duckRows } from '../support/duckdb.js';
+import { footerOf } from '../support/footer.js';
 import { DUCKDB_LEAVES, notationOf, Random, randomRows, randomSchema } from '../support/random.js';
-import { footerOf, newPath, randomOptions, range } from './support.js';
+import { newPath, randomOptions } from './support.js';
 
 const sameBytes = (a, b, context) => assert.ok(Buffer.compare(a, b) === 0, `${context}: the bytes differ`);
 

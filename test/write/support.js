@@ -1,22 +1,14 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { after } from 'node:test';
-import { FileMetaData } from '../../build/format/footer.js';
 import { ColumnIndex, OffsetIndex } from '../../build/format/indexes.js';
 import { decode } from '../../build/format/thrift.js';
+import { temporaryFolder } from '../support/cli.js';
+import { footerOf } from '../support/footer.js';
 
-const root = mkdtempSync(join(tmpdir(), 'inlay-write-'));
-after(() => rmSync(root, { recursive: true, force: true }));
+const root = temporaryFolder();
 
 export const newFolder = () => mkdtempSync(join(root, 'f'));
 export const newPath = () => join(newFolder(), 'out.parquet');
-export const range = (length, make) => Array.from({ length }, (_, i) => make(i));
-
-export function footerOf(bytes) {
-  const size = Buffer.from(bytes.subarray(-8)).readUInt32LE();
-  return decode(FileMetaData, bytes.subarray(-8 - size, -8));
-}
 
 /** A chunk's metadata as the file holds it, with its page index. */
 export function chunkOf(bytes, column = 0, group = 0) {

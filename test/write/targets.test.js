@@ -5,7 +5,8 @@ import { Writable } from 'node:stream';
 import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createWriter, readRows, Table, toBytes, write } from '../../dist/node/index.js';
-import { newFolder, newPath, range } from './support.js';
+import { range } from '../support/compare.js';
+import { newFolder, newPath } from './support.js';
 
 const schema = { n: 'int32' };
 const rows = range(100, (n) => ({ n }));
