@@ -1,6 +1,8 @@
 // The structures of parquet.thrift that make up a footer.
+import { corrupt } from '../errors.js';
 import { SchemaElement } from './schema-element.js';
 import { binary, bool, double, empty, i16, i32, i64, lazyList, list, struct, text, type ValueOf } from './thrift.js';
+import { ThriftReader } from './thrift-reader.js';
 
 export const Statistics = struct(
   'statistics',
@@ -118,6 +120,22 @@ export const FileMetaData = struct(
   },
 );
 export type FileMetaData = ValueOf<typeof FileMetaData>;
+
+/** A signed footer is followed by a nonce and a tag. */
+const SIGNATURE_BYTES = 28;
+
+/** Damage can end a footer early, and leave it well formed. Some sound ones are padded, and some miscount, but not both. */
+export function decodeFooter(bytes: Uint8Array): FileMetaData {
+  const reader = new ThriftReader(bytes);
+  const meta = FileMetaData.read(reader);
+  if (
+    bytes.length - reader.at > SIGNATURE_BYTES &&
+    meta.rowGroups.reduce((rows, { numRows }) => rows + numRows, 0) < meta.numRows
+  ) {
+    throw corrupt('the footer ends before its row groups do');
+  }
+  return meta;
+}
 
 /** The start of a footer, for a caller that wants the schema alone. */
 export const FooterSchema = struct('the footer', { schema: [2, list(SchemaElement)] }, {}, 2);

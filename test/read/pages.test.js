@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { readMetadata, readRows, readSchema } from '../../dist/node/index.js';
+import { readMetadata, readRows, readSchema, toBytes } from '../../dist/node/index.js';
 import {
   byteArrays,
   Codec,
@@ -294,4 +294,11 @@ test('claims past a limit are refused before anything is allocated', async () =>
     const limited = readRows(columnFile(NUMBER, 1, [numbers(1)]), { limits: { [name]: 0 } });
     await assert.rejects(limited, { code: 'limit', message: new RegExp(`limits\\.${name}`) });
   }
+});
+
+test('a footer that zeros have ended before its row groups is an error, not an empty file', async () => {
+  const bytes = await toBytes([{ id: 1 }, { id: 2 }, { id: 3 }], { checksums: false, checkpoints: false });
+  // The row count, 3, then the field and the header of a list of one row group.
+  const list = Buffer.from(bytes).lastIndexOf(Buffer.from([0x16, 6, 0x19, 0x1c, 0x19, 0x1c])) + 3;
+  await assert.rejects(readRows(bytes.fill(0, list, list + 4)), /the footer ends before its row groups/);
 });

@@ -1,8 +1,7 @@
 // The files of a dataset mostly start their footers with the same bytes, so each schema is parsed once.
 
 import { concatBytes } from '../../bytes.js';
-import { FileMetaData, FooterSchema } from '../../format/footer.js';
-import { decode } from '../../format/thrift.js';
+import { decodeFooter, type FileMetaData, FooterSchema } from '../../format/footer.js';
 import { ThriftReader } from '../../format/thrift-reader.js';
 import type { Limits } from '../../limits.js';
 import type { FileSchema } from '../../schema/columns.js';
@@ -30,7 +29,7 @@ export function cachingParser(): typeof parseFooter {
   return (bytes: Uint8Array, limits: Limits): Footer => {
     const known = recent.find(({ start }) => startsWith(bytes, start));
     if (known) {
-      const rest = decode(FileMetaData, concatBytes([EMPTY_START, bytes.subarray(known.start.length)]));
+      const rest = decodeFooter(concatBytes([EMPTY_START, bytes.subarray(known.start.length)]));
       if (!geoMetadataOf(rest)) return { meta: Object.assign(rest, known.meta), schema: known.schema };
     }
     const { meta, schema } = parseFooter(bytes, limits);

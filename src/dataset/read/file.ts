@@ -4,7 +4,7 @@ import type { FileDecryptor } from '../../encryption/decryptor.js';
 import type { DecryptionOptions } from '../../encryption/options.js';
 import { corrupt, InlayError, located } from '../../errors.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../../format/constants.js';
-import { type ColumnChunk, FileMetaData, FooterSchema, type KeyValue } from '../../format/footer.js';
+import { type ColumnChunk, decodeFooter, type FileMetaData, FooterSchema, type KeyValue } from '../../format/footer.js';
 import { checkFooterSeal, type FooterSeal } from '../../format/seals.js';
 import { decode } from '../../format/thrift.js';
 import { Truncated } from '../../format/thrift-reader.js';
@@ -143,7 +143,7 @@ function legacyKinds(keyValues: Readonly<Record<string, string>>): string[] {
 }
 
 export function parseFooter(bytes: Uint8Array, limits: Limits): Footer {
-  const meta = decode(FileMetaData, bytes);
+  const meta = decodeFooter(bytes);
   meta.schema = withGeoColumns(meta);
   return { meta, schema: fromElements(meta.schema, limits) };
 }
