@@ -23,7 +23,7 @@ export const streamRows = ({ file, rows, threads }) => ({
   async run() {
     const sink = new RowSink(rows);
     const dataset = await inlay.open(file);
-    for await (const row of dataset.rows({ jobs: threads })) sink.add(row);
+    for await (const batch of dataset.batches({ jobs: threads })) for (const row of batch) sink.add(row);
     await dataset.close();
     return sink;
   },
