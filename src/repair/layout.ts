@@ -2,6 +2,7 @@
 
 import { CODEC_NAMES, type CodecName } from '../codec/codec.js';
 import { ChunkReader, type FileScan } from '../dataset/read/chunk.js';
+import { namesItself } from '../dataset/read/elsewhere.js';
 import type { ParquetFile } from '../dataset/read/file.js';
 import type { EncryptionOptions } from '../encryption/options.js';
 import { InlayError } from '../errors.js';
@@ -62,10 +63,18 @@ export function scanOf(file: ParquetFile, { limits, signal }: FileBytes): FileSc
   return { file, fetcher: file.fetcher(signal), scheduler: new Scheduler({ jobs: 1 }), checksums: true, limits };
 }
 
+const selfNaming = new WeakMap<ParquetFile, boolean>();
+
+/** Whether a chunk with this path lies in another file, as those of a summary do. */
+export function liesElsewhere(file: ParquetFile, path: string | undefined): path is string {
+  if (path && !selfNaming.has(file)) selfNaming.set(file, namesItself(file, path));
+  return Boolean(path) && !selfNaming.get(file);
+}
+
 /** A damaged offset index is done without. */
 export async function storedChunk(reader: ChunkReader, file: ParquetFile): Promise<StoredChunk> {
   const { range, meta, chunk } = reader;
-  if (chunk.filePath) throw new InlayError('unsupported', 'the column lies in another file');
+  if (liesElsewhere(file, chunk.filePath)) throw new InlayError('unsupported', 'the column lies in another file');
   return {
     range,
     codec: CODEC_NAMES[meta.codec],

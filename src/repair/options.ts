@@ -36,3 +36,6 @@ export const checkRecoverOptions = optionsOf({
   encryption: ENCRYPTION_CHECK,
   compression: SHARED_CHECKS.compression,
 });
+
+export const isLocation = (value: unknown): boolean =>
+  (typeof value === 'string' && value !== '') || value instanceof URL;

@@ -12,6 +12,7 @@ import type { FileBytes } from './file-bytes.js';
 import type { Layout, StoredChunk, StoredGroup } from './layout.js';
 import { PageFitter } from './page-fit.js';
 import { Ambiguous, type SolvedGroup, solve } from './solve.js';
+import { type Strays, strayRows } from './strays.js';
 import { type PageRun, Walker } from './walk.js';
 
 /** These end their pages with a row. */
@@ -21,7 +22,7 @@ const LEAST_SPLIT_VALUES = 1024;
 
 /** Undefined if nothing gives the schema. */
 export async function rebuiltLayout(bytes: FileBytes, like: ParquetFile | undefined): Promise<Layout | undefined> {
-  const { file, parts, brokenAt } = await new Walker(bytes).walk();
+  const { file, parts, brokenAt } = await new Walker(bytes).walk(like !== undefined);
   const schema = file ? fromElements(file.schema, bytes.limits) : like?.schema;
   if (!schema) return undefined;
   const { leaves } = schema;
@@ -38,6 +39,9 @@ export async function rebuiltLayout(bytes: FileBytes, like: ParquetFile | undefi
   const splitsRows = !file && !WHOLE_ROWS.test(like!.meta.createdBy ?? '');
   let [index, row] = [0, 0];
   let unplacedAt: number | undefined;
+  /** The pages since the last group, in the runs that damage has cut them into. */
+  let strays: Strays[] = [];
+  let placedEnd = 4;
   const add = (numRows: number, chunks: StoredChunk[], hasOpenEnd = false): void => {
     const chunk: StoredGroup['chunk'] = (leaf) => checked(chunks[leaf.index], leaf, numRows, bytes);
     layout.groups.push({ index: index++, firstRow: row, numRows, chunk, hasOpenEnd });
@@ -55,12 +59,23 @@ export async function rebuiltLayout(bytes: FileBytes, like: ParquetFile | undefi
     }
     // Doubt about some pages is no reason to give up the groups that have checkpoints.
     const groups = await solve(part, leaves, fitter).catch((error) =>
-      error instanceof Ambiguous && layout.basis === 'checkpoints' ? [] : Promise.reject(error),
+      error instanceof Ambiguous && (layout.basis === 'checkpoints' || part.isAdrift) ? [] : Promise.reject(error),
     );
+    if (part.isAdrift && groups.length > 0) {
+      const start = groups[0].chunks[0].range[0];
+      strays.push({ run: part, from: 0, to: part.pages.findIndex((page) => page.offset === start) });
+      const rows = await strayRows(strays, start - placedEnd, groups[0], leaves, fitter);
+      const reason = `a page header between bytes ${placedEnd} and ${start} is damaged`;
+      layout.lost.push({ start: row, end: rows === undefined ? null : row + rows, rowGroup: index++, reason });
+      row += rows ?? 0;
+    }
+    if (groups.length > 0) [strays, placedEnd] = [[], groups.at(-1)!.chunks.at(-1)!.range[1]];
+    strays.push({ run: part, from: groups.at(-1)?.next ?? 0, to: part.pages.length });
     for (const group of groups) add(group.numRows, group.chunks, splitsRows && mayGoOn(part, group, leaves.at(-1)!));
-    unplacedAt = part.pages[groups.at(-1)?.next ?? 0]?.offset;
+    unplacedAt = part.isAdrift && groups.length === 0 ? placedEnd : part.pages[groups.at(-1)?.next ?? 0]?.offset;
     if (
       layout.basis === 'pages' &&
+      !part.isAdrift &&
       groups.length === 0 &&
       (part.isClosed || !(await fitter.fit(part.pages[0], leaves[0])))
     ) {

@@ -18,7 +18,7 @@ import { show } from '../show.js';
 import { type FilePlan, planFile } from '../write/plan.js';
 import { asDamage, FileBytes } from './file-bytes.js';
 import { footerLayout, type Layout, type LostRows, type StoredGroup } from './layout.js';
-import { checkRecoverOptions, type RecoverOptions } from './options.js';
+import { checkRecoverOptions, isLocation, type RecoverOptions } from './options.js';
 import type { ChunkSurvey } from './place-rows.js';
 import { rebuiltLayout } from './rebuild.js';
 import { rowsOutside, Salvager } from './salvage.js';
@@ -59,8 +59,6 @@ export async function recover(input: FileInput, target: Target, options: Recover
     await Promise.all([source.close(), sibling?.close()]);
   }
 }
-
-const isLocation = (value: unknown): boolean => (typeof value === 'string' && value !== '') || value instanceof URL;
 
 function checkTarget(target: Target, ...inputs: unknown[]): void {
   if (!isLocation(target) && !isStream(target)) {

@@ -137,9 +137,40 @@ function ambiguous(): InlayError {
   );
 }
 
+function groupsOf(first: Way): SolvedGroup[] {
+  const groups: SolvedGroup[] = [];
+  for (let way = first; way; way = way.rest) groups.push(way.group);
+  return groups;
+}
+
+/** The whole row groups of a run that starts anywhere. Every page is tried as the start of one, and all that fit must agree. */
+async function solveAdrift(run: PageRun, leaves: Leaf[], fitter: PageFitter): Promise<SolvedGroup[]> {
+  const solver = new Solver(run, leaves, fitter);
+  let groups: SolvedGroup[] = [];
+  let [start, starts] = [0, new Set<number>()];
+  for (let first = 0; first < run.pages.length; first++) {
+    const ways = await solver.waysFrom(first);
+    if (starts.has(first) || !ways.some((way) => way)) continue;
+    if (ways.length > 1 || groups.length > 0) return [];
+    [start, groups] = [first, groupsOf(ways[0])];
+    if (leaves.length === 1) return groups;
+    starts = new Set(groups.map(({ next }) => next));
+  }
+  // Two false groups would span a true one, which would have fitted too. One could be made of parts of true ones.
+  if (groups.length !== 1) return groups;
+  if (!run.isClosed) return [];
+  let at = start;
+  for (const [leaf, { range }] of groups[0].chunks.entries()) {
+    while (run.pages[at].offset < range[0]) at++;
+    if (!run.chunkEnds.has(at - 1) && (await fitter.fit(run.pages[at], leaves.at(leaf - 1)!))) return [];
+  }
+  return groups;
+}
+
 /** The whole row groups of a run, up to the first page that fits nowhere. */
 export async function solve(run: PageRun, leaves: Leaf[], fitter: PageFitter): Promise<SolvedGroup[]> {
   if (leaves.length === 0) return [];
+  if (run.isAdrift) return solveAdrift(run, leaves, fitter);
   const solver = new Solver(run, leaves, fitter);
   const ways = await solver.waysFrom(0);
   if (ways.length > 1) throw ambiguous();
@@ -148,7 +179,5 @@ export async function solve(run: PageRun, leaves: Leaf[], fitter: PageFitter): P
     const length = run.isClosed ? solver.reached : Math.min(solver.reached, run.pages.length - 1);
     return solve({ ...run, pages: run.pages.slice(0, length), isClosed: false }, leaves, fitter);
   }
-  const groups: SolvedGroup[] = [];
-  for (let way = ways[0]; way; way = way.rest) groups.push(way.group);
-  return groups;
+  return groupsOf(ways[0]);
 }

@@ -3,12 +3,13 @@ import { ChunkReader, type FileScan } from '../dataset/read/chunk.js';
 import { ParquetFile } from '../dataset/read/file.js';
 import { corrupt, InlayError, located, type Place, withoutValue } from '../errors.js';
 import { MARKER } from '../format/checkpoint.js';
+import type { RowGroup } from '../format/footer.js';
 import type { Range } from '../read/segments.js';
 import { type ColumnNode, type Leaf, leavesOf } from '../schema/columns.js';
 import { holdsVariant } from './check-variants.js';
 import { ClaimChecker } from './claims.js';
 import { asDamage, type FileBytes } from './file-bytes.js';
-import { scanOf, storedChunk } from './layout.js';
+import { liesElsewhere, scanOf, storedChunk } from './layout.js';
 import type { VerifyOptions } from './options.js';
 import type { ChunkSurvey } from './place-rows.js';
 import { rowsOutside, Salvager } from './salvage.js';
@@ -19,6 +20,9 @@ export class FileVerifier {
   readonly problems: InlayError[] = [];
   rows = 0;
   pages = 0;
+  file: ParquetFile | undefined;
+  /** The row groups that lie in other files, by the path that the footer gives. */
+  readonly elsewhere = new Map<string, RowGroup[]>();
   private readonly walker: Walker;
   /** The bytes that chunks take, and where the last part of the group before ends. */
   private readonly ranges: [Range, Place][] = [];
@@ -39,6 +43,7 @@ export class FileVerifier {
     const { bytes } = this;
     const file = await ParquetFile.open(bytes.source, bytes).catch((error) => this.report(error));
     if (!file) return;
+    this.file = file;
     const head = await bytes.read(0, 4 + MARKER.length);
     const magic = file.trailer.isEncrypted ? 'PARE' : 'PAR1';
     if (String.fromCharCode(...head.subarray(0, 4)) !== magic)
@@ -54,9 +59,15 @@ export class FileVerifier {
       this.report(corrupt(`the footer counts ${file.meta.numRows} rows, and its row groups ${file.numRows}`));
     }
     const scan = scanOf(file, bytes);
-    for (const [rowGroup, { numRows, columns }] of file.meta.rowGroups.entries()) {
-      // The chunks of a summary lie in other files.
-      if (numRows > 0 && !columns.at(0)?.filePath) await this.checkGroup(scan, rowGroup, numRows);
+    for (const [rowGroup, group] of file.meta.rowGroups.entries()) {
+      const { numRows, columns } = group;
+      const path = columns.at(0)?.filePath;
+      if (liesElsewhere(file, path)) {
+        if (!this.elsewhere.has(path)) this.elsewhere.set(path, []);
+        this.elsewhere.get(path)!.push(group);
+        continue;
+      }
+      if (numRows > 0) await this.checkGroup(scan, rowGroup, numRows);
       this.rows += numRows;
       onProgress?.({ file: bytes.name, stage: 'checking', rows: this.rows, totalRows: file.numRows });
     }

@@ -1,17 +1,18 @@
 // Verifies each file that a source stands for.
 
 import { listDataset, listGlob } from '../dataset/files/listing.js';
-import { isNamedAsData } from '../dataset/files/names.js';
+import { folderOf, isNamedAsData, pathInside } from '../dataset/files/names.js';
 import { isSplit, type SourceInput } from '../dataset/input.js';
 import { limitsOf } from '../dataset/options.js';
 import { NOT_PARQUET } from '../dataset/read/file.js';
 import { accessOf } from '../encryption/options.js';
-import { type ErrorCode, type InlayError, located, type Place, placeOf } from '../errors.js';
+import { corrupt, type ErrorCode, InlayError, located, type Place, placeOf } from '../errors.js';
+import { chunkRange, type RowGroup } from '../format/footer.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source, Store } from '../io/store.js';
 import { storesFor } from '../io/stores.js';
-import { FileBytes } from './file-bytes.js';
-import { checkVerifyOptions, type VerifyOptions } from './options.js';
+import { asDamage, FileBytes } from './file-bytes.js';
+import { checkVerifyOptions, isLocation, type VerifyOptions } from './options.js';
 import { FileVerifier } from './verify-file.js';
 
 export interface Problem extends Place {
@@ -38,11 +39,24 @@ function problemOf(error: InlayError): Problem {
 }
 
 /** The files of a folder or a glob. Their footers are not asked, as they may be what is damaged. */
-async function filesIn(store: Store, location: string, signal: AbortSignal | undefined): Promise<Source[]> {
+async function filesIn(store: Store, location: string, signal: AbortSignal | undefined): Promise<[Source, string][]> {
   if (!store.list || location === '') return [];
   let folder = await listDataset(store, location, signal);
   if (folder.entries.length === 0) folder = (await listGlob(store, location, signal)) ?? folder;
-  return folder.entries.map(({ path, size }) => store.open(store.join(folder.location, path), size));
+  return folder.entries.map(({ path, size }) => {
+    const file = store.join(folder.location, path);
+    return [store.open(file, size), file];
+  });
+}
+
+/** What a summary and the footer of a file must both say of its row groups. */
+function outlineOf(groups: RowGroup[]): string {
+  const chunksOf = ({ columns }: RowGroup) =>
+    Array.from(
+      columns,
+      ({ meta }) => meta && [chunkRange(meta), meta.codec, meta.numValues, meta.statistics?.nullCount],
+    );
+  return JSON.stringify(groups.filter((group) => group.numRows > 0).map((group) => [group.numRows, chunksOf(group)]));
 }
 
 export async function verify(input: SourceInput, options: VerifyOptions = {}): Promise<VerifyResult> {
@@ -53,17 +67,18 @@ export async function verify(input: SourceInput, options: VerifyOptions = {}): P
   const result: VerifyResult = { ok: true, files: 0, rows: 0, pages: 0, problems: [] };
   let isOpen = false;
 
-  async function verifyFile(source: Source, isListed: boolean): Promise<void> {
+  async function verifyFile(source: Source, isListed: boolean): Promise<FileVerifier | undefined> {
     try {
       isOpen = false;
       const verifier = new FileVerifier(await FileBytes.open(source, limitsOf({ limits }), signal, access));
       isOpen = true;
       await verifier.run(onProgress);
-      if (isListed && verifier.problems[0]?.reason === NOT_PARQUET && !isNamedAsData(source.name)) return;
+      if (isListed && verifier.problems[0]?.reason === NOT_PARQUET && !isNamedAsData(source.name)) return undefined;
       result.files++;
       result.rows += verifier.rows;
       result.pages += verifier.pages;
       for (const problem of verifier.problems) result.problems.push(problemOf(problem));
+      return verifier;
     } catch (error) {
       throw located(error, { file: source.name });
     } finally {
@@ -71,16 +86,43 @@ export async function verify(input: SourceInput, options: VerifyOptions = {}): P
     }
   }
 
+  /** A summary stands for the files that it names. */
+  async function verifyNamed({ elsewhere }: FileVerifier, summary: string, location: unknown): Promise<void> {
+    for (const [path, groups] of elsewhere) {
+      const name = JSON.stringify(path);
+      try {
+        if (!isLocation(location))
+          throw new InlayError('unsupported', `rows lie in ${name}, which only a path or URL of this file can lead to`);
+        const store = await storeOf(String(location));
+        const source = store.open(store.join(folderOf(String(location)), pathInside(path, summary)));
+        const { file, elsewhere: further } = (await verifyFile(source, false))!;
+        if (further.size > 0 || (file && outlineOf(file.meta.rowGroups) !== outlineOf(groups)))
+          throw corrupt(`${name} is not the file that it describes; run \`inlay summarize\` again`);
+      } catch (error) {
+        const isGone = ((error as InlayError).cause as { code?: string })?.code === 'ENOENT';
+        const problem = isGone ? corrupt(`it names ${name}, which is not there`) : asDamage(error);
+        result.problems.push(problemOf(located(problem, { file: summary })));
+      }
+    }
+  }
+
+  /** `location` is where the files lie that it may name. */
+  async function verifyWithNamed(source: Source, isListed: boolean, location: unknown): Promise<void> {
+    const verifier = await verifyFile(source, isListed);
+    // A failure from here on is not that of a folder taken for a file.
+    if (verifier) await verifyNamed(verifier, source.name, location).finally(() => (isOpen = true));
+  }
+
   for (const part of Array.isArray(input) ? input : [input]) {
     const one = (isSplit(part) ? part.file : part) as FileInput;
     try {
-      await verifyFile(await sourceOf(one, storeOf), false);
+      await verifyWithNamed(await sourceOf(one, storeOf), false, one);
     } catch (failure) {
-      if (isOpen || !(typeof one === 'string' || one instanceof URL)) throw failure;
+      if (isOpen || !isLocation(one)) throw failure;
       const listing = filesIn(await storeOf(String(one)), String(one), signal);
       const files = await listing.catch((error) => Promise.reject(error.code === 'unsupported' ? error : failure));
       if (files.length === 0) throw failure;
-      for (const source of files) await verifyFile(source, true);
+      for (const [source, location] of files) await verifyWithNamed(source, true, location);
     }
   }
   return { ...result, ok: result.problems.length === 0 };

@@ -1,5 +1,5 @@
 // Walks a file from its start, header by header. It steps over the pages' bodies, so data is never taken for structure;
-// only where the chain breaks does it search for the next checkpoint.
+// only where the chain breaks does it search for the next checkpoint, or page.
 import { InlayError } from '../errors.js';
 import {
   CHECKPOINT_HEAD_BYTES,
@@ -18,13 +18,15 @@ import { decode, type Shape } from '../format/thrift.js';
 import { Truncated } from '../format/thrift-reader.js';
 import { asDamage, type FileBytes, type FoundPage } from './file-bytes.js';
 
-/** Pages that no checkpoint describes. The first starts a row group. */
+/** Pages that no checkpoint describes. The first starts a row group, unless the run is adrift. */
 export interface PageRun {
   pages: FoundPage[];
   /** The pages that are known to end their chunks, by their place in `pages`. */
   chunkEnds: Set<number>;
   /** What follows shows that the last page ends a row group. */
   isClosed: boolean;
+  /** It was found by a search after a damaged header, so it starts anywhere in a row group. */
+  isAdrift?: boolean;
 }
 
 export interface Walk {
@@ -41,6 +43,10 @@ interface FoundCheckpoint extends Checkpoint {
 }
 
 const SEARCH_BYTES = 2 ** 18;
+/** A search for pages passes over those with longer headers. */
+const SOUGHT_HEADER_BYTES = 2 ** 14;
+/** Thrift's mark of the next field, of 32 bits. A page header starts with two, and its type is one byte. */
+const NEXT_INT32 = 0x15;
 const hasMarker = (bytes: Uint8Array, at: number): boolean => MARKER.every((byte, i) => bytes[at + i] === byte);
 const chunksStart = ({ offset, group }: FoundCheckpoint): number =>
   group!.sizes.reduce((start, size) => start - size, offset);
@@ -86,12 +92,27 @@ export class Walker {
     return undefined;
   }
 
+  /** The first page from `from` on that another follows. */
+  private async searchPages(from: number): Promise<number | undefined> {
+    const near = (offset: number) => this.pageAt(offset, Math.min(offset + SOUGHT_HEADER_BYTES, this.bytes.size));
+    for (let start = from; start < this.bytes.size; start += SEARCH_BYTES) {
+      const block = await this.bytes.read(start, SEARCH_BYTES + 2);
+      for (let at = block.indexOf(NEXT_INT32); at >= 0; at = block.indexOf(NEXT_INT32, at + 1)) {
+        if (block[at + 2] !== NEXT_INT32 || block[at + 1] > 2 * PageType.dataV2) continue;
+        if ((this.patience -= 64) < 0) return undefined;
+        const page = await near(start + at);
+        if (page && (await near(page.end))) return page.offset;
+      }
+    }
+    return undefined;
+  }
+
   private attempt<T>(shape: Shape<T>, offset: number): Promise<[T, Uint8Array] | undefined> {
     return this.bytes.structure(shape, offset).catch((error) => void asDamage(error));
   }
 
-  private async pageAt(offset: number): Promise<FoundPage | undefined> {
-    const page = await this.bytes.pageAt(offset, this.bytes.size, false).catch((error) => void asDamage(error));
+  private async pageAt(offset: number, limit = this.bytes.size): Promise<FoundPage | undefined> {
+    const page = await this.bytes.pageAt(offset, limit, false).catch((error) => void asDamage(error));
     const { type, data, dataV2, dictionary } = page?.header ?? {};
     const contents =
       type === PageType.data ? data : type === PageType.dataV2 ? dataV2 : type === PageType.dictionary && dictionary;
@@ -128,7 +149,8 @@ export class Walker {
     return false;
   }
 
-  async walk(): Promise<Walk> {
+  /** With `seeksPages`, a file without checkpoints is taken up again after a damaged header. */
+  async walk(seeksPages: boolean): Promise<Walk> {
     const walk: Walk = { parts: [] };
     let run: PageRun = { pages: [], chunkEnds: new Set(), isClosed: false };
     const endRun = (isClosed: boolean): void => {
@@ -153,11 +175,20 @@ export class Walker {
           continue;
         }
         const isEnding = !page && !filler && (await this.isEnding(offset));
-        if (!isEnding && (!page || page.seal === 'none')) found = await this.resume(run, offset, runStart, page);
+        if (!isEnding && !run.isAdrift && (!page || page.seal === 'none'))
+          found = await this.resume(run, offset, runStart, page);
         // Damage can look like the start of an index. Inlay's own files have a checkpoint before theirs.
         else if (isEnding && walk.file && run.pages.length > 0) found = await this.resume(run, offset, runStart, page);
         if (!found) {
           endRun(isEnding);
+          // What follows the header of a page that is cut short is data.
+          const isBroken = !isEnding && !page && !filler && runStart === 4;
+          const resumed = seeksPages && isBroken ? await this.searchPages(offset + 1) : undefined;
+          if (resumed !== undefined) {
+            run.isAdrift = true;
+            offset = resumed;
+            continue;
+          }
           return isEnding ? walk : { ...walk, brokenAt: offset };
         }
       }

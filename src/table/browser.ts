@@ -10,5 +10,4 @@ export function heapLimit(): number {
 
 export const heapUsed = (): number => 0;
 export const heapLive = heapUsed;
-export const allowFullHeap = (): void => {};
 export const machineMemory = (): number => Infinity;

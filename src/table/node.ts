@@ -21,32 +21,14 @@ export function heapUsed(): number {
   return process.getBuiltinModule('node:v8').getHeapStatistics().used_heap_size;
 }
 
-const IMPATIENCE = 'detect-ineffective-gcs-near-heap-limit';
-const PATIENCE_MS = 5000;
-let restoring: NodeJS.Timeout | undefined;
-
-/** V8 ends the process after four collections that leave the heap 80% full. This suspends that rule for a while. */
-export function allowFullHeap(): void {
-  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-  if (!restoring) setFlagsFromString(`--no-${IMPATIENCE}`);
-  clearTimeout(restoring);
-  restoring = setTimeout(() => {
-    restoring = undefined;
-    setFlagsFromString(`--${IMPATIENCE}`);
-  }, PATIENCE_MS).unref();
-}
-
-let collect: (() => void) | undefined;
-
 /** Without the garbage. It takes a full collection, so it is for a heap that looks full. */
 export function heapLive(): number {
-  if (!(collect ??= globalThis.gc)) {
-    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-    setFlagsFromString('--expose-gc');
-    collect = process.getBuiltinModule('node:vm').runInNewContext('gc');
-    setFlagsFromString('--no-expose-gc');
+  // V8 collects when buffers grow by half its heap. This one is never touched, so it takes addresses and no memory.
+  try {
+    new ArrayBuffer(process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit / 2 + 64 * MIB);
+  } catch {
+    // V8 also collects before it refuses a buffer.
   }
-  collect!();
   return heapUsed();
 }
 

@@ -1,6 +1,6 @@
 // Refuses a read that cannot fit in memory, before the runtime ends the process for it. Every size here is a lower
 // bound, or is measured, so that a read that fits is not refused.
-import { allowFullHeap, heapLimit, heapLive, heapUsed, machineMemory } from '#host/table';
+import { heapLimit, heapLive, heapUsed, machineMemory } from '#host/table';
 import { InlayError } from '../errors.js';
 import type { Limits } from '../limits.js';
 import { childTypes, isList, isStruct, type Type } from '../schema/types.js';
@@ -19,10 +19,16 @@ const LOOK_BYTES = MIB / 2;
 const STREAMED_LOOK_BYTES = 16 * MIB;
 /** For the work between two looks, and for reporting a refusal. */
 const SPARE_BYTES = 4 * MIB;
-const CROWDED = 0.75;
-/** Past the first share of its limit the heap is collected, and must fall below the second. */
-const LOOKS_FULL = 0.94;
-const IS_FULL = 0.9;
+/**
+ * Past the first share of its limit the heap is collected, and must fall below the second. V8 ends the process after
+ * four collections in a row that leave the heap 80% full, and a small read is over before it could cause them.
+ */
+const LARGE_READ = { looksFull: 0.88, isFull: 0.8 };
+const SMALL_READ = { looksFull: 0.94, isFull: 0.9 };
+/** Of the heap. */
+const SMALL_READ_SHARE = 0.02;
+/** The windows that are being decoded, and the system, need the rest. */
+const MACHINE_SHARE = 0.9;
 
 const ADVICE = 'stream them with open(source) and its rows() or batches(), or read fewer rows or columns';
 const sizeText = (bytes: number): string => `${Math.round(bytes / MIB)} MiB`;
@@ -96,6 +102,7 @@ export function checkRoomForRows(type: Type, rows: number, options: ValueOptions
 /** Watches the heap while rows are made. */
 export class HeapWatch {
   private untilLook = FIRST_LOOK_BYTES;
+  private reserved = 0;
   private limit: number | undefined;
   private readonly copiesBytes: boolean;
   private copied = 0;
@@ -117,12 +124,12 @@ export class HeapWatch {
   }
 
   reserve(bytes: number): void {
+    this.reserved = (this.kept ? this.reserved : 0) + bytes;
     if ((this.untilLook -= bytes) > 0) return;
     this.untilLook = LOOK_BYTES;
     const limit = (this.limit ??= heapLimit() - SPARE_BYTES);
-    const used = heapUsed() + bytes;
-    if (used > limit * CROWDED) allowFullHeap();
-    if (used < limit * LOOKS_FULL || (bytes < limit && heapLive() + bytes < limit * IS_FULL)) return;
+    const { looksFull, isFull } = this.reserved < limit * SMALL_READ_SHARE ? SMALL_READ : LARGE_READ;
+    if (heapUsed() + bytes < limit * looksFull || (bytes < limit && heapLive() + bytes < limit * isFull)) return;
     if (this.kept) throw tooLargeForHeap('the rows');
     throw new InlayError(
       'limit',
@@ -164,8 +171,7 @@ export class TableWatch {
 /** `memory` is Infinity for that of the machine. */
 function checkMemory(bytes: number, memory: number): void {
   const isGiven = Number.isFinite(memory);
-  // The windows that are being decoded, and the system, need some too.
-  const most = isGiven || bytes < SMALL_TABLE_BYTES ? memory : machineMemory() * IS_FULL;
+  const most = isGiven || bytes < SMALL_TABLE_BYTES ? memory : machineMemory() * MACHINE_SHARE;
   if (bytes <= most) return;
   const what = `${sizeText(most)} of memory${isGiven ? ' (limits.memory)' : ''}`;
   throw new InlayError('limit', `the rows cannot fit in ${what}; ${ADVICE}`);

@@ -90,3 +90,13 @@ test('one row that cannot fit the heap is refused too', async () => {
   await write(path, [{ list: new BigInt64Array(4e6) }], { schema: { list: '[]int64' } });
   assert.match(inSmallHeap('await (await inlay.open(path)).rows().next()', path), /^limit .*read them as Tables/);
 });
+
+test("a full heap is met without changing the runtime's settings", async () => {
+  const path = join(folder, 'flags.parquet');
+  await write(path, Table.fromColumns({ x: Float64Array.from({ length: 2e6 }, (_, i) => i + 0.5) }));
+  // The tag is a hash of V8's version and flags.
+  const tag = 'process.getBuiltinModule("node:v8").cachedDataVersionTag()';
+  const read = 'await inlay.readRows(path, { where: "x > 5" }).catch((error) => error.code)';
+  const [before, code, after] = inSmallHeap(`${tag}, ${read}, ${tag}`, path).split(' ');
+  assert.deepEqual([code, after], ['limit', before]);
+});

@@ -266,3 +266,37 @@ test('the command saves a partial file under its final name, and says what is lo
   assert.deepEqual(new Uint8Array(readFileSync(join(folder, 'a.parquet.partial'))), cut);
   assert.equal(run().status, 2);
 });
+
+test('with a sibling, a damaged header costs its row group and not those after it', async () => {
+  const all = orders(100);
+  const like = await toBytes(all, { schema: SCHEMA, rowGroupSize: 20, dictionary: true, ...BARE });
+  for (const group of [0, 2, 3]) {
+    for (const chunk of footerOf(like).rowGroups[group].columns) {
+      const { saved, lost } = await recovered(flipped(like, rangeOf(chunk)[0]).subarray(0, -9), { like });
+      const range = { start: group * 20, end: group * 20 + 20 };
+      assert.deepEqual(saved, without(all, [range]));
+      assert.deepEqual([lost.length, lost[0].start, lost[0].end], [1, range.start, range.end]);
+    }
+  }
+});
+
+test('after a damaged header, columns that look alike are never shifted', async () => {
+  const all = Array.from({ length: 60 }, (_, i) => ({ a: i, b: 100 + i, c: 200 + i }));
+  let resumed = 0;
+  for (let seed = 0; seed < 150; seed++) {
+    const random = new Random(seed);
+    const columns = Object.fromEntries(['a', 'b', 'c'].map((name) => [name, { dictionary: random.chance(0.7) }]));
+    const options = { columns, rowGroupSize: random.pick([12, 16, 30]), pageSize: random.pick([8, 16, 999]) };
+    const like = await toBytes(all, { ...options, ...BARE });
+    const { offset } = random.pick(pagesOf(like, random.int(0, 1), random.int(0, 2)));
+    const damaged = like.slice(0, random.chance(0.5) ? -9 : random.int(offset, like.length - 1));
+    damaged.fill(0, offset, offset + random.pick([1, 60, 300]));
+    const { saved } = await recovered(damaged, { like }).catch((error) => {
+      assert.match(error.message, /more than one way|do not fit/);
+      return { saved: [] };
+    });
+    for (const row of saved) assert.deepEqual(row, all[row.a], `seed ${seed}`);
+    if (saved.some((row, i) => row.a !== i)) resumed++;
+  }
+  assert.ok(resumed > 10);
+});

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { ColumnIndex, OffsetIndex } from '../../build/format/indexes.js';
 import { decode, encode } from '../../build/format/thrift.js';
-import { readTable, toBytes, verify } from '../../dist/node/index.js';
+import { readTable, summarize, toBytes, verify } from '../../dist/node/index.js';
 import { inlay, temporaryFolder } from '../support/cli.js';
 import { corpusFiles, corpusPath, needsCorpus } from '../support/corpus.js';
 import { notationOf, Random, randomRows, randomSchema } from '../support/random.js';
@@ -171,4 +171,32 @@ test('the command checks each file of a folder, and exits with 1 on a problem', 
   );
   assert.match(run('set/c.parquet').stdout, /^set\/c.parquet: row group 1, column "id", page 0: /);
   assert.match(run('absent.parquet').stderr, /no such file/);
+});
+
+test('a summary stands for the files that it names', async () => {
+  const dataset = join(folder, 'summarized');
+  mkdirSync(dataset);
+  const [a, b, summary] = ['a.parquet', 'b.parquet', '_metadata'].map((name) => join(dataset, name));
+  for (const path of [a, b]) writeFileSync(path, bytes);
+  await summarize(dataset);
+  assert.deepEqual(await verify(summary), { ...(await verify(dataset)), files: 3 });
+  assert.match((await reasons(readFileSync(summary)))[0], /rows lie in "a.parquet"/);
+  writeFileSync(a, flipped(bytes, pagesOf(bytes, 0, 0)[1].offset - 1));
+  writeFileSync(b, await toBytes(rows.slice(1), OPTIONS));
+  const { problems } = await verify(summary);
+  assert.deepEqual(
+    problems.map(({ file }) => file),
+    [a, summary],
+  );
+  assert.match(problems[1].reason, /"b.parquet" is not the file that it describes/);
+  rmSync(b);
+  assert.match((await reasons(summary))[1], /"b.parquet", which is not there/);
+});
+
+test('a file whose chunks name the file itself is checked and recovered', async () => {
+  const named = withFooter(bytes, ({ rowGroups }) => {
+    for (const chunk of rowGroups.flatMap((group) => group.columns)) chunk.filePath = 'earlier.parquet';
+  });
+  assert.deepEqual(await verify(named), await verify(bytes));
+  assert.deepEqual((await recovered(named)).saved, rows);
 });

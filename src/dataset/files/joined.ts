@@ -129,7 +129,7 @@ async function readApart(pieces: readonly Piece[]): Promise<Batch[]> {
   for (const { scan, group, binding, member } of pieces) {
     const reader = new GroupReader(scan, group);
     const all = { from: 0, to: reader.numRows, count: reader.numRows };
-    for (const batch of await readBatches(reader, binding.columns, all, false))
+    for await (const batch of await readBatches(reader, binding.columns, all, false))
       batches.push(conformed(batch, binding, member));
   }
   return batches;

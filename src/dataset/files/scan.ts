@@ -9,7 +9,7 @@ import { GroupReader } from '../read/group.js';
 import { Quota } from '../read/plan.js';
 import { batchesOf, fileScanOf, type Pace } from '../read/scan.js';
 import { checkAll, withChecks } from '../read/sealed.js';
-import { type Window, windowsOf } from '../read/windows.js';
+import { type Batches, type Window, windowsOf } from '../read/windows.js';
 import { Gate } from './concurrent.js';
 import type { FileSet } from './file-set.js';
 import { isSmall, Run, type SmallFile } from './joined.js';
@@ -166,9 +166,12 @@ class FilesScan {
         : (await import('../read/filtered/windows.js')).matchingWindows(scan, request, bytes);
     const release = await this.hold(visit);
     const reads: Promise<unknown>[] = [];
+    const conform = (batch: Batch): Batch => conformed(batch, binding, member);
     for await (const window of all) {
-      const read = (): Promise<Batch[]> => {
-        const batches = window.read().then((found) => found.map((batch) => conformed(batch, binding, member)));
+      const read = (): Promise<Batches> => {
+        const batches = window
+          .read()
+          .then((found) => (Array.isArray(found) ? found.map(conform) : this.onDemand(visit, found, conform)));
         reads.push(batches.then(() => {}));
         early(reads.at(-1)!);
         return batches;
@@ -181,6 +184,13 @@ class FilesScan {
       this.descriptors.leave();
     };
     early(Promise.all(reads).then(release, onFailure));
+  }
+
+  /** By the time that these are read, the file's windows have let go of it. */
+  private async *onDemand(visit: Visit, batches: Batches, conform: (batch: Batch) => Batch): AsyncGenerator<Batch> {
+    const release = await this.hold(visit);
+    for await (const batch of batches) yield conform(batch);
+    await release();
   }
 
   private async hold({ member }: Visit): Promise<() => Promise<void>> {

@@ -41,7 +41,8 @@ export function sieveOf(set: FileSet, type: StructType, options: ReadOptions): S
       rows: request.groups.reduce((total, group) => total + scan.file.meta.rowGroups[group].numRows, 0),
       async readAlone() {
         const batches: Batch[] = [];
-        for await (const window of matchingWindows(scan, request, Infinity)) batches.push(...(await window.read()));
+        for await (const window of matchingWindows(scan, request, Infinity))
+          for await (const batch of await window.read()) batches.push(batch);
         return batches.map((batch) => conformed(batch, binding, member));
       },
     },

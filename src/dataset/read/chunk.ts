@@ -80,6 +80,13 @@ export class ChunkReader {
     return Math.max(uncompressedSize, this.range[1] - this.range[0]) + numValues * convertedWidth(this.leaf);
   }
 
+  /** The bytes by which text outgrows its pages, where a dictionary serves only some of them and so is spelt out. */
+  get growth(): number {
+    const { uncompressedSize, sizeStatistics } = this.meta;
+    const growth = (sizeStatistics?.unencodedBytes ?? 0) - uncompressedSize;
+    return growth > 0 && this.dictionaryPages < Infinity ? growth : 0;
+  }
+
   /** About the bytes that reading a single row works through: the dictionary, and a page if they are counted. */
   get pageCost(): number {
     const { encodingCounts = [], dataPageOffset } = this.meta;

@@ -29,7 +29,7 @@ function closedBetweenReads(source: Source, size: number): Source {
 }
 
 /** Some writers give every chunk the path that the file had then. Its chunks fill the file, which a summary's do not. */
-function namesItself({ meta, trailer }: ParquetFile, path: string): boolean {
+export function namesItself({ meta, trailer }: ParquetFile, path: string): boolean {
   const chunks = meta.rowGroups.flatMap(({ columns }) => [...columns]);
   return chunks.every(
     (chunk) => chunk.filePath === path && chunk.meta && chunkRange(chunk.meta)[1] <= trailer.footerStart,

@@ -3,6 +3,7 @@ import { located } from '../../errors.js';
 import { assemble, type LeafPart, partsOf } from '../../read/assemble.js';
 import type { Selection } from '../../read/selection.js';
 import type { ColumnNode, Leaf } from '../../schema/columns.js';
+import { VectorOverflow } from '../../table/scratch.js';
 import { nullVector, type Vector } from '../../table/vector.js';
 import { ChunkReader, type FileScan } from './chunk.js';
 
@@ -44,7 +45,7 @@ export class GroupReader {
 
   /** About the bytes that decoding these columns for all rows works through. */
   cost({ parts }: Projection): number {
-    return parts.reduce((total, { leaf }) => total + this.chunk(leaf).cost, 0);
+    return parts.reduce((total, { leaf }) => total + this.chunk(leaf).cost + this.chunk(leaf).growth, 0);
   }
 
   /** The smallest window that is worth cutting. Each opens its pages anew, so huge pages must not span many. */
@@ -64,7 +65,11 @@ export class GroupReader {
     for (const i of [...parts.keys()].sort((a, b) => costs[b] - costs[a])) {
       decoded[i] = this.chunk(parts[i].leaf).read(selection, parts[i].firstStep, skips);
     }
-    const vectors = await Promise.all(decoded);
+    const vectors = await Promise.all(decoded).catch(async (error) => {
+      // The scan goes on after an overflow, and may close the file before it reads the pieces.
+      if (error instanceof VectorOverflow) await Promise.allSettled(decoded);
+      throw error;
+    });
     try {
       return assemble(root, selection.count, vectors);
     } catch (error) {

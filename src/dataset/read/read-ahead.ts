@@ -1,6 +1,5 @@
 // Keeps some windows decoding ahead of the one that the caller is using, and no more.
-import type { Batch } from '../../table/rows.js';
-import type { Window } from './windows.js';
+import type { Batches, Window } from './windows.js';
 
 const MAX_WINDOWS = 256;
 
@@ -8,10 +7,10 @@ const MAX_WINDOWS = 256;
 export async function* readAhead(
   windows: AsyncIterable<Window> | Iterable<Window>,
   budget: number,
-): AsyncGenerator<[Window, Batch[]]> {
-  const started: [Window, Promise<Batch[]>][] = [];
+): AsyncGenerator<[Window, Batches]> {
+  const started: [Window, Promise<Batches>][] = [];
   let cost = 0;
-  async function next(): Promise<[Window, Batch[]]> {
+  async function next(): Promise<[Window, Batches]> {
     const [window, batches] = started.shift()!;
     cost -= window.cost;
     return [window, await batches];

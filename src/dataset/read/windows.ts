@@ -7,13 +7,16 @@ import type { Vector } from '../../table/vector.js';
 import type { GroupReader, Projection } from './group.js';
 import type { GroupPlan } from './plan.js';
 
+/** An array, unless the rows are too large to hold at once. Then each batch is read when it is asked for. */
+export type Batches = Batch[] | AsyncIterable<Batch>;
+
 /** A piece of a scan that has not started. */
 export interface Window {
   /** About the bytes that it works through. */
   cost: number;
   /** The rows that it looks at. */
   rows: number;
-  read(): Promise<Batch[]>;
+  read(): Promise<Batches>;
 }
 
 const MAX_ROWS = 2 ** 20;
@@ -45,12 +48,15 @@ export function* windowsOf(
   }
 }
 
-/** Reads a selection in one piece, or in several where one vector cannot hold a column's text. */
+/**
+ * Reads a selection in one piece, or in several where one vector cannot hold a column's text. Those can be gigabytes
+ * each, so they are read one at a time, on demand.
+ */
 export async function inPieces<T>(
   group: GroupReader,
   selection: Selection,
   read: (piece: Selection) => Promise<T>,
-): Promise<T[]> {
+): Promise<T[] | AsyncIterable<T>> {
   try {
     return [await read(selection)];
   } catch (error) {
@@ -58,9 +64,16 @@ export async function inPieces<T>(
     const { from, to } = selection;
     if (to - from === 1) throw located(error, { file: group.scan.file.name, row: group.firstRow + to });
     const middle = Math.floor((from + to) / 2);
-    const first = await inPieces(group, narrow(selection, from, middle), read);
-    return [...first, ...(await inPieces(group, narrow(selection, middle, to), read))];
+    const halves = [narrow(selection, from, middle), narrow(selection, middle, to)];
+    return oneByOne(halves, (half) => inPieces(group, half, read));
   }
+}
+
+export async function* oneByOne<Part, T>(
+  parts: Part[],
+  read: (part: Part) => Promise<T[] | AsyncIterable<T>>,
+): AsyncGenerator<T> {
+  for (const part of parts) yield* await read(part);
 }
 
 export function readBatches(
@@ -68,7 +81,7 @@ export function readBatches(
   columns: Projection,
   selection: Selection,
   skips: boolean,
-): Promise<Batch[]> {
+): Promise<Batches> {
   return inPieces(group, selection, async (piece) => batchOf(group, piece, await group.read(columns, piece, skips)));
 }
 

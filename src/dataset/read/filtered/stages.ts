@@ -9,17 +9,16 @@ import { type Selection, selectedRow } from '../../../read/selection.js';
 import { type ColumnNode, type Leaf, leavesOf } from '../../../schema/columns.js';
 import { childTypes, isList, isStruct, type StructType, type Type } from '../../../schema/types.js';
 import { takeVector } from '../../../table/reshape.js';
-import type { Batch } from '../../../table/rows.js';
 import { VectorOverflow } from '../../../table/scratch.js';
 import { makeVector, nullVector, type Vector } from '../../../table/vector.js';
 import { type GroupReader, Projection } from '../group.js';
-import { batchOf, inPieces, narrow, readBatches } from '../windows.js';
+import { type Batches, batchOf, inPieces, narrow, readBatches } from '../windows.js';
 
 /** The rows that passed the first stage. */
 export interface Matches {
   selection: Selection;
   /** What that stage decoded, and the slots of the matches in it, where the second stage needs them. */
-  decoded: Vector;
+  decoded?: Vector;
   slots?: Int32Array;
 }
 
@@ -82,10 +81,15 @@ export class Stages {
     this.kept = pruned(columns.root, (leaf) => early.has(leaf));
   }
 
-  test(group: GroupReader, predicate: Predicate, candidates: Selection, skips: boolean): Promise<Matches[]> {
-    return inPieces(group, candidates, async (piece) =>
+  async test(group: GroupReader, predicate: Predicate, candidates: Selection, skips: boolean): Promise<Matches[]> {
+    const pieces = await inPieces(group, candidates, async (piece) =>
       this.matchesIn(predicate, piece, await group.read(this.first, piece, skips)),
     );
+    if (Array.isArray(pieces)) return pieces;
+    // What they decoded is too large to keep for the second stage.
+    const matches: Matches[] = [];
+    for await (const { selection } of pieces) matches.push({ selection });
+    return matches;
   }
 
   private matchesIn(predicate: Predicate, candidates: Selection, decoded: Vector): Matches {
@@ -104,10 +108,10 @@ export class Stages {
     });
   }
 
-  async read(group: GroupReader, { selection, decoded, slots }: Matches, skips: boolean): Promise<Batch[]> {
+  async read(group: GroupReader, { selection, decoded, slots }: Matches, skips: boolean): Promise<Batches> {
     if (selection.count === 0) return [];
     const { kept, first, second, columns } = this;
-    if (!slots) return readBatches(group, columns, selection, skips);
+    if (!decoded || !slots) return readBatches(group, columns, selection, skips);
     try {
       const rest = await group.read(second, selection, skips);
       const all = joined(kept, decoded.length, [[first.root.type, decoded]]);

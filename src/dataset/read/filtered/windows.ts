@@ -1,9 +1,8 @@
 // The windows of one file under a filter.
 import type { Selection } from '../../../read/selection.js';
-import type { Batch } from '../../../table/rows.js';
 import type { FileScan } from '../chunk.js';
 import { type GroupVerdict, groupVerdicts } from '../skip/groups.js';
-import { type Window, windowLength, windowsOf } from '../windows.js';
+import { type Batches, oneByOne, type Window, windowLength, windowsOf } from '../windows.js';
 import { testedLeaves } from './leaves.js';
 import type { FileRequest } from './request.js';
 import { type Matches, Stages, someMatches } from './stages.js';
@@ -115,23 +114,23 @@ class GroupWindows {
       const wanted = quota.isOpen
         ? undefined
         : (await test()).map((all) => someMatches(all, ...quota.claim(all.selection.count)));
-      const read = (): Promise<Batch[]> => this.read(stages, selection, wanted ?? test());
+      const read = (): Promise<Batches> => this.read(stages, selection, wanted ?? test());
       yield { cost: selection.count * costPerRow, rows: length, read };
     }
   }
 
-  private async read(stages: Stages, tested: Selection, found: Matches[] | Promise<Matches[]>): Promise<Batch[]> {
+  private async read(stages: Stages, tested: Selection, found: Matches[] | Promise<Matches[]>): Promise<Batches> {
     const turn = Promise.all([found, this.turn]);
     this.turn = turn.then(ignore, ignore);
     const [pieces] = await turn;
     this.budget.share = pieces.reduce((count, { selection }) => count + selection.count, 0) / tested.count;
-    const batches = pieces.map((matches) => {
+    const read = (matches: Matches): Promise<Batches> => {
       const { selection } = matches;
       const isShort = selection.from - tested.from >= GAP_ROWS || tested.to - selection.to >= GAP_ROWS;
       this.skips ||= this.request.skipping && (isShort || hasGap(selection));
       return stages.read(this.verdict.group, matches, this.skips);
-    });
-    return (await Promise.all(batches)).flat();
+    };
+    return pieces.length === 1 ? read(pieces[0]) : oneByOne(pieces, read);
   }
 }
 
