@@ -32,14 +32,20 @@ export async function strayRows(
   leaves: Leaf[],
   fitter: PageFitter,
 ): Promise<number | undefined> {
-  const endsIn = ({ run, from, to }: Strays): number[] =>
-    [...run.chunkEnds].map((last) => last + 1).filter((end) => end >= from && end <= to);
   const [head, tail] = [strays[0], strays.at(-1)!];
-  const to = head.run.isAdrift && head.from === 0 ? undefined : endsIn(head).find((end) => end > head.from);
-  const from = endsIn(tail).findLast((end) => end < tail.to);
+  const startsGroup = !head.run.isAdrift || head.from > 0;
+  const last = [...head.run.chunkEnds].find((page) => page >= head.from && page < head.to);
+  let from = tail.to - 1;
+  // The last chunk starts at a mark, or after a page that cannot be one of its own.
+  while (from > 0 && !tail.run.chunkEnds.has(from - 1) && (await fitter.fit(tail.run.pages[from - 1], leaves.at(-1)!)))
+    from--;
+  const hasStart = from > 0 || (from === 0 && tail.run.chunkEnds.has(-1));
+  // Indices fit any column, but belong to the dictionary before them.
+  while (hasStart && from < tail.to && (await fitter.fit(tail.run.pages[from], leaves.at(-1)!))?.needsDictionary)
+    from++;
   const counts = [
-    to === undefined ? 0 : await rowsOf({ ...head, to }, leaves[0], fitter),
-    from === undefined ? 0 : await rowsOf({ ...tail, from }, leaves.at(-1)!, fitter),
+    startsGroup && last !== undefined ? await rowsOf({ ...head, to: last + 1 }, leaves[0], fitter) : 0,
+    hasStart ? await rowsOf({ ...tail, from }, leaves.at(-1)!, fitter) : 0,
   ].filter((rows) => rows > 0);
   // Neighbouring chunks with no mark between them can pass for one.
   const rows = Math.min(...counts);
