@@ -65,7 +65,7 @@ export async function rebuiltLayout(bytes: FileBytes, like: ParquetFile | undefi
       const start = groups[0].chunks[0].range[0];
       strays.push({ run: part, from: 0, to: part.pages.findIndex((page) => page.offset === start) });
       const rows = await strayRows(strays, start - placedEnd, groups[0], leaves, fitter);
-      const reason = `a page header between bytes ${placedEnd} and ${start} is damaged`;
+      const reason = `a page header between bytes ${placedEnd} and ${start} is damaged; the row groups after it are saved`;
       layout.lost.push({ start: row, end: rows === undefined ? null : row + rows, rowGroup: index++, reason });
       row += rows ?? 0;
     }
