@@ -20,8 +20,8 @@ const common = {
 const forNode = {
   ...common,
   platform: 'node',
-  // Every program needs the spelling suggestions, and loading a CommonJS package would cost each 5 ms.
-  external: Object.keys(dependencies).filter((name) => name !== 'fastest-levenshtein'),
+  // The spelling suggestions are embedded: every program needs them, and a CommonJS package would cost each 5 ms.
+  external: Object.keys(dependencies),
 };
 /** Hexadecimal is longer than base64, but a fifth shorter once gzipped, since it keeps repeated bytes alike. */
 const kernelsInHex = {

@@ -19,6 +19,8 @@ export interface SchemaField {
 
 /** The names and types of a table's columns. */
 export class Schema {
+  /** @internal A bundler renames the class. */
+  static readonly name = 'Schema';
   readonly fields: readonly SchemaField[];
   readonly #struct: StructType;
 

@@ -26,6 +26,8 @@ export type Sum<Value> = unknown extends Value
 
 /** One column of a Table. */
 export class Column<Value = unknown> {
+  /** @internal A bundler renames the class. */
+  static readonly name = 'Column';
   readonly name: string;
   /** In the type notation. */
   readonly type: string;

@@ -76,6 +76,8 @@ function schemasDiffer(expected: StructType, found: StructType, table: number): 
 
 /** Columns of equal length, in Arrow's memory layout. A Table never changes. */
 export class Table<Row = AnyRow> {
+  /** @internal A bundler renames the class. */
+  static readonly name = 'Table';
   readonly numRows: number;
   #schema: Schema | undefined;
 

@@ -13,6 +13,8 @@ export function floorDivide(value: bigint, divisor: bigint): bigint {
 
 /** A Date with digits below the millisecond, or one outside Date's range, where only its own members have a value. */
 export class Timestamp extends Date {
+  /** @internal A bundler renames the class. */
+  static override readonly name = 'Timestamp';
   /** The nanoseconds past `getTime()`, from 0 to 999,999. */
   declare readonly nanoseconds: number;
 

@@ -2,8 +2,8 @@
 import { InlayError } from '../../errors.js';
 import { type FileInput, sourceOf } from '../../io/sources.js';
 import type { Entry, Store } from '../../io/store.js';
+import { mapConcurrently } from '../concurrent.js';
 import { EMPTY_FILE, NOT_PARQUET, type ParquetFile } from '../read/file.js';
-import { mapConcurrently } from './concurrent.js';
 import { foldersOf, keyedEnd } from './hive.js';
 import { type Folder, listDataset, listGlob } from './listing.js';
 import { type Commons, FILES_AT_ONCE, Member } from './member.js';

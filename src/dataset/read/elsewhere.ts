@@ -2,7 +2,7 @@
 import { InlayError } from '../../errors.js';
 import { chunkRange } from '../../format/footer.js';
 import type { Source } from '../../io/store.js';
-import { Gate } from '../files/concurrent.js';
+import { Gate } from '../concurrent.js';
 import { folderOf, pathInside } from '../files/names.js';
 import type { FileScan } from './chunk.js';
 import { Fetcher } from './fetcher.js';

@@ -5,7 +5,7 @@ import type { Vector } from '../../table/vector.js';
 import { breathe } from '../../threads/scheduler.js';
 import { type FilePlan, planFile } from '../../write/plan.js';
 import { RowGroupCutter, type RowGroupData } from '../../write/row-groups.js';
-import { mapConcurrently } from '../files/concurrent.js';
+import { mapConcurrently } from '../concurrent.js';
 import { keysEntry } from '../files/keys.js';
 import { FileWriter } from './file-writer.js';
 import { DatasetFolder } from './folder.js';

@@ -4,7 +4,7 @@ import { InlayError, throwIfAborted } from '../../errors.js';
 import type { Entry, Sink, Store } from '../../io/store.js';
 import { DEFAULT_LIMITS } from '../../limits.js';
 import { type Field, isText, type StructType, structOf, type Type } from '../../schema/types.js';
-import { mapConcurrently } from '../files/concurrent.js';
+import { mapConcurrently } from '../concurrent.js';
 import { Finder } from '../files/find.js';
 import { FolderNames, foldersOf, mayNameNull, partitionOf } from '../files/hive.js';
 import { keyText, readBack } from '../files/keys.js';
