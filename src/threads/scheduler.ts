@@ -2,7 +2,7 @@
 import { nextTurn, STRETCH_MS } from '#host/threads';
 import { InlayError, located, throwIfAborted } from '../errors.js';
 import type { Job } from './job.js';
-import { hasWorkers, startWorkers, type Thread, workerFor, workerLimit } from './pool.js';
+import { hasWorkers, startWorkers, type Thread, workerFor } from './pool.js';
 
 export interface ThreadOptions {
   /** Threads to use, the calling one included. By default, one for each core. */
@@ -31,7 +31,7 @@ let stretchStart = 0;
 export class Scheduler {
   private readonly waiting: Waiting[] = [];
   private readonly running = new Set<Promise<unknown>>();
-  private readonly workers: number;
+  private readonly jobs: number | undefined;
   private readonly signal: AbortSignal | undefined;
   private totalCost = 0;
   private waitingCost = 0;
@@ -39,13 +39,13 @@ export class Scheduler {
   private isClosed = false;
 
   constructor({ jobs, signal }: ThreadOptions = {}) {
-    this.workers = workerLimit(jobs);
+    this.jobs = jobs;
     this.signal = signal;
   }
 
   /** Lets workers start before the jobs that need them are given. */
   expect(cost: number): void {
-    if (cost >= WORTH_STARTING) startWorkers(this.workers, feedWorkers);
+    if (cost >= WORTH_STARTING) startWorkers(this.jobs, feedWorkers);
   }
 
   run<Input, Output>(job: Job<Input, Output>, input: Input, cost: number): Promise<Output> {
@@ -75,7 +75,7 @@ export class Scheduler {
 
   /** @internal */
   get needsCaller(): boolean {
-    return !(this.isCallerBusy && hasWorkers(this.workers));
+    return !(this.isCallerBusy && hasWorkers(this.jobs));
   }
 
   /** Fails the jobs that have not started, and waits for the others, which may be reading an open file. */
@@ -107,16 +107,11 @@ export class Scheduler {
 
   /** @internal Gives workers the jobs that they have room for. The calling thread is about to do one that costs `own`. */
   feed(own = 0): void {
-    while (hasWorkers(this.workers)) {
+    while (hasWorkers(this.jobs)) {
       const index = this.waiting.findIndex((next, i) => i > 64 || next.cost >= WORTH_SENDING);
       if (index < 0 || index > 64) return;
       const { cost } = this.waiting[index];
-      const thread = workerFor(
-        this.workers,
-        cost,
-        own,
-        this.isCallerBusy ? Infinity : own + this.waitingCost - cost / 2,
-      );
+      const thread = workerFor(this.jobs, cost, own, this.isCallerBusy ? Infinity : own + this.waitingCost - cost / 2);
       if (!thread) return;
       void this.startNext(thread, index).then(feedWorkers);
     }
@@ -129,11 +124,11 @@ function feedWorkers(): void {
   for (const scheduler of [...active]) scheduler.feed();
 }
 
-/** Lets the event loop run if this thread has been busy for a while. */
+/** Lets the event loop run if this thread has been busy for a while. Node takes 3 ms to load `performance`. */
 export async function breathe(): Promise<void> {
-  if (performance.now() - stretchStart < STRETCH_MS) return;
+  if (Math.abs(Date.now() - stretchStart) < STRETCH_MS) return;
   await nextTurn();
-  stretchStart = performance.now();
+  stretchStart = Date.now();
 }
 
 async function work(): Promise<void> {

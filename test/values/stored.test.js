@@ -1,7 +1,7 @@
 // From stored bytes to JavaScript values, with no writer in between.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readRows, readTable, Timestamp } from '../../dist/node/index.js';
+import { readRows, readTable, Timestamp, toBytes } from '../../dist/node/index.js';
 import {
   byteArrays,
   Converted,
@@ -209,5 +209,18 @@ test('rows that share a dictionary entry share no object', async () => {
     const [first, second] = await valuesOf(Buffer.from(file), { json: 'parse', dates: 'Date' });
     assert.deepEqual(first, second);
     assert.notEqual(first.buffer ?? first, second.buffer ?? second);
+  }
+});
+
+test('a number given for a decimal means its shortest text, at every width', async () => {
+  const numbers = [0, -0, 0.07, -1.1, 1.005, 19.99, 0.1 + 0.2, 9999999.99, -1e7, 1e15, 123456789012.345, 5e-324, 1e21];
+  for (const type of ['decimal(9,2)', 'decimal(18,3)', 'decimal(38,17)', 'decimal(76,30)']) {
+    const outcome = (v) =>
+      toBytes([{ v }], { schema: { v: type } }).then(
+        (bytes) => bytes,
+        (error) => error.code,
+      );
+    for (const number of numbers)
+      assert.deepEqual(await outcome(number), await outcome(String(number)), `${number} ${type}`);
   }
 });

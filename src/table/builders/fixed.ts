@@ -2,7 +2,7 @@
 import { columnsKernel } from '../../kernel/generated/columns.js';
 import { alloc, copyIn, copyOut, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
-import type { Type } from '../../schema/types.js';
+import type { LeafType, Type } from '../../schema/types.js';
 import { isBytes, isRecord } from '../js-kinds.js';
 import { parseViews } from '../parse-text.js';
 import { type Vector, valuesOf, widthOf } from '../vector.js';
@@ -66,11 +66,30 @@ export abstract class FixedBuilder<T extends Type = Type> extends Builder<T> {
   }
 }
 
-export class DecimalBuilder extends FixedBuilder {
+/** A double tells apart all numbers of this many digits, and holds powers of ten exactly up to the other. */
+const EXACT_DIGITS = 15;
+const EXACT_POWER = 22;
+
+export class DecimalBuilder extends FixedBuilder<Extract<LeafType, { kind: 'decimal' }>> {
+  private readonly factor = this.type.scale <= EXACT_POWER ? Number(`1e${this.type.scale}`) : Number.NaN;
+  private readonly limit = Number(`1e${Math.min(this.type.precision, EXACT_DIGITS)}`);
+
   push(value: unknown): void {
     if (typeof value === 'string') this.pushText(value);
-    else if (typeof value === 'number' || typeof value === 'bigint') this.pushText(String(value));
+    else if (typeof value === 'number') {
+      // Digits that divide back to the number are its shortest text, which is slow to make.
+      const units = Math.round(value * this.factor);
+      if (Math.abs(units) < this.limit && units / this.factor === value) this.pushUnits(units);
+      else this.pushText(String(value));
+    } else if (typeof value === 'bigint') this.pushText(String(value));
     else this.pushNull(value);
+  }
+
+  private pushUnits(units: number): void {
+    const at = this.nextSlot();
+    for (let part = 0, rest = units; part < this.width; part += 4, rest = Math.floor(rest / 2 ** 32)) {
+      this.view.setInt32(at + part, rest | 0, true);
+    }
   }
 }
 

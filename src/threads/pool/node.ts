@@ -77,20 +77,21 @@ export function workerLimit(jobs: number | undefined): number {
   return Math.min(jobs ?? Math.min(coreCount(), DEFAULT_MOST), 64) - 1;
 }
 
-export function startWorkers(count: number, onReady: () => void): void {
+export function startWorkers(jobs: number | undefined, onReady: () => void): void {
   try {
-    while (canStart && threads.length < count) threads.push(new Thread(onReady));
+    while (canStart && threads.length < workerLimit(jobs)) threads.push(new Thread(onReady));
   } catch {
     canStart = false;
   }
 }
 
 /**
- * The least busy of the first `count` workers, if it should take a job of this cost. The calling thread hands out
+ * The least busy of the workers that `jobs` allows, if it should take a job of this cost. The calling thread hands out
  * jobs only between its own, so a worker needs enough in hand to outlast the caller's `own`. It gets no more than its
  * share of what is `left`, so that the threads end together.
  */
-export function workerFor(count: number, cost: number, own: number, left: number): Thread | undefined {
+export function workerFor(jobs: number | undefined, cost: number, own: number, left: number): Thread | undefined {
+  const count = workerLimit(jobs);
   let best: Thread | undefined;
   for (const thread of threads.slice(0, count))
     if (thread.isReady && thread.load < (best?.load ?? Infinity)) best = thread;
@@ -99,6 +100,6 @@ export function workerFor(count: number, cost: number, own: number, left: number
   return hasEnough || (best.load + cost / 2) * count > left ? undefined : best;
 }
 
-export function hasWorkers(count: number): boolean {
-  return count > 0 && threads[0]?.isReady === true;
+export function hasWorkers(jobs: number | undefined): boolean {
+  return threads[0]?.isReady === true && workerLimit(jobs) > 0;
 }
