@@ -21,7 +21,7 @@ export function parseOptions() {
     .option('--only <names>', 'only these contenders', names)
     .option('--seed <n>', 'the seed of the data', whole, 1)
     .option('--scale <factor>', 'multiply the row counts', positive, 1)
-    .option('--budget <ms>', "time for each contender's warm calls (default: 150, or 2000 with --profile)", positive)
+    .option('--budget <ms>', "time for each contender's warm calls (default: 500, or 2000 with --profile)", positive)
     .option('--threads <n>', "Inlay's jobs option (default: its own, or 1 with --profile)", whole)
     .option(
       '--profile',
@@ -31,6 +31,6 @@ export function parseOptions() {
     .addOption(new Option('--publish', "rewrite the suites' figures in docs/benchmarks.md").conflicts(partial))
     .parse()
     .opts();
-  const defaults = options.profile ? { budget: 2000, threads: 1, only: ['inlay'] } : { budget: 150 };
+  const defaults = options.profile ? { budget: 2000, threads: 1, only: ['inlay'] } : { budget: 500 };
   return { ...defaults, ...options };
 }

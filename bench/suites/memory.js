@@ -1,5 +1,5 @@
 import { contenders } from '../contenders/index.js';
-import { digest } from '../data/digest.js';
+import { digest, RowSink } from '../data/digest.js';
 import { SHAPES } from '../data/shapes.js';
 import { megabytes, times } from '../harness/report.js';
 import { checkOutput, fileInput } from '../jobs.js';
@@ -22,6 +22,24 @@ const jobs = [
   {
     name: 'stream-in',
     title: 'Streaming rows from a file',
+    shapes: ['2M', '20M'],
+    budgets: 0,
+    input: fileInput,
+    contenders: {
+      async inlay({ file, rows, threads }) {
+        const { open } = await import('inlay');
+        async function run() {
+          const sink = new RowSink(rows);
+          for await (const row of (await open(file)).rows({ jobs: threads })) sink.add(row);
+          return sink;
+        }
+        return { run, digest: (sink) => sink.digest() };
+      },
+    },
+  },
+  {
+    name: 'batches-in',
+    title: "Streaming Tables from a file, and making each one's rows",
     shapes: ['2M', '20M'],
     budgets: 0,
     input: fileInput,

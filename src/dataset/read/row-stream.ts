@@ -2,6 +2,8 @@
 import { throwIfAborted } from '../../errors.js';
 import { LONGEST_ARRAY } from '../../table/room.js';
 import type { Batch, RowMaker } from '../../table/rows.js';
+import { buffersOf } from '../../table/vector.js';
+import { release } from '../../threads/release.js';
 import { breathe } from '../../threads/scheduler.js';
 
 export class RowStream<Row> implements AsyncIterableIterator<Row> {
@@ -58,6 +60,7 @@ async function* rowSteps<Row>(
       throwIfAborted(signal);
       yield maker.makeStep(batch, start);
     }
+    if (batch.decoded && batch.vector.length > maker.step * 4) release(buffersOf(batch.decoded));
   }
 }
 

@@ -82,7 +82,10 @@ export function readBatches(
   selection: Selection,
   skips: boolean,
 ): Promise<Batches> {
-  return inPieces(group, selection, async (piece) => batchOf(group, piece, await group.read(columns, piece, skips)));
+  return inPieces(group, selection, async (piece) => {
+    const vector = await group.read(columns, piece, skips);
+    return { ...batchOf(group, piece, vector), decoded: vector };
+  });
 }
 
 export function batchOf(group: GroupReader, selection: Selection, vector: Vector): Batch {
