@@ -14,7 +14,7 @@ import type { Split } from './input.js';
 import { type Given, limitsOf, type ReadOptions, readOptions, type SplitOptions } from './options.js';
 import type { Explanation } from './read/filtered/explain.js';
 import { collectRows, RowStream } from './read/row-stream.js';
-import { type Pace, STREAMING, WHOLE } from './read/scan.js';
+import { HANDED_OVER, type Pace, STREAMING, WHOLE } from './read/scan.js';
 
 type RowWith<Defaults, Options> = RowOf<Omit<Defaults, keyof Options> & Options>;
 
@@ -107,7 +107,7 @@ export class Dataset<Defaults = object> {
   ): AsyncGenerator<Table<RowWith<Defaults, O>>, void> {
     const options = readOptions(given, this.#defaults);
     const { tablesOf } = await loadTables();
-    yield* tablesOf(this.#typeOf(options), this.#scan(options, STREAMING), this.#contextOf(options), options);
+    yield* tablesOf(this.#typeOf(options), this.#scan(options, HANDED_OVER), this.#contextOf(options), options);
   }
 
   /** All the rows, as columns. */

@@ -22,6 +22,8 @@ export interface Pace {
 
 /** For a caller that uses each batch and drops it. */
 export const STREAMING: Pace = { window: 12 * 2 ** 20, ahead: 24 * 2 ** 20 };
+/** For a caller that is handed each batch. Only the collector can free those, and it frees small ones sooner. */
+export const HANDED_OVER: Pace = { window: 5 * 2 ** 20, ahead: 12 * 2 ** 20 };
 /** For a caller that keeps every batch. */
 export const WHOLE: Pace = { window: 256 * 2 ** 20, ahead: 512 * 2 ** 20 };
 
