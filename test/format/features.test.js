@@ -22,7 +22,7 @@ const root = new URL('../../', import.meta.url);
 const ONE = [page({ values: int32s(7), count: 1 })];
 
 test('every row of the table names tests that exist', () => {
-  const rows = readFileSync(new URL('docs/format.md', root), 'utf8').match(/^\| (?!\*\*|Feature).*/gm);
+  const rows = readFileSync(new URL('docs/format.md', root), 'utf8').match(/^\| (?!\*\*|Feature|---).*/gm);
   assert.ok(rows.length > 40);
   for (const row of rows) {
     const paths = row.match(/test\/[\w/-]+\.test\.js/g);
