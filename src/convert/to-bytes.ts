@@ -57,6 +57,7 @@ export async function writeText(
     ...options,
     ...cells,
     values: { binary, geo },
+    ownsTables: input.dataset !== undefined,
   });
   let guarded = 0;
   async function* parts(): AsyncGenerator<Uint8Array> {

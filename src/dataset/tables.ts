@@ -24,7 +24,7 @@ export async function* tablesOf<Row>(
     let start = 0;
     for (; size > 0 && start + size <= table.numRows; start += size) {
       throwIfAborted(signal);
-      yield table.slice(start, start + size);
+      yield size === table.numRows ? table : table.slice(start, start + size);
     }
     rest = [...table.slice(start).batches];
     held -= start;

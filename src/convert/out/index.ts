@@ -4,8 +4,9 @@ import { buildVector } from '../../table/builders/index.js';
 import { type Batch, inBatch } from '../../table/rows.js';
 import type { Table } from '../../table/table.js';
 import type { ValueOptions } from '../../table/values/reader.js';
-import { makeVector } from '../../table/vector.js';
+import { buffersOf, makeVector } from '../../table/vector.js';
 import { workerLimit } from '../../threads/pool.js';
+import { release } from '../../threads/release.js';
 import { Scheduler, type ThreadOptions } from '../../threads/scheduler.js';
 import type { TextFormat } from '../in/options.js';
 import { type CellOptions, cellDialect, unmistakable } from './options.js';
@@ -13,6 +14,8 @@ import { type Cutter, cutterOf, type Piece } from './piece.js';
 import { type CellDialect, type Printed, print, printJob } from './print-job.js';
 
 export interface PrintOptions extends CellOptions, ThreadOptions {
+  /** No one else holds the Tables, so each can be freed once it is printed. */
+  ownsTables?: boolean;
   values?: ValueOptions;
 }
 
@@ -72,14 +75,17 @@ async function* printRows(
       for (const batch of table.batches) {
         const before = rows;
         rows += batch.vector.length;
+        const own: Promise<unknown>[] = [];
         for (const slots of piecesOf(cutter, batch, before)) {
           const printed = scheduler
             .run(printJob, { ...slots, plan: cutter.plan, dialect }, slots.piece.weight / 4)
             .catch((error) => Promise.reject(inBatch(error, batch, before)));
           // A failure is reported in its turn, or not at all if an earlier one ends the work.
-          printed.catch(() => {});
+          own.push(printed.catch(() => {}).then(() => {}));
           if (pending.push(printed) >= mostPending) yield pending.shift()!;
         }
+        const { decoded } = batch;
+        if (decoded && options.ownsTables) void Promise.all(own).then(() => release(buffersOf(decoded)));
       }
     }
     while (pending.length > 0) yield pending.shift()!;
