@@ -72,16 +72,10 @@ const BATCH_END = Symbol();
 /** Adds an array's rows in a plain loop, which runs faster than one that awaits, and gives what is left to do. */
 function* afterRows(intake: Intake, items: unknown[]): Generator<unknown> {
   for (let at = 0; at < items.length; ) {
-    const end = addRows(intake, items, at);
+    const end = intake.addRows(items, at, isBatch);
     yield end > at ? BATCH_END : items[at];
     at = Math.max(end, at + 1);
   }
-}
-
-function addRows(intake: Intake, items: unknown[], start: number): number {
-  let at = start;
-  while (at < items.length && !isBatch(items[at]) && !intake.addRow(items[at++]));
-  return at;
 }
 
 async function feedItems(session: Session, items: Iterable<unknown>, depth = 0): Promise<void> {

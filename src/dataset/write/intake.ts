@@ -56,6 +56,23 @@ export class Intake {
     return true;
   }
 
+  /** Adds rows from `start` to the end of a batch, or up to an item that `isOther`. Returns where it stopped. */
+  addRows(items: unknown[], start: number, isOther: (item: unknown) => boolean): number {
+    let at = start;
+    if (!this.plan) {
+      while (at < items.length && !isOther(items[at]) && !this.addSampleRow(items[at++]));
+      return at;
+    }
+    this.builder ??= new BatchBuilder(this.plan.type, this.rows);
+    try {
+      at = this.builder.pushFrom(items, start, isOther);
+    } catch (error) {
+      throw this.withAdvice(error);
+    }
+    if (this.builder.isFull) this.flush();
+    return at;
+  }
+
   /** Says where a type came from that nobody gave. */
   private withAdvice(error: unknown): unknown {
     if (this.sampled === 0 || !(error instanceof InlayError)) return error;

@@ -2,24 +2,26 @@
 import { copyOut, withScratch } from '../../kernel/memory.js';
 import { isBytes, isDate, isRecord } from '../js-kinds.js';
 import { VectorOverflow } from '../scratch.js';
-import { MAX_OFFSET, type Vector } from '../vector.js';
-import { Builder, nextCapacity, resized } from './builder.js';
+import { MAX_OFFSET, NO_BYTES, type Vector } from '../vector.js';
+import { Builder, FIRST_OFFSET, nextCapacity, resized } from './builder.js';
 import { Strings } from './strings.js';
 
 export class StringBuilder extends Builder {
   private readonly strings = new Strings();
 
   push(value: unknown): void {
-    if (typeof value !== 'string') this.pushNull(value);
-    else {
+    if (typeof value === 'string') {
       this.strings.add(value);
       this.load.bytes += value.length;
-      this.length++;
+    } else {
+      this.nulls.add(value, this.length);
+      this.strings.addEmpty();
     }
+    this.length++;
   }
 
   protected pushEmpty(): void {
-    this.strings.add('');
+    this.strings.addEmpty();
     this.length++;
   }
 
@@ -63,7 +65,7 @@ export class JsonBuilder extends StringBuilder {
 
 /** For vectors with offsets. */
 export abstract class OffsetsBuilder extends Builder {
-  protected offsets = new Int32Array(1);
+  protected offsets = FIRST_OFFSET;
 
   /** Closes the next slot at `end`. */
   protected pushEnd(end: number): void {
@@ -78,7 +80,7 @@ export abstract class OffsetsBuilder extends Builder {
 }
 
 export class BytesBuilder extends OffsetsBuilder {
-  private bytes = new Uint8Array(0);
+  private bytes = NO_BYTES;
 
   push(value: unknown): void {
     if (!isBytes(value)) {

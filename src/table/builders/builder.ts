@@ -3,7 +3,7 @@ import { InlayError } from '../../errors.js';
 import { printRequired } from '../../schema/print.js';
 import type { Type } from '../../schema/types.js';
 import { type Misfit, misfit } from '../parse-text.js';
-import { makeVector, type Vector } from '../vector.js';
+import { makeVector, NO_BYTES, type Vector } from '../vector.js';
 
 /** Shared by the builders of one row type: a rough count of the bytes that they hold beyond a fixed size a row. */
 export interface Load {
@@ -13,9 +13,25 @@ export interface Load {
 /** A class of its own, since code that all kinds of builder share reads their properties slowly. */
 class Nulls {
   count = 0;
-  private validity = new Uint8Array(0);
+  readonly areAllowed: boolean;
+  private validity = NO_BYTES;
 
-  constructor(readonly areAllowed: boolean) {}
+  constructor(private readonly type: Type) {
+    this.areAllowed = type.nullable;
+  }
+
+  /** The last resort of a builder's `push`: a null, or else an error. */
+  add(value: unknown, slot: number): void {
+    if ((value !== null && value !== undefined) || !this.areAllowed) throw this.refusal(value, slot);
+    this.mark(slot);
+  }
+
+  private refusal(value: unknown, slot: number): InlayError {
+    if (value !== null && value !== undefined) return misfit(this.type, value, undefined, slot);
+    const found = value === null ? 'null is not allowed' : 'the value is missing';
+    const reason = `${found} (${printRequired(this.type)}); only a type with "|null" can be null`;
+    return new InlayError('invalid-value', reason, { row: slot + 1 });
+  }
 
   mark(slot: number): void {
     if (slot >> 3 >= this.validity.length) this.grow(slot);
@@ -44,13 +60,13 @@ class Nulls {
 export abstract class Builder<T extends Type = Type> {
   length = 0;
   protected capacity = 0;
-  private readonly nulls: Nulls;
+  protected readonly nulls: Nulls;
 
   constructor(
     protected readonly type: T,
     protected readonly load: Load,
   ) {
-    this.nulls = new Nulls(type.nullable);
+    this.nulls = new Nulls(type);
   }
 
   /** An error names the slot as its row. After one, the builder is of no further use. */
@@ -69,19 +85,10 @@ export abstract class Builder<T extends Type = Type> {
     this.pushEmpty();
   }
 
-  /** The last resort of `push`: a null, or else an error. */
+  /** For builders whose nulls are rare or costly anyway. The others call `nulls.add` in code of their own. */
   protected pushNull(value: unknown): void {
-    const { nulls } = this;
-    if ((value !== null && value !== undefined) || !nulls.areAllowed) throw this.refusal(value);
-    nulls.mark(this.length);
+    this.nulls.add(value, this.length);
     this.pushEmpty();
-  }
-
-  private refusal(value: unknown): InlayError {
-    if (value !== null && value !== undefined) return this.misfit(value);
-    const found = value === null ? 'null is not allowed' : 'the value is missing';
-    const reason = `${found} (${printRequired(this.type)}); only a type with "|null" can be null`;
-    return new InlayError('invalid-value', reason, { row: this.length + 1 });
   }
 
   protected misfit(value: unknown, problem?: Misfit): InlayError {
@@ -93,11 +100,9 @@ export abstract class Builder<T extends Type = Type> {
     const { length } = this;
     const nullCount = this.nulls.count;
     const bits = this.nulls.take(length);
-    const vector = makeVector(length, {
-      ...this.takeParts(),
-      nullCount,
-      validity: this.type.kind === 'null' ? null : bits,
-    });
+    const { values, offsets, children } = this.takeParts();
+    const validity = this.type.kind === 'null' ? null : bits;
+    const vector = makeVector(length, { nullCount, validity, values, offsets, children });
     this.length = 0;
     return vector;
   }
@@ -110,4 +115,8 @@ export function resized<A extends Uint8Array | Int32Array | Float64Array>(array:
   return grown;
 }
 
-export const nextCapacity = (capacity: number): number => Math.max(64, capacity * 2);
+export const nextCapacity = (capacity: number): number => Math.max(256, capacity * 2);
+
+/** Builders start with these, since even an empty array is slow to make. */
+export const NO_INTS = new Int32Array(0);
+export const FIRST_OFFSET = new Int32Array(1);

@@ -5,58 +5,47 @@ import { VIEW_BYTES } from '../../schema/columns.js';
 import type { LeafType, Type } from '../../schema/types.js';
 import { isBytes, isRecord } from '../js-kinds.js';
 import { parseViews } from '../parse-text.js';
-import { type Vector, valuesOf, widthOf } from '../vector.js';
-import { Builder, nextCapacity, resized } from './builder.js';
+import { NO_BYTES, type Vector, valuesOf, widthOf } from '../vector.js';
+import { Builder, type Load, NO_INTS, nextCapacity, resized } from './builder.js';
 import { Strings } from './strings.js';
 
+/** `push` makes room, fills the slot at `length` or leaves it zero, and moves past it. */
 export abstract class FixedBuilder<T extends Type = Type> extends Builder<T> {
   protected readonly width = widthOf(this.type);
-  protected bytes = new Uint8Array(0);
-  protected view = new DataView(this.bytes.buffer);
-  private readonly texts = new Strings();
-  private isText = new Uint8Array(0);
+  protected bytes = NO_BYTES;
+  protected ints = NO_INTS;
+  private texts: Strings | undefined;
+  private isText = NO_BYTES;
 
   protected grow(): void {
-    this.capacity = this.width > 1024 ? this.capacity * 2 + 1 : nextCapacity(this.capacity);
+    this.capacity = this.width > 256 ? this.capacity * 2 + 1 : nextCapacity(this.capacity);
     this.bytes = resized(this.bytes, this.capacity * this.width);
-    this.isText = resized(this.isText, this.capacity);
-    this.view = new DataView(this.bytes.buffer);
-  }
-
-  /** Takes the next slot, and returns where its bytes start. */
-  protected nextSlot(): number {
-    if (this.length === this.capacity) this.grow();
-    return this.length++ * this.width;
+    this.ints = new Int32Array(this.bytes.buffer, 0, Math.floor(this.bytes.length / 4));
   }
 
   protected pushEmpty(): void {
-    this.nextSlot();
+    if (this.length++ === this.capacity) this.grow();
   }
 
-  protected pushText(text: string): void {
-    if (this.length === this.capacity) this.grow();
-    while (this.texts.count < this.length) this.texts.add('');
-    this.texts.add(text);
-    this.isText[this.length++] = 1;
-  }
-
-  /** For a width of 8. */
-  protected pushSafeInteger(value: number): void {
-    const at = this.nextSlot();
-    this.view.setInt32(at, value | 0, true);
-    this.view.setInt32(at + 4, Math.floor(value / 2 ** 32), true);
+  protected setText(text: string): void {
+    const { length } = this;
+    const texts = (this.texts ??= new Strings());
+    if (length >= this.isText.length) this.isText = resized(this.isText, this.capacity);
+    while (texts.count < length) texts.addEmpty();
+    texts.add(text);
+    this.isText[length] = 1;
   }
 
   protected takeParts(): Partial<Vector> {
     const used = this.bytes.subarray(0, this.length * this.width);
-    const values = this.texts.count === 0 ? used.slice() : withScratch(() => this.withTextsParsed(used));
+    const values = this.texts?.count ? withScratch(() => this.withTextsParsed(used, this.texts!)) : used.slice();
     used.fill(0);
     return { values: valuesOf(this.type, values) };
   }
 
-  private withTextsParsed(bytes: Uint8Array): Uint8Array {
-    const { count } = this.texts;
-    const { text, offsets } = this.texts.encode();
+  private withTextsParsed(bytes: Uint8Array, texts: Strings): Uint8Array {
+    const { count } = texts;
+    const { text, offsets } = texts.encode();
     const views = alloc(count * VIEW_BYTES);
     columnsKernel().viewsOfOffsets(text, offsets, count, views);
     const values = copyIn(bytes);
@@ -66,44 +55,57 @@ export abstract class FixedBuilder<T extends Type = Type> extends Builder<T> {
   }
 }
 
+/** Stores a safe integer in a slot of `words` 32-bit words. */
+export function setSafeInteger(ints: Int32Array, slot: number, words: number, value: number): void {
+  const high = Math.floor(value / 2 ** 32) | 0;
+  const at = slot * words;
+  ints[at] = value;
+  if (words > 1) ints[at + 1] = high;
+  for (let i = 2; i < words; i++) ints[at + i] = high >> 31;
+}
+
 /** A double tells apart all numbers of this many digits, and holds powers of ten exactly up to the other. */
 const EXACT_DIGITS = 15;
 const EXACT_POWER = 22;
 
-export class DecimalBuilder extends FixedBuilder<Extract<LeafType, { kind: 'decimal' }>> {
-  private readonly factor = this.type.scale <= EXACT_POWER ? Number(`1e${this.type.scale}`) : Number.NaN;
-  private readonly limit = Number(`1e${Math.min(this.type.precision, EXACT_DIGITS)}`);
+type DecimalType = Extract<LeafType, { kind: 'decimal' }>;
 
-  push(value: unknown): void {
-    if (typeof value === 'string') this.pushText(value);
-    else if (typeof value === 'number') {
-      // Digits that divide back to the number are its shortest text, which is slow to make.
-      const units = Math.round(value * this.factor);
-      if (Math.abs(units) < this.limit && units / this.factor === value) this.pushUnits(units);
-      else this.pushText(String(value));
-    } else if (typeof value === 'bigint') this.pushText(String(value));
-    else this.pushNull(value);
+export class DecimalBuilder extends FixedBuilder<DecimalType> {
+  private readonly factor: number;
+  private readonly limit: number;
+
+  constructor(type: DecimalType, load: Load) {
+    super(type, load);
+    this.factor = type.scale <= EXACT_POWER ? Number(`1e${type.scale}`) : Number.NaN;
+    this.limit = Number(`1e${Math.min(type.precision, EXACT_DIGITS)}`);
   }
 
-  private pushUnits(units: number): void {
-    const at = this.nextSlot();
-    for (let part = 0, rest = units; part < this.width; part += 4, rest = Math.floor(rest / 2 ** 32)) {
-      this.view.setInt32(at + part, rest | 0, true);
-    }
+  push(value: unknown): void {
+    if (this.length === this.capacity) this.grow();
+    if (typeof value === 'number') {
+      // Digits that divide back to the number are its shortest text, which is slow to make.
+      const units = Math.floor(value * this.factor + 0.5);
+      if (Math.abs(units) < this.limit && units / this.factor === value)
+        setSafeInteger(this.ints, this.length, this.width >> 2, units);
+      else this.setText(String(value));
+    } else if (typeof value === 'string' || typeof value === 'bigint') this.setText(String(value));
+    else this.nulls.add(value, this.length);
+    this.length++;
   }
 }
 
 /** For bytes of a fixed size, and UUIDs. */
 export class FixedBytesBuilder extends FixedBuilder {
   push(value: unknown): void {
-    if (typeof value === 'string' && this.type.kind === 'uuid') this.pushText(value);
-    else if (!isBytes(value)) this.pushNull(value);
+    if (this.length === this.capacity) this.grow();
+    if (typeof value === 'string' && this.type.kind === 'uuid') this.setText(value);
+    else if (!isBytes(value)) this.nulls.add(value, this.length);
     else if (value.length !== this.width) throw this.misfit(value, 'wrong-size');
     else {
-      const at = this.nextSlot();
-      this.bytes.set(value, at);
+      this.bytes.set(value, this.length * this.width);
       this.load.bytes += value.length;
     }
+    this.length++;
   }
 }
 
@@ -119,7 +121,7 @@ export class IntervalBuilder extends FixedBuilder {
     const isCount = (part: unknown): part is number => typeof part === 'number' && part >>> 0 === part;
     if (!parts.every(isCount) || Object.keys(value).some((key) => !INTERVAL_PARTS.includes(key)))
       throw this.misfit(value);
-    const at = this.nextSlot();
-    for (const [i, part] of parts.entries()) this.view.setUint32(at + i * 4, part, true);
+    if (this.length === this.capacity) this.grow();
+    this.ints.set(parts, this.length++ * parts.length);
   }
 }

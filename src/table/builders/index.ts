@@ -12,8 +12,7 @@ import { ListBuilder, MapBuilder, StructBuilder } from './nested.js';
 import { BoolBuilder, FloatBuilder, Int64Builder, IntBuilder, NullBuilder } from './numbers.js';
 import { DateBuilder, InstantBuilder, TimeBuilder } from './time.js';
 
-function builderOf(type: Type, load: Load): Builder {
-  const children = childTypes(type).map((child) => builderOf(child, load));
+function newBuilder(type: Type, load: Load, children: Builder[]): Builder {
   switch (type.kind) {
     case 'null':
       return new NullBuilder({ ...type, nullable: true }, load);
@@ -59,8 +58,35 @@ function builderOf(type: Type, load: Load): Builder {
   }
 }
 
+/**
+ * An empty builder of each class that has been used. V8 discards the optimised code of a class once all its instances
+ * are collected, and a program that writes now and then would compile it anew for each file.
+ */
+const specimens = new Map<unknown, Builder>();
+
+function builderOf(type: Type, load: Load): Builder {
+  const children = childTypes(type).map((child) => builderOf(child, load));
+  const builder = newBuilder(type, load, children);
+  if (!specimens.has(builder.constructor)) specimens.set(builder.constructor, newBuilder(type, load, []));
+  return builder;
+}
+
 const BATCH_VALUES = 8192;
 const BATCH_BYTES = 2 ** 20;
+
+const isFull = (builder: Builder, load: Load): boolean => builder.length >= BATCH_VALUES || load.bytes >= BATCH_BYTES;
+
+function pushUntil(
+  builder: Builder,
+  load: Load,
+  values: unknown[],
+  start: number,
+  isEnd: (value: unknown) => boolean,
+): number {
+  let at = start;
+  while (at < values.length && !isFull(builder, load) && !isEnd(values[at])) builder.push(values[at++]);
+  return at;
+}
 
 /** Builds a run of values, such as rows, in vectors of a size that suits the processor's cache. */
 export class BatchBuilder {
@@ -79,6 +105,11 @@ export class BatchBuilder {
     return this.builder.length;
   }
 
+  /** Whether it is time to call `finish`. */
+  get isFull(): boolean {
+    return isFull(this.builder, this.load);
+  }
+
   /** Copies the value. Returns true when it is time to call `finish`. */
   push(value: unknown): boolean {
     try {
@@ -86,7 +117,16 @@ export class BatchBuilder {
     } catch (error) {
       throw atOuterSlot(error, (slot) => this.before + slot);
     }
-    return this.builder.length >= BATCH_VALUES || this.load.bytes >= BATCH_BYTES;
+    return this.isFull;
+  }
+
+  /** Copies values from `start` until it is full or one `isEnd`. Returns where it stopped. */
+  pushFrom(values: unknown[], start: number, isEnd: (value: unknown) => boolean): number {
+    try {
+      return pushUntil(this.builder, this.load, values, start, isEnd);
+    } catch (error) {
+      throw atOuterSlot(error, (slot) => this.before + slot);
+    }
   }
 
   /** Some values, such as decimal text, are only checked here. */

@@ -77,27 +77,38 @@ type Pusher = (object: Record<string, unknown>, builders: Builder[]) => void;
 /** A missing `constructor` or `toString` must not read as the one that every object inherits. */
 const isInherited = (name: string): boolean => name in Object.prototype;
 
-function pusherOf({ fields }: StructType): Pusher {
-  const inherited = fields.map(({ name }) => isInherited(name));
+/** The runtime keeps an object of more fields in a hash table, where code of its own gains nothing. */
+const MOST_COMPILED_FIELDS = 128;
+
+function pusherOf({ fields }: StructType, names: string[]): Pusher {
+  const inherited = names.map(isInherited);
+  const plain: Pusher = (object, builders) => {
+    for (let i = 0; i < names.length; i++) {
+      const name = names[i];
+      builders[i].push(inherited[i] && !Object.hasOwn(object, name) ? undefined : object[name]);
+    }
+  };
+  if (fields.length > MOST_COMPILED_FIELDS) return plain;
   const pushes = fields.map(({ name, type }, i) => {
     const own = inherited[i] ? `!Object.hasOwn(object, ${literal(name)}) ? undefined : ` : '';
     // The kind is there so that each call sees one class of builder.
     return `builders[${i}].push(${own}object[${literal(name)}]); // ${type.kind}\n`;
   });
-  const plain: Pusher = (object, builders) => {
-    for (let i = 0; i < fields.length; i++) {
-      const { name } = fields[i];
-      builders[i].push(inherited[i] && !Object.hasOwn(object, name) ? undefined : object[name]);
-    }
-  };
   return compiledOr('object, builders', pushes.join(''), plain, () => fields.length);
 }
 
+/** The runtime's one copy of the text, which compares with keys by address. */
+function asKey(name: string): string {
+  // Without a prototype, the object gets no hidden class of its own.
+  const holder = Object.create(null);
+  holder[name] = 0;
+  return Object.keys(holder)[0];
+}
+
 export class StructBuilder extends Builder<StructType> {
-  /** A name that has been a key is the runtime's one copy of that text, and so compares with keys by address. */
-  private readonly names = this.type.fields.map(({ name }) => Object.keys({ [name]: 0 })[0]);
+  private readonly names = this.type.fields.map(({ name }) => asKey(name));
   private readonly known = new Set(this.names);
-  private readonly pushFields = pusherOf(this.type);
+  private readonly pushFields = pusherOf(this.type, this.names);
 
   constructor(
     type: StructType,

@@ -4,11 +4,14 @@ import type { LeafType } from '../../schema/types.js';
 import { fromFloat16, toFloat16 } from '../float16.js';
 import { misfit } from '../parse-text.js';
 import { bitsOfFlags } from '../scratch.js';
-import { type TypedArray, type Vector, valuesOf } from '../vector.js';
-import { Builder, nextCapacity, resized } from './builder.js';
-import { FixedBuilder } from './fixed.js';
+import { NO_BYTES, type TypedArray, type Vector, valuesOf } from '../vector.js';
+import { Builder, type Load, NO_INTS, nextCapacity, resized } from './builder.js';
+import { FixedBuilder, setSafeInteger } from './fixed.js';
 
 type IntType = Extract<LeafType, { kind: 'int' }>;
+
+const NO_WORDS = new BigInt64Array(0);
+const NO_DOUBLES = new Float64Array(0);
 
 export class NullBuilder extends Builder {
   push(value: unknown): void {
@@ -25,15 +28,12 @@ export class NullBuilder extends Builder {
 }
 
 export class BoolBuilder extends Builder {
-  private flags = new Uint8Array(0);
+  private flags = NO_BYTES;
 
   push(value: unknown): void {
-    if (typeof value !== 'boolean') this.pushNull(value);
-    else {
-      if (this.length === this.capacity)
-        this.flags = resized(this.flags, (this.capacity = nextCapacity(this.capacity)));
-      this.flags[this.length++] = value ? 1 : 0;
-    }
+    if (this.length === this.capacity) this.flags = resized(this.flags, (this.capacity = nextCapacity(this.capacity)));
+    if (typeof value !== 'boolean') this.nulls.add(value, this.length);
+    this.flags[this.length++] = +(value === true);
   }
 
   protected pushEmpty(): void {
@@ -47,18 +47,29 @@ export class BoolBuilder extends Builder {
 
 /** For integers of up to 32 bits. */
 export class IntBuilder extends Builder<IntType> {
-  private values = new Int32Array(0);
-  private readonly min = this.type.signed ? -(2 ** (this.type.bits - 1)) : 0;
-  private readonly max = this.min + 2 ** this.type.bits - 1;
+  private values = NO_INTS;
+  private readonly min: number;
+  private readonly max: number;
+
+  constructor(type: IntType, load: Load) {
+    super(type, load);
+    this.min = type.signed ? -(2 ** (type.bits - 1)) : 0;
+    this.max = this.min + 2 ** type.bits - 1;
+  }
 
   push(value: unknown): void {
-    if (typeof value === 'number' && value >= this.min && value <= this.max && Math.floor(value) === value) {
-      if (this.length === this.capacity)
-        this.values = resized(this.values, (this.capacity = nextCapacity(this.capacity)));
-      this.values[this.length++] = value;
-    } else if (typeof value === 'bigint' && value >= this.min && value <= this.max) this.push(Number(value));
-    else if (typeof value === 'bigint' || Number.isInteger(value)) throw this.misfit(value, 'out-of-range');
-    else this.pushNull(value);
+    if (this.length === this.capacity)
+      this.values = resized(this.values, (this.capacity = nextCapacity(this.capacity)));
+    const fits = typeof value === 'number' && value >= this.min && value <= this.max && Math.floor(value) === value;
+    this.values[this.length] = fits ? value : this.numberFor(value);
+    this.length++;
+  }
+
+  private numberFor(value: unknown): number {
+    if (typeof value === 'bigint' && value >= this.min && value <= this.max) return Number(value);
+    if (typeof value === 'bigint' || Number.isInteger(value)) throw this.misfit(value, 'out-of-range');
+    this.nulls.add(value, this.length);
+    return 0;
   }
 
   protected pushEmpty(): void {
@@ -66,6 +77,7 @@ export class IntBuilder extends Builder<IntType> {
   }
 
   protected takeParts(): Partial<Vector> {
+    if (this.type.bits === 32 && this.type.signed) return { values: this.values.slice(0, this.length) };
     const values = valuesOf(this.type, new Uint8Array((this.length * this.type.bits) / 8)) as Int32Array;
     values.set(this.values.subarray(0, this.length));
     return { values };
@@ -74,7 +86,7 @@ export class IntBuilder extends Builder<IntType> {
 
 export class Int64Builder extends FixedBuilder<IntType> {
   private readonly isSigned = this.type.signed;
-  private words = new BigInt64Array(0);
+  private words = NO_WORDS;
 
   protected override grow(): void {
     super.grow();
@@ -82,30 +94,36 @@ export class Int64Builder extends FixedBuilder<IntType> {
   }
 
   push(value: unknown): void {
+    if (this.length === this.capacity) this.grow();
     if (typeof value === 'bigint') {
       if (this.isSigned ? BigInt.asIntN(64, value) !== value : BigInt.asUintN(64, value) !== value) {
         throw this.misfit(value, 'out-of-range');
       }
-      if (this.length === this.capacity) this.grow();
-      this.words[this.length++] = value;
-    } else if (Number.isSafeInteger(value) && (this.type.signed || (value as number) >= 0)) {
-      this.pushSafeInteger(value as number);
-    } else if (Number.isInteger(value)) {
-      throw this.misfit(value, Number.isSafeInteger(value) ? 'out-of-range' : 'unsafe');
-    } else this.pushNull(value);
+      this.words[this.length] = value;
+    } else if (Number.isInteger(value)) this.setNumber(value as number);
+    else this.nulls.add(value, this.length);
+    this.length++;
+  }
+
+  private setNumber(value: number): void {
+    if (!Number.isSafeInteger(value)) throw this.misfit(value, 'unsafe');
+    if (value < 0 && !this.isSigned) throw this.misfit(value, 'out-of-range');
+    setSafeInteger(this.ints, this.length, 2, value);
   }
 }
 
 export class FloatBuilder extends Builder<Extract<LeafType, { kind: 'float' }>> {
-  private values = new Float64Array(0);
+  private values = NO_DOUBLES;
 
   push(value: unknown): void {
-    if (typeof value !== 'number') this.pushNull(value);
+    if (this.length === this.capacity)
+      this.values = resized(this.values, (this.capacity = nextCapacity(this.capacity)));
+    if (typeof value === 'number') this.values[this.length] = value;
     else {
-      if (this.length === this.capacity)
-        this.values = resized(this.values, (this.capacity = nextCapacity(this.capacity)));
-      this.values[this.length++] = value;
+      this.nulls.add(value, this.length);
+      this.values[this.length] = 0;
     }
+    this.length++;
   }
 
   protected pushEmpty(): void {

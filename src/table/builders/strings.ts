@@ -4,32 +4,55 @@ import { InlayError } from '../../errors.js';
 import { parseKernel } from '../../kernel/generated/parse.js';
 import { alloc, copyIn, heapView, type Pointer } from '../../kernel/memory.js';
 import { show } from '../../show.js';
-import { nextCapacity, resized } from './builder.js';
+import { FIRST_OFFSET, nextCapacity, resized } from './builder.js';
+
+/** A string of this many units is worth a call of its own. */
+const LONG_UNITS = 128;
+/** A longer rope would be flattened into fresh pages of memory, which is slow. */
+const PIECE_UNITS = 2 ** 13;
 
 export class Strings {
   count = 0;
+  private units = 0;
+  private pieces: string[] = [];
   /** Appending makes a rope, which the runtime flattens faster than it joins an array. */
-  private joined = '';
-  private offsets = new Int32Array(1);
+  private rope = '';
+  private ropeStart = 0;
+  private offsets = FIRST_OFFSET;
 
   add(text: string): void {
+    const { length } = text;
+    if (length >= LONG_UNITS || this.units - this.ropeStart >= PIECE_UNITS) this.addPiece(text);
+    else this.rope += text;
+    this.units += length;
+    this.addEmpty();
+  }
+
+  addEmpty(): void {
     if (++this.count === this.offsets.length) this.offsets = resized(this.offsets, nextCapacity(this.count));
-    this.joined += text;
-    this.offsets[this.count] = this.joined.length;
+    this.offsets[this.count] = this.units;
+  }
+
+  private addPiece(text: string): void {
+    if (this.rope !== '') this.pieces.push(this.rope);
+    this.pieces.push(text);
+    this.rope = '';
+    this.ropeStart = this.units + text.length;
   }
 
   /** Empties the collection into kernel memory. An error's row is the string's number. Call it inside `withScratch`. */
   encode(): { text: Pointer; size: number; offsets: Pointer } {
-    const { count, joined } = this;
-    this.count = 0;
-    this.joined = '';
-    const units = alloc(joined.length * 2);
-    writeUtf16(joined, units);
+    this.addPiece('');
+    const { count, pieces, units } = this;
+    this.count = this.units = this.ropeStart = 0;
+    this.pieces = [];
+    const source = alloc(units * 2);
+    for (let i = 0, at = source; i < pieces.length; at += pieces[i++].length * 2) writeUtf16(pieces[i], at);
     const offsets = copyIn(this.offsets.subarray(0, count + 1));
-    const text = alloc(joined.length * 3);
-    const bad = parseKernel().utf16ToUtf8(units, offsets, count, text);
+    const text = alloc(units * 3);
+    const bad = parseKernel().utf16ToUtf8(source, offsets, count, text);
     if (bad >= 0) {
-      const value = show(joined.slice(this.offsets[bad], this.offsets[bad + 1]));
+      const value = show(pieces.join('').slice(this.offsets[bad], this.offsets[bad + 1]));
       throw new InlayError('invalid-value', `${value} holds a lone surrogate, which UTF-8 cannot store`, {
         row: bad + 1,
       });

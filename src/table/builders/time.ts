@@ -2,7 +2,7 @@
 import { UNIT_PLACES } from '../../schema/types.js';
 import { isDate } from '../js-kinds.js';
 import { floorDivide, JULIAN_EPOCH, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
-import { FixedBuilder } from './fixed.js';
+import { FixedBuilder, setSafeInteger } from './fixed.js';
 
 export function nanosOf(date: Date): bigint | undefined {
   if (date instanceof Timestamp) return date.epochNanoseconds;
@@ -11,25 +11,28 @@ export function nanosOf(date: Date): bigint | undefined {
 
 export class DateBuilder extends FixedBuilder {
   push(value: unknown): void {
-    if (typeof value === 'string') this.pushText(value);
-    else if (!isDate(value)) this.pushNull(value);
+    if (this.length === this.capacity) this.grow();
+    if (typeof value === 'string') this.setText(value);
+    else if (value === null || !isDate(value)) this.nulls.add(value, this.length);
     else {
-      let days = value.getTime() / 86_400_000;
-      if (value instanceof Timestamp) {
-        const nanos = value.epochNanoseconds;
-        days = nanos % NANOS_PER_DAY === 0n ? Number(nanos / NANOS_PER_DAY) : Number.NaN;
-      }
+      const days = value instanceof Timestamp ? wholeDaysOf(value) : value.getTime() / 86_400_000;
       if ((days | 0) !== days) throw this.misfit(value, Number.isInteger(days) ? 'out-of-range' : 'not-midnight');
-      const at = this.nextSlot();
-      this.view.setInt32(at, days, true);
+      this.ints[this.length] = days;
     }
+    this.length++;
   }
+}
+
+function wholeDaysOf({ epochNanoseconds: nanos }: Timestamp): number {
+  return nanos % NANOS_PER_DAY === 0n ? Number(nanos / NANOS_PER_DAY) : Number.NaN;
 }
 
 export class TimeBuilder extends FixedBuilder {
   push(value: unknown): void {
-    if (typeof value === 'string') this.pushText(value);
-    else this.pushNull(value);
+    if (this.length === this.capacity) this.grow();
+    if (typeof value === 'string') this.setText(value);
+    else this.nulls.add(value, this.length);
+    this.length++;
   }
 }
 
@@ -38,29 +41,39 @@ export class InstantBuilder extends FixedBuilder {
   private readonly nanosPerUnit = this.type.kind === 'timestamp' ? 10 ** (9 - UNIT_PLACES[this.type.unit]) : 1;
 
   push(value: unknown): void {
-    if (typeof value === 'string') this.pushText(value);
-    else if (typeof value === 'bigint') this.pushUnits(value, value);
-    else if (value === null || !isDate(value)) this.pushNull(value);
+    if (this.length === this.capacity) this.grow();
+    if (typeof value === 'string') this.setText(value);
+    else if (typeof value === 'bigint') this.setUnits(value, value);
+    else if (value === null || !isDate(value)) this.nulls.add(value, this.length);
     else {
       const finer = value instanceof Timestamp ? value.nanoseconds / this.nanosPerUnit : 0;
       if (Math.floor(finer) !== finer) throw this.misfit(value, 'too-precise');
       const whole = value.getTime() * (1_000_000 / this.nanosPerUnit);
-      if (this.width === 8 && Math.abs(whole) < 2 ** 53 - 1_000_000) this.pushSafeInteger(whole + finer);
-      else {
-        const nanos = nanosOf(value);
-        if (nanos === undefined) throw this.misfit(value);
-        this.pushUnits(nanos / BigInt(this.nanosPerUnit), value);
-      }
+      if (this.width === 8 && Math.abs(whole) < 2 ** 53 - 1_000_000)
+        setSafeInteger(this.ints, this.length, 2, whole + finer);
+      else this.setDistant(value);
     }
+    this.length++;
   }
 
-  private pushUnits(units: bigint, value: unknown): void {
+  private setDistant(date: Date): void {
+    const nanos = nanosOf(date);
+    if (nanos === undefined) throw this.misfit(date);
+    this.setUnits(nanos / BigInt(this.nanosPerUnit), date);
+  }
+
+  private setUnits(units: bigint, value: unknown): void {
     const days = this.width === 12 ? floorDivide(units, NANOS_PER_DAY) : 0n;
     const rest = units - days * NANOS_PER_DAY;
     const julianDay = Number(days + JULIAN_EPOCH);
     if (BigInt.asIntN(64, rest) !== rest || (julianDay | 0) !== julianDay) throw this.misfit(value, 'out-of-range');
-    const at = this.nextSlot();
-    this.view.setBigInt64(at, rest, true);
-    if (this.width === 12) this.view.setInt32(at + 8, julianDay, true);
+    const at = this.length * (this.width >> 2);
+    WORD[0] = rest;
+    this.ints[at] = HALVES[0];
+    this.ints[at + 1] = HALVES[1];
+    if (this.width === 12) this.ints[at + 2] = julianDay;
   }
 }
+
+const WORD = new BigInt64Array(1);
+const HALVES = new Int32Array(WORD.buffer);
