@@ -5,7 +5,7 @@ import { InlayError } from '../errors.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../format/constants.js';
 import { FileCryptoMetaData, type ModuleKey } from '../format/crypto.js';
 import { ColumnMetaData, type EncryptionAlgorithm, FileMetaData } from '../format/footer.js';
-import { encode } from '../format/thrift.js';
+import { encode } from '../format/thrift-writer.js';
 import { FileAssembler, type FileLayout } from '../write/assembler.js';
 import type { ChunkSettings } from '../write/settings.js';
 import { columnKeys, type Key, keyOf } from './column-keys.js';

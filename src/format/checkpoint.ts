@@ -2,7 +2,8 @@
 import { crc32Of } from '../kernel/checksum.js';
 import { KeyValue, SortingColumn } from './footer.js';
 import { SchemaElement } from './schema-element.js';
-import { encode, i32, i64, list, struct, type ValueOf } from './thrift.js';
+import { i32, i64, list, struct, type ValueOf } from './thrift.js';
+import { encode } from './thrift-writer.js';
 
 export const CHECKPOINT_VERSION = 1;
 /** No page header, index or footer starts with its first byte, which is no field header of Thrift. */

@@ -2,7 +2,7 @@
 import { compile } from '../compile.js';
 import { corrupt } from '../errors.js';
 import { ThriftReader, Wire } from './thrift-reader.js';
-import { ThriftWriter } from './thrift-writer.js';
+import type { ThriftWriter } from './thrift-writer.js';
 
 export interface Shape<T> {
   wire: number;
@@ -13,12 +13,6 @@ export type ValueOf<S> = S extends Shape<infer T> ? T : never;
 
 export function decode<T>(shape: Shape<T>, bytes: Uint8Array): T {
   return shape.read(new ThriftReader(bytes));
-}
-
-export function encode<T>(shape: Shape<T>, value: T): Uint8Array<ArrayBuffer> {
-  const writer = new ThriftWriter();
-  shape.write(writer, value);
-  return writer.finish();
 }
 
 const integer = (wire: number): Shape<number> => ({
@@ -72,10 +66,7 @@ export function list<T>(element: Shape<T>): Shape<T[]> {
       for (let left = reader.listLength(reader.byte()); left > 0; left--) values.push(element.read(reader));
       return values;
     },
-    write(writer, values) {
-      writer.listHeader(element.wire, values.length);
-      for (const value of values) element.write(writer, value);
-    },
+    write: (writer, values) => writer.list(element, values),
   };
 }
 
@@ -116,7 +107,7 @@ export function lazyList<T>(element: Shape<T>): Shape<LazyList<T>> {
   return {
     wire: Wire.list,
     read: (reader) => new EncodedList(element, reader),
-    write: (writer, values) => list(element).write(writer, [...values]),
+    write: (writer, values) => writer.list(element, [...values]),
   };
 }
 
@@ -198,19 +189,7 @@ export function struct<Required extends Fields, Optional extends Fields = Record
       for (const name of requiredNames) if (value[name] === undefined) throw lacks(name);
       return value as StructOf<Required, Optional>;
     },
-    write(writer, value: Record<string, unknown>) {
-      for (let id = 1, previous = 0; id < names.length; id++) {
-        const shape = shapes[id];
-        const field = shape && value[names[id]];
-        if (field === undefined) continue;
-        const wire = field === false ? Wire.false : shape.wire;
-        writer.byte(id - previous < 16 ? ((id - previous) << 4) | wire : wire);
-        if (id - previous >= 16) writer.integer(id);
-        if (shape !== bool) shape.write(writer, field);
-        previous = id;
-      }
-      writer.byte(0);
-    },
+    write: (writer, value) => writer.struct(names, shapes, value),
   };
 }
 

@@ -7,8 +7,7 @@ import { type ColumnChunk, FileMetaData, type SortingColumn } from '../format/fo
 import { OffsetIndex } from '../format/indexes.js';
 import type { SchemaElement } from '../format/schema-element.js';
 import { checksumsOf, checksumsSize, sealFooter } from '../format/seals.js';
-import { encode } from '../format/thrift.js';
-import { ThriftWriter } from '../format/thrift-writer.js';
+import { encode, ThriftWriter } from '../format/thrift-writer.js';
 import { crc32Of } from '../kernel/checksum.js';
 import type { Leaf } from '../schema/columns.js';
 import { CREATED_BY } from '../version.js';

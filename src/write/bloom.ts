@@ -5,7 +5,7 @@ import { buildDictionary } from '../encoding/encode/dictionary.js';
 import type { Dense } from '../encoding/encode/values.js';
 import { Physical } from '../format/constants.js';
 import { BloomFilterHeader } from '../format/indexes.js';
-import { encode } from '../format/thrift.js';
+import { encode } from '../format/thrift-writer.js';
 import { encodeKernel } from '../kernel/generated/encode.js';
 import { alloc, allocZeroed, viewAt } from '../kernel/memory.js';
 

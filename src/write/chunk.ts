@@ -6,7 +6,7 @@ import type { ColumnMetaData } from '../format/footer.js';
 import { ColumnIndex, type OffsetIndex } from '../format/indexes.js';
 import { PageHeader } from '../format/page-header.js';
 import { BLANK_SEAL, sealPageHeader } from '../format/seals.js';
-import { encode } from '../format/thrift.js';
+import { encode } from '../format/thrift-writer.js';
 import { crc32 } from '../kernel/checksum.js';
 import { viewAt, withScratch } from '../kernel/memory.js';
 import type { Leaf } from '../schema/columns.js';

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { binary, bool, decode, double, encode, i8, i64, list, struct, text } from '../../build/format/thrift.js';
+import { binary, bool, decode, double, i8, i64, list, struct, text } from '../../build/format/thrift.js';
+import { encode } from '../../build/format/thrift-writer.js';
 import { readMetadata, readRows, readSchema } from '../../dist/node/index.js';
 import { Converted, columnFile, concat, int32s, leaf, page, varint, zigzag } from '../support/handmade.js';
 
@@ -49,7 +50,8 @@ test('a structure has the bytes that the compact protocol gives it', () => {
     '12' + '16ffffffffff3f' + '082802c3a9' + '19210102' + '13fe' + '17000000000000f03f' + '00',
     'hex',
   );
-  assert.deepEqual(encode(shape, value), new Uint8Array(bytes));
+  // A structure gets code of its own after some hundreds of uses.
+  for (let use = 0; use < 1000; use++) assert.deepEqual(encode(shape, value), new Uint8Array(bytes));
   assert.deepEqual(decode(shape, bytes), value);
   for (let end = 0; end < bytes.length; end++) {
     assert.throws(() => decode(shape, bytes.subarray(0, end)), { code: 'corrupt-data' });

@@ -1,6 +1,7 @@
 import { FileMetaData } from '../../build/format/footer.js';
 import { OffsetIndex } from '../../build/format/indexes.js';
-import { decode, encode } from '../../build/format/thrift.js';
+import { decode } from '../../build/format/thrift.js';
+import { encode } from '../../build/format/thrift-writer.js';
 import { readRows, recover } from '../../dist/node/index.js';
 
 export const SCHEMA = {

@@ -2,7 +2,7 @@
 import { Encoding, PageType, Physical, Repetition } from '../../build/format/constants.js';
 import { FileMetaData } from '../../build/format/footer.js';
 import { PageHeader } from '../../build/format/page-header.js';
-import { encode } from '../../build/format/thrift.js';
+import { encode } from '../../build/format/thrift-writer.js';
 
 export { Converted, Encoding, PageType } from '../../build/format/constants.js';
 export const Codec = { none: 0, snappy: 1, gzip: 2, lzo: 3, brotli: 4, lz4: 5, zstd: 6, lz4Raw: 7 };

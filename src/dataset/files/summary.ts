@@ -1,7 +1,7 @@
 // Reads `_metadata` or `_common_metadata`, and tells which files of a listing it still describes.
 
 import { chunkRange, RowGroup } from '../../format/footer.js';
-import { encode } from '../../format/thrift.js';
+import { encode } from '../../format/thrift-writer.js';
 import type { Entry } from '../../io/store.js';
 import { FILES_ENTRY, ParquetFile } from '../read/file.js';
 import { type Member, outlineOf } from './member.js';
