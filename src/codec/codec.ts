@@ -12,6 +12,8 @@ export interface Compressor {
   bound(size: number): number;
   /** Returns the size written. Equal input and level give equal bytes. Call it inside `withScratch`. */
   compress(source: Pointer, size: number, target: Pointer, level?: number): number;
+  /** For a codec without levels to ask for: one that is faster on text, and often but not always smaller. */
+  textLevel?: number;
 }
 
 /** The levels that a codec accepts. The others have none. */

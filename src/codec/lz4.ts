@@ -10,5 +10,6 @@ export const decompressHadoop = exactly('lz4', framedOrBare(decodeBlock));
 
 export const compressor: Compressor = {
   bound: (size) => size + (size >>> 7) + 16,
-  compress: (source, size, target) => lz4Kernel().encode(source, size, target),
+  compress: (source, size, target, level) => lz4Kernel().encode(source, size, target, level === 1),
+  textLevel: 1,
 };

@@ -10,5 +10,6 @@ export const decompress = exactly(
 export const compressor = framing({
   // At worst, a match that saves one byte follows each 19 literals, which cost two.
   bound: (size) => size + (size >>> 4) + 16,
-  compress: (source, size, target) => lzoKernel().encode(source, size, target),
+  compress: (source, size, target, level) => lzoKernel().encode(source, size, target, level === 1),
+  textLevel: 1,
 });

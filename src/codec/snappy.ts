@@ -9,5 +9,6 @@ export const decompress = /* @__PURE__ */ exactly('snappy', (source, size, targe
 export const compressor: Compressor = {
   // At worst, a copy that saves one byte follows each 61 literals, which cost two.
   bound: (size) => size + (size >>> 5) + 16,
-  compress: (source, size, target) => snappyKernel().encode(source, size, target),
+  compress: (source, size, target, level) => snappyKernel().encode(source, size, target, level === 1),
+  textLevel: 1,
 };

@@ -54,6 +54,16 @@ for (const name of ['snappy', 'lz4', 'lzo', 'zstd', 'gzip', 'brotli']) {
     assert.ok(pack(compressor, bytes).length < 320000);
   });
 
+  if (compressor.textLevel !== undefined) {
+    test(`${name} gives back what it was given at its level for text`, () => {
+      for (const { name: input, bytes } of inputs) {
+        const packed = pack(compressor, bytes, compressor.textLevel);
+        assert.ok(packed.length <= compressor.bound(bytes.length), input);
+        assertBytes(unpack(decompress, packed, bytes.length), bytes, input);
+      }
+    });
+  }
+
   if (LEVELS[name]) {
     test(`${name} works at every level`, () => {
       const bytes = sample('text', 20000);

@@ -36,6 +36,6 @@ class Lz4 {
 }
 
 /** Writes one block and returns its size. */
-export function encode(source: usize, size: usize, target: usize): usize {
-  return encodeSequences<Lz4>(source, size, target) - target;
+export function encode(source: usize, size: usize, target: usize, isLong: bool): usize {
+  return encodeSequences<Lz4>(source, size, target, isLong) - target;
 }

@@ -57,7 +57,7 @@ class Lzo {
 }
 
 /** Writes one LZO1X block and returns its size. */
-export function encode(source: usize, size: usize, target: usize): usize {
+export function encode(source: usize, size: usize, target: usize, isLong: bool): usize {
   blockStart = target;
-  return encodeSequences<Lzo>(source, size, target) - target;
+  return encodeSequences<Lzo>(source, size, target, isLong) - target;
 }

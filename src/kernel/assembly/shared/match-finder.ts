@@ -12,14 +12,17 @@ const MAX_SKIP_BYTES: usize = 32768;
 /** The first byte that is not written yet. */
 let pending: usize = 0;
 
-/** Where the table holds the low 16 bits of the last position at which `word` was seen. @inline */
-function slotOf(word: u32, mask: usize): usize {
-  return ((word * 0x1e35a7bd) >> (31 - <u32>MAX_HASH_BITS)) & mask;
+/** Its low zero bits leave all but the first few bytes of a word out of the hash. */
+let multiplier: u64 = 0;
+
+/** Where the table holds the low 16 bits of the last position at which the bytes at `at` were seen. @inline */
+function slotOf(at: usize, mask: usize): usize {
+  return <usize>((load<u64>(at) * multiplier) >> (63 - <u64>MAX_HASH_BITS)) & mask;
 }
 
 /** Enters the last position of a match in the table. @inline */
 function remember(stop: usize, mask: usize): usize {
-  store<u16>(slotOf(load<u32>(stop - 1), mask), stop - 1, WORKSPACE);
+  store<u16>(slotOf(stop - 1, mask), stop - 1, WORKSPACE);
   return stop;
 }
 
@@ -39,7 +42,7 @@ function searchStretch<Format>(source: usize, end: usize, mask: usize, at: usize
   let misses: usize = 32;
   while (at < last) {
     const word = load<u32>(at);
-    const slot = slotOf(word, mask);
+    const slot = slotOf(at, mask);
     const offset = (at - load<u16>(slot, WORKSPACE)) & 0xffff;
     store<u16>(slot, at, WORKSPACE);
     if (load<u32>(at - offset) !== word) {
@@ -67,7 +70,9 @@ function searchStretch<Format>(source: usize, end: usize, mask: usize, at: usize
   return out;
 }
 
-export function encodeSequences<Format>(source: usize, size: usize, target: usize): usize {
+/** It looks for repeats of 4 bytes, or `isLong` of 6: in prose, a shorter one mostly hides a longer one. */
+export function encodeSequences<Format>(source: usize, size: usize, target: usize, isLong: bool): usize {
+  multiplier = isLong ? 0x79b97f4a7c150000 : 0x1e35a7bd00000000;
   const end = source + size;
   let out = target;
   pending = source;

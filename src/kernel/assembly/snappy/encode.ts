@@ -48,10 +48,10 @@ class Snappy {
 }
 
 /** Returns the size written. */
-export function encode(source: usize, size: usize, target: usize): usize {
+export function encode(source: usize, size: usize, target: usize, isLong: bool): usize {
   let out = target;
   let rest = size;
   for (; rest > 127; rest >>= 7) store<u8>(out++, rest | 128);
   store<u8>(out++, rest);
-  return encodeSequences<Snappy>(source, size, out) - target;
+  return encodeSequences<Snappy>(source, size, out, isLong) - target;
 }
