@@ -3,7 +3,7 @@
 import { concatBytes } from '../bytes.js';
 import { InlayError } from '../errors.js';
 import { MAGIC } from '../format/constants.js';
-import { type ColumnChunk, FileMetaData, type SortingColumn } from '../format/footer.js';
+import { type ColumnChunk, type ColumnMetaData, FileMetaData, type SortingColumn } from '../format/footer.js';
 import { OffsetIndex } from '../format/indexes.js';
 import type { SchemaElement } from '../format/schema-element.js';
 import { checksumsOf, checksumsSize, sealFooter } from '../format/seals.js';
@@ -13,7 +13,7 @@ import type { Leaf } from '../schema/columns.js';
 import { CREATED_BY } from '../version.js';
 import { Checkpoints } from './checkpoints.js';
 import type { EncodedChunk } from './chunk.js';
-import { KeptGroups, type PageIndex } from './kept-groups.js';
+import { KeptGroups, type OpenGroup, type PageIndex } from './kept-groups.js';
 
 export interface FileLayout {
   elements: SchemaElement[];
@@ -36,8 +36,60 @@ interface Placed {
 }
 
 const MAX_ORDINAL = 32767;
+const TOTAL_ORDER = { ieee754: {} };
+const TYPE_ORDER = { byType: {} };
 const utf8 = new TextEncoder();
+const utf8Of = (text: string): Uint8Array => utf8.encode(text);
 const uint32s = (...numbers: number[]): Uint8Array => new Uint8Array(Uint32Array.from(numbers).buffer);
+
+function placeChunk(
+  { meta, offsetIndex, columnIndex, bloomFilter }: EncodedChunk,
+  start: number,
+  path: Uint8Array[],
+): Placed {
+  meta.path = path;
+  meta.dataPageOffset += start;
+  if (meta.dictionaryPageOffset !== undefined) meta.dictionaryPageOffset += start;
+  if (offsetIndex) for (const page of offsetIndex.pages) page.offset += start;
+  // The places of the indexes are there from the start, so that all chunks have one hidden class.
+  const column = {
+    fileOffset: 0,
+    meta: meta as ColumnMetaData,
+    offsetIndexOffset: undefined,
+    offsetIndexLength: undefined,
+    columnIndexOffset: undefined,
+    columnIndexLength: undefined,
+  };
+  const index = {
+    columnIndex: offsetIndex && columnIndex,
+    offsetIndex: offsetIndex && encode(OffsetIndex, offsetIndex),
+  };
+  return { column, index, bloomFilter };
+}
+
+/** Adds a group's indexes of one kind to `joined`, which will lie at `start`. */
+function joinIndexes(
+  { group, indexes }: OpenGroup,
+  kind: keyof PageIndex,
+  joined: ThriftWriter,
+  start: number,
+  isChecked: boolean,
+): void {
+  for (let leaf = 0; leaf < indexes.length; leaf++) {
+    const index = indexes[leaf][kind];
+    if (!index) continue;
+    const column = group.columns[leaf];
+    if (kind === 'columnIndex') {
+      column.columnIndexOffset = start + joined.size;
+      column.columnIndexLength = index.length;
+    } else {
+      column.offsetIndexOffset = start + joined.size;
+      column.offsetIndexLength = index.length;
+    }
+    joined.raw(index);
+    if (isChecked) joined.raw(checksumsOf(index));
+  }
+}
 
 /** Each method returns the bytes that come next in the file. It takes over the chunks that it is given. */
 export class FileAssembler {
@@ -50,6 +102,8 @@ export class FileAssembler {
   private readonly placed: Placed[] = [];
   private parts: Uint8Array[] = [];
   readonly checkpoints: Checkpoints | undefined;
+  /** The bytes of the next chunk that `addPages` has given out. */
+  private ahead = 0;
   private hasSealedPages = true;
   private hasBloomFilters = false;
 
@@ -57,7 +111,7 @@ export class FileAssembler {
     public layout: FileLayout,
     private readonly magic = MAGIC,
   ) {
-    this.paths = layout.leaves.map((leaf) => leaf.path.map((name) => utf8.encode(name)));
+    this.paths = layout.leaves.map((leaf) => leaf.path.map(utf8Of));
     this.append(uint32s(magic));
     const { elements: schema, sortingColumns } = layout;
     if (layout.checkpoints !== false)
@@ -70,11 +124,19 @@ export class FileAssembler {
     return (this.size += bytes.length) - bytes.length;
   }
 
-  /** For an index or a bloom filter, whose checksums follow it where no other reader looks. */
+  /** For a bloom filter, whose checksums follow it where no other reader looks. */
   private appendChecked(bytes: Uint8Array): number {
     const start = this.append(bytes);
     if (this.layout.checksums !== false) this.append(checksumsOf(bytes));
     return start;
+  }
+
+  /** Adds pages of the next chunk ahead of it. */
+  addPages(bytes: Uint8Array): Uint8Array[] {
+    this.beginGroup();
+    this.append(bytes);
+    this.ahead += bytes.length;
+    return this.parts.splice(0);
   }
 
   /** Adds the next chunks of a row group, which has one for each leaf, ahead of the others. */
@@ -113,21 +175,23 @@ export class FileAssembler {
     return this.parts.splice(0);
   }
 
-  private place(chunks: EncodedChunk[]): void {
-    const checkpoint = this.placed.length === 0 && this.checkpoints?.before(this.size);
+  private beginGroup(): void {
+    const checkpoint = this.placed.length === 0 && this.ahead === 0 && this.checkpoints?.before(this.size);
     if (checkpoint) this.append(checkpoint);
-    this.hasSealedPages &&= chunks.every((chunk) => chunk.isSealed);
-    for (const chunk of chunks) this.placed.push(this.addChunk(chunk, this.placed.length));
   }
 
-  private addChunk({ bytes, meta, offsetIndex, columnIndex, bloomFilter }: EncodedChunk, leaf: number): Placed {
-    const start = this.append(bytes);
-    const placed = Object.assign(meta, { path: this.paths[leaf] });
-    placed.dataPageOffset += start;
-    if (placed.dictionaryPageOffset !== undefined) placed.dictionaryPageOffset += start;
-    for (const page of offsetIndex?.pages ?? []) page.offset += start;
-    const index = offsetIndex ? { columnIndex, offsetIndex: encode(OffsetIndex, offsetIndex) } : {};
-    return { column: { fileOffset: 0, meta: placed }, index, bloomFilter };
+  private place(chunks: EncodedChunk[]): void {
+    this.beginGroup();
+    const { placed, paths, parts } = this;
+    let start = this.size - this.ahead;
+    for (const chunk of chunks) {
+      placed.push(placeChunk(chunk, start, paths[placed.length]));
+      if (chunk.bytes.length > 0) parts.push(chunk.bytes);
+      start += chunk.meta.compressedSize;
+    }
+    this.hasSealedPages &&= chunks.every((chunk) => chunk.isSealed);
+    this.size = start;
+    this.ahead = 0;
   }
 
   finish(keyValues = this.layout.keyValues): Uint8Array[] {
@@ -141,18 +205,13 @@ export class FileAssembler {
     const before = this.parts.splice(0);
     const joined = new ThriftWriter();
     for (const kind of ['columnIndex', 'offsetIndex'] as const) {
-      const [offsetKey, lengthKey] = [`${kind}Offset`, `${kind}Length`] as const;
       for (let i = 0; i < this.groups.length; i++) {
         const open = this.groups.open(i);
-        for (const [leaf, column] of open.group.columns.entries()) {
-          const index = open.indexes[leaf][kind];
-          column[offsetKey] = index && this.appendChecked(index);
-          column[lengthKey] = index?.length;
-        }
+        joinIndexes(open, kind, joined, this.size, this.layout.checksums !== false);
         this.groups.set(i, open);
-        for (const part of this.parts.splice(0)) joined.raw(part);
       }
     }
+    this.size += joined.size;
     return [before, joined.finish()];
   }
 
@@ -182,7 +241,7 @@ export class FileAssembler {
 
   /** The footer for the row groups so far. */
   metadata(): FileMetaData {
-    const { version, elements, leaves } = this.layout;
+    const { version, elements, leaves, settings } = this.layout;
     return {
       version,
       schema: elements,
@@ -191,7 +250,7 @@ export class FileAssembler {
       keyValues: this.keyValues(),
       createdBy: CREATED_BY,
       // Readers that predate the IEEE 754 total order ignore the bounds of floats under it, so it is not the default.
-      columnOrders: leaves.map((_, i) => (this.layout.settings?.[i].hasTotalOrder ? { ieee754: {} } : { byType: {} })),
+      columnOrders: leaves.map((_, i) => (settings?.[i].hasTotalOrder ? TOTAL_ORDER : TYPE_ORDER)),
     };
   }
 }

@@ -1,5 +1,6 @@
 // Chooses how to store a chunk from its data: with a dictionary or not, compressed or not, and in pages of what size.
 
+import type { Compressor } from '../codec/codec.js';
 import { bitWidth } from '../encoding/bit-width.js';
 import {
   buildDictionary,
@@ -8,10 +9,11 @@ import {
   mergeDictionary,
   rebuildDictionary,
 } from '../encoding/encode/dictionary.js';
-import { plainSize } from '../encoding/encode/values.js';
-import { Encoding } from '../format/constants.js';
+import { ENCODERS, plainSize, sliceDense } from '../encoding/encode/values.js';
+import { Encoding, Physical } from '../format/constants.js';
+import { alloc, withScratch } from '../kernel/memory.js';
 import { cutPages, joinPages, type PageCut } from './page-cuts.js';
-import { type PageFormat, PageMaker } from './pages.js';
+import { dataPage, dictionaryPage, type PageFormat, type PageMaker, pageMaker, withoutCompression } from './pages.js';
 import type { ChunkSettings } from './settings.js';
 import type { Shredded } from './shred.js';
 
@@ -35,7 +37,7 @@ const DICTIONARY_OVERHEAD = 30;
 /** Compression that saves less than this share is not worth a reader's time. */
 const LEAST_SAVING = 1 / 512;
 
-export function choose(column: Shredded, settings: ChunkSettings, format: PageFormat): Choice {
+export function choose(column: Shredded, settings: ChunkSettings, compressor: Compressor | undefined): Choice {
   const { pageSize, mostPages = Infinity } = settings;
   let cuts = cutPages(column, pageSize ? column.rows : PAGE_ROWS, pageSize ?? PAGE_BYTES);
   if (cuts.length > mostPages) cuts = joinPages(cuts, Math.ceil(cuts.length / mostPages), Infinity);
@@ -47,10 +49,11 @@ export function choose(column: Shredded, settings: ChunkSettings, format: PageFo
     : isAllowed
       ? findDictionary(column, plain, settings.dictionary)
       : undefined;
-  let best = distinct && trial(new PageMaker(column, format, Encoding.dictionary, distinct), cuts);
-  // Indices beat plain values, so only a dictionary page of some weight leaves the matter open.
-  if (!best || (!settings.dictionary && !categories && best.dictionary * 8 > best.stored)) {
-    const other = trial(new PageMaker(column, format, settings.encoding), cuts);
+  const format: PageFormat = { version: settings.pageVersion, compressor, level: settings.level };
+  let best = distinct && trial(pageMaker(column, format, Encoding.dictionary, distinct), cuts);
+  if (!best || (!settings.dictionary && !categories && mayLose(best))) {
+    const level = format.level ?? textLevel(column, settings, plain, compressor);
+    const other = trial(pageMaker(column, { version: format.version, compressor, level }, settings.encoding), cuts);
     if (!best || other.stored <= best.stored) best = other;
   }
   const { maker } = best;
@@ -64,8 +67,42 @@ export function choose(column: Shredded, settings: ChunkSettings, format: PageFo
   return {
     cuts: joined > 1 && cuts.length > 1 ? joinPages(cuts, joined, 4 * PAGE_BYTES) : cuts,
     distinct,
-    maker: compress ? maker : maker.withoutCompression(),
+    maker: compress ? maker : withoutCompression(maker),
   };
+}
+
+/** Indices that take this many bits after compression hold no runs or cycles, which plain values could gain more from. */
+const SHUFFLED_BITS = 4;
+const MANY_REPEATS = 16;
+const FEW_VALUES = 256;
+
+/** Indices beat plain values, so only a dictionary page of some weight leaves the matter open. */
+function mayLose({ maker, stored, dictionary, pagesShrink }: Trial): boolean {
+  const { entries, ids } = maker.dictionary!;
+  const { slots, reps } = maker.column;
+  const isShuffled = !reps && !pagesShrink && (stored - dictionary) * 8 >= slots * SHUFFLED_BITS;
+  return dictionary * 8 > stored && !(isShuffled && ids.count >= Math.max(FEW_VALUES, entries.count * MANY_REPEATS));
+}
+
+const TEXT_SAMPLE_BYTES = 2 ** 15;
+
+/** The codec's level for text, where a sample of plain text from the middle is smaller with it. */
+function textLevel(
+  { dense }: Shredded,
+  { encoding }: ChunkSettings,
+  plain: number,
+  compressor?: Compressor,
+): number | undefined {
+  const isPlainText = dense.physical === Physical.bytes && encoding === Encoding.plain;
+  if (compressor?.textLevel === undefined || !isPlainText || plain < 8 * TEXT_SAMPLE_BYTES) return undefined;
+  const sample = sliceDense(dense, dense.count >> 1, Math.ceil((dense.count * TEXT_SAMPLE_BYTES) / plain));
+  return withScratch(() => {
+    const raw = alloc(plainSize(sample));
+    const size = Math.min(ENCODERS[encoding](sample, raw), 2 * TEXT_SAMPLE_BYTES);
+    const packed = alloc(compressor.bound(size));
+    const usual = compressor.compress(raw, size, packed);
+    return compressor.compress(raw, size, packed, compressor.textLevel) < usual ? compressor.textLevel : undefined;
+  });
 }
 
 function findDictionary({ dense, given }: Shredded, plain: number, isAsked = false): Dictionary | undefined {
@@ -90,8 +127,9 @@ interface Trial {
   /** Its bytes, and those of them that are the dictionary. */
   stored: number;
   dictionary: number;
-  /** Whether compression pays. */
+  /** Whether compression pays, and whether it does for the data pages alone. */
   shrinks: boolean;
+  pagesShrink: boolean;
 }
 
 /** A trial makes one page in this many. */
@@ -103,21 +141,25 @@ const weightOf = (cut: PageCut): number => cut.plainSize + cut.slots / 8;
 function trial(maker: PageMaker, cuts: PageCut[], stride = STRIDE): Trial {
   const all = cuts.reduce((total, cut) => total + weightOf(cut), 0);
   const count = Math.ceil(cuts.length / stride);
-  let [raw, packed, tried, passed] = [0, 0, 0, 0];
+  let raw = 0;
+  let packed = 0;
+  let tried = 0;
   // Pages are picked by weight, so that a stretch of nulls does not speak for the values around it.
-  for (let i = 0, next = 0.49; i < cuts.length; i++) {
+  for (let i = 0, passed = 0, next = 0.49; i < cuts.length; i++) {
     passed += weightOf(cuts[i]);
     if (passed * count <= next * all) continue;
     while (passed * count > next * all) next++;
-    const { header } = maker.dataPage(cuts[i]);
+    const { header } = dataPage(maker, cuts[i]);
     raw += header.uncompressedSize;
     packed += header.compressedSize;
     tried += weightOf(cuts[i]);
   }
-  const first = maker.dictionaryPage()?.header;
+  const pagesShrink = packed < raw;
+  const first = dictionaryPage(maker)?.header;
   raw = (raw * all) / tried + (first?.uncompressedSize ?? 0);
   packed = (packed * all) / tried + (first?.compressedSize ?? 0);
   const overhead = first ? DICTIONARY_OVERHEAD : 0;
   const dictionary = first ? Math.min(first.compressedSize, first.uncompressedSize) + overhead : 0;
-  return { maker, stored: Math.min(raw, packed) + overhead, dictionary, shrinks: raw - packed > raw * LEAST_SAVING };
+  const shrinks = raw - packed > raw * LEAST_SAVING;
+  return { maker, stored: Math.min(raw, packed) + overhead, dictionary, shrinks, pagesShrink };
 }

@@ -4,27 +4,27 @@ import { CODEC_NAMES, type Compressor } from '../codec/codec.js';
 import { Encoding, PageType } from '../format/constants.js';
 import type { ColumnMetaData } from '../format/footer.js';
 import { ColumnIndex, type OffsetIndex } from '../format/indexes.js';
-import { PageHeader } from '../format/page-header.js';
-import { BLANK_SEAL, sealPageHeader } from '../format/seals.js';
 import { encode } from '../format/thrift-writer.js';
-import { crc32 } from '../kernel/checksum.js';
-import { viewAt, withScratch } from '../kernel/memory.js';
+import { withScratch } from '../kernel/memory.js';
 import type { Leaf } from '../schema/columns.js';
 import { isGeo } from '../schema/types.js';
 import { geometries } from '../table/optional.js';
-import type { Vector } from '../table/vector.js';
+import { NO_BYTES, type Vector } from '../table/vector.js';
 import { bloomFilter } from './bloom.js';
 import { choose } from './choose.js';
-import type { Page } from './pages.js';
+import type { PageCut } from './page-cuts.js';
+import { type PageRun, runOf } from './page-run.js';
+import { dataPage, dictionaryPage, pageMaker } from './pages.js';
 import type { ChunkSettings } from './settings.js';
 import { shred } from './shred.js';
 import { summarize } from './statistics.js';
 
-/** Offsets count from the start of `bytes`. */
+/** Offsets count from the chunk's start. */
 export interface EncodedChunk {
   /** The pages, each after its header. */
   bytes: Uint8Array;
-  meta: Omit<ColumnMetaData, 'path'>;
+  /** The assembler sets its path. */
+  meta: Omit<ColumnMetaData, 'path'> & Partial<ColumnMetaData>;
   offsetIndex?: OffsetIndex;
   /** These two are as the file holds them. */
   columnIndex?: Uint8Array;
@@ -33,41 +33,54 @@ export interface EncodedChunk {
   isSealed?: boolean;
   /** Its distinct values or categories, if they were counted. */
   distinctCount?: number;
+  /** Set where the chunk has no pages yet. `encodePart` makes them, and `countPages` enters them. */
+  parts?: ChunkPart[];
 }
 
-/** `vectors` are those of the leaf's top-level field, and hold one row or more. `compressor` is that of the settings' codec. */
+/** Some pages that depend on nothing but their own rows, so that any thread can make them. */
+export interface ChunkPart {
+  cuts: PageCut[];
+  level: number | undefined;
+  isLast: boolean;
+}
+
+/**
+ * `vectors` are those of the leaf's top-level field, and hold one row or more. `compressor` is that of the settings' codec.
+ * With `partBytes`, pages that are to be compressed and need no dictionary are left as parts of about that size.
+ */
 export function encodeChunk(
   leaf: Leaf,
   vectors: readonly Vector[],
   settings: ChunkSettings,
   compressor?: Compressor,
+  partBytes?: number,
 ): EncodedChunk {
   return withScratch(() => {
     const column = shred(leaf, vectors);
-    const format = { version: settings.pageVersion, compressor, level: settings.level };
-    const { cuts, distinct, maker } = choose(column, settings, format);
-    const { encoding } = maker;
-    const dictionary = maker.dictionaryPage();
-    const pages = dictionary ? [dictionary] : [];
-    for (const cut of cuts) pages.push(maker.dataPage(cut));
-    const { bytes, offsets, uncompressedSize } = joinPages(pages, settings);
-    const dataOffsets = dictionary ? offsets.slice(1) : offsets;
+    const { cuts, distinct, maker } = choose(column, settings, compressor);
+    const { encoding, format } = maker;
+    const dictionary = dictionaryPage(maker);
     // A category that no row has must not become a bound.
     const used = settings.holdsCategories ? undefined : distinct;
     const summary = settings.statistics ? summarize(column, cuts, used, settings.hasTotalOrder) : undefined;
 
-    const encodingCounts = [{ pageType: pages[pages.length - 1].header.type, encoding, count: cuts.length }];
-    if (dictionary) encodingCounts.unshift({ pageType: PageType.dictionary, encoding: Encoding.plain, count: 1 });
-    const encodings = encodingCounts.map((counted) => counted.encoding);
+    const dataCount = {
+      pageType: format.version === 1 ? PageType.data : PageType.dataV2,
+      encoding,
+      count: cuts.length,
+    };
+    const encodingCounts = dictionary ? [DICTIONARY_COUNT, dataCount] : [dataCount];
+    const encodings = dictionary ? [Encoding.plain, encoding] : [encoding];
     if (leaf.maxDef > 0 && encoding !== Encoding.rle) encodings.push(Encoding.rle);
     const meta = {
       physical: leaf.physical,
       encodings,
-      codec: CODEC_NAMES.indexOf(maker.compresses ? settings.codec : 'none'),
+      path: undefined,
+      codec: CODEC_NAMES.indexOf(format.compressor ? settings.codec : 'none'),
       numValues: column.slots,
-      uncompressedSize,
-      compressedSize: bytes.length,
-      dataPageOffset: dataOffsets[0],
+      uncompressedSize: 0,
+      compressedSize: 0,
+      dataPageOffset: 0,
       dictionaryPageOffset: dictionary && 0,
       statistics: summary?.statistics,
       encodingCounts,
@@ -77,39 +90,68 @@ export function encodeChunk(
           ? geometries().geoStatistics(leaf.type, column.dense.values, column.dense.count)
           : undefined,
     };
-    const chunk: EncodedChunk = { bytes, meta, isSealed: settings.checksums, distinctCount: distinct?.entries.count };
-    if (settings.pageIndex) {
-      const locations = cuts.map(({ firstRow }, i) => ({
-        offset: dataOffsets[i],
-        size: dataOffsets[i + 1] - dataOffsets[i],
-        firstRow,
-      }));
-      chunk.offsetIndex = { pages: locations, unencodedBytes: summary?.unencodedBytes };
-      chunk.columnIndex = summary?.columnIndex && encode(ColumnIndex, summary.columnIndex);
-    }
-    if (settings.bloomRate) chunk.bloomFilter = bloomFilter(distinct?.entries ?? column.dense, settings.bloomRate);
+    const { pageIndex, bloomRate } = settings;
+    const isDivided = partBytes !== undefined && format.compressor && !dictionary && cuts.length > 1;
+    const chunk: EncodedChunk = {
+      bytes: NO_BYTES,
+      meta,
+      offsetIndex: pageIndex ? { pages: [], unencodedBytes: summary?.unencodedBytes } : undefined,
+      columnIndex: pageIndex && summary?.columnIndex ? encode(ColumnIndex, summary.columnIndex) : undefined,
+      bloomFilter: bloomRate ? bloomFilter(distinct?.entries ?? column.dense, bloomRate) : undefined,
+      isSealed: settings.checksums,
+      distinctCount: distinct?.entries.count,
+      // Each part copies the dictionaries that its rows came with.
+      parts: isDivided ? divide(cuts, format.level, Math.max(partBytes, 2 * column.largestGiven)) : undefined,
+    };
+    if (isDivided) return chunk;
+    const pages = dictionary ? [dictionary] : [];
+    for (let i = 0; i < cuts.length; i++) pages.push(dataPage(maker, cuts[i]));
+    const run = runOf(pages, settings, true);
+    if (dictionary) meta.dataPageOffset = meta.compressedSize = run.sizes.shift()!;
+    countPages(chunk, run, cuts);
+    chunk.bytes = run.bytes;
     return chunk;
   });
 }
 
-/** `offsets` has the start of each page, then the end of the last. */
-function joinPages(pages: Page[], { checksums, pageRoom = 0 }: ChunkSettings) {
-  const offsets = [0];
-  let uncompressedSize = 0;
-  const headers = pages.map(({ header, body }, i) => {
-    if (checksums) header.crc = crc32(body, header.compressedSize);
-    if (checksums) header.seal = BLANK_SEAL;
-    const encoded = encode(PageHeader, header);
-    if (checksums) sealPageHeader(encoded, i === pages.length - 1);
-    offsets.push(offsets[i] + encoded.length + header.compressedSize);
-    uncompressedSize += encoded.length + header.uncompressedSize;
-    return encoded;
-  });
-  const room = pageRoom * pages.length;
-  const bytes = new Uint8Array(room + offsets[pages.length]).subarray(room);
-  for (let i = 0; i < pages.length; i++) {
-    bytes.set(headers[i], offsets[i]);
-    bytes.set(viewAt(pages[i].body, pages[i].header.compressedSize), offsets[i] + headers[i].length);
+const DICTIONARY_COUNT = { pageType: PageType.dictionary, encoding: Encoding.plain, count: 1 };
+
+/** Enters the chunk's next data pages in its sizes and its offset index. */
+export function countPages({ meta, offsetIndex }: EncodedChunk, run: PageRun, cuts: PageCut[]): void {
+  for (let i = 0; i < cuts.length; i++) {
+    offsetIndex?.pages.push({ offset: meta.compressedSize, size: run.sizes[i], firstRow: cuts[i].firstRow });
+    meta.compressedSize += run.sizes[i];
   }
-  return { bytes, offsets, uncompressedSize };
+  meta.uncompressedSize += run.uncompressedSize;
+}
+
+function divide(cuts: PageCut[], level: number | undefined, partBytes: number): ChunkPart[] {
+  const parts: ChunkPart[] = [];
+  for (let start = 0, end = 0; start < cuts.length; start = end) {
+    for (let size = 0; end < cuts.length && size < partBytes; ) size += cuts[end++].plainSize;
+    parts.push({ cuts: cuts.slice(start, end), level, isLast: end === cuts.length });
+  }
+  return parts;
+}
+
+/** `vectors` hold the part's rows and no others. */
+export function encodePart(
+  leaf: Leaf,
+  vectors: readonly Vector[],
+  settings: ChunkSettings,
+  compressor: Compressor | undefined,
+  { cuts, level, isLast }: ChunkPart,
+): PageRun {
+  return withScratch(() => {
+    const maker = pageMaker(
+      shred(leaf, vectors),
+      { version: settings.pageVersion, compressor, level },
+      settings.encoding,
+    );
+    const [{ firstSlot, firstValue }] = cuts;
+    const pages = cuts.map((cut) =>
+      dataPage(maker, { ...cut, firstSlot: cut.firstSlot - firstSlot, firstValue: cut.firstValue - firstValue }),
+    );
+    return runOf(pages, settings, isLast);
+  });
 }

@@ -17,6 +17,7 @@ export type Conform = (vector: Vector) => Vector;
 
 /** Columns are matched by name. One whose values differ in type goes through the checks that rows go through. */
 export function conformer(from: StructType, to: StructType): Conform {
+  if (from === to) return (vector) => vector;
   const names = to.fields.map((field) => field.name);
   const known = new Set(names);
   for (const { name } of from.fields) {
@@ -90,6 +91,7 @@ function rebuilder(from: Type, to: Type): Conform {
 
 /** The type with some fields, named as `types` names them, given other types. */
 export function withTypes(type: StructType, types: StructType): StructType {
+  if (types.fields.length === 0 && type.kind === 'struct' && !type.nullable) return type;
   const unused = new Map(types.fields.map((field) => [field.name, field.type]));
   const seen: string[] = [];
   function change(inner: Type, parent: string | undefined): Type {

@@ -18,7 +18,7 @@ import {
   type PageOptions,
   SHARED_CHECKS,
   type SharedOptions,
-  settingsOf,
+  settingsOfAll,
 } from './settings.js';
 
 /** A column's name alone means ascending, with nulls last. */
@@ -108,7 +108,7 @@ export function planFile(type: StructType, options: FileOptions): FilePlan {
     elements,
     root,
     leaves,
-    settings: leaves.map((leaf) => settingsOf(leaf, options, own[leaf.index])),
+    settings: settingsOfAll(leaves, options, own),
     sortingColumns: sortingColumns.length > 0 ? sortingColumns : undefined,
     keyValues: keyValuesOf({}, options.keyValues),
     version: options.pageVersion ?? 1,
@@ -127,10 +127,10 @@ export function keyValuesOf(
   return Object.fromEntries(Object.entries({ ...carried, ...given }).filter(([, value]) => value !== undefined));
 }
 
-/** Each leaf's options: those of the groups above it, then its own. */
-function columnOptions(leaves: Leaf[], columns: Readonly<Record<string, ColumnOptions>>): ColumnOptions[] {
+/** Each leaf's options, if any are given: those of the groups above it, then its own. */
+function columnOptions(leaves: Leaf[], columns: Readonly<Record<string, ColumnOptions>>): ColumnOptions[] | undefined {
   const unused = new Set(Object.keys(columns));
-  if (unused.size === 0) return leaves.map(() => ({}));
+  if (unused.size === 0) return undefined;
   const options = leaves.map(({ name, path }) => {
     const merged: ColumnOptions = {};
     for (let end = path[0].length; end <= name.length; end++) {

@@ -120,7 +120,18 @@ export interface ChunkSettings {
   checksums: boolean;
 }
 
-export function settingsOf(leaf: Leaf, file: SharedOptions & PageOptions, own: ColumnOptions): ChunkSettings {
+/** For each leaf. Those without options of their own share a few objects, which are sent to a worker once. */
+export function settingsOfAll(
+  leaves: Leaf[],
+  file: SharedOptions & PageOptions,
+  own: ColumnOptions[] | undefined,
+): ChunkSettings[] {
+  if (own) return leaves.map((leaf) => settingsOf(leaf, file, own[leaf.index]));
+  const byKind: Record<string, ChunkSettings> = {};
+  return leaves.map((leaf) => (byKind[leaf.type.kind] ??= settingsOf(leaf, file, {})));
+}
+
+function settingsOf(leaf: Leaf, file: SharedOptions & PageOptions, own: ColumnOptions): ChunkSettings {
   const refuse = (what: string): InlayError =>
     new InlayError('invalid-option', `${what} does not suit the type ${printRequired(leaf.type)}`, {
       column: leaf.name,

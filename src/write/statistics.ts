@@ -45,14 +45,21 @@ export function summarize(
     repetitionHistogram: reps?.total,
     definitionHistogram: defs?.total,
   };
-  const statistics: Statistics = { nullCount: column.slots - dense.count };
-  const summary: Summary = { statistics, sizeStatistics, unencodedBytes };
+  const statistics: Statistics = {
+    nullCount: column.slots - dense.count,
+    max: undefined,
+    min: undefined,
+    isMaxExact: undefined,
+    isMinExact: undefined,
+    nanCount: undefined,
+  };
+  const summary: Summary = { statistics, sizeStatistics, columnIndex: undefined, unencodedBytes };
   const order = orderOf(leaf);
   if (order === undefined || dense.width > LONGEST_BOUND) return summary;
 
   const find: FindBounds = isTotal
-    ? (...range) => encodeKernel().totalBounds(dense.width, ...range)
-    : (...range) => encodeKernel().findBounds(order, dense.width, ...range);
+    ? (values, count, least, most) => encodeKernel().totalBounds(dense.width, values, count, least, most)
+    : (values, count, least, most) => encodeKernel().findBounds(order, dense.width, values, count, least, most);
   const { mins, maxes, nans, count } = pageBounds(
     find,
     isTotal,
@@ -62,7 +69,7 @@ export function summarize(
   );
   const nanCounts = order === Order.float ? nans : undefined;
   statistics.nanCount = nanCounts && sum(nanCounts);
-  if (count > 0) Object.assign(statistics, chunkBounds(column, find, mins, maxes, count));
+  if (count > 0) setBounds(statistics, column, find, mins, maxes, count);
   if (!isTotal && cuts.some((cut, page) => cut.values > 0 && nans[page] === cut.values)) return summary;
   const lows = storedBounds(column, mins, count, false);
   const highs = storedBounds(column, maxes, count, true);
@@ -131,17 +138,31 @@ function entriesIn({ entries, ids }: Dictionary, { firstValue, values }: PageCut
   const positions = alloc(entries.count * 4);
   encodeKernel().flagUsed(ids.values + firstValue * 4, values, flags);
   const count = columnsKernel().flagPositions(flags, entries.count, 1, positions);
-  return { ...entries, values: gather(entries.values, entries.width, positions, count), count };
+  const { physical, width } = entries;
+  return { physical, width, values: gather(entries.values, width, positions, count), count };
 }
 
-function chunkBounds(column: Shredded, find: FindBounds, mins: Pointer, maxes: Pointer, count: number): Statistics {
+function setBounds(
+  statistics: Statistics,
+  column: Shredded,
+  find: FindBounds,
+  mins: Pointer,
+  maxes: Pointer,
+  count: number,
+): void {
   const { width } = column.dense;
-  const [least, most, unused] = [alloc(width), alloc(width), alloc(width)];
+  const least = alloc(3 * width);
+  const most = least + width;
+  const unused = most + width;
   find(mins, count, least, unused);
   find(maxes, count, unused, most);
   const low = storedBound(column, least, false);
   const high = storedBound(column, most, true);
-  return low && high ? { min: low.bytes, max: high.bytes, isMinExact: low.isExact, isMaxExact: high.isExact } : {};
+  if (!low || !high) return;
+  statistics.min = low.bytes;
+  statistics.max = high.bytes;
+  statistics.isMinExact = low.isExact;
+  statistics.isMaxExact = high.isExact;
 }
 
 /** A bound as the file holds it. Where that is shorter, the view at `bound` is changed to match. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { createWriter, readRows, readTable, Table, toBytes, write } from '../../dist/node/index.js';
+import { createWriter, readRows, readTable, Table, toBytes, verify, write } from '../../dist/node/index.js';
 import { assertSameRows, range } from '../support/compare.js';
 import { duckRows } from '../support/duckdb.js';
 import { footerOf } from '../support/footer.js';
@@ -93,6 +93,45 @@ test('every codec gives the same bytes at 1, 2 and 5 jobs', async () => {
     for (const jobs of [2, 5]) sameBytes(await toBytes(part, { ...options, jobs }), expected, compression);
   }
   assertSameRows(table.toRows(), rows.slice(3), "the caller's Table");
+});
+
+test('a chunk that threads share gives the same bytes, and sound seals and checkpoints', async () => {
+  const random = new Random(2);
+  const words = range(500, (i) => (i * 2654435761).toString(36));
+  const sentence = () => range(12, () => random.pick(words)).join(' ');
+  const columns = {
+    text: range(70_000, (i) => (i % 9 ? sentence() : null)),
+    list: range(70_000, (i) => (i % 5 ? range(i % 3, () => ({ at: i, note: sentence() })) : null)),
+    number: range(700_000, (i) => BigInt(i * 1001)),
+  };
+  for (const [name, values] of Object.entries(columns)) {
+    const table = Table.fromColumns({ [name]: values, last: values.map((_, i) => i % 7) }).slice(3);
+    const withDictionaries = await readTable(await toBytes(table, { dictionary: true, rowGroupSize: 3000 }));
+    const rowGroupSize = Math.ceil(values.length / 2);
+    for (const options of [{}, { rowGroupSize, pageVersion: 2, compression: 'lz4' }, { pageIndex: false }]) {
+      const expected = await toBytes(table, { ...options, jobs: 1 });
+      sameBytes(await toBytes(table, { ...options, jobs: 2 }), expected, name);
+      sameBytes(await toBytes(withDictionaries, { ...options, jobs: 5 }), expected, `${name}, from dictionaries`);
+    }
+    const bytes = await toBytes(table, { jobs: 2 });
+    assert.deepEqual((await verify(bytes)).problems, []);
+    assert.ok((await readTable(bytes)).equals(table), name);
+  }
+});
+
+test('text of every length, and of both widths, reads back from rows', async () => {
+  const rows = range(3000, (i) => ({ text: (i % 7 ? 'ab' : 'я日🙂 é').repeat((i * i) % 211) }));
+  assert.deepEqual(await readRows(await toBytes(rows)), rows);
+  rows[2500].text += '\ud83d';
+  await assert.rejects(toBytes(rows), { code: 'invalid-value', column: 'text', row: 2501 });
+});
+
+test('rows of more fields than get code of their own are checked alike', async () => {
+  const rows = range(3, (i) => Object.fromEntries(range(200, (field) => [`c${field}`, i + field])));
+  const schema = Object.fromEntries(range(200, (field) => [`c${field}`, 'int32']));
+  assert.deepEqual(await readRows(await toBytes(rows, { schema })), rows);
+  rows[1].c150 = 'x';
+  await assert.rejects(toBytes(rows, { schema }), { code: 'invalid-value', column: 'c150', row: 2 });
 });
 
 test('dictionary indices of every width, in runs and out of them, read back', async () => {

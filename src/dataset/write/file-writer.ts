@@ -3,29 +3,22 @@ import type { EncryptedAssembler } from '../../encryption/assembler.js';
 import type { Sink } from '../../io/store.js';
 import { atOuterSlot } from '../../table/relocate.js';
 import { buffersOf, type Vector } from '../../table/vector.js';
+import { workerLimit } from '../../threads/pool.js';
 import { release } from '../../threads/release.js';
 import { Scheduler } from '../../threads/scheduler.js';
 import { FileAssembler } from '../../write/assembler.js';
-import type { EncodedChunk } from '../../write/chunk.js';
+import { countPages, type EncodedChunk } from '../../write/chunk.js';
 import { isDisposable } from '../../write/own-copy.js';
+import type { PageRun } from '../../write/page-run.js';
 import type { FilePlan } from '../../write/plan.js';
 import { RowGroupCutter, type RowGroupData } from '../../write/row-groups.js';
 import type { ChunkSettings } from '../../write/settings.js';
 import { SortCheck } from '../../write/sort-check.js';
 import { keyValuesFor, settingsFor } from './carried.js';
-import { type ChunkTask, encodeJob } from './job.js';
+import { CHUNK_COST, type Encoding, LEAST_SENT_BYTES, type Started, startJobs } from './group-jobs.js';
 import type { WriteResult } from './options.js';
 import type { Output, OutputOptions } from './output.js';
 
-/** Small chunks share a job, up to about this many bytes. */
-const JOB_BYTES = 2 ** 19;
-/** What a chunk costs apart from its values, as if in bytes. */
-const CHUNK_COST = 4096;
-/** A smaller chunk takes longer to send to a worker and back than to encode with a quick codec. */
-const LEAST_SENT_BYTES = 2 ** 15;
-const QUICK_CODECS = ['none', 'snappy', 'lz4', 'lzo'];
-/** A job with more than this share of its row group is heavy. */
-const HEAVY_SHARE = 0.2;
 /** More rows are taken while the groups that are not yet written hold less than this. */
 const BYTES_UNDER_WAY = 2 ** 24;
 
@@ -114,8 +107,9 @@ export class FileWriter implements Output {
     while (jobs.length > 0) {
       // The first failure in the file's order is the one reported, whichever thread meets its own first.
       await jobs[0].done.catch((error) => Promise.reject(atOuterSlot(error, (slot) => firstRow + slot)));
-      const waiting = jobs.findIndex((job) => !job.chunks);
-      const chunks = jobs.splice(0, waiting < 0 ? jobs.length : waiting).flatMap((job) => job.chunks!);
+      if (jobs[0].runs) await this.writeParts(jobs[0].result![0], jobs[0].runs);
+      const waiting = jobs.findIndex((job, i) => !job.result || (job.runs && i > 0));
+      const chunks = jobs.splice(0, waiting < 0 ? jobs.length : waiting).flatMap((job) => job.result!);
       for (const { meta, distinctCount = meta.numValues - (meta.statistics?.nullCount ?? 0) } of chunks) {
         this.mostDistinct[leaf] = Math.max(this.mostDistinct[leaf++] ?? 0, distinctCount);
       }
@@ -127,32 +121,33 @@ export class FileWriter implements Output {
     this.underWay.shift();
   }
 
-  private encode({ vectors, sizes, size: groupSize }: RowGroupData, ordinal: number): Encoding[] {
+  private async writeParts(chunk: EncodedChunk, runs: Started<PageRun>[]): Promise<void> {
+    while (runs.length > 0) {
+      await runs[0].done;
+      const ready: Uint8Array[] = [];
+      while (runs[0]?.result) {
+        const run = runs.shift()!.result!;
+        countPages(chunk, run, chunk.parts!.shift()!.cuts);
+        ready.push(...this.assembler.addPages(run.bytes));
+      }
+      await this.sink.write(ready);
+    }
+  }
+
+  private encode(group: RowGroupData, ordinal: number): Encoding[] {
     const { leaves, type } = this.plan;
-    const jobs: { tasks: ChunkTask[]; cost: number }[] = [];
-    for (const leaf of leaves) {
-      const size = sizes[leaf.index];
-      if (leaf.index === 0 || jobs.at(-1)!.cost + size > JOB_BYTES) jobs.push({ tasks: [], cost: 0 });
-      const job = jobs.at(-1)!;
+    const { settings, encrypted } = this;
+    const tasks = leaves.map((leaf) => {
       const field = leaf.steps[0].child;
-      const columns = vectors.map((rows) => rows.children[field]);
-      const encryption = this.encrypted?.encryptionOf(ordinal, leaf.index);
-      job.tasks.push({
+      return {
         leaf,
-        encryption,
-        settings: this.settings![leaf.index],
+        settings: settings![leaf.index],
+        encryption: encrypted?.encryptionOf(ordinal, leaf.index),
         type: type.fields[field].type,
-        vectors: columns,
-      });
-      job.cost += size + CHUNK_COST;
-    }
-    // Heavy jobs start first, so that threads end together; the others keep the file's order.
-    const urgency = (job: number): number => (jobs[job].cost > groupSize * HEAVY_SHARE ? jobs[job].cost : 0);
-    const started = new Array<Encoding>(jobs.length);
-    for (const i of [...jobs.keys()].sort((a, b) => urgency(b) - urgency(a))) {
-      started[i] = watched(this.scheduler.run(encodeJob, { tasks: jobs[i].tasks }, costToShare(jobs[i])));
-    }
-    return started;
+        vectors: group.vectors.map((rows) => rows.children[field]),
+      };
+    });
+    return startJobs(this.scheduler, workerLimit(this.options.jobs) + 1, tasks, group);
   }
 
   private report(): void {
@@ -179,26 +174,4 @@ export class FileWriter implements Output {
   async stop(): Promise<void> {
     await this.scheduler.close();
   }
-}
-
-/** A cost of 0 keeps a job on the calling thread. */
-function costToShare({ tasks, cost }: { tasks: ChunkTask[]; cost: number }): number {
-  const isQuick = tasks.every(({ settings }) => QUICK_CODECS.includes(settings.codec));
-  return isQuick && cost < tasks.length * LEAST_SENT_BYTES ? 0 : cost;
-}
-
-/** A job that has started. */
-interface Encoding {
-  done: Promise<void>;
-  chunks?: EncodedChunk[];
-}
-
-function watched(result: Promise<EncodedChunk[]>): Encoding {
-  const encoding: Encoding = {
-    done: result.then((chunks) => {
-      encoding.chunks = chunks;
-    }),
-  };
-  encoding.done.catch(() => {});
-  return encoding;
 }

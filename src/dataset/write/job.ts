@@ -1,5 +1,6 @@
-// The work that threads share: encoding some chunks of one row group.
+// The work that threads share: encoding some chunks of one row group, or a part of one chunk.
 
+import type { Compressor } from '../../codec/codec.js';
 import { loadCompressor } from '../../codec/load.js';
 import { loadEncoder } from '../../encoding/encode/values.js';
 import type { ChunkEncryption } from '../../encryption/encrypt-chunk.js';
@@ -10,8 +11,9 @@ import { loadCodeFor } from '../../table/optional.js';
 import type { Vector } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
 import { release } from '../../threads/release.js';
-import { type EncodedChunk, encodeChunk } from '../../write/chunk.js';
+import { type ChunkPart, type EncodedChunk, encodeChunk, encodePart } from '../../write/chunk.js';
 import { VectorCopier } from '../../write/own-copy.js';
+import type { PageRun } from '../../write/page-run.js';
 import type { ChunkSettings } from '../../write/settings.js';
 
 export interface ChunkTask {
@@ -25,23 +27,42 @@ export interface ChunkTask {
 
 export interface EncodeInput {
   tasks: ChunkTask[];
+  /** See `encodeChunk`. */
+  partBytes?: number;
   /** On the way to a worker, it holds all the vectors. */
   buffer?: ArrayBuffer;
 }
 
 let encrypting: typeof import('../../encryption/encrypt-chunk.js') | undefined;
 
+async function loadFor({ codec, encoding }: ChunkSettings): Promise<Compressor | undefined> {
+  await loadEncoder(encoding);
+  return codec === 'none' ? undefined : loadCompressor(codec);
+}
+
+function withOwnVectors<Input extends EncodeInput>(input: Input): Input {
+  const copier = new VectorCopier();
+  const tasks = input.tasks.map(({ leaf, settings, encryption, type, vectors }) => ({
+    leaf,
+    settings,
+    encryption,
+    type,
+    vectors: vectors.map((vector) => copier.add(type, vector, leaf.steps)),
+  }));
+  return { ...input, tasks, buffer: copier.finish() };
+}
+
 export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
   name: 'encode',
-  async run({ tasks, buffer }) {
+  async run({ tasks, partBytes, buffer }) {
     const chunks: EncodedChunk[] = [];
+    const compressors = new Map<ChunkSettings, Compressor | undefined>();
     for (const { leaf, settings, vectors, encryption } of tasks) {
-      const compressor = settings.codec === 'none' ? undefined : await loadCompressor(settings.codec);
+      if (!compressors.has(settings)) compressors.set(settings, await loadFor(settings));
       if (isGeo(leaf.type)) await loadCodeFor(leaf.type);
-      await loadEncoder(settings.encoding);
       if (encryption) encrypting ??= await import('../../encryption/encrypt-chunk.js');
       try {
-        const chunk = encodeChunk(leaf, vectors, settings, compressor);
+        const chunk = encodeChunk(leaf, vectors, settings, compressors.get(settings), partBytes);
         chunks.push(encryption ? await encrypting!.encryptChunk(chunk, encryption) : chunk);
       } catch (error) {
         throw located(error, { column: leaf.name });
@@ -50,14 +71,25 @@ export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
     if (buffer) release([buffer]);
     return chunks;
   },
-  forWorker({ tasks }) {
-    const copier = new VectorCopier();
-    const copies = tasks.map((task) => ({
-      ...task,
-      vectors: task.vectors.map((vector) => copier.add(task.type, vector, task.leaf.steps)),
-    }));
-    return { tasks: copies, buffer: copier.finish() };
-  },
+  forWorker: withOwnVectors,
   givenBuffers: ({ buffer }) => [buffer!],
-  resultBuffers: (chunks) => chunks.map((chunk) => chunk.bytes.buffer),
+  resultBuffers: (chunks) => chunks.flatMap(({ bytes, parts }) => (parts ? [] : bytes.buffer)),
+};
+
+/** Its one task has the part's rows alone. */
+export const partJob: Job<EncodeInput & { part: ChunkPart }, PageRun> = {
+  name: 'encodePart',
+  async run({ tasks: [{ leaf, settings, vectors }], part, buffer }) {
+    const compressor = await loadFor(settings);
+    try {
+      return encodePart(leaf, vectors, settings, compressor, part);
+    } catch (error) {
+      throw located(error, { column: leaf.name });
+    } finally {
+      if (buffer) release([buffer]);
+    }
+  },
+  forWorker: withOwnVectors,
+  givenBuffers: ({ buffer }) => [buffer!],
+  resultBuffers: ({ bytes }) => [bytes.buffer],
 };

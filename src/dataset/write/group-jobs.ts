@@ -1,0 +1,101 @@
+// Cuts the encoding of a row group into jobs that keep every thread busy, and starts them.
+import { sliceVector } from '../../table/reshape.js';
+import type { Vector } from '../../table/vector.js';
+import type { Scheduler } from '../../threads/scheduler.js';
+import type { ChunkPart, EncodedChunk } from '../../write/chunk.js';
+import type { PageRun } from '../../write/page-run.js';
+import type { RowGroupData } from '../../write/row-groups.js';
+import { type ChunkTask, encodeJob, partJob } from './job.js';
+
+/** Small chunks share a job, up to about this many bytes. */
+const JOB_BYTES = 2 ** 19;
+/** What a chunk costs apart from its values, as if in bytes. */
+export const CHUNK_COST = 4096;
+/** A smaller chunk takes longer to send to a worker and back than to encode with a quick codec. */
+export const LEAST_SENT_BYTES = 2 ** 15;
+const QUICK_CODECS = ['none', 'snappy', 'lz4', 'lzo'];
+/** A job is heavy with more than this much of one thread's share of its row group. */
+const HEAVY_SHARE = 0.5;
+const PART_BYTES = 2 ** 19;
+const LEAST_DIVIDED_BYTES = 4 * PART_BYTES;
+
+/** A job that has started. */
+export interface Started<Result> {
+  done: Promise<void>;
+  result: Result | undefined;
+}
+
+export interface Encoding extends Started<EncodedChunk[]> {
+  /** Where its one chunk has parts, the pages of each. */
+  runs: Started<PageRun>[] | undefined;
+}
+
+interface Batch {
+  tasks: ChunkTask[];
+  cost: number;
+}
+
+/** There is a task for each leaf, and the jobs are in their order. */
+export function startJobs(scheduler: Scheduler, threads: number, tasks: ChunkTask[], group: RowGroupData): Encoding[] {
+  const batches: Batch[] = [];
+  for (const task of tasks) {
+    const size = group.sizes[task.leaf.index];
+    if (batches.length === 0 || batches[batches.length - 1].cost + size > JOB_BYTES)
+      batches.push({ tasks: [], cost: 0 });
+    const batch = batches[batches.length - 1];
+    batch.tasks.push(task);
+    batch.cost += size + CHUNK_COST;
+  }
+  // Heavy jobs start first, so that threads end together; the others keep the file's order.
+  const heavy = threads > 1 ? (group.size / threads) * HEAVY_SHARE : Infinity;
+  const urgency = (job: number): number => (batches[job].cost > heavy ? batches[job].cost : 0);
+  const started = new Array<Encoding>(batches.length);
+  const order = [...batches.keys()].sort((a, b) => urgency(b) - urgency(a));
+  for (const i of order) {
+    const mayDivide = urgency(i) >= LEAST_DIVIDED_BYTES && !batches[i].tasks[0].encryption;
+    // Copying the heaviest chunk for a worker takes longer than dividing it here, unless the codec is slow.
+    started[i] = start(scheduler, batches[i], mayDivide, mayDivide && i === order[0] && isQuick(batches[i]));
+  }
+  return started;
+}
+
+function start(scheduler: Scheduler, batch: Batch, mayDivide: boolean, staysHere: boolean): Encoding {
+  const { tasks, cost } = batch;
+  if (staysHere) scheduler.expect(cost);
+  const input = { tasks, partBytes: mayDivide ? PART_BYTES : undefined };
+  // A cost of 0 keeps a job on the calling thread.
+  const done = scheduler.run(encodeJob, input, staysHere || isTooSmallToSend(batch) ? 0 : cost).then((chunks) => {
+    encoding.result = chunks;
+    encoding.runs = chunks[0].parts?.map((part) => startPart(scheduler, tasks[0], part));
+  });
+  done.catch(() => {});
+  const encoding: Encoding = { done, result: undefined, runs: undefined };
+  return encoding;
+}
+
+const isQuick = ({ tasks }: Batch): boolean => tasks.every(({ settings }) => QUICK_CODECS.includes(settings.codec));
+const isTooSmallToSend = (batch: Batch): boolean =>
+  batch.cost < batch.tasks.length * LEAST_SENT_BYTES && isQuick(batch);
+
+function startPart(scheduler: Scheduler, task: ChunkTask, part: ChunkPart): Started<PageRun> {
+  const { cuts } = part;
+  const last = cuts[cuts.length - 1];
+  const vectors = rowsOf(task, cuts[0].firstRow, last.firstRow + last.rows);
+  const cost = cuts.reduce((total, cut) => total + cut.plainSize, 0);
+  const done = scheduler.run(partJob, { tasks: [{ ...task, vectors }], part }, cost).then((run) => {
+    started.result = run;
+  });
+  done.catch(() => {});
+  const started: Started<PageRun> = { done, result: undefined };
+  return started;
+}
+
+function rowsOf({ type, vectors }: ChunkTask, start: number, end: number): Vector[] {
+  const slices: Vector[] = [];
+  for (let i = 0, first = 0; first < end; first += vectors[i++].length) {
+    const { length } = vectors[i];
+    if (first + length > start)
+      slices.push(sliceVector(type, vectors[i], Math.max(0, start - first), Math.min(length, end - first)));
+  }
+  return slices;
+}
