@@ -126,6 +126,24 @@ test('text of every length, and of both widths, reads back from rows', async () 
   await assert.rejects(toBytes(rows), { code: 'invalid-value', column: 'text', row: 2501 });
 });
 
+test('every code point is written as UTF-8, and a lone surrogate is refused wherever it lies', async () => {
+  const points = range(0x110000, (i) => (i * 7919) % 0x110000).filter((point) => point < 0xd800 || point > 0xdfff);
+  const edges = [0, 0x7f, 0x80, 0x7ff, 0x800, 0xd7ff, 0xe000, 0xffff, 0x10000, 0x10ffff];
+  const random = new Random(3);
+  const texts = [
+    ...range(points.length >> 5, (i) => String.fromCodePoint(...points.slice(i * 32, i * 32 + 32))),
+    ...range(5000, (i) => String.fromCodePoint(...range(i % 20, () => random.pick(edges)))),
+  ];
+  const rows = texts.map((text) => ({ text }));
+  assertSameRows(await readRows(await toBytes(rows)), rows, 'code points');
+  for (let before = 0; before < 18; before++) {
+    for (const ending of ['\ud83d', '\ude42', '\ud83dabcdefghi', '\ude42\ud83d', '\ud83d\ud83d\ude42']) {
+      const cut = [{ text: 'é' }, { text: 'a'.repeat(before) + ending }, { text: '\ude42' }];
+      assert.throws(() => Table.fromRows(cut), { code: 'invalid-value', row: 2 });
+    }
+  }
+});
+
 test('rows of more fields than get code of their own are checked alike', async () => {
   const rows = range(3, (i) => Object.fromEntries(range(200, (field) => [`c${field}`, i + field])));
   const schema = Object.fromEntries(range(200, (field) => [`c${field}`, 'int32']));
