@@ -40,6 +40,8 @@ const LONGEST_NUMBER = 10;
 /** A buffer that held more is not kept for the next use. */
 const KEPT_BYTES = 2 ** 18;
 
+const utf8 = new TextEncoder();
+
 export class ThriftWriter {
   private buffer = new Uint8Array(2 ** 12);
   size = 0;
@@ -76,6 +78,21 @@ export class ThriftWriter {
   binary(bytes: Uint8Array): void {
     this.varint(bytes.length);
     this.raw(bytes);
+  }
+
+  /** Names are mostly short and ASCII, for which a call into the runtime costs most. */
+  text(value: string): void {
+    const start = this.size;
+    this.varint(value.length);
+    for (let i = 0; i < value.length; i++) {
+      const unit = value.charCodeAt(i);
+      if (unit > 127) {
+        this.size = start;
+        this.binary(utf8.encode(value));
+        return;
+      }
+      this.byte(unit);
+    }
   }
 
   list<T>(element: Shape<T>, values: readonly T[]): void {

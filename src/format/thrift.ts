@@ -51,11 +51,10 @@ export const binary: Shape<Uint8Array> = {
 };
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-const encoder = new TextEncoder();
 export const text: Shape<string> = {
   wire: Wire.binary,
   read: (reader) => decoder.decode(reader.binary()),
-  write: (writer, value) => writer.binary(encoder.encode(value)),
+  write: (writer, value) => writer.text(value),
 };
 
 export function list<T>(element: Shape<T>): Shape<T[]> {

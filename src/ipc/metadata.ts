@@ -75,10 +75,18 @@ export function arrowSchemaOf(type: StructType, keyValues: KeyValues = {}, numRo
 /** Far quicker than encoding both. An empty Map is as good as none. */
 function isAlike(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  if (a instanceof Map || b instanceof Map) return isAlike([...((a as []) ?? [])], [...((b as []) ?? [])]);
+  if (a instanceof Map || b instanceof Map) {
+    const hasEntries = (a as Map<string, string>)?.size || (b as Map<string, string>)?.size;
+    return !hasEntries || isAlike([...((a as []) ?? [])], [...((b as []) ?? [])]);
+  }
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false;
-  return Object.keys({ ...a, ...b }).every((key) => isAlike(a[key as keyof object], b[key as keyof object]));
+  for (const key in a) if (!isAlike(a[key as keyof object], b[key as keyof object])) return false;
+  for (const key in b) if (!(key in a) && !isAlike(undefined, b[key as keyof object])) return false;
+  return true;
 }
+
+const hasDictionary = ({ type }: ArrowField): boolean =>
+  type.typeId === Id.dictionary || !!type.children?.some(hasDictionary);
 
 const leafTypes = ({ type }: ArrowField): ArrowType[] => type.children?.flatMap(leafTypes) ?? [type];
 
@@ -91,7 +99,7 @@ export function truthfulKeyValues(
 ): KeyValues {
   const schema = arrowSchemaOf(type, keyValues, numRows);
   // pyarrow and Polars refuse a chunk with more categories than the indices can count.
-  for (const [leaf, arrow] of schema.fields.flatMap(leafTypes).entries()) {
+  for (const [leaf, arrow] of schema.fields.some(hasDictionary) ? schema.fields.flatMap(leafTypes).entries() : []) {
     if (arrow.typeId === Id.dictionary && !canIndex(arrow, mostDistinct[leaf] ?? 0)) arrow.indices = WIDE_INDICES;
   }
   const own = Object.fromEntries(schema.metadata!);
@@ -105,6 +113,7 @@ export function truthfulKeyValues(
 
 /** For each leaf, whether it holds categories: its dictionary's order, and its unused values, then mean something. */
 export function categoryLeaves(type: StructType, keyValues: KeyValues): boolean[] {
+  if (!schemaOfText(keyValues[ARROW_SCHEMA])?.fields.some(hasDictionary)) return [];
   const { fields } = arrowSchemaOf(type, keyValues);
   return fields.flatMap(leafTypes).map(({ typeId }) => typeId === Id.dictionary);
 }

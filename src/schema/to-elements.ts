@@ -16,7 +16,7 @@ function addField(elements: SchemaElement[], { name, type, id }: Field, column: 
   const refuse = (reason: string): InlayError => new InlayError('invalid-schema', reason, { column });
   if (!name.isWellFormed()) throw refuse('the name holds a lone surrogate');
   if (isLeaf(type)) {
-    elements.push({ ...common, ...annotationOf(type) });
+    elements.push(Object.assign(common, annotationOf(type)));
   } else if (isStruct(type)) {
     if (type.fields.length === 0) throw refuse('Parquet cannot store a struct without fields');
     const logical = type.kind === 'variant' ? { variant: { version: 1 } } : undefined;
