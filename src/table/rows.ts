@@ -1,11 +1,11 @@
 // Makes row objects from batches of columns.
 import { located, type Place, withoutValue } from '../errors.js';
-import type { StructType } from '../schema/types.js';
+import { childTypes, isList, type StructType, type Type } from '../schema/types.js';
 import { atOuterSlot } from './relocate.js';
 import { HeapWatch } from './room.js';
 import { valueReader } from './values/index.js';
-import { type ObjectMaker, objectMaker, readFields } from './values/nested.js';
-import type { ValueOptions, ValueReader } from './values/reader.js';
+import { type ObjectMaker, objectMaker } from './values/objects.js';
+import type { ValueOptions } from './values/reader.js';
 import type { Vector } from './vector.js';
 
 export type AnyRow = Record<string, unknown>;
@@ -26,7 +26,11 @@ export interface Batch {
 }
 
 /** Values made in one go: few enough to stay in the processor's cache, and for streamed rows to die young. */
-const STEP_VALUES = 12_000;
+const STEP_VALUES = 8000;
+
+/** In one value of a type, itself included. */
+const likelyValues = (type: Type): number =>
+  childTypes(type).reduce((total, child) => total + likelyValues(child) * (isList(type) ? 2 : 1), 1);
 
 /** Restates an error from a batch's slots by its file and row. `before` rows precede a batch that has no file. */
 export function inBatch(error: unknown, { file, fileOf, rowOf, isSecret }: Batch, before: number): Error {
@@ -53,18 +57,18 @@ export function partOfBatch(
 export class RowMaker {
   /** The most rows that a call of `make` should ask for. */
   readonly step: number;
-  private readonly names: string[];
-  private readonly readers: ValueReader[];
   private readonly makeObjects: ObjectMaker;
   readonly heap: HeapWatch;
 
   constructor(type: StructType, options: ValueOptions, kept: boolean) {
     const { fields } = type;
     this.heap = new HeapWatch(type, options, kept);
-    this.names = fields.map((field) => field.name);
-    this.readers = fields.map((field) => valueReader(field.type, options, kept));
-    this.makeObjects = objectMaker(this.names, kept);
-    this.step = Math.min(2048, Math.max(16, Math.floor(STEP_VALUES / fields.length)));
+    this.makeObjects = objectMaker(
+      fields.map((field) => field.name),
+      fields.map((field) => valueReader(field.type, options, kept)),
+      kept,
+    );
+    this.step = Math.min(2048, Math.max(16, Math.floor(STEP_VALUES / likelyValues(type))));
   }
 
   /** One step of rows from `start` on, or as many as the batch has left. */
@@ -80,12 +84,7 @@ export class RowMaker {
       for (let from = start; from < end; from += this.step) {
         const to = Math.min(from + this.step, end);
         this.heap.beforeRows(batch.vector, from, to);
-        this.makeObjects(
-          readFields(this.names, this.readers, batch.vector, from, to),
-          to - from,
-          rows,
-          at + from - start,
-        );
+        this.makeObjects(batch.vector, from, to, rows, at + from - start);
       }
     } catch (error) {
       throw inBatch(error, batch, before);

@@ -3,7 +3,9 @@
 import { InlayError } from '../../errors.js';
 import { childTypes, entryTypes, type Type } from '../../schema/types.js';
 import { geometries, variants } from '../optional.js';
-import { listReader, mapReader, structReader } from './nested.js';
+import { widthOf } from '../vector.js';
+import { listReader, mapReader } from './nested.js';
+import { structReader } from './objects.js';
 import { readBooleans, readFloat16s, readNumbers, readSafeIntegers } from './numbers.js';
 import { mapped, type ValueOptions, type ValueReader } from './reader.js';
 import { bytesReader, fixedStringReader, readStrings, textFormReader } from './text.js';
@@ -59,7 +61,7 @@ export function valueReader(type: Type, options: ValueOptions = {}, kept = false
     case 'interval':
       return readIntervals;
     case 'list':
-      return listReader(readerOf(type.element));
+      return listReader(readerOf(type.element), `${kept} ${type.element.kind} ${widthOf(type.element)}`);
     case 'map': {
       const [key] = entryTypes(type);
       const isText =

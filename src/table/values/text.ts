@@ -73,7 +73,8 @@ function readFlat(vector: Vector, start: number, end: number): unknown[] {
 /** Each dictionary's strings are made once. Null stands for one with an entry that is no string. */
 const dictionaries = new WeakMap<Vector, unknown[] | null>();
 
-function stringsOf(dictionary: Vector): unknown[] | null {
+export function entriesOf({ dictionary }: Vector): unknown[] | null {
+  if (!dictionary) return null;
   if (!dictionaries.has(dictionary)) {
     try {
       dictionaries.set(dictionary, readFlat(dictionary, 0, dictionary.length));
@@ -86,7 +87,7 @@ function stringsOf(dictionary: Vector): unknown[] | null {
 
 export const readStrings: ValueReader = (vector, start, end) => {
   if (!vector.dictionary) return readFlat(vector, start, end);
-  const entries = stringsOf(vector.dictionary);
+  const entries = entriesOf(vector);
   // A bad entry is an error only for a row that uses it.
   if (!entries) return readFlat(withoutDictionary(vector), start, end);
   const indices = vector.values as Int32Array;

@@ -16,6 +16,7 @@ const WIDE = memory.data(32);
 /** Room for the digits of any decimal, written backwards from the end. */
 const DIGITS = memory.data(128);
 const DIGITS_END = DIGITS + 96;
+const POWERS_OF_TEN = memory.data<u64>([1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000, 10000000000000, 100000000000000, 1000000000000000, 10000000000000000, 100000000000000000, 1000000000000000000]);
 
 /** @inline */
 export function writeByte(at: usize, byte: u32): usize {
@@ -108,23 +109,30 @@ function wideDigits(value: usize, width: u32, isNegative: bool, least: u32): u32
   return count;
 }
 
+/** Any decimal, a digit at a time. */
+function writeLongDecimal(at: usize, value: usize, width: u32, isNegative: bool, scale: u32): usize {
+  const count = wideDigits(value, width, isNegative, scale + 1);
+  memory.copy(at, DIGITS_END - count, count - scale);
+  if (scale === 0) return at + count;
+  at = writeByte(at + count - scale, 0x2e);
+  memory.copy(at, DIGITS_END - scale, scale);
+  return at + scale;
+}
+
 export function writeDecimal(at: usize, value: usize, width: u32, scale: u32): usize {
   const isNegative = load<i8>(value + width - 1) < 0;
-  if (isNegative) at = writeByte(at, 0x2d);
-  let count: u32;
-  if (fitsIn64(value, width)) {
-    const magnitude = <u64>abs(loadSigned(value, width));
-    count = max(digitCount(magnitude), scale + 1);
-    writeDigits(at, magnitude, count);
-  } else {
-    count = wideDigits(value, width, isNegative, scale + 1);
-    memory.copy(at, DIGITS_END - count, count);
-  }
-  if (scale === 0) return at + count;
-  const point = at + count - scale;
-  for (let from = at + count; from > point; from--) store<u8>(from, load<u8>(from - 1));
+  store<u8>(at, 0x2d);
+  at += usize(isNegative);
+  if (scale > 18 || !fitsIn64(value, width)) return writeLongDecimal(at, value, width, isNegative, scale);
+  const magnitude = <u64>abs(loadSigned(value, width));
+  if (scale === 0) return writeUnsigned(at, magnitude);
+  const unit = load<u64>(POWERS_OF_TEN + (scale << 3));
+  const whole = magnitude / unit;
+  // A leading 1 keeps the fraction's zeros, and the point then takes its place.
+  const point = writeUnsigned(at, whole);
+  const end = writeUnsigned(point, unit + magnitude - whole * unit);
   store<u8>(point, 0x2e);
-  return at + count + 1;
+  return end;
 }
 
 /** A year outside 0 to 9999 gets a sign and at least six digits, as in JavaScript's ISO form. */

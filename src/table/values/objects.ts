@@ -1,0 +1,109 @@
+// Structs as JavaScript objects: rows, and those within rows.
+import { compiledOr, literal } from '../../compile.js';
+import { underField } from '../relocate.js';
+import { makeVector, type Vector } from '../vector.js';
+import { readBooleans, readNumbers } from './numbers.js';
+import { type ValueReader, withNulls } from './reader.js';
+import { entriesOf, readStrings } from './text.js';
+
+/** Makes the objects of the slots from `start` to `end`, into `objects` from `at` on. */
+export type ObjectMaker = (struct: Vector, start: number, end: number, objects: unknown[], at: number) => void;
+/** The values of the field in that place. */
+type FieldReader = (place: number) => ArrayLike<unknown>;
+type Fill = (...args: [...Parameters<ObjectMaker>, read: FieldReader, entries: typeof entriesOf]) => void;
+
+/** Code for more fields than this is too long for the runtime to optimise, so it does as little as it can. */
+const MOST_DIRECT_FIELDS = 128;
+
+/** Source text that prepares field `n` and gives its value. The commonest kinds need no array of their values. */
+function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, value: string] {
+  const buffers = `{values:v${n},validity:n${n}}=children[${n}]`;
+  const ifValid = (value: string): string => `!n${n}||n${n}[byte]&bit?${value}:null`;
+  if (reader === readNumbers) return [buffers, ifValid(`v${n}[slot]`)];
+  if (reader === readBooleans) return [buffers, ifValid(`(v${n}[byte]&bit)>0`)];
+  if (reader !== readStrings) return [`c${n}=read(${n})`, `c${n}[i]`];
+  return [
+    `${buffers},e${n}=entries(children[${n}]),c${n}=e${n}?null:read(${n})`,
+    `c${n}!==null?c${n}[i]:${ifValid(`e${n}[v${n}[slot]]`)}`,
+  ];
+}
+
+/**
+ * The runtime learns for each literal whether its objects live long, and then allocates them accordingly.
+ * So objects that are all `kept` come from another copy of the code than those that stream past.
+ */
+export function objectMaker(names: string[], readers: ValueReader[], kept: boolean): ObjectMaker {
+  const fields = readers.map((reader, n) => sourceOf(names.length > MOST_DIRECT_FIELDS ? undefined : reader, n));
+  const properties = names.map(
+    (name, n) => `${name === '__proto__' ? `[${literal(name)}]` : literal(name)}:${fields[n][1]}`,
+  );
+  const fill = compiledOr<Parameters<Fill>>(
+    'struct,start,end,objects,at,read,entries',
+    `/*${kept}*/const {children}=struct;${fields.map(([setUp]) => `const ${setUp};`).join('')}
+for(let slot=start;slot<end;slot++){const i=slot-start,byte=slot>>3,bit=1<<(slot&7);objects[at+i]={${properties}}}`,
+    plainFill(names),
+    (_, start, end) => (end - start) * names.length,
+  );
+  return (struct, start, end, objects, at) =>
+    fill(struct, start, end, objects, at, (n) => readField(names[n], readers[n], struct, n, start, end), entriesOf);
+}
+
+/**
+ * Copies an object that has every key, and fills it in. The first keys get a statement each,
+ * because one that always sees the same key runs several times as fast as one that sees them all.
+ */
+function plainFill(names: string[]): Fill {
+  const [k0, k1, k2, k3, k4, k5, k6, k7] = names;
+  const { length } = names;
+  let template: Record<string, unknown>;
+  return (_, start, end, objects, at, read) => {
+    // JSON gives a compact object, in which even `__proto__` is an own key.
+    template ??= JSON.parse(`{${names.map((name) => `${literal(name)}:null`)}}`);
+    const columns = names.map((_, place) => read(place));
+    const [c0, c1, c2, c3, c4, c5, c6, c7] = columns;
+    for (let i = 0; i < end - start; i++) {
+      const object = { ...template };
+      if (length > 0) object[k0] = c0[i];
+      if (length > 1) object[k1] = c1[i];
+      if (length > 2) object[k2] = c2[i];
+      if (length > 3) object[k3] = c3[i];
+      if (length > 4) object[k4] = c4[i];
+      if (length > 5) object[k5] = c5[i];
+      if (length > 6) object[k6] = c6[i];
+      if (length > 7) object[k7] = c7[i];
+      for (let field = 8; field < length; field++) object[names[field]] = columns[field][i];
+      objects[at + i] = object;
+    }
+  };
+}
+
+export function readField(
+  name: string,
+  read: ValueReader,
+  struct: Vector,
+  place: number,
+  start: number,
+  end: number,
+): ArrayLike<unknown> {
+  const child = struct.children[place];
+  // A required field has only placeholders below a null struct, and they may be no value of its type.
+  const { nullCount, validity } = child.nullCount === 0 ? struct : child;
+  try {
+    return read(
+      nullCount === child.nullCount ? child : makeVector(child.length, { ...child, nullCount, validity }),
+      start,
+      end,
+    );
+  } catch (error) {
+    throw underField(error, name);
+  }
+}
+
+export function structReader(names: string[], readers: ValueReader[], kept: boolean): ValueReader {
+  const makeObjects = objectMaker(names, readers, kept);
+  return (vector, start, end) => {
+    const objects = new Array(end - start);
+    makeObjects(vector, start, end, objects, 0);
+    return withNulls(objects, vector, start);
+  };
+}
