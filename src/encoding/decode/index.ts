@@ -1,21 +1,15 @@
 import { corrupt, InlayError } from '../../errors.js';
 import { Encoding, encodingName, PHYSICAL_NAMES, Physical } from '../../format/constants.js';
-import { decodeByteStreams } from './byte-streams.js';
-import { decodeDeltaBytes, decodeDeltaLengths, decodeDeltas } from './delta.js';
 import type { Decoder } from './encoded.js';
 import { decodeBooleanRuns } from './hybrid.js';
 import { decodePlain } from './plain.js';
 
-const { bool, int32, int64, float, double, bytes, fixed } = Physical;
+/** Encodings of values, other than by dictionary, and the physical types that each is for. */
+export type Decoders = Record<number, [Decoder, number[]] | undefined>;
 
-/** Each encoding of values, other than by dictionary, and the physical types that it is for. */
-const DECODERS: Record<number, [Decoder, number[]] | undefined> = {
+const DECODERS: Decoders = {
   [Encoding.plain]: [decodePlain, Object.values(Physical)],
-  [Encoding.rle]: [decodeBooleanRuns, [bool]],
-  [Encoding.delta]: [decodeDeltas, [int32, int64]],
-  [Encoding.deltaLength]: [decodeDeltaLengths, [bytes]],
-  [Encoding.deltaBytes]: [decodeDeltaBytes, [bytes, fixed]],
-  [Encoding.byteStreamSplit]: [decodeByteStreams, [int32, int64, float, double, fixed]],
+  [Encoding.rle]: [decodeBooleanRuns, [Physical.bool]],
 };
 
 export function decoderOf(encoding: number, physical: number): Decoder {
@@ -27,5 +21,5 @@ export function decoderOf(encoding: number, physical: number): Decoder {
 
 /** Adds the decoders that few files need. */
 export async function loadRareDecoders(): Promise<void> {
-  DECODERS[Encoding.alp] ??= [(await import('./alp.js')).decodeAlp, [float, double]];
+  if (!DECODERS[Encoding.delta]) Object.assign(DECODERS, (await import('./rare.js')).RARE_DECODERS);
 }

@@ -16,7 +16,10 @@ const WIDE = memory.data(32);
 /** Room for the digits of any decimal, written backwards from the end. */
 const DIGITS = memory.data(128);
 const DIGITS_END = DIGITS + 96;
-const POWERS_OF_TEN = memory.data<u64>([1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000, 10000000000000, 100000000000000, 1000000000000000, 10000000000000000, 100000000000000000, 1000000000000000000]);
+const POWERS_OF_TEN = memory.data<u64>([
+  1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000,
+  10000000000000, 100000000000000, 1000000000000000, 10000000000000000, 100000000000000000, 1000000000000000000,
+]);
 
 /** @inline */
 export function writeByte(at: usize, byte: u32): usize {
@@ -125,11 +128,11 @@ export function writeDecimal(at: usize, value: usize, width: u32, scale: u32): u
   at += usize(isNegative);
   if (scale > 18 || !fitsIn64(value, width)) return writeLongDecimal(at, value, width, isNegative, scale);
   const magnitude = <u64>abs(loadSigned(value, width));
-  if (scale === 0) return writeUnsigned(at, magnitude);
   const unit = load<u64>(POWERS_OF_TEN + (scale << 3));
   const whole = magnitude / unit;
   // A leading 1 keeps the fraction's zeros, and the point then takes its place.
   const point = writeUnsigned(at, whole);
+  if (scale === 0) return point;
   const end = writeUnsigned(point, unit + magnitude - whole * unit);
   store<u8>(point, 0x2e);
   return end;

@@ -1,6 +1,6 @@
 // DELTA_BINARY_PACKED. All sums wrap around, which writers rely on.
-import { unpackWords } from './hybrid';
-import { afterVarint, readVarint } from './varint';
+import { unpackWords } from '../shared/unpack';
+import { afterVarint, readVarint } from '../shared/varint';
 
 /** The most values that are unpacked at a time. */
 const STEP: u32 = 256;
