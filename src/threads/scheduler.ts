@@ -20,10 +20,13 @@ interface Waiting {
 
 /** A cost is about the bytes that a job works through. Less than this in all ends before a worker has started. */
 const WORTH_STARTING = 8 * 2 ** 20;
+/** A process that has done this much, in reads and writes too short for that, is likely to do more. */
+const WORTH_KEEPING = 24 * 2 ** 20;
 /** A smaller job takes less time than the messages would. */
-const WORTH_SENDING = 48 * 2 ** 10;
+export const WORTH_SENDING = 48 * 2 ** 10;
 
 const active = new Set<Scheduler>();
+let recentCost = 0;
 let isWorking = false;
 let stretchStart = 0;
 
@@ -45,12 +48,17 @@ export class Scheduler {
 
   /** Lets workers start before the jobs that need them are given. */
   expect(cost: number): void {
-    if (cost >= WORTH_STARTING) startWorkers(this.jobs, feedWorkers);
+    if (cost < WORTH_STARTING) return;
+    recentCost = 0;
+    startWorkers(this.jobs, feedWorkers);
   }
 
   run<Input, Output>(job: Job<Input, Output>, input: Input, cost: number): Promise<Output> {
     if (this.isClosed) return Promise.reject(cancelled());
-    if (cost >= WORTH_SENDING) this.expect((this.totalCost += cost));
+    if (cost >= WORTH_SENDING && this.jobs !== 1) {
+      recentCost += cost;
+      this.expect(recentCost > WORTH_KEEPING ? recentCost : (this.totalCost += cost));
+    }
     return new Promise<Output>((resolve, reject) => {
       this.waiting.push({
         job: job as Job<unknown, unknown>,
@@ -64,6 +72,11 @@ export class Scheduler {
       if (cost >= WORTH_SENDING) this.feed();
       void work();
     });
+  }
+
+  /** Work too small to send anywhere, which takes its turn on the calling thread. */
+  runHere<Output>(run: () => Promise<Output>): Promise<Output> {
+    return this.run({ name: '', run, resultBuffers: () => [] }, undefined, 0);
   }
 
   /** While the caller has work that only it can do, such as making rows, workers take all the jobs. */

@@ -27,6 +27,18 @@ test('idle workers and an abandoned stream do not keep the process alive', () =>
   assert.equal(printed, '7');
 });
 
+test('a run of middling reads starts a worker, where one of them does not', () => {
+  const printed = runModule(`
+    import { readTable } from ${JSON.stringify(LIBRARY)};
+    let workers = 0;
+    process.on('worker', () => workers++);
+    for (let reads = 1; reads <= 40; reads++) {
+      await readTable(${JSON.stringify(path)}, { rowGroups: [0], jobs: 2 });
+      if (reads === 2 || reads === 40) console.log(workers);
+    }`);
+  assert.equal(printed, '0\n1');
+});
+
 for (const [format, name] of [
   ['esm', 'server.mjs'],
   ['cjs', 'server.cjs'],

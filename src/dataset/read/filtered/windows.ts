@@ -53,8 +53,13 @@ class Budget {
 
   constructor(readonly forAllRows: number) {}
 
+  /** The share of a window's bytes that it is taken to hold on to. */
+  get held(): number {
+    return Math.max(this.share, 0.25);
+  }
+
   get bytes(): number {
-    return this.forAllRows / Math.max(this.share, 0.25);
+    return this.forAllRows / this.held;
   }
 }
 
@@ -115,7 +120,7 @@ class GroupWindows {
         ? undefined
         : (await test()).map((all) => someMatches(all, ...quota.claim(all.selection.count)));
       const read = (): Promise<Batches> => this.read(stages, selection, wanted ?? test());
-      yield { cost: selection.count * costPerRow, rows: length, read };
+      yield { cost: selection.count * costPerRow * this.budget.held, rows: length, read };
     }
   }
 
