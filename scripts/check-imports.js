@@ -12,6 +12,7 @@ const LAYERS = [
     'limits',
     'options',
     'show',
+    'specimens',
     'suggest',
     'version',
     'wording',

@@ -41,3 +41,10 @@ function cached<Part>(loaders: Loaders<Part>, action: string): (name: CodecName)
 
 export const loadDecompressor = /* @__PURE__ */ cached(DECOMPRESSORS, 'read');
 export const loadCompressor = /* @__PURE__ */ cached(COMPRESSORS, 'written');
+
+/** By name. `none` has none. */
+export async function loadDecompressors(names: readonly CodecName[]): Promise<Map<CodecName, Decompress>> {
+  const loaded = new Map<CodecName, Decompress>();
+  for (const name of new Set(names)) if (name !== 'none') loaded.set(name, await loadDecompressor(name));
+  return loaded;
+}

@@ -1,7 +1,21 @@
 // The structures of parquet.thrift that make up a footer.
 import { corrupt } from '../errors.js';
 import { SchemaElement } from './schema-element.js';
-import { binary, bool, double, empty, i16, i32, i64, lazyList, list, struct, text, type ValueOf } from './thrift.js';
+import {
+  binary,
+  bool,
+  detail,
+  double,
+  empty,
+  i16,
+  i32,
+  i64,
+  lazyList,
+  list,
+  struct,
+  text,
+  type ValueOf,
+} from './thrift.js';
 import { ThriftReader } from './thrift-reader.js';
 
 export const Statistics = struct(
@@ -24,7 +38,11 @@ export type Statistics = ValueOf<typeof Statistics>;
 const SizeStatistics = struct(
   'size statistics',
   {},
-  { unencodedBytes: [1, i64], repetitionHistogram: [2, list(i64)], definitionHistogram: [3, list(i64)] },
+  {
+    unencodedBytes: [1, i64],
+    repetitionHistogram: [2, detail(list(i64))],
+    definitionHistogram: [3, detail(list(i64))],
+  },
 );
 
 const BoundingBox = struct(
@@ -46,7 +64,7 @@ export const ColumnMetaData = struct(
   {
     physical: [1, i32],
     encodings: [2, list(i32)],
-    path: [3, list(binary)],
+    path: [3, detail(list(binary), [])],
     codec: [4, i32],
     numValues: [5, i64],
     uncompressedSize: [6, i64],
@@ -56,7 +74,7 @@ export const ColumnMetaData = struct(
   {
     keyValues: [8, list(KeyValue)],
     dictionaryPageOffset: [11, i64],
-    statistics: [12, Statistics],
+    statistics: [12, detail(Statistics)],
     encodingCounts: [13, list(EncodingCount)],
     bloomFilterOffset: [14, i64],
     bloomFilterLength: [15, i32],

@@ -37,6 +37,8 @@ export class ThriftReader {
     readonly bytes: Uint8Array,
     public at: number = 0,
     readonly end: number = bytes.length,
+    /** Whether it passes over details. */
+    readonly isBrief: boolean = false,
   ) {}
 
   byte(): number {

@@ -1,6 +1,7 @@
 // Describes a Thrift structure once, for reading, for writing and for its TypeScript type.
 import { compile } from '../compile.js';
 import { corrupt } from '../errors.js';
+import { keepSpecimen } from '../specimens.js';
 import { ThriftReader, Wire } from './thrift-reader.js';
 import type { ThriftWriter } from './thrift-writer.js';
 
@@ -69,10 +70,21 @@ export function list<T>(element: Shape<T>): Shape<T[]> {
   };
 }
 
+/** A field that a brief reader passes over, and gives as `absent`. */
+export function detail<T>(shape: Shape<T>, absent?: T): Shape<T> {
+  const read = (reader: ThriftReader): T => {
+    if (!reader.isBrief) return shape.read(reader);
+    reader.skip(shape.wire);
+    return absent!;
+  };
+  return { ...shape, read };
+}
+
 /** An array is one too. */
 export interface LazyList<T> extends Iterable<T> {
   readonly length: number;
-  at(index: number): T | undefined;
+  /** With `isBrief`, details may be left out. */
+  at(index: number, isBrief?: boolean): T | undefined;
 }
 
 class EncodedList<T> implements LazyList<T> {
@@ -92,8 +104,9 @@ class EncodedList<T> implements LazyList<T> {
     }
   }
 
-  at(index: number): T | undefined {
-    return index < this.length ? this.element.read(new ThriftReader(this.bytes, this.starts[index])) : undefined;
+  at(index: number, isBrief?: boolean): T | undefined {
+    if (index >= this.length) return undefined;
+    return this.element.read(new ThriftReader(this.bytes, this.starts[index], undefined, isBrief));
   }
 
   *[Symbol.iterator](): Iterator<T> {
@@ -105,7 +118,10 @@ class EncodedList<T> implements LazyList<T> {
 export function lazyList<T>(element: Shape<T>): Shape<LazyList<T>> {
   return {
     wire: Wire.list,
-    read: (reader) => new EncodedList(element, reader),
+    read(reader) {
+      keepSpecimen(EncodedList, () => new EncodedList(element, new ThriftReader(Uint8Array.of(0))));
+      return new EncodedList(element, reader);
+    },
     write: (writer, values) => writer.list(element, [...values]),
   };
 }
@@ -175,6 +191,7 @@ export function struct<Required extends Fields, Optional extends Fields = Record
     wire: Wire.struct,
     read(reader) {
       if (readCompiled) return readCompiled(reader, shapes, lacks) as StructOf<Required, Optional>;
+      keepSpecimen(ThriftReader, () => new ThriftReader(new Uint8Array(0)));
       if (++reads % WORTH_COMPILING === 0) readCompiled = compileReader(names, shapes, requiredNames, last);
       const value: Record<string, unknown> = {};
       for (let id = 0, header = reader.byte(); (header & 15) !== 0; header = reader.byte()) {

@@ -39,9 +39,8 @@ export function partsOf(root: ColumnNode): LeafPart[] {
 
 const firstLeaf = (node: ColumnNode): Leaf | undefined => node.leaf ?? node.children.map(firstLeaf).find(Boolean);
 
-/** `decoded` holds the vectors of each of `partsOf(root)`. */
-export function assemble(root: ColumnNode, rows: number, decoded: Vector[][]): Vector {
-  const parts = decoded.flat();
+/** `parts` holds the vectors of each of `partsOf(root)` in turn. */
+export function assemble(root: ColumnNode, rows: number, parts: readonly Vector[]): Vector {
   let next = 0;
   function build(node: ColumnNode, length: number): Vector {
     const leaf = firstLeaf(node);

@@ -7,13 +7,22 @@ import { Encoding, PageType, usesDictionary } from '../format/constants.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
 import { copyIn, heap, type Pointer, withScratch } from '../kernel/memory.js';
 import { physicalWidth } from '../schema/columns.js';
+import { keepSpecimen } from '../specimens.js';
 import { binaryOfViews, gather, VectorOverflow } from '../table/scratch.js';
 import { layoutOf, makeVector, type Vector } from '../table/vector.js';
 import type { ChunkResult, ChunkTask, Cursor, PageRun } from './chunk-task.js';
 import { convertedWidth, convertValues } from './convert.js';
 import { ColumnOutput, type Expected } from './output.js';
 import { contentsOf, type DataPage, openDataPage, type PageSettings, wholePage } from './page.js';
-import { type CopyBytes, type LocatedPage, MissingBytes, type PageBytes, plainPages, sealRule } from './page-bytes.js';
+import {
+  type CopyBytes,
+  copierOf,
+  type LocatedPage,
+  MissingBytes,
+  type PageBytes,
+  plainPages,
+  sealRule,
+} from './page-bytes.js';
 import { type Picked, pickEntries, selectsAny } from './selection.js';
 
 /** Old writers left the dictionary's header out of a chunk's size. No such header is longer than this. */
@@ -28,6 +37,7 @@ export function decodeChunk(
   decompress: Decompress | undefined,
   pagesOf = plainPages,
 ): ChunkResult {
+  keepSpecimen(ChunkDecoder, () => emptyDecoder(task));
   const attempt = (asIndices: boolean): ChunkResult => {
     try {
       const output = new ColumnOutput(task.leaf, task.firstStep, task.expected, asIndices);
@@ -48,6 +58,7 @@ export function decodeChunks(
   copiers: readonly CopyBytes[],
   decompressors: ReadonlyMap<string, Decompress | undefined>,
 ): Vector[] {
+  keepSpecimen(ChunkDecoder, () => emptyDecoder(tasks[0]));
   const total = (of: keyof Expected): number => tasks.reduce((sum, { expected }) => sum + expected[of], 0);
   const expected = { rows: total('rows'), entries: total('entries'), text: total('text') };
   const output = new ColumnOutput(tasks[0].leaf, tasks[0].firstStep, expected, false);
@@ -55,6 +66,13 @@ export function decodeChunks(
     withScratch(() => new ChunkDecoder(task, copiers[i], decompressors.get(task.codec), output, false).decodeRuns());
   }
   return output.finish(null);
+}
+
+function emptyDecoder(like: ChunkTask): ChunkDecoder {
+  const task = { ...like, selection: { from: 0, to: 0, count: 0 }, encrypted: undefined };
+  // Guesses at sizes are fractions, and a field's shape depends on that.
+  const output = new ColumnOutput(task.leaf, 0, { rows: 0.5, entries: 0.5, text: 0.5 }, false);
+  return new ChunkDecoder(task, copierOf([]), undefined, output, false);
 }
 
 class ChunkDecoder {

@@ -57,7 +57,11 @@ export class Salvager {
     await breathe();
     let result: Vector | InlayError;
     try {
-      result = assemble(this.root, to - from, await Promise.all(this.parts.map((part) => this.decode(part, from, to))));
+      result = assemble(
+        this.root,
+        to - from,
+        (await Promise.all(this.parts.map((part) => this.decode(part, from, to)))).flat(),
+      );
     } catch (error) {
       result = asDamage(error);
     }

@@ -1,6 +1,5 @@
 // Decodes runs of small files as one batch. Apart, each of their chunks would cost more in bookkeeping than in values.
-import type { Decompress } from '../../codec/codec.js';
-import { loadDecompressor } from '../../codec/load.js';
+import { loadDecompressors } from '../../codec/load.js';
 import { assemble } from '../../read/assemble.js';
 import { decodeChunks } from '../../read/decode-chunk.js';
 import { copierOf } from '../../read/page-bytes.js';
@@ -96,19 +95,16 @@ type Piece = SmallFile & { group: number };
 async function readJoined(pieces: readonly Piece[], starts: readonly number[]): Promise<Batch[]> {
   const [{ binding, scan }] = pieces;
   const copiers = pieces.map((piece) => copierOf([piece.scan.file.trailer.tail]));
-  const decompressors = new Map<string, Decompress | undefined>([['none', undefined]]);
   const decoded: Vector[][] = [];
   for (const { leaf, firstStep } of binding.columns.parts) {
     await breathe();
     scan.fetcher.throwIfStopped();
-    const tasks = pieces.map((piece) => new ChunkReader(piece.scan, piece.group, leaf).wholeTask(firstStep));
+    const tasks = pieces.map((piece) => new ChunkReader(piece.scan, piece.group, leaf, true).wholeTask(firstStep));
     if (tasks.reduce((most, { expected }) => most + expected.entries * expected.text, 0) > MOST_TEXT)
       throw new VectorOverflow();
-    for (const { codec } of tasks)
-      if (!decompressors.has(codec)) decompressors.set(codec, await loadDecompressor(codec));
-    decoded.push(decodeChunks(tasks, copiers, decompressors));
+    decoded.push(decodeChunks(tasks, copiers, await loadDecompressors(tasks.map((task) => task.codec))));
   }
-  const stored = assemble(binding.columns.root, starts.at(-1)!, decoded);
+  const stored = assemble(binding.columns.root, starts.at(-1)!, decoded.flat());
   const constants = pieces.map(({ member }) => member.constants);
   const names = pieces.map(({ member }) => member.name);
   const firstRows = pieces.map((piece) => piece.scan.file.groupStarts[piece.group]);

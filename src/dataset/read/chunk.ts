@@ -1,6 +1,6 @@
 // Reads selections of one column chunk: finds their pages, fetches them, and has a thread decode them.
 import { sharesDescriptors } from '#host/io';
-import { CODEC_NAMES } from '../../codec/codec.js';
+import { CODEC_NAMES, type CodecName } from '../../codec/codec.js';
 import { corrupt, InlayError, located } from '../../errors.js';
 import { PageType, Physical, usesDictionary } from '../../format/constants.js';
 import { type ColumnChunk, type ColumnMetaData, chunkRange } from '../../format/footer.js';
@@ -15,7 +15,7 @@ import type { Selection } from '../../read/selection.js';
 import type { Leaf } from '../../schema/columns.js';
 import { VectorOverflow } from '../../table/scratch.js';
 import type { Vector } from '../../table/vector.js';
-import type { Scheduler } from '../../threads/scheduler.js';
+import { type Scheduler, WORTH_SENDING } from '../../threads/scheduler.js';
 import { decodeJob } from './decode-job.js';
 import type { Fetcher } from './fetcher.js';
 import type { ParquetFile } from './file.js';
@@ -37,6 +37,9 @@ export class ChunkReader {
   readonly chunk: ColumnChunk;
   readonly meta: ColumnMetaData;
   readonly range: Range;
+  readonly codec: CodecName;
+  /** About the bytes that decoding the whole chunk works through. */
+  readonly cost: number;
   readonly encrypted: EncryptedChunk | undefined;
   private readonly rows: number;
   /** Where the pages of the chunk's file end, as far as is known. */
@@ -48,14 +51,16 @@ export class ChunkReader {
   private previous: Promise<unknown> | undefined;
   private pageLocations: Promise<PageLocation[] | undefined> | undefined;
 
+  /** With `isBrief`, `meta` holds no more than decoding takes. */
   constructor(
-    private readonly scan: FileScan,
+    readonly scan: FileScan,
     private readonly group: number,
     readonly leaf: Leaf,
+    isBrief = false,
   ) {
     try {
       this.rows = scan.file.meta.rowGroups[group].numRows;
-      this.chunk = scan.file.chunkOf(group, leaf);
+      this.chunk = scan.file.chunkOf(group, leaf, isBrief);
       const key = scan.file.decryptor?.chunkAt(group, leaf)?.key;
       if (this.chunk.crypto && !key)
         throw new InlayError('invalid-option', 'the column is encrypted, and its key is not at hand');
@@ -65,7 +70,11 @@ export class ChunkReader {
       this.fileEnd = this.chunk.filePath ? end : scan.file.trailer.footerStart;
       if (start < 4 || start >= Math.min(end, this.fileEnd)) throw corrupt('the column lies outside the file');
       this.range = [start, Math.min(end, this.fileEnd)];
-      checkClaims(scan.limits, Math.max(this.meta.numValues, this.rows), convertedWidth(leaf), this.range[1] - start);
+      const { codec, numValues, uncompressedSize } = this.meta;
+      const [width, size] = [convertedWidth(leaf), this.range[1] - start];
+      checkClaims(scan.limits, Math.max(numValues, this.rows), width, size);
+      this.codec = CODEC_NAMES[codec];
+      this.cost = Math.max(uncompressedSize, size) + numValues * width;
       this.cursors = [{ offset: start, page: 0, row: 0, entries: 0 }];
       this.dictionaryEnd = start;
       this.encrypted = key && { key, dictionaryAt: hasDictionaryPage(this.meta) ? start : undefined };
@@ -74,10 +83,9 @@ export class ChunkReader {
     }
   }
 
-  /** About the bytes that decoding the whole chunk works through. */
-  get cost(): number {
-    const { uncompressedSize, numValues } = this.meta;
-    return Math.max(uncompressedSize, this.range[1] - this.range[0]) + numValues * convertedWidth(this.leaf);
+  /** Whether it holds little, and its bytes are all that decoding it takes. */
+  get isSmall(): boolean {
+    return this.cost < WORTH_SENDING && !this.encrypted && !this.chunk.filePath && !this.scan.file.calendar;
   }
 
   /** The bytes by which text outgrows its pages, where a dictionary serves only some of them and so is spelt out. */
@@ -138,7 +146,7 @@ export class ChunkReader {
     return parts;
   }
 
-  private get isLocal(): boolean {
+  get isLocal(): boolean {
     if (this.chunk.filePath) return false;
     const { file, fetcher } = this.scan;
     return sharesDescriptors && file.source.descriptor !== undefined && this.range[0] < fetcher.tail.offset;
@@ -177,10 +185,10 @@ export class ChunkReader {
   /** For a caller that has the whole file's bytes, and decodes them itself. */
   wholeTask(firstStep: number): ChunkTask {
     if (this.chunk.filePath) throw new InlayError('unsupported', 'the column lies in another file');
-    return this.taskFor({ from: 0, to: this.rows, count: this.rows }, firstStep, undefined);
+    return this.taskFor({ from: 0, to: this.rows, count: this.rows }, firstStep);
   }
 
-  private taskFor(selection: Selection, firstStep: number, pages: PageLocation[] | undefined): ChunkTask {
+  taskFor(selection: Selection, firstStep: number, pages?: PageLocation[]): ChunkTask {
     const { leaf, range, rows, meta } = this;
     const { checksums, limits } = this.scan;
     const start = this.cursors.findLast((cursor) => cursor.row <= selection.from)!;
@@ -190,7 +198,7 @@ export class ChunkReader {
     const text = leaf.physical === Physical.bytes ? (meta.sizeStatistics?.unencodedBytes ?? meta.uncompressedSize) : 0;
     return {
       leaf,
-      codec: CODEC_NAMES[meta.codec],
+      codec: this.codec,
       range,
       entries: meta.numValues,
       rows,

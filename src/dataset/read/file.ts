@@ -228,8 +228,8 @@ export class ParquetFile {
     return this.decryptor?.sharable(this.keyValues) ?? this.keyValues;
   }
 
-  chunkOf(group: number, leaf: Leaf): ColumnChunk {
-    const chunk = this.meta.rowGroups[group].columns.at(leaf.index)!;
+  chunkOf(group: number, leaf: Leaf, isBrief = false): ColumnChunk {
+    const chunk = this.meta.rowGroups[group].columns.at(leaf.index, isBrief && !this.calendar)!;
     if (chunk.encryptedMeta) chunk.meta = this.decryptor?.chunkAt(group, leaf)?.meta ?? chunk.meta;
     // The indexes of a chunk that lies in another file are not looked for, there or here.
     if (chunk.filePath) {

@@ -5,6 +5,7 @@ import type { Selection } from '../../read/selection.js';
 import type { ColumnNode, Leaf } from '../../schema/columns.js';
 import { VectorOverflow } from '../../table/scratch.js';
 import { nullVector, type Vector } from '../../table/vector.js';
+import { bundlesOf, readBundle, type Wanted } from './bundles.js';
 import { ChunkReader, type FileScan } from './chunk.js';
 
 /** Each column of a window costs some work of its own, so a wide window is never cut below this for each. */
@@ -39,7 +40,7 @@ export class GroupReader {
 
   chunk(leaf: Leaf): ChunkReader {
     let chunk = this.chunks.get(leaf);
-    if (!chunk) this.chunks.set(leaf, (chunk = new ChunkReader(this.scan, this.index, leaf)));
+    if (!chunk) this.chunks.set(leaf, (chunk = new ChunkReader(this.scan, this.index, leaf, true)));
     return chunk;
   }
 
@@ -59,11 +60,15 @@ export class GroupReader {
   /** A struct of the selected rows. `skips` says that the scan leaves out some rows of this group. */
   async read({ root, parts }: Projection, selection: Selection, skips: boolean): Promise<Vector> {
     if (selection.count === 0) return nullVector(root.type, 0);
-    const decoded = new Array<Promise<Vector[]>>(parts.length);
-    const costs = parts.map(({ leaf }) => this.chunk(leaf).cost);
+    const wanted = parts.map(({ leaf, firstStep }): Wanted => [this.chunk(leaf), firstStep]);
+    const isWhole = !skips && selection.to - selection.from === this.numRows;
+    const bundles = isWhole ? bundlesOf(wanted) : wanted.map((one) => [one]);
+    const decoded = new Array<Promise<Vector[] | Vector[][]>>(bundles.length);
+    const costs = bundles.map(([[chunk]]) => chunk.cost);
     // The largest go first, so that the threads end together.
-    for (const i of [...parts.keys()].sort((a, b) => costs[b] - costs[a])) {
-      decoded[i] = this.chunk(parts[i].leaf).read(selection, parts[i].firstStep, skips);
+    for (const i of [...bundles.keys()].sort((a, b) => costs[b] - costs[a])) {
+      const [[chunk, firstStep], second] = bundles[i];
+      decoded[i] = second ? readBundle(bundles[i], selection) : chunk.read(selection, firstStep, skips);
     }
     const vectors = await Promise.all(decoded).catch(async (error) => {
       // The scan goes on after an overflow, and may close the file before it reads the pieces.
@@ -71,7 +76,7 @@ export class GroupReader {
       throw error;
     });
     try {
-      return assemble(root, selection.count, vectors);
+      return assemble(root, selection.count, vectors.flat(2));
     } catch (error) {
       throw located(error, { file: this.scan.file.name, rowGroup: this.index });
     }

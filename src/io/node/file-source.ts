@@ -1,4 +1,5 @@
 // Reads local files. The calls block, but each is short, and far cheaper than a trip through Node's thread pool.
+import { allocateUnset } from '#host/kernel';
 import { InlayError, located } from '../../errors.js';
 import type { Source } from '../store.js';
 
@@ -69,7 +70,7 @@ export function fileSource(location: string): Source {
 
   function read(offset: number, length: number): Uint8Array {
     try {
-      const bytes = new Uint8Array(length);
+      const bytes = allocateUnset(length);
       readDescriptor(descriptor(), offset, length, bytes, 0);
       return bytes;
     } catch (error) {

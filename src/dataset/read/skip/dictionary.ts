@@ -1,6 +1,5 @@
 // Tests a condition on a chunk's dictionary, where that holds all of its values.
 
-import { CODEC_NAMES } from '../../../codec/codec.js';
 import { loadDecompressor } from '../../../codec/load.js';
 import { decodePlain } from '../../../encoding/decode/plain.js';
 import { matchingSlots } from '../../../filter/evaluate.js';
@@ -40,7 +39,7 @@ export async function dictionaryRulesOut(group: GroupReader, { test, leaf }: Pro
   const { checksums, limits, file } = group.scan;
   const chunk = group.chunk(leaf);
   const [start, end] = [chunk.range[0], chunk.meta.dataPageOffset];
-  const codec = CODEC_NAMES[chunk.meta.codec];
+  const { codec } = chunk;
   const [segments, decompress] = await Promise.all([
     chunk.hold([[start, end]]),
     codec === 'none' ? undefined : loadDecompressor(codec),

@@ -1,0 +1,74 @@
+// Decodes small chunks that lie side by side in one job. Apart, each would cost more in bookkeeping than in values.
+import { readDescriptor } from '#host/io';
+import { loadDecompressors } from '../../codec/load.js';
+import { alloc, heap, withScratch } from '../../kernel/memory.js';
+import { decodeChunk } from '../../read/decode-chunk.js';
+import { type CopyBytes, copierOf } from '../../read/page-bytes.js';
+import type { Range } from '../../read/segments.js';
+import type { Selection } from '../../read/selection.js';
+import type { Vector } from '../../table/vector.js';
+import type { ChunkReader } from './chunk.js';
+
+/** About a millisecond of work. */
+const MOST_COST = 2 ** 19;
+const MOST_CHUNKS = 64;
+/** Some writers repeat a chunk's metadata after its pages. */
+const WIDEST_GAP = 2 ** 12;
+
+/** A chunk to read, and the first step of its leaf that is wanted. */
+export type Wanted = [chunk: ChunkReader, firstStep: number];
+
+/** Cuts chunks, which are to be read whole, into runs. Any chunk that is not small is a run of its own. */
+export function bundlesOf(wanted: readonly Wanted[]): Wanted[][] {
+  const bundles: Wanted[][] = [];
+  let previous: ChunkReader | undefined;
+  let cost = 0;
+  for (const one of wanted) {
+    const [chunk] = one;
+    const gap = previous?.leaf.index === chunk.leaf.index - 1 ? chunk.range[0] - previous.range[1] : -1;
+    const last = bundles.at(-1)!;
+    cost += chunk.cost;
+    if (chunk.isSmall && gap >= 0 && gap <= WIDEST_GAP && cost < MOST_COST && last.length < MOST_CHUNKS) last.push(one);
+    else {
+      bundles.push([one]);
+      cost = chunk.cost;
+    }
+    previous = chunk.isSmall ? chunk : undefined;
+  }
+  return bundles;
+}
+
+/** Reads the range in one go. Call it inside `withScratch`. */
+function rangeCopier(descriptor: number, [start, end]: Range): CopyBytes {
+  const block = alloc(end - start);
+  readDescriptor(descriptor, start, end - start, heap, block);
+  return (offset, length, target) => {
+    const size = Math.max(0, Math.min(length, end - offset));
+    heap.copyWithin(target, block + offset - start, block + offset - start + size);
+    return size;
+  };
+}
+
+export async function readBundle(bundle: readonly Wanted[], selection: Selection): Promise<Vector[][]> {
+  const [[first]] = bundle;
+  const { file, fetcher, scheduler } = first.scan;
+  const range: Range = [first.range[0], bundle.at(-1)![0].range[1]];
+  const fetched = first.isLocal ? undefined : fetcher.segments(range);
+  const segments = await fetched?.catch((error) => Promise.reject(first.located(error)));
+  async function decodeAll(): Promise<Vector[][]> {
+    const decompressors = await loadDecompressors(bundle.map(([chunk]) => chunk.codec));
+    fetcher.throwIfStopped();
+    return withScratch(() => {
+      const copy = segments ? copierOf(segments) : rangeCopier(file.source.descriptor!(), range);
+      return bundle.map(([chunk, firstStep]) => {
+        const result = decodeChunk(chunk.taskFor(selection, firstStep), copy, decompressors.get(chunk.codec));
+        if ('parts' in result) return result.parts;
+        throw result;
+      });
+    });
+  }
+  // Whatever went wrong, reading them apart names the place or gets round it.
+  return scheduler
+    .runHere(decodeAll)
+    .catch(() => Promise.all(bundle.map(([chunk, firstStep]) => chunk.read(selection, firstStep, false))));
+}
