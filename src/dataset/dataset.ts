@@ -8,7 +8,7 @@ import { checkRoomForRows, TableWatch } from '../table/room.js';
 import { type Batch, RowMaker } from '../table/rows.js';
 import type { Table, TableContext } from '../table/table.js';
 import type { Contents } from './contents.js';
-import { expectedType, withoutStrayNulls } from './expected.js';
+import { expectedType } from './expected.js';
 import type { FileSet } from './files/file-set.js';
 import type { Split } from './input.js';
 import { type Given, limitsOf, type ReadOptions, readOptions, type SplitOptions } from './options.js';
@@ -20,6 +20,8 @@ type RowWith<Defaults, Options> = RowOf<Omit<Defaults, keyof Options> & Options>
 
 let tables: typeof import('./tables.js') | undefined;
 const loadTables = async () => (tables ??= await import('./tables.js'));
+let strayNulls: typeof import('./stray-nulls.js') | undefined;
+const loadStrayNulls = async () => (strayNulls ??= await import('./stray-nulls.js'));
 
 /** An open source: one file or many. The options given to `open` are the defaults of every method. */
 export class Dataset<Defaults = object> {
@@ -60,7 +62,8 @@ export class Dataset<Defaults = object> {
     const scan = this.#contents.scan(type, options, pace);
     this.#scans.add(scan);
     try {
-      yield* options.schema === undefined ? scan : withoutStrayNulls(scan, type, resolveSchema(options.schema));
+      if (options.schema === undefined) yield* scan;
+      else yield* (await loadStrayNulls()).withoutStrayNulls(scan, type, resolveSchema(options.schema));
       // Closing ends a scan early, which must not pass for the end of the rows.
       this.#checkOpen();
     } finally {
@@ -96,9 +99,10 @@ export class Dataset<Defaults = object> {
   /** @internal */
   allRows(): Promise<RowOf<Defaults>[]> {
     const options = this.#defaults;
-    this.#ifCounted(options, (type, rows) => checkRoomForRows(type, rows, options));
+    let expected = 0;
+    this.#ifCounted(options, (type, rows) => checkRoomForRows(type, (expected = rows), options));
     const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, true);
-    return collectRows(this.#scan(options, STREAMING), maker, options.signal);
+    return collectRows(this.#scan(options, STREAMING), maker, options.signal, expected);
   }
 
   /** Tables, in flat memory. With `batchSize`, each but the last has that many rows. */

@@ -3,15 +3,10 @@ import { InlayError } from '../errors.js';
 import { printRequired, printType } from '../schema/print.js';
 import { childName, isLeaf, isList, type ListType, type StructType, type Type } from '../schema/types.js';
 import { noSuchColumn } from '../suggest.js';
-import { atOuterSlot, underField } from '../table/relocate.js';
-import { sliceVector, spanOf } from '../table/reshape.js';
-import { type Batch, inBatch } from '../table/rows.js';
-import { ALWAYS, eachSlot, type IsLive, liveElements, liveIn, startingAtZero } from '../table/slots.js';
-import { isValid, slotAt, type Vector } from '../table/vector.js';
 
 /**
  * The part of the file's type that `wanted` names, in its order. Most writers mark every column as nullable,
- * so that is no mismatch: `refuseNulls` looks at the values instead.
+ * so that is no mismatch: `withoutStrayNulls` looks at the values instead.
  */
 export function expectedType<T extends Type>(found: T, wanted: Type, file: string, column?: string): T {
   if (found.kind === 'null' && wanted.nullable) return found;
@@ -30,46 +25,4 @@ export function expectedType<T extends Type>(found: T, wanted: Type, file: strin
     throw new InlayError('invalid-schema', noSuchColumn(childName(column, name), names, file).reason, { file });
   });
   return { ...found, fields };
-}
-
-/** `type` is that of the vector: all or part of what `expectedType` gave. */
-function refuseNulls(type: Type, wanted: Type, vector: Vector, above: IsLive = ALWAYS): void {
-  if (!wanted.nullable && vector.nullCount > 0) {
-    const problem = `the value is null, but the schema says ${printType(wanted)}`;
-    eachSlot(vector.length, above, problem, (slot) => isValid(vector, slot));
-  }
-  const isLive = liveIn(vector, above);
-  if (isList(type)) {
-    const offsets = startingAtZero(vector.offsets!);
-    const elements = sliceVector(type.element, vector.children[0], ...spanOf(vector));
-    try {
-      refuseNulls(type.element, (wanted as ListType).element, elements, liveElements(offsets, isLive));
-    } catch (error) {
-      throw atOuterSlot(error, (element) => slotAt(offsets, element));
-    }
-  } else if (type.kind === 'struct') {
-    const types = new Map((wanted as StructType).fields.map((field) => [field.name, field.type]));
-    for (const [i, field] of type.fields.entries()) {
-      try {
-        refuseNulls(field.type, types.get(field.name)!, vector.children[i], isLive);
-      } catch (error) {
-        throw underField(error, field.name);
-      }
-    }
-  }
-}
-
-export async function* withoutStrayNulls(
-  batches: AsyncIterable<Batch>,
-  type: Type,
-  wanted: Type,
-): AsyncGenerator<Batch> {
-  for await (const batch of batches) {
-    try {
-      refuseNulls(type, wanted, batch.vector);
-    } catch (error) {
-      throw inBatch(error, batch, 0);
-    }
-    yield batch;
-  }
 }

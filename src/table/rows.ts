@@ -68,7 +68,7 @@ export class RowMaker {
       fields.map((field) => valueReader(field.type, options, kept)),
       kept,
     );
-    this.step = Math.min(2048, Math.max(16, Math.floor(STEP_VALUES / likelyValues(type))));
+    this.step = Math.min(2048, Math.max(16, Math.floor((STEP_VALUES * (kept ? 2 : 1)) / likelyValues(type))));
   }
 
   /** One step of rows from `start` on, or as many as the batch has left. */

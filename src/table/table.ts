@@ -8,6 +8,8 @@ import { printType } from '../schema/print.js';
 import type { InputRow, Row as RowUnder } from '../schema/row-type.js';
 import { resolveSchema, Schema, type SchemaInput } from '../schema/schema.js';
 import type { Field, StructType } from '../schema/types.js';
+import { structOf } from '../schema/types.js';
+import { keepSpecimen } from '../specimens.js';
 import { buildBatches } from './builders/index.js';
 import { Column } from './column.js';
 import { sameChunks } from './equals.js';
@@ -223,6 +225,7 @@ export class Table<Row = AnyRow> {
   }
 
   [Symbol.iterator](): IterableIterator<Row> {
+    keepSpecimen(RowIterator, () => new RowIterator([], new RowMaker(structOf([]), {}, false)));
     return new RowIterator(this.batches, new RowMaker(this.type, this.context.values ?? {}, false));
   }
 }

@@ -64,30 +64,36 @@ async function* rowSteps<Row>(
   }
 }
 
-/** All the rows, in one array. */
+/** V8 holds a longer new array as a hash table. */
+const LONGEST_FAST_ARRAY = 2 ** 25;
+
+/** All the rows, in one array. `expected` is their number, or 0. */
 export async function collectRows<Row>(
   batches: AsyncIterable<Batch>,
   makerOf: () => RowMaker,
   signal: AbortSignal | undefined,
+  expected: number,
 ): Promise<Row[]> {
   const rows: Row[] = [];
   let capacity = 0;
+  let before = 0;
   let maker: RowMaker | undefined;
   for await (const batch of batches) {
     maker ??= makerOf();
     const { length } = batch.vector;
-    const before = rows.length;
     // An array that grows is copied, so for a moment there are two.
     if (before + length > capacity) {
-      capacity = Math.max(before + length, capacity * 1.5 + 16);
+      capacity = Math.max(before + length, capacity * 1.5 + 16, Math.min(expected, LONGEST_FAST_ARRAY));
       maker.heap.reserve(capacity > LONGEST_ARRAY ? Infinity : capacity * 8);
     }
-    rows.length += length;
+    rows.length = Math.max(before + length, Math.min(expected, capacity));
     for (let start = 0; start < length; start += maker.step) {
       if (start > 0) await breathe();
       throwIfAborted(signal);
       maker.make(batch, start, Math.min(start + maker.step, length), rows, before + start);
     }
+    before += length;
   }
+  rows.length = before;
   return rows;
 }

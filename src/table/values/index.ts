@@ -5,8 +5,8 @@ import { childTypes, entryTypes, type Type } from '../../schema/types.js';
 import { geometries, variants } from '../optional.js';
 import { widthOf } from '../vector.js';
 import { listReader, mapReader } from './nested.js';
+import { readBooleans, readFloat16s, readKeptIntegers, readNumbers, readSafeIntegers } from './numbers.js';
 import { structReader } from './objects.js';
-import { readBooleans, readFloat16s, readNumbers, readSafeIntegers } from './numbers.js';
 import { mapped, type ValueOptions, type ValueReader } from './reader.js';
 import { bytesReader, fixedStringReader, readStrings, textFormReader } from './text.js';
 import { dayReader, instantReader, readDaysAsDates, readInt96Nanos, readIntervals } from './time.js';
@@ -31,7 +31,8 @@ export function valueReader(type: Type, options: ValueOptions = {}, kept = false
     case 'bool':
       return readBooleans;
     case 'int':
-      return type.bits === 64 && options.int64 === 'number' ? readSafeIntegers : readNumbers;
+      if (type.bits < 64) return readNumbers;
+      return options.int64 === 'number' ? readSafeIntegers : kept && type.signed ? readKeptIntegers : readNumbers;
     case 'float':
       return type.bits === 16 ? readFloat16s : readNumbers;
     case 'decimal':

@@ -28,7 +28,13 @@ function copyOf(elements: ArrayLike<unknown>, first: number, length: number): un
   return list;
 }
 
-function cutLists(elements: ArrayLike<unknown>, offsets: Int32Array, start: number, lists: unknown[], copy: typeof copyOf): void {
+function cutLists(
+  elements: ArrayLike<unknown>,
+  offsets: Int32Array,
+  start: number,
+  lists: unknown[],
+  copy: typeof copyOf,
+): void {
   for (let i = 0; i < lists.length; i++) {
     lists[i] = copy(elements, offsets[start + i] - offsets[start], offsets[start + i + 1] - offsets[start + i]);
   }

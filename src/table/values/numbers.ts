@@ -1,6 +1,7 @@
 // Booleans and numbers as JavaScript values.
 import { InlayError } from '../../errors.js';
 import { fromFloat16 } from '../float16.js';
+import { int32sOf } from '../vector.js';
 import { mapped, type ValueReader, validSlots, withNulls } from './reader.js';
 
 export const readBooleans: ValueReader = (vector, start, end) => {
@@ -21,6 +22,25 @@ export const readNumbers: ValueReader = (vector, start, end) => {
     for (let i = 0; i < slots.length; i++) numbers[slots[i] - start] = values[slots[i]];
   } else for (let i = 0; i < slots.length; i++) numbers[slots[i] - start] = values[slots[i]];
   return numbers;
+};
+
+/** Counts, codes and the like are mostly small, whatever type they are stored as. */
+const LEAST_SHARED = -(2 ** 10);
+const SHARED = 2 ** 14;
+let shared: (bigint | undefined)[] | undefined;
+
+/** For int64 values that are all kept. Small ones are made once, which spares the collector an object for each. */
+export const readKeptIntegers: ValueReader = (vector, start, end) => {
+  const values = vector.values as BigInt64Array;
+  const halves = int32sOf(values);
+  const known = (shared ??= new Array(SHARED).fill(undefined));
+  const integers = new Array(end - start);
+  for (let slot = start; slot < end; slot++) {
+    const low = halves[slot * 2];
+    const isSmall = (low - LEAST_SHARED) >>> 0 < SHARED && halves[slot * 2 + 1] === low >> 31;
+    integers[slot - start] = isSmall ? (known[low - LEAST_SHARED] ??= values[slot]) : values[slot];
+  }
+  return withNulls(integers, vector, start);
 };
 
 export const readFloat16s: ValueReader = /* @__PURE__ */ mapped(readNumbers, fromFloat16);

@@ -23,7 +23,7 @@ function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, v
   if (reader === readBooleans) return [buffers, ifValid(`(v${n}[byte]&bit)>0`)];
   if (reader !== readStrings) return [`c${n}=read(${n})`, `c${n}[i]`];
   return [
-    `${buffers},e${n}=entries(children[${n}]),c${n}=e${n}?null:read(${n})`,
+    `${buffers},e${n}=entries(children[${n}],end-start),c${n}=e${n}?null:read(${n})`,
     `c${n}!==null?c${n}[i]:${ifValid(`e${n}[v${n}[slot]]`)}`,
   ];
 }

@@ -72,24 +72,46 @@ function readFlat(vector: Vector, start: number, end: number): unknown[] {
 
 /** Each dictionary's strings are made once. Null stands for one with an entry that is no string. */
 const dictionaries = new WeakMap<Vector, unknown[] | null>();
+/** Vectors without their dictionaries, by their indices. */
+const spellings = new WeakMap<object, [dictionary: Vector, flat: Vector]>();
 
-export function entriesOf({ dictionary }: Vector): unknown[] | null {
+/**
+ * Whether it is large, and most entries serve one row. Made all at once, their strings would outlive the rows that
+ * stream past, and the collector would copy each twice.
+ */
+function isMostlyDistinct({ length, offsets }: Vector, uses: number): boolean {
+  if (length < 4096 || length * 2 < uses || length > uses * 2) return false;
+  let longest = 0;
+  for (let i = 0; i < length; i++) longest = Math.max(longest, offsets![i + 1] - offsets![i]);
+  return longest * uses < 2 ** 26;
+}
+
+/** The strings of a vector's dictionary, if it has one that is worth using for this many of its slots. */
+export function entriesOf({ dictionary, values, length }: Vector, slots: number): unknown[] | null {
   if (!dictionary) return null;
-  if (!dictionaries.has(dictionary)) {
-    try {
-      dictionaries.set(dictionary, readFlat(dictionary, 0, dictionary.length));
-    } catch {
-      dictionaries.set(dictionary, null);
-    }
+  if (dictionaries.has(dictionary)) return dictionaries.get(dictionary)!;
+  if (spellings.has(values) || isMostlyDistinct(dictionary, length)) return null;
+  let entries = null;
+  try {
+    entries = readFlat(dictionary, 0, dictionary.length);
+  } catch {
+    // A bad entry is an error only for a row that uses it.
   }
-  return dictionaries.get(dictionary)!;
+  // What a weak map holds outlives the next collections, so strings that cost less to make again stay out of it.
+  if (!entries || slots < Math.max(length, dictionary.length)) dictionaries.set(dictionary, entries);
+  return entries;
+}
+
+function spelt(vector: Vector): Vector {
+  const { dictionary, values, length, nullCount, validity } = vector;
+  if (!dictionary) return vector;
+  if (spellings.get(values)?.[0] !== dictionary) spellings.set(values, [dictionary, withoutDictionary(vector)]);
+  return makeVector(length, { ...spellings.get(values)![1], nullCount, validity });
 }
 
 export const readStrings: ValueReader = (vector, start, end) => {
-  if (!vector.dictionary) return readFlat(vector, start, end);
-  const entries = entriesOf(vector);
-  // A bad entry is an error only for a row that uses it.
-  if (!entries) return readFlat(withoutDictionary(vector), start, end);
+  const entries = entriesOf(vector, end - start);
+  if (!entries) return readFlat(spelt(vector), start, end);
   const indices = vector.values as Int32Array;
   const strings = new Array(end - start);
   for (let slot = start; slot < end; slot++) strings[slot - start] = entries[indices[slot]];
