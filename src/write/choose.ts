@@ -51,7 +51,7 @@ export function choose(column: Shredded, settings: ChunkSettings, compressor: Co
       : undefined;
   const format: PageFormat = { version: settings.pageVersion, compressor, level: settings.level };
   let best = distinct && trial(pageMaker(column, format, Encoding.dictionary, distinct), cuts);
-  if (!best || (!settings.dictionary && !categories && mayLose(best))) {
+  if (!best || (!settings.dictionary && !categories && mayLose(best, cuts.length, settings))) {
     const level = format.level ?? textLevel(column, settings, plain, compressor);
     const other = trial(pageMaker(column, { version: format.version, compressor, level }, settings.encoding), cuts);
     if (!best || other.stored <= best.stored) best = other;
@@ -71,17 +71,18 @@ export function choose(column: Shredded, settings: ChunkSettings, compressor: Co
   };
 }
 
-/** Indices that take this many bits after compression hold no runs or cycles, which plain values could gain more from. */
 const SHUFFLED_BITS = 4;
 const MANY_REPEATS = 16;
 const FEW_VALUES = 256;
 
 /** Indices beat plain values, so only a dictionary page of some weight leaves the matter open. */
-function mayLose({ maker, stored, dictionary, pagesShrink }: Trial): boolean {
+function mayLose({ maker, stored, dictionary, pagesShrink }: Trial, pages: number, { codec }: ChunkSettings): boolean {
   const { entries, ids } = maker.dictionary!;
   const { slots, reps } = maker.column;
+  // Snappy gains on plain values only by runs and cycles, and a page of many repeats would show those in its indices.
+  const hasManyRepeats = ids.count / pages >= Math.max(FEW_VALUES, entries.count * MANY_REPEATS);
   const isShuffled = !reps && !pagesShrink && (stored - dictionary) * 8 >= slots * SHUFFLED_BITS;
-  return dictionary * 8 > stored && !(isShuffled && ids.count >= Math.max(FEW_VALUES, entries.count * MANY_REPEATS));
+  return dictionary * 8 > stored && !(codec === 'snappy' && hasManyRepeats && isShuffled);
 }
 
 const TEXT_SAMPLE_BYTES = 2 ** 15;

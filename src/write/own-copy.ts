@@ -1,58 +1,65 @@
 // Copies just the part of their buffers that vectors use, into one buffer that nothing else shares.
 
-import { bytesOf } from '../bytes.js';
+import { allocateUnset } from '#host/kernel';
 import type { Step } from '../schema/columns.js';
 import { childTypes, isList, type Type } from '../schema/types.js';
-import { sliceVector, spanOf } from '../table/reshape.js';
+import { sliceVector } from '../table/reshape.js';
 import { makeVector, type TypedArray, type Vector } from '../table/vector.js';
 
 type Draft = { -readonly [Part in keyof Vector]: Vector[Part] };
-type ArrayClass = new (buffer: ArrayBuffer, byteOffset: number, length: number) => never;
+type ArrayClass = new (buffer: ArrayBuffer, byteOffset: number, length: number) => TypedArray;
 
-const PARTS = ['validity', 'values', 'offsets'] as const;
 const NOTHING = makeVector(0);
 const aligned = (size: number): number => size + (-size & 7);
 
-export class VectorCopier {
-  private readonly drafts: Draft[] = [];
-  private readonly dictionaries = new Map<Vector, Vector>();
+/** Vectors that are being copied. Until `finishCopies`, they still view their sources. */
+export interface Copies {
+  readonly drafts: Draft[];
+  readonly dictionaries: Map<Vector, Vector>;
+  size: number;
+}
 
-  /** The copy is whole after `finish`. With the `steps` from this vector to a leaf, all other leaves are left out. */
-  add(type: Type, vector: Vector, steps?: readonly Step[]): Vector {
-    const draft: Draft = makeVector(vector.length, vector);
-    const { dictionary, offsets } = vector;
-    const [start, end] = offsets ? spanOf(vector) : [0, vector.length];
-    if (dictionary) {
-      if (!this.dictionaries.has(dictionary)) this.dictionaries.set(dictionary, this.add(type, dictionary));
-      draft.dictionary = this.dictionaries.get(dictionary)!;
-    } else if (offsets && !isList(type)) draft.values = vector.values.subarray(start, end);
+export const startCopies = (): Copies => ({ drafts: [], dictionaries: new Map(), size: 0 });
+
+/** With the `steps` from this vector to a leaf, all other leaves are left out. */
+export function addCopy(copies: Copies, type: Type, vector: Vector, steps?: readonly Step[]): Vector {
+  const draft: Draft = makeVector(vector.length, vector);
+  const { length, dictionary, offsets, validity } = vector;
+  const start = offsets ? offsets[0] : 0;
+  const end = offsets ? offsets[length] : length;
+  if (dictionary) {
+    if (!copies.dictionaries.has(dictionary)) copies.dictionaries.set(dictionary, addCopy(copies, type, dictionary));
+    draft.dictionary = copies.dictionaries.get(dictionary)!;
+  } else if (offsets && !isList(type)) draft.values = vector.values.subarray(start, end);
+  if (vector.children.length > 0) {
     draft.children = childTypes(type).map((child, i) =>
       steps && steps[1].child !== i
         ? NOTHING
-        : this.add(child, sliceVector(child, vector.children[i], start, end), steps?.slice(1)),
+        : addCopy(copies, child, sliceVector(child, vector.children[i], start, end), steps?.slice(1)),
     );
-    this.drafts.push(draft);
-    return draft;
   }
+  copies.size += aligned(draft.values.byteLength) + aligned(validity?.length ?? 0) + aligned(offsets?.byteLength ?? 0);
+  copies.drafts.push(draft);
+  return draft;
+}
 
-  finish(): ArrayBuffer {
-    let size = 0;
-    for (const draft of this.drafts) for (const part of PARTS) size += aligned(draft[part]?.byteLength ?? 0);
-    const bytes = new Uint8Array(size);
-    let at = 0;
-    for (const draft of this.drafts) {
-      for (const part of PARTS) {
-        const view: TypedArray | null = draft[part];
-        if (!view) continue;
-        bytes.set(bytesOf(view), at);
-        const Class = (view instanceof Uint8Array ? Uint8Array : view.constructor) as ArrayClass;
-        draft[part] = new Class(bytes.buffer, at, view.length);
-        at += aligned(view.byteLength);
-      }
-      if (draft.offsets?.[0]) startAtZero(draft.offsets);
-    }
-    return bytes.buffer;
+export function finishCopies({ drafts, size }: Copies): ArrayBuffer {
+  const buffer = allocateUnset(size).buffer as ArrayBuffer;
+  let at = 0;
+  const copyOf = <View extends TypedArray>(view: View): View => {
+    const Class = (view instanceof Uint8Array ? Uint8Array : view.constructor) as ArrayClass;
+    const copy = new Class(buffer, at, view.length);
+    copy.set(view as never);
+    at += aligned(view.byteLength);
+    return copy as View;
+  };
+  for (const draft of drafts) {
+    draft.validity &&= copyOf(draft.validity);
+    draft.values = copyOf(draft.values);
+    draft.offsets &&= copyOf(draft.offsets);
+    if (draft.offsets?.[0]) startAtZero(draft.offsets);
   }
+  return buffer;
 }
 
 function startAtZero(offsets: Int32Array): void {
@@ -61,9 +68,9 @@ function startAtZero(offsets: Int32Array): void {
 }
 
 export function ownCopy(type: Type, vector: Vector): Vector {
-  const copier = new VectorCopier();
-  const copy = copier.add(type, vector);
-  copier.finish();
+  const copies = startCopies();
+  const copy = addCopy(copies, type, vector);
+  finishCopies(copies);
   return copy;
 }
 

@@ -139,6 +139,53 @@ test('a dictionary and compression are used where they pay, or where they are na
   );
 });
 
+test('by default, a chunk is no larger than with a dictionary or without', async () => {
+  const random = new Random(4);
+  const patterns = {
+    shuffled: (_, most) => random.int(0, most - 1),
+    cyclic: (i, most) => i % most,
+    runs: (i) => i >> 5,
+  };
+  for (const [name, pattern] of Object.entries(patterns)) {
+    for (const [count, most] of [
+      [1000, 40],
+      [1000, 900],
+      [16_384, 1025],
+    ]) {
+      const values = range(count, (i) => pattern(i, most) * 1_000_003);
+      const sizeWith = async (dictionary) => (await chunk('int32', values, { dictionary })).compressedSize;
+      const least = Math.min(await sizeWith(true), await sizeWith(false));
+      assert.ok((await sizeWith(undefined)) <= least * 1.02, `${name}, ${most} of ${count}`);
+    }
+  }
+});
+
+test('the bounds of fixed bytes and long decimals are right at every width', async () => {
+  const random = new Random(5);
+  for (let size = 1; size <= 18; size++) {
+    const values = range(200, () => Buffer.from(range(size, () => random.pick([0, 0, 0, 127, 128, 255]))));
+    const { min, max } = (await chunk(`bytes(${size})`, values, { dictionary: false })).statistics;
+    const sorted = values.toSorted(Buffer.compare);
+    assert.deepEqual([Buffer.from(min), Buffer.from(max)], [sorted[0], sorted.at(-1)]);
+  }
+  for (const precision of [19, 25, 38, 39]) {
+    const values = range(200, () => BigInt(random.int(-999, 999)) * 10n ** BigInt(random.int(0, precision - 3)));
+    const { min, max } = (await chunk(`decimal(${precision},0)`, values, { dictionary: false })).statistics;
+    const signed = (bytes) => BigInt.asIntN(bytes.length * 8, BigInt(`0x${Buffer.from(bytes).toString('hex')}`));
+    const sorted = values.toSorted((a, b) => Number(a - b));
+    assert.deepEqual([signed(min), signed(max)], [sorted[0], sorted.at(-1)]);
+  }
+});
+
+test('prose is compressed by the search for longer repeats', async () => {
+  const random = new Random(6);
+  const words = range(1000, () => range(random.int(3, 10), () => random.pick([...'абвгд日本語🙂🚀'])).join(''));
+  const values = range(2000, () => range(30, () => random.pick(words)).join(' '));
+  const sizeOf = async (part) => (await chunk('string', part)).compressedSize / part.length;
+  // A chunk this short is not sampled.
+  assert.ok((await sizeOf(values)) < 0.9 * (await sizeOf(values.slice(0, 400))));
+});
+
 test('DuckDB skips by the bloom filter, which passes about the share asked for', async () => {
   const path = newPath();
   const columns = { id: { bloomFilter: true }, name: { bloomFilter: { fpp: 0.0001 } } };

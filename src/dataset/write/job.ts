@@ -12,7 +12,7 @@ import type { Vector } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
 import { release } from '../../threads/release.js';
 import { type ChunkPart, type EncodedChunk, encodeChunk, encodePart } from '../../write/chunk.js';
-import { VectorCopier } from '../../write/own-copy.js';
+import { addCopy, finishCopies, startCopies } from '../../write/own-copy.js';
 import type { PageRun } from '../../write/page-run.js';
 import type { ChunkSettings } from '../../write/settings.js';
 
@@ -41,15 +41,15 @@ async function loadFor({ codec, encoding }: ChunkSettings): Promise<Compressor |
 }
 
 function withOwnVectors<Input extends EncodeInput>(input: Input): Input {
-  const copier = new VectorCopier();
+  const copies = startCopies();
   const tasks = input.tasks.map(({ leaf, settings, encryption, type, vectors }) => ({
     leaf,
     settings,
     encryption,
     type,
-    vectors: vectors.map((vector) => copier.add(type, vector, leaf.steps)),
+    vectors: vectors.map((vector) => addCopy(copies, type, vector, leaf.steps)),
   }));
-  return { ...input, tasks, buffer: copier.finish() };
+  return { ...input, tasks, buffer: finishCopies(copies) };
 }
 
 export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {

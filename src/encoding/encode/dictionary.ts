@@ -34,14 +34,14 @@ export function buildDictionary(dense: Dense, most = dense.count): Dictionary | 
 /** What `buildDictionary` gives for the values that `given` stands for, whose entries may repeat or be unused. */
 export function rebuildDictionary(given: Dictionary, most: number): Dictionary | undefined {
   const { count } = given.ids;
-  const { width } = given.entries;
+  const { physical, width } = given.entries;
   const known = alloc(given.entries.count * 4);
   const order = alloc(given.entries.count * 4);
   const ids = alloc(count * 4);
   heap.fill(255, known, known + given.entries.count * 4);
   const used = encodeKernel().renumber(given.ids.values, count, known, order, ids);
   const values = gather(given.entries.values, width, order, used);
-  const merged = buildDictionary({ ...given.entries, values, count: used }, most);
+  const merged = buildDictionary({ physical, width, values, count: used }, most);
   if (!merged) return undefined;
   const mergedIds = merged.entries.count === used ? ids : gather(merged.ids.values, 4, ids, count);
   return { entries: merged.entries, ids: idsAt(mergedIds, count) };
@@ -58,14 +58,14 @@ const REPEATS = 64;
 
 /** Guesses the number of distinct values from the repeats in a sample. It errs low, most of all on skewed data. */
 export function guessDistinct(dense: Dense): number {
-  const { count, width } = dense;
+  const { physical, width, count } = dense;
   const size = Math.ceil(Math.sqrt(2 * REPEATS * count));
-  if (size * 4 > count) return 1;
+  // Text often comes with a dictionary, which is quicker to renumber than a large sample is to hash.
+  if (size * (physical === Physical.bytes ? 4 : 2) > count) return 1;
   return withScratch(() => {
     const positions = alloc(size * 4);
     encodeKernel().scatter(count, size, positions);
-    const sample = { ...dense, values: gather(dense.values, width, positions, size), count: size };
-
+    const sample = { physical, width, values: gather(dense.values, width, positions, size), count: size };
     const repeats = size - buildDictionary(sample)!.entries.count;
     return count / (1 + (repeats + 2 * Math.sqrt(repeats)) / REPEATS);
   });

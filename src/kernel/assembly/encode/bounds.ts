@@ -1,5 +1,15 @@
 // The least and greatest of some values.
-import { compareBytes, compareValues, FLOAT, floatKey, SIGNED, UNSIGNED, VIEWS } from './order';
+import {
+  BIG_ENDIAN,
+  compareBytes,
+  compareValues,
+  FIXED_BYTES,
+  FLOAT,
+  floatKey,
+  SIGNED,
+  UNSIGNED,
+  VIEWS,
+} from './order';
 
 /** `flip` turns unsigned order into signed. */
 function int32Bounds(values: usize, count: u32, flip: i32, least: usize, most: usize): void {
@@ -87,6 +97,33 @@ function viewBounds(views: usize, count: u32, least: usize, most: usize): void {
   store<u64>(most, load<u64>(high));
 }
 
+/** For bytes of a fixed size of up to 16, as two words. `flip` turns the order of signed numbers into that of bytes. */
+function shortBytesBounds(width: u32, values: usize, count: u32, flip: u64, least: usize, most: usize): void {
+  const restSize = max<u32>(width, 8) - 8;
+  let low = values;
+  let high = values;
+  let lowLead = leadOf(values, width) ^ flip;
+  let lowRest = leadOf(values + 8, restSize);
+  let highLead = lowLead;
+  let highRest = lowRest;
+  for (const end = values + count * width; values < end; values += width) {
+    const lead = leadOf(values, width) ^ flip;
+    const rest = leadOf(values + 8, restSize);
+    // Without short circuits, as the leads of small decimals follow their signs.
+    if (<u32>(lead < lowLead) | (<u32>(lead === lowLead) & <u32>(rest < lowRest))) {
+      low = values;
+      lowLead = lead;
+      lowRest = rest;
+    } else if (<u32>(lead > highLead) | (<u32>(lead === highLead) & <u32>(rest > highRest))) {
+      high = values;
+      highLead = lead;
+      highRest = rest;
+    }
+  }
+  memory.copy(least, low, width);
+  memory.copy(most, high, width);
+}
+
 function anyBounds(order: u32, width: u32, values: usize, count: u32, least: usize, most: usize): u32 {
   let low: usize = 0;
   let high: usize = 0;
@@ -112,6 +149,8 @@ export function findBounds(order: u32, width: u32, values: usize, count: u32, le
   else if (order === UNSIGNED) integerBounds<u64>(values, count, least, most);
   else if (order === FLOAT && width === 8) nans = floatBounds<f64>(values, count, least, most);
   else if (order === FLOAT && width === 4) nans = floatBounds<f32>(values, count, least, most);
+  else if (order >= FIXED_BYTES && width <= 16)
+    shortBytesBounds(width, values, count, (<u64>(order === BIG_ENDIAN)) << 63, least, most);
   else nans = anyBounds(order, width, values, count, least, most);
   if (order === FLOAT && floatKey(least, width) === 0) store<u8>(least + width - 1, 0x80);
   if (order === FLOAT && floatKey(most, width) === 0) store<u8>(most + width - 1, 0);
