@@ -1,6 +1,7 @@
 // Which JavaScript values each type accepts.
 
 import { childTypes, type Type } from '../../schema/types.js';
+import { keepSpecimen } from '../../specimens.js';
 import { geometries, variants } from '../optional.js';
 import { atOuterSlot } from '../relocate.js';
 import { concatVectors } from '../reshape.js';
@@ -58,16 +59,10 @@ function newBuilder(type: Type, load: Load, children: Builder[]): Builder {
   }
 }
 
-/**
- * An empty builder of each class that has been used. V8 discards the optimised code of a class once all its instances
- * are collected, and a program that writes now and then would compile it anew for each file.
- */
-const specimens = new Map<unknown, Builder>();
-
 function builderOf(type: Type, load: Load): Builder {
   const children = childTypes(type).map((child) => builderOf(child, load));
   const builder = newBuilder(type, load, children);
-  if (!specimens.has(builder.constructor)) specimens.set(builder.constructor, newBuilder(type, load, []));
+  keepSpecimen(builder.constructor as new () => Builder, () => newBuilder(type, load, []));
   return builder;
 }
 
