@@ -4,6 +4,8 @@ import { InlayError } from '../../errors.js';
 import { parseKernel } from '../../kernel/generated/parse.js';
 import { alloc, copyIn, heapView, type Pointer } from '../../kernel/memory.js';
 import { show } from '../../show.js';
+import { VectorOverflow } from '../scratch.js';
+import { MAX_OFFSET } from '../vector.js';
 import { FIRST_OFFSET, nextCapacity, resized } from './builder.js';
 
 /** A string of this many units is worth a call of its own. */
@@ -57,6 +59,8 @@ export class Strings {
         row: bad + 1,
       });
     }
-    return { text, size: heapView.getUint32(offsets + count * 4, true), offsets };
+    const size = heapView.getUint32(offsets + count * 4, true);
+    if (size > MAX_OFFSET) throw new VectorOverflow();
+    return { text, size, offsets };
   }
 }
