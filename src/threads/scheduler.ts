@@ -20,13 +20,13 @@ interface Waiting {
 
 /** A cost is about the bytes that a job works through. Less than this in all ends before a worker has started. */
 const WORTH_STARTING = 8 * 2 ** 20;
-/** A process that has done this much, in reads and writes too short for that, is likely to do more. */
-const WORTH_KEEPING = 24 * 2 ** 20;
+/** A process that has finished this much without workers is likely to do more. */
+const WORTH_KEEPING = 12 * 2 ** 20;
 /** A smaller job takes less time than the messages would. */
 export const WORTH_SENDING = 48 * 2 ** 10;
 
 const active = new Set<Scheduler>();
-let recentCost = 0;
+let earlierCost = 0;
 let isWorking = false;
 let stretchStart = 0;
 
@@ -41,23 +41,24 @@ export class Scheduler {
   private isCallerBusy = false;
   private isClosed = false;
 
-  constructor({ jobs, signal }: ThreadOptions = {}) {
+  constructor(
+    { jobs, signal }: ThreadOptions = {},
+    private readonly worthStarting: number = WORTH_STARTING,
+  ) {
     this.jobs = jobs;
     this.signal = signal;
   }
 
   /** Lets workers start before the jobs that need them are given. */
   expect(cost: number): void {
-    if (cost < WORTH_STARTING) return;
-    recentCost = 0;
-    startWorkers(this.jobs, feedWorkers);
+    if (cost >= this.worthStarting) startWorkers(this.jobs, feedWorkers);
   }
 
   run<Input, Output>(job: Job<Input, Output>, input: Input, cost: number): Promise<Output> {
     if (this.isClosed) return Promise.reject(cancelled());
-    if (cost >= WORTH_SENDING && this.jobs !== 1) {
-      recentCost += cost;
-      this.expect(recentCost > WORTH_KEEPING ? recentCost : (this.totalCost += cost));
+    if (cost >= WORTH_SENDING) {
+      this.totalCost += cost;
+      this.expect(earlierCost < WORTH_KEEPING ? this.totalCost : Infinity);
     }
     return new Promise<Output>((resolve, reject) => {
       this.waiting.push({
@@ -94,6 +95,7 @@ export class Scheduler {
   /** Fails the jobs that have not started, and waits for the others, which may be reading an open file. */
   async close(): Promise<void> {
     this.isClosed = true;
+    earlierCost = hasWorkers(this.jobs) ? 0 : earlierCost + this.totalCost;
     active.delete(this);
     for (const { reject } of this.waiting.splice(0)) reject(cancelled());
     await Promise.all(this.running);

@@ -32,9 +32,9 @@ test('a run of middling reads starts a worker, where one of them does not', () =
     import { readTable } from ${JSON.stringify(LIBRARY)};
     let workers = 0;
     process.on('worker', () => workers++);
-    for (let reads = 1; reads <= 40; reads++) {
-      await readTable(${JSON.stringify(path)}, { rowGroups: [0], jobs: 2 });
-      if (reads === 2 || reads === 40) console.log(workers);
+    for (let reads = 1; reads <= 10; reads++) {
+      await readTable(${JSON.stringify(path)}, { limit: 100_000, jobs: 2 });
+      if (reads === 1 || reads === 10) console.log(workers);
     }`);
   assert.equal(printed, '0\n1');
 });

@@ -2,13 +2,13 @@
 import type { StructType } from '../../schema/types.js';
 import type { Batch } from '../../table/rows.js';
 import { makeVector } from '../../table/vector.js';
-import { Scheduler } from '../../threads/scheduler.js';
+import type { Scheduler } from '../../threads/scheduler.js';
 import { Gate } from '../concurrent.js';
 import type { ReadOptions } from '../options.js';
 import type { ParquetFile } from '../read/file.js';
 import { GroupReader } from '../read/group.js';
 import { Quota } from '../read/plan.js';
-import { batchesOf, fileScanOf, type Pace } from '../read/scan.js';
+import { batchesOf, fileScanOf, type Pace, readScheduler } from '../read/scan.js';
 import { checkAll, withChecks } from '../read/sealed.js';
 import { type Batches, type Window, windowsOf } from '../read/windows.js';
 import type { FileSet } from './file-set.js';
@@ -70,7 +70,7 @@ class FilesScan {
     private readonly pace: Pace,
     private readonly visits: readonly Visit[],
   ) {
-    this.scheduler = new Scheduler(options);
+    this.scheduler = readScheduler(options);
     this.quota = new Quota(options);
     this.bind = binder(set, type, options);
     this.signal = options.signal ? AbortSignal.any([options.signal, this.ending.signal]) : this.ending.signal;

@@ -27,7 +27,16 @@ export const HANDED_OVER: Pace = { window: 5 * 2 ** 20, ahead: 12 * 2 ** 20 };
 /** For a caller that keeps every batch. */
 export const WHOLE: Pace = { window: 256 * 2 ** 20, ahead: 512 * 2 ** 20 };
 
-export function fileScanOf(file: ParquetFile, options: ReadOptions, scheduler = new Scheduler(options)): FileScan {
+/** Decoding is so quick that a worker's start slows down any read of less, unless the caller asked for threads. */
+const WORTH_STARTING = 64 * 2 ** 20;
+/** What a value is taken to cost before its chunk has been looked at. */
+const LIKELY_VALUE_COST = 12;
+
+export function readScheduler(options: ReadOptions): Scheduler {
+  return new Scheduler(options, options.jobs ? undefined : WORTH_STARTING);
+}
+
+export function fileScanOf(file: ParquetFile, options: ReadOptions, scheduler = readScheduler(options)): FileScan {
   const { signal, checksums = true } = options;
   throwIfAborted(signal);
   file.decryptor?.adopt(options);
@@ -58,6 +67,7 @@ export async function* scanBatches(
       yield* matchingWindows(scan, requestOf(file, columns, options), pace.window);
       return;
     }
+    scheduler.expect(totalRows * columns.parts.length * LIKELY_VALUE_COST);
     const isWhole = totalRows === file.numRows && columns.parts.length === file.schema.leaves.length;
     for (const plan of plans) {
       if (file.decryptor) await file.decryptor.unlock(file.meta, [plan.group], columns.leaves);

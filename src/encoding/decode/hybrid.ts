@@ -31,7 +31,7 @@ export function decodeIndices({ start, size }: Span, count: number, entries: num
   if (size < 1 || bits > 32 || !decodeKernel().hybridToWords(start + 1, size - 1, bits, count, indices)) {
     throw tooShort('dictionary indices');
   }
-  if (2 ** bits > entries && columnsKernel().largestIndex(indices, count) >= entries) {
+  if ((bits > 30 || 1 << bits > entries) && columnsKernel().largestIndex(indices, count) >= entries) {
     throw corrupt(`the page points past the ${entries} entries of its dictionary`);
   }
   return indices;
