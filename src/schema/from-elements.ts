@@ -79,7 +79,7 @@ function typedField(group: Group): Typed {
 /** The type of one value of `group`, whatever its own repetition. */
 function typedValue(group: Group, nullable: boolean): Typed {
   const { element, children } = group;
-  if (group.path) return { type: { ...scalarOf(element), nullable }, children: [], stored: group };
+  if (group.path) return { type: Object.assign(scalarOf(element), { nullable }), children: [], stored: group };
   const { logical, converted } = element;
   const inner = children.length === 1 && isRepeated(children[0]) ? children[0] : undefined;
   if (inner && (logical?.list || converted === Converted.list)) {

@@ -12,6 +12,9 @@ import { textFormReader } from './text.js';
 const MS_PER_DAY = 86_400_000;
 /** About 180 years. */
 const CACHED_DAYS = 2 ** 16;
+/** Fewer are sooner formatted than the cache is made. */
+const DAYS_BEFORE_CACHING = 4096;
+let daysRead = 0;
 let cachedDays: Int32Array | undefined;
 let cachedTexts: (string | undefined)[];
 
@@ -19,7 +22,7 @@ let cachedTexts: (string | undefined)[];
 export function dayReader(type: Type): ValueReader {
   const format = textFormReader(type);
   return (vector, start, end) => {
-    if (vector.length < 4096) return format(vector, start, end);
+    if (!cachedDays && (daysRead += end - start) < DAYS_BEFORE_CACHING) return format(vector, start, end);
     if (!cachedDays) [cachedDays, cachedTexts] = [new Int32Array(CACHED_DAYS), new Array(CACHED_DAYS).fill(undefined)];
     const days = vector.values as Int32Array;
     const texts = new Array(end - start);
