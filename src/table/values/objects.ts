@@ -1,5 +1,5 @@
 // Structs as JavaScript objects: rows, and those within rows.
-import { compiledOr, literal } from '../../compile.js';
+import { compile, compiledOr, literal } from '../../compile.js';
 import { underField } from '../relocate.js';
 import { makeVector, type Vector } from '../vector.js';
 import { readBooleans, readNumbers } from './numbers.js';
@@ -14,6 +14,8 @@ type Fill = (...args: [...Parameters<ObjectMaker>, read: FieldReader, entries: t
 
 /** Code for more fields than this is too long for the runtime to optimise, so it does as little as it can. */
 const MOST_DIRECT_FIELDS = 128;
+/** V8 holds an object of more fields as a hash table, which a loop fills three times as fast as a literal. */
+const MOST_LITERAL_FIELDS = 1020;
 
 /** Source text that prepares field `n` and gives its value. The commonest kinds need no array of their values. */
 function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, value: string] {
@@ -28,41 +30,48 @@ function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, v
   ];
 }
 
+const keyOf = (name: string): string => (name === '__proto__' ? `[${literal(name)}]` : literal(name));
+
 /**
  * The runtime learns for each literal whether its objects live long, and then allocates them accordingly.
  * So objects that are all `kept` come from another copy of the code than those that stream past.
  */
-export function objectMaker(names: string[], readers: ValueReader[], kept: boolean): ObjectMaker {
+function literalFill(names: string[], readers: ValueReader[], kept: boolean): Fill {
   const fields = readers.map((reader, n) => sourceOf(names.length > MOST_DIRECT_FIELDS ? undefined : reader, n));
-  const properties = names.map(
-    (name, n) => `${name === '__proto__' ? `[${literal(name)}]` : literal(name)}:${fields[n][1]}`,
-  );
-  const fill = compiledOr<Parameters<Fill>>(
+  return compiledOr<Parameters<Fill>>(
     'struct,start,end,objects,at,read,entries',
     `/*${kept}*/const {children}=struct;${fields.map(([setUp]) => `const ${setUp};`).join('')}
-for(let slot=start;slot<end;slot++){const i=slot-start,byte=slot>>3,bit=1<<(slot&7);objects[at+i]={${properties}}}`,
+for(let slot=start;slot<end;slot++){const i=slot-start,byte=slot>>3,bit=1<<(slot&7);
+objects[at+i]={${names.map((name, n) => `${keyOf(name)}:${fields[n][1]}`)}}}`,
     plainFill(names),
     (_, start, end) => (end - start) * names.length,
   );
+}
+
+export function objectMaker(names: string[], readers: ValueReader[], kept: boolean): ObjectMaker {
+  const fill =
+    names.length > MOST_LITERAL_FIELDS
+      ? plainFill(names, compile('', `return {${names.map((name) => `${keyOf(name)}:null`)}}`))
+      : literalFill(names, readers, kept);
   return (struct, start, end, objects, at) =>
     fill(struct, start, end, objects, at, (n) => readField(names[n], readers[n], struct, n, start, end), entriesOf);
 }
 
 /**
- * Copies an object that has every key, and fills it in. The first keys get a statement each,
+ * Copies an object that has every key, or gets one from `blank`, and fills it in. The first keys get a statement each,
  * because one that always sees the same key runs several times as fast as one that sees them all.
  */
-function plainFill(names: string[]): Fill {
+function plainFill(names: string[], blank?: () => Record<string, unknown>): Fill {
   const [k0, k1, k2, k3, k4, k5, k6, k7] = names;
   const { length } = names;
   let template: Record<string, unknown>;
   return (_, start, end, objects, at, read) => {
     // JSON gives a compact object, in which even `__proto__` is an own key.
-    template ??= JSON.parse(`{${names.map((name) => `${literal(name)}:null`)}}`);
+    if (!blank) template ??= JSON.parse(`{${names.map((name) => `${literal(name)}:null`)}}`);
     const columns = names.map((_, place) => read(place));
     const [c0, c1, c2, c3, c4, c5, c6, c7] = columns;
     for (let i = 0; i < end - start; i++) {
-      const object = { ...template };
+      const object = blank ? blank() : { ...template };
       if (length > 0) object[k0] = c0[i];
       if (length > 1) object[k1] = c1[i];
       if (length > 2) object[k2] = c2[i];
