@@ -3,8 +3,11 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { PageHeader } from '../../build/format/page-header.js';
+import { ThriftReader } from '../../build/format/thrift-reader.js';
 import { readMetadata, readRows, toBytes } from '../../dist/node/index.js';
 import { temporaryFolder } from '../support/cli.js';
+import { footerOf, replaceFooter } from '../support/footer.js';
 import { recordingSource } from '../support/sources.js';
 
 const cellOf = (row, column) => [row * column, `text ${row % 7}`, row % 3 ? row / 8 : null, [row, column]][column % 4];
@@ -16,6 +19,13 @@ const columns = { c4: { encoding: 'delta' }, c5: { compression: 'gzip' }, c6: { 
 const bytes = await toBytes(rows, { columns, rowGroupSize: 250 });
 const chunks = (await readMetadata(bytes)).rowGroups.flatMap((group) => group.columns);
 const path = join(temporaryFolder(), 'wide.parquet');
+
+// First in the file, because the delta decoders must not have loaded yet.
+test('chunks that have to be decoded apart are not fetched again', async () => {
+  const source = recordingSource(bytes);
+  assert.deepEqual(await readRows(source), rows);
+  assert.ok(source.bytesRead <= bytes.length, `${source.bytesRead} of ${bytes.length} bytes`);
+});
 
 test('chunks of several codecs and encodings read alike from every source', async () => {
   writeFileSync(path, bytes);
@@ -46,4 +56,21 @@ test('damage among them names its own column', async () => {
   for (const source of [path, damaged]) {
     await assert.rejects(readRows(source), { code: 'corrupt-data', column: 'c42', rowGroup: 1 });
   }
+});
+
+test("sizes that leave out the dictionary's header, as old writers gave them", async () => {
+  const meta = footerOf(bytes);
+  for (const group of meta.rowGroups) {
+    group.columns = [...group.columns];
+    for (const { meta: chunk } of group.columns.filter((column) => column.meta.dictionaryPageOffset)) {
+      const reader = new ThriftReader(bytes, chunk.dictionaryPageOffset);
+      PageHeader.read(reader);
+      chunk.compressedSize -= reader.at - chunk.dictionaryPageOffset;
+    }
+  }
+  const old = replaceFooter(bytes, meta);
+  writeFileSync(path, old);
+  const remote = recordingSource(old);
+  for (const source of [path, old, remote]) assert.deepEqual(await readRows(source, { checksums: false }), rows);
+  assert.ok(remote.bytesRead < old.length * 1.1, `${remote.bytesRead} of ${old.length} bytes`);
 });

@@ -70,5 +70,7 @@ export async function readBundle(bundle: readonly Wanted[], selection: Selection
   // Whatever went wrong, reading them apart names the place or gets round it.
   return scheduler
     .runHere(decodeAll)
-    .catch(() => Promise.all(bundle.map(([chunk, firstStep]) => chunk.read(selection, firstStep, false))));
+    .catch(() =>
+      Promise.all(bundle.map(([chunk, firstStep]) => chunk.adopt(segments).read(selection, firstStep, false))),
+    );
 }

@@ -243,6 +243,12 @@ export class ChunkReader {
     return mergeRanges(runs[0]?.start.page < this.dictionaryPages ? [dictionary, ...ranges] : ranges);
   }
 
+  /** Takes bytes that another read has fetched, in order. */
+  adopt(segments: Segment[] = []): this {
+    this.held = segments;
+    return this;
+  }
+
   /** Fetches what is not held of `ranges`, and lets go of what lies before them. */
   async hold(ranges: Range[]): Promise<Segment[]> {
     const gaps = ranges.flatMap((range) => gapsIn(this.held, range));
