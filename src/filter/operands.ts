@@ -1,5 +1,4 @@
 // Places an operand among the values of a column's type, exactly, whether or not it is one of them.
-import type { InlayError } from '../errors.js';
 import { isText, type LeafType } from '../schema/types.js';
 import { buildVector } from '../table/builders/index.js';
 import { fromFloat16, toFloat16 } from '../table/float16.js';
@@ -73,7 +72,7 @@ function plainValue(type: LeafType, value: unknown): unknown {
   }
 }
 
-/** The type of a column's kind that has the most digits and the widest range. */
+/** The type of a column's kind that has the most digits. */
 function finestOf(type: LeafType): LeafType {
   if (type.kind === 'timestamp') return { kind: 'int96', nullable: false };
   return type.kind === 'time' ? { ...type, unit: 'ns' } : type;
@@ -88,6 +87,18 @@ function directKey(type: LeafType, value: unknown): Key | undefined {
   return keyOfBytes(new TextEncoder().encode(value));
 }
 
+/** For a time or a timestamp. One in milliseconds reaches further than the finest type does. */
+function nanosOf(type: LeafType, value: unknown): bigint {
+  for (const form of [finestOf(type), type]) {
+    try {
+      return (keyAt(form, buildVector(form, [value]), 0) as bigint) * unitOf(form)[0];
+    } catch {
+      // The other may hold it.
+    }
+  }
+  throw misfit(type, value);
+}
+
 /** Keys of the finest type, for a column that does not hold numbers. */
 export function keysOf(type: LeafType, operands: readonly unknown[]): Key[] {
   const values = operands.map((operand) => plainValue(type, operand));
@@ -99,7 +110,8 @@ export function keysOf(type: LeafType, operands: readonly unknown[]): Key[] {
     let slot = 0;
     return keys.map((key) => key ?? keyAt(finest, built, slot++));
   } catch (error) {
-    throw finest === type ? error : misfit(type, rest[(error as InlayError).row! - 1]);
+    if (finest === type) throw error;
+    return keys.map((key, i) => key ?? nanosOf(type, values[i]));
   }
 }
 

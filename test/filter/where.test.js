@@ -396,3 +396,15 @@ test('mutated text gives rows or an InlayError', () => {
   }
   assert.ok(accepted > 100 && accepted < 3900, String(accepted));
 });
+
+test('the furthest timestamps are operands, as they are read and as text', async () => {
+  const file = await toBytes([{ at: -(2n ** 63n) }, { at: 0n }, { at: 2n ** 63n - 1n }], {
+    schema: { at: 'timestamp' },
+  });
+  const [first, , last] = (await readRows(file)).map((row) => row.at);
+  const matching = async (at) => (await readRows(file, { where: { at }, timestamps: 'bigint' })).map((row) => row.at);
+  assert.deepEqual(await matching(last), [2n ** 63n - 1n]);
+  assert.deepEqual(await matching({ gt: first, lt: last.toISOString() }), [0n]);
+  assert.deepEqual(await matching({ in: [first, '1970-01-01T00:00:00.000000001Z'] }), [-(2n ** 63n)]);
+  await assert.rejects(matching({ in: [last, 'soon'] }), { code: 'invalid-option', message: /"soon" is not a Date/ });
+});
