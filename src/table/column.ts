@@ -87,6 +87,11 @@ export class Column<Value = unknown> {
     return values;
   }
 
+  /** `JSON.stringify` sees the values, and not the buffers. */
+  toJSON(): Value[] {
+    return this.toArray();
+  }
+
   *[Symbol.iterator](): Iterator<Value> {
     for (const piece of this.#pieces()) for (let i = 0; i < piece.length; i++) yield piece[i];
   }

@@ -224,6 +224,11 @@ export class Table<Row = AnyRow> {
     return rows;
   }
 
+  /** `JSON.stringify` sees the rows, and not the buffers. */
+  toJSON(): Row[] {
+    return this.toRows();
+  }
+
   [Symbol.iterator](): IterableIterator<Row> {
     keepSpecimen(RowIterator, () => new RowIterator([], new RowMaker(structOf([]), {}, false)));
     return new RowIterator(this.batches, new RowMaker(this.type, this.context.values ?? {}, false));

@@ -198,3 +198,11 @@ test('console.log is readable, and carries no control characters', () => {
     assert.doesNotMatch(inspect(shown).replaceAll('\n', ''), /[\p{Cc}\u202e]/u);
   }
 });
+
+test('JSON.stringify gives the rows of a Table and the values of a Column', () => {
+  const prices = of('decimal(18,2)|null', ['19.9', null]);
+  assert.equal(JSON.stringify(prices), '[{"v":"19.90"},{"v":null}]');
+  assert.equal(JSON.stringify(prices.column('v')), '["19.90",null]');
+  const asText = (_, value) => (typeof value === 'bigint' ? String(value) : value);
+  assert.equal(JSON.stringify(of('int64', [2n ** 60n]), asText), '[{"v":"1152921504606846976"}]');
+});
