@@ -16,7 +16,7 @@ import type { Explanation } from './read/filtered/explain.js';
 import { collectRows, RowStream } from './read/row-stream.js';
 import { HANDED_OVER, type Pace, STREAMING, WHOLE } from './read/scan.js';
 
-type RowWith<Defaults, Options> = RowOf<Omit<Defaults, keyof Options> & Options>;
+type RowWith<Defaults, Options, Claimed> = RowOf<Omit<Defaults, keyof Options> & Options, Claimed>;
 
 let tables: typeof import('./tables.js') | undefined;
 const loadTables = async () => (tables ??= await import('./tables.js'));
@@ -24,7 +24,7 @@ let strayNulls: typeof import('./stray-nulls.js') | undefined;
 const loadStrayNulls = async () => (strayNulls ??= await import('./stray-nulls.js'));
 
 /** An open source: one file or many. The options given to `open` are the defaults of every method. */
-export class Dataset<Defaults = object> {
+export class Dataset<Defaults = object, Claimed = never> {
   readonly files: readonly string[];
   readonly #contents: Contents;
   readonly #onClose: (() => void) | undefined;
@@ -90,14 +90,14 @@ export class Dataset<Defaults = object> {
   }
 
   /** Row objects, in flat memory. */
-  rows<const O extends ReadOptions = object>(given?: Given<O>): AsyncIterableIterator<RowWith<Defaults, O>> {
+  rows<const O extends ReadOptions = object>(given?: Given<O>): AsyncIterableIterator<RowWith<Defaults, O, Claimed>> {
     const options = readOptions(given, this.#defaults);
     const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, false);
     return new RowStream(this.#scan(options, STREAMING), maker, options.signal);
   }
 
   /** @internal */
-  allRows(): Promise<RowOf<Defaults>[]> {
+  allRows(): Promise<RowOf<Defaults, Claimed>[]> {
     const options = this.#defaults;
     let expected = 0;
     this.#ifCounted(options, (type, rows) => checkRoomForRows(type, (expected = rows), options));
@@ -108,14 +108,14 @@ export class Dataset<Defaults = object> {
   /** Tables, in flat memory. With `batchSize`, each but the last has that many rows. */
   async *batches<const O extends ReadOptions = object>(
     given?: Given<O>,
-  ): AsyncGenerator<Table<RowWith<Defaults, O>>, void> {
+  ): AsyncGenerator<Table<RowWith<Defaults, O, Claimed>>, void> {
     const options = readOptions(given, this.#defaults);
     const { tablesOf } = await loadTables();
     yield* tablesOf(this.#typeOf(options), this.#scan(options, HANDED_OVER), this.#contextOf(options), options);
   }
 
   /** All the rows, as columns. */
-  async table<const O extends ReadOptions = object>(given?: Given<O>): Promise<Table<RowWith<Defaults, O>>> {
+  async table<const O extends ReadOptions = object>(given?: Given<O>): Promise<Table<RowWith<Defaults, O, Claimed>>> {
     const options = readOptions(given, this.#defaults);
     const batches: Batch[] = [];
     const memory = new TableWatch(limitsOf(options));

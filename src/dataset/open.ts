@@ -4,7 +4,7 @@ import { throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source, Store } from '../io/store.js';
 import { isLocation, storesFor } from '../io/stores.js';
-import type { RowOf } from '../schema/row-type.js';
+import type { RowOf, Stated } from '../schema/row-type.js';
 import { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import { type Contents, oneFile } from './contents.js';
@@ -17,6 +17,9 @@ import { type Given, limitsOf, type ReadOptions, readOptions } from './options.j
 import { type FileSettings, ParquetFile, readFileSchema } from './read/file.js';
 
 export type { SourceInput };
+
+/** Once a type argument is given, the others are no longer inferred. */
+type OptionsWith<Claimed> = [Claimed] extends [never] ? object : ReadOptions;
 
 async function closing<Closable extends { close(): Promise<void> }, T>(
   resource: Closable,
@@ -82,29 +85,31 @@ const abandoned = /* @__PURE__ */ new FinalizationRegistry<Contents>(
 );
 
 /** Opens a source for several reads, or for streaming. Close it when done. */
-export async function open<const O extends ReadOptions = object>(
+export async function open<Claimed extends object = never, const O extends ReadOptions = OptionsWith<Claimed>>(
   input: SourceInput,
   given?: Given<O>,
-): Promise<Dataset<O>> {
+): Promise<Dataset<O, Stated<Claimed>>> {
   const [contents, options] = await openContents(input, readOptions(given));
-  const dataset = new Dataset<O>(contents, options, () => abandoned.unregister(contents));
+  const dataset = new Dataset<O, Stated<Claimed>>(contents, options, () => abandoned.unregister(contents));
   abandoned.register(dataset, contents, contents);
   return dataset;
 }
 
-/** All the rows, as plain objects. */
-export async function readRows<const O extends ReadOptions = object>(
+/** All the rows, as plain objects. A type argument claims their type; `schema` derives it, and checks the file. */
+export async function readRows<Claimed extends object = never, const O extends ReadOptions = OptionsWith<Claimed>>(
   input: SourceInput,
   options?: Given<O>,
-): Promise<RowOf<O>[]> {
-  return closing(new Dataset<O>(...(await openContents(input, readOptions(options)))), (dataset) => dataset.allRows());
+): Promise<RowOf<O, Stated<Claimed>>[]> {
+  return closing(new Dataset<O, Stated<Claimed>>(...(await openContents(input, readOptions(options)))), (dataset) =>
+    dataset.allRows(),
+  );
 }
 
 /** All the rows, as columns. */
-export async function readTable<const O extends ReadOptions = object>(
+export async function readTable<Claimed extends object = never, const O extends ReadOptions = OptionsWith<Claimed>>(
   input: SourceInput,
   options?: Given<O>,
-): Promise<Table<RowOf<O>>> {
+): Promise<Table<RowOf<O, Stated<Claimed>>>> {
   const dataset = new Dataset<ReadOptions>(...(await openContents(input, readOptions(options))));
   return closing(dataset, () => dataset.table()) as Promise<Table<never>>;
 }

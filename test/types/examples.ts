@@ -2,6 +2,7 @@
 import {
   type Column,
   createWriter,
+  type Dataset,
   type InputRow,
   open,
   type Row,
@@ -131,4 +132,27 @@ export async function reading(): Promise<void> {
   Table.concat(Table.fromRows(people), fromIPC(toIPC(table, { format: 'file' })));
   fromIPC(await toIPC(table, { compression: 'zstd' }));
   writeIPC(dataset.batches());
+}
+
+/** Two of its fields have the names of options. */
+interface Message {
+  offset: number;
+  schema: string;
+  body: Uint8Array;
+}
+
+export async function claiming(): Promise<void> {
+  const rows = await readRows<Message>('a', { columns: ['offset', 'schema', 'body'], limit: 1 });
+  const [table, dataset] = [await readTable<Message>('a'), await open<Message>('a')];
+  same<[typeof rows, typeof table], [Message[], Table<Message>]>(true);
+  for await (const row of dataset.rows({ limit: 1 })) same<typeof row, Message>(true);
+  // @ts-expect-error: an unknown option
+  await readRows<Message>('a', { limt: 1 });
+  // @ts-expect-error: only a type argument makes a claim
+  const _assigned: Message[] = await readRows('a');
+  // @ts-expect-error: the schema says otherwise
+  const _contradicted: Table<Message> = await readTable('a', { schema });
+  const plain: Dataset = await open('a');
+  for await (const row of plain.rows()) same<typeof row, Record<string, unknown>>(true);
+  for await (const row of (await open('a')).rows({ schema })) same<typeof row, Order>(true);
 }
