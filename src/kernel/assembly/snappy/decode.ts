@@ -22,24 +22,33 @@ function buildTags(): void {
 
 let at: usize = 0;
 
+/** Whether the tag in the low byte is a literal's is too hard to predict for a branch. @inline */
+function pastLiteral(from: usize, tag: u32): usize {
+  return select<usize>(from, from + 2 + ((tag >> 2) & 63), tag & 3);
+}
+
 /** Decodes the usual case, an optional short literal and a near copy, until it meets anything else or `stop`. */
 function decodePairs(stop: usize, target: usize, out: usize, outStop: usize): usize {
   let from = at;
-  while (from < stop) {
+  let copy = pastLiteral(from, load<u8>(from));
+  if (copy >= stop) return out;
+  while (true) {
+    // Each round waits for the last one's loads, so one word gives both this tag and the next.
+    const word = load<u32>(copy);
+    const next = copy + 1 + (word & 3);
+    const nextCopy = pastLiteral(next, (word >> 8) >> (word << 3));
+    if (nextCopy >= stop) break;
     if (out >= outStop) break;
-    const first = <usize>load<u8>(from);
-    // Whether a literal comes next is too hard to predict for a branch.
-    const literalSize = select<usize>(0, (first >> 2) + 1, first & 3);
-    const copy = select<usize>(from, from + (first >> 2) + 2, first & 3);
+    const literalSize = copy - from - usize(copy > from);
     if (literalSize > MAX_SHORT_LITERAL) break;
-    const tag = <usize>load<u8>(copy);
-    const entry = tag << 3;
+    const entry = (<usize>load<u8>(copy)) << 3;
     const size = <usize>load<u16>(entry, TAGS);
     const offset = <usize>((load<u32>(copy, 1) & load<u32>(entry, TAGS + 4)) | load<u16>(entry, TAGS + 2));
     if (offset - 1 >= out + literalSize - target) break;
     copySequence(out, from + 1, literalSize, offset, size);
     out += literalSize + size;
-    from = copy + 1 + (tag & 3);
+    from = next;
+    copy = nextCopy;
   }
   at = from;
   return out;
@@ -62,7 +71,7 @@ export function decode(source: usize, size: usize, target: usize, room: usize): 
   let out = target;
   while (at < end) {
     // A running call is never optimised, so each is kept short.
-    out = decodePairs(min(at + 8192, end - MAX_SHORT_LITERAL - 4), target, out, outEnd - MAX_SHORT_LITERAL - MAX_COPY);
+    out = decodePairs(min(at + 8192, end), target, out, outEnd - MAX_SHORT_LITERAL - MAX_COPY);
     const tag = <usize>load<u8>(at);
     const operand = <usize>load<u32>(at, 1);
     const kind = tag & 3;
