@@ -15,8 +15,8 @@ const ANY: i8 = SHORT | LONG | TWO_TAILS;
 const PAST: i8 = ANY | LARGE | EDGE_4;
 const TAIL: i8 = LONG | OVERLONG_2 | TWO_TAILS;
 
-/** Reads up to 16 bytes past the end. */
-export function isUtf8(start: usize, size: u32): bool {
+/** Not zero where a byte cannot follow the three before it. @inline */
+export function faultsIn(bytes: v128, back1: v128, back2: v128, back3: v128): v128 {
   // biome-ignore format: a table
   const byFirstHigh = i8x16(LONG, LONG, LONG, LONG, LONG, LONG, LONG, LONG, TWO_TAILS, TWO_TAILS, TWO_TAILS, TWO_TAILS,
     SHORT | OVERLONG_2, SHORT, SHORT | OVERLONG_3 | SURROGATE, SHORT | LARGE | EDGE_4);
@@ -26,6 +26,17 @@ export function isUtf8(start: usize, size: u32): bool {
   // biome-ignore format: a table
   const bySecondHigh = i8x16(SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, TAIL | OVERLONG_3 | EDGE_4,
     TAIL | OVERLONG_3 | LARGE, TAIL | SURROGATE | LARGE, TAIL | SURROGATE | LARGE, SHORT, SHORT, SHORT, SHORT);
+  const ofFirst = v128.and(
+    i8x16.swizzle(byFirstHigh, i8x16.shr_u(back1, 4)),
+    i8x16.swizzle(byFirstLow, v128.and(back1, i8x16.splat(15))),
+  );
+  const ofPair = v128.and(ofFirst, i8x16.swizzle(bySecondHigh, i8x16.shr_u(bytes, 4)));
+  const mustBeTail = v128.or(i8x16.sub_sat_u(back2, i8x16.splat(0x60)), i8x16.sub_sat_u(back3, i8x16.splat(0x70)));
+  return v128.xor(ofPair, v128.and(mustBeTail, i8x16.splat(TWO_TAILS)));
+}
+
+/** Reads up to 16 bytes past the end. */
+export function isUtf8(start: usize, size: u32): bool {
   const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   let previous = i8x16.splat(0);
   let faults = previous;
@@ -35,13 +46,7 @@ export function isUtf8(start: usize, size: u32): bool {
     const back1 = i8x16.shuffle(previous, bytes, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30);
     const back2 = i8x16.shuffle(previous, bytes, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29);
     const back3 = i8x16.shuffle(previous, bytes, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28);
-    const ofFirst = v128.and(
-      i8x16.swizzle(byFirstHigh, i8x16.shr_u(back1, 4)),
-      i8x16.swizzle(byFirstLow, v128.and(back1, i8x16.splat(15))),
-    );
-    const ofPair = v128.and(ofFirst, i8x16.swizzle(bySecondHigh, i8x16.shr_u(bytes, 4)));
-    const mustBeTail = v128.or(i8x16.sub_sat_u(back2, i8x16.splat(0x60)), i8x16.sub_sat_u(back3, i8x16.splat(0x70)));
-    faults = v128.or(faults, v128.xor(ofPair, v128.and(mustBeTail, i8x16.splat(TWO_TAILS))));
+    faults = v128.or(faults, faultsIn(bytes, back1, back2, back3));
     previous = bytes;
   }
   return !v128.any_true(faults);

@@ -1,4 +1,5 @@
 // Checks UTF-8 and turns it into UTF-16, many strings at a time.
+import { faultsIn } from '../shared/utf8';
 
 export function isAscii(start: usize, size: u32): bool {
   let seen = i8x16.splat(0);
@@ -30,19 +31,6 @@ function each(byte: u32): v128 {
 /** @inline */
 function continues(bytes: v128): v128 {
   return i8x16.lt_s(bytes, each(0xc0));
-}
-
-/** Not zero where a byte cannot follow the three before it. @inline */
-function faults(bytes: v128, back1: v128, back2: v128, back3: v128): v128 {
-  const leads = v128.or(i8x16.sub_sat_u(back1, each(0xbf)), i8x16.sub_sat_u(back2, each(0xdf)));
-  const isFree = i8x16.eq(v128.or(leads, i8x16.sub_sat_u(back3, each(0xef))), each(0));
-  let found = i8x16.eq(isFree, continues(bytes));
-  found = v128.or(found, i8x16.sub_sat_u(bytes, each(0xf4)));
-  found = v128.or(found, i8x16.eq(v128.and(bytes, each(0xfe)), each(0xc0)));
-  // After these leads, half of the second bytes would spell an overlong form, a surrogate, or too high a number.
-  const barredOf3 = v128.bitselect(each(0xe0), each(0xed), i8x16.lt_s(bytes, each(0xa0)));
-  const barredOf4 = v128.bitselect(each(0xf0), each(0xf4), i8x16.lt_s(bytes, each(0x90)));
-  return v128.or(found, v128.or(i8x16.eq(back1, barredOf3), i8x16.eq(back1, barredOf4)));
 }
 
 /** @inline */
@@ -101,7 +89,7 @@ export function utf8ToUtf16(text: usize, offsets: usize, count: u32, marks: usiz
     } else {
       const back1 = v128.load(at - 1);
       const back2 = v128.load(at - 2);
-      found = v128.or(found, faults(bytes, back1, back2, back3));
+      found = v128.or(found, faultsIn(bytes, back1, back2, back3));
       ends = widen(at, bytes, back1, back2, back3, target);
     }
     store<u32>(marks + (done >> 1), length);
