@@ -90,12 +90,14 @@ const TEXT_SAMPLE_BYTES = 2 ** 15;
 /** The codec's level for text, where a sample of plain text from the middle is smaller with it. */
 function textLevel(
   { dense }: Shredded,
-  { encoding }: ChunkSettings,
+  { encoding, pageSize = PAGE_BYTES }: ChunkSettings,
   plain: number,
   compressor?: Compressor,
 ): number | undefined {
   const isPlainText = dense.physical === Physical.bytes && encoding === Encoding.plain;
   if (compressor?.textLevel === undefined || !isPlainText || plain < 8 * TEXT_SAMPLE_BYTES) return undefined;
+  // A page that is shorter than the sample has too few long repeats.
+  if (pageSize < TEXT_SAMPLE_BYTES) return undefined;
   const sample = sliceDense(dense, dense.count >> 1, Math.ceil((dense.count * TEXT_SAMPLE_BYTES) / plain));
   return withScratch(() => {
     const raw = alloc(plainSize(sample));

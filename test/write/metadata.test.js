@@ -177,13 +177,15 @@ test('the bounds of fixed bytes and long decimals are right at every width', asy
   }
 });
 
-test('prose is compressed by the search for longer repeats', async () => {
+test('prose is compressed by the search for longer repeats, but not in short pages', async () => {
   const random = new Random(6);
   const words = range(1000, () => range(random.int(3, 10), () => random.pick([...'абвгд日本語🙂🚀'])).join(''));
   const values = range(2000, () => range(30, () => random.pick(words)).join(' '));
-  const sizeOf = async (part) => (await chunk('string', part)).compressedSize / part.length;
+  const sizeOf = async (part, options) => (await chunk('string', part, options)).compressedSize / part.length;
   // A chunk this short is not sampled.
   assert.ok((await sizeOf(values)) < 0.9 * (await sizeOf(values.slice(0, 400))));
+  const short = { pageSize: 4000 };
+  assert.ok((await sizeOf(values, short)) < 1.02 * (await sizeOf(values.slice(0, 400), short)));
 });
 
 test('DuckDB skips by the bloom filter, which passes about the share asked for', async () => {
