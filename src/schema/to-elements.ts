@@ -3,7 +3,7 @@ import { InlayError } from '../errors.js';
 import { Converted, Repetition } from '../format/constants.js';
 import type { SchemaElement } from '../format/schema-element.js';
 import { annotationOf } from './annotations.js';
-import { childName, type Field, isLeaf, isStruct, type StructType } from './types.js';
+import { childName, type Field, isGeo, isLeaf, isStruct, type StructType } from './types.js';
 
 export function toElements({ fields }: StructType): SchemaElement[] {
   const elements: SchemaElement[] = [{ name: 'schema', numChildren: fields.length }];
@@ -15,6 +15,7 @@ function addField(elements: SchemaElement[], { name, type, id }: Field, column: 
   const common = { name, repetition: type.nullable ? Repetition.optional : Repetition.required, fieldId: id };
   const refuse = (reason: string): InlayError => new InlayError('invalid-schema', reason, { column });
   if (!name.isWellFormed()) throw refuse('the name holds a lone surrogate');
+  if (isGeo(type) && type.crs?.isWellFormed() === false) throw refuse('the CRS holds a lone surrogate');
   if (isLeaf(type)) {
     elements.push(Object.assign(common, annotationOf(type)));
   } else if (isStruct(type)) {

@@ -60,7 +60,10 @@ export const FILE_CHECKS: Record<keyof FileOptions, Check> = {
   ...PAGE_CHECKS,
   rowGroupSize: wholeNumber(1),
   checkpoints: aBoolean,
-  keyValues: eachValue(wholeText),
+  keyValues: (pairs, name) => {
+    eachValue(wholeText)(pairs, name);
+    for (const key of Object.keys(pairs as object)) wholeText(key, `a key of ${name}`);
+  },
   sortedBy: (keys, name) => {
     for (const key of [keys].flat()) aSortKey(key, name);
   },

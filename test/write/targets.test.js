@@ -78,6 +78,8 @@ test('mistyped options and types fail before any row is read', async () => {
     [{ schema, columns: { n: { encoding: 'DELTA_BYTE_ARRAY' } } }, /does not suit the type int32/],
     [{ schema, sortedBy: 'm' }, /no column "m"/],
     [{ keyValues: { a: 1 } }, /keyValues.a must be text/],
+    [{ keyValues: { '\ud800': '' } }, /a key of keyValues must be text with no lone surrogate/],
+    [{ schema: { n: 'geometry("\ud800")' } }, /the CRS holds a lone surrogate/],
   ]) {
     await assert.rejects(write(path, untouched, options), { name: 'InlayError', message });
     assert.throws(() => createWriter(path, options), { message });
@@ -104,6 +106,35 @@ test('overlapping calls keep their order, and the caller may reuse rows and buff
       range(40, (n) => ({ n, b: Uint8Array.of(n) })),
     );
   }
+});
+
+test("a row's getter may not call the writer, but a generator may between rows", async () => {
+  const options = { schema: { a: 'int32', b: 'int32' } };
+  for (const call of [(writer) => writer.write({ a: 2, b: 20 }), (writer) => writer.close()]) {
+    const path = newPath();
+    const writer = createWriter(path, options);
+    const row = {
+      a: 1,
+      get b() {
+        call(writer).catch(() => {});
+        return 10;
+      },
+    };
+    await assert.rejects(writer.write([{ a: 0, b: 0 }, row]), /a getter of a row called the writer/);
+    assert.deepEqual(beside(path), []);
+  }
+  const path = newPath();
+  const writer = createWriter(path, options);
+  const pairs = range(3, (a) => ({ a, b: a * 10 }));
+  await writer.write(
+    (function* () {
+      yield pairs[0];
+      void writer.write(pairs[1]);
+      yield pairs[2];
+    })(),
+  );
+  await writer.close();
+  assert.deepEqual(await readRows(path), pairs);
 });
 
 test('after a bad value, every call of a writer fails with it', async () => {

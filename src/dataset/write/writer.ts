@@ -16,6 +16,7 @@ const ROWS_CHECKED = 256;
 export class Writer<Row = object> {
   readonly #session: Session;
   #calls = 0;
+  #isInRow = false;
   #closed: Promise<WriteResult> | undefined;
   #lastSent: Promise<void>;
 
@@ -35,7 +36,13 @@ export class Writer<Row = object> {
     return this.#lastSent;
   }
 
+  /** Half a row is in the columns then, so more rows would put them out of step. */
+  #refuseInRow(): void {
+    if (this.#isInRow) throw new InlayError('invalid-value', 'a getter of a row called the writer that was taking it');
+  }
+
   #take(rows: unknown): void {
+    this.#refuseInRow();
     const { intake } = this.#session;
     if (isRecord(rows) && Symbol.asyncIterator in rows) {
       throw new InlayError(
@@ -47,7 +54,11 @@ export class Writer<Row = object> {
     let count = 0;
     for (const item of isMany ? (rows as Iterable<unknown>) : [rows]) {
       if (item instanceof Table) Array.from(intake.addTable(item, true));
-      else intake.addRow(item);
+      else {
+        this.#isInRow = true;
+        intake.addRow(item);
+        this.#isInRow = false;
+      }
       count++;
     }
     if (++this.#calls <= CALLS_CHECKED || count >= ROWS_CHECKED) intake.flush();
@@ -55,6 +66,7 @@ export class Writer<Row = object> {
 
   /** Ends the file and puts it in place. */
   close(): Promise<WriteResult> {
+    void this.#session.attempt(() => this.#refuseInRow());
     return (this.#closed ??= this.#session.close());
   }
 
