@@ -111,7 +111,8 @@ export class FileWriter implements Output {
       const waiting = jobs.findIndex((job, i) => !job.result || (job.runs && i > 0));
       const chunks = jobs.splice(0, waiting < 0 ? jobs.length : waiting).flatMap((job) => job.result!);
       for (const { meta, distinctCount = meta.numValues - (meta.statistics?.nullCount ?? 0) } of chunks) {
-        this.mostDistinct[leaf] = Math.max(this.mostDistinct[leaf++] ?? 0, distinctCount);
+        this.mostDistinct[leaf] = Math.max(this.mostDistinct[leaf] ?? 0, distinctCount);
+        leaf++;
       }
       await this.sink.write(
         waiting < 0 ? this.assembler.addRowGroup(numRows, chunks) : this.assembler.addChunks(chunks),

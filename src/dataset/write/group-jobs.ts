@@ -65,8 +65,8 @@ function start(scheduler: Scheduler, batch: Batch, mayDivide: boolean, staysHere
   const input = { tasks, partBytes: mayDivide ? PART_BYTES : undefined };
   // A cost of 0 keeps a job on the calling thread.
   const done = scheduler.run(encodeJob, input, staysHere || isTooSmallToSend(batch) ? 0 : cost).then((chunks) => {
-    encoding.result = chunks;
     encoding.runs = chunks[0].parts?.map((part) => startPart(scheduler, tasks[0], part));
+    encoding.result = chunks;
   });
   done.catch(() => {});
   const encoding: Encoding = { done, result: undefined, runs: undefined };
