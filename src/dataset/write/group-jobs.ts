@@ -18,6 +18,8 @@ const QUICK_CODECS = ['none', 'snappy', 'lz4', 'lzo'];
 const HEAVY_SHARE = 0.5;
 const PART_BYTES = 2 ** 19;
 const LEAST_DIVIDED_BYTES = 4 * PART_BYTES;
+/** Even with a quick codec, a larger chunk in one piece would keep the event loop waiting too long. */
+const MOST_WHOLE_BYTES = 32 * PART_BYTES;
 
 /** A job that has started. */
 export interface Started<Result> {
@@ -52,9 +54,11 @@ export function startJobs(scheduler: Scheduler, threads: number, tasks: ChunkTas
   const started = new Array<Encoding>(batches.length);
   const order = [...batches.keys()].sort((a, b) => urgency(b) - urgency(a));
   for (const i of order) {
-    const mayDivide = urgency(i) >= LEAST_DIVIDED_BYTES && !batches[i].tasks[0].encryption;
+    const batch = batches[i];
+    const least = urgency(i) > 0 || !isQuick(batch) ? LEAST_DIVIDED_BYTES : MOST_WHOLE_BYTES;
+    const mayDivide = batch.cost >= least && !batch.tasks[0].encryption;
     // Copying the heaviest chunk for a worker takes longer than dividing it here, unless the codec is slow.
-    started[i] = start(scheduler, batches[i], mayDivide, mayDivide && i === order[0] && isQuick(batches[i]));
+    started[i] = start(scheduler, batch, mayDivide, mayDivide && urgency(i) > 0 && i === order[0] && isQuick(batch));
   }
   return started;
 }
