@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { ParquetFile } from '../../build/dataset/read/file.js';
 import { GroupReader, Projection } from '../../build/dataset/read/group.js';
+import { batchesOf, STREAMING } from '../../build/dataset/read/scan.js';
 import { sourceOf } from '../../build/io/sources.js';
 import { DEFAULT_LIMITS as limits } from '../../build/limits.js';
 import { valueReader } from '../../build/table/values/index.js';
@@ -86,4 +87,16 @@ test('a huge page is not opened again by window after window', async () => {
   const batches = await collect(dataset.batches({ jobs: 1 }));
   assert.ok(batches.length <= 3, `${batches.length} windows`);
   assert.equal(Table.concat(batches).column('flag').sum(), count);
+});
+
+test('the calling thread counts as busy while it holds a batch, and not while it waits for one', async () => {
+  let isBusy = false;
+  const scheduler = { setCallerBusy: (busy) => (isBusy = busy) };
+  async function* onDemand() {
+    for (let piece = 0; piece < 3; piece++) yield { wasBusy: isBusy };
+  }
+  const windows = [{ cost: 1, rows: 3, read: async () => onDemand() }];
+  const seen = [];
+  for await (const { wasBusy } of batchesOf(windows, scheduler, {}, STREAMING, () => 3)) seen.push([wasBusy, isBusy]);
+  assert.deepEqual(seen, Array(3).fill([false, true]));
 });

@@ -94,8 +94,11 @@ export async function* batchesOf(
   for await (const [window, batches] of readAhead(windows, pace.ahead)) {
     throwIfAborted(signal);
     onProgress?.({ rows: (rows += window.rows), totalRows: totalRows() });
-    scheduler.setCallerBusy(pace !== WHOLE);
-    yield* batches;
-    scheduler.setCallerBusy(false);
+    // A batch that is read on demand may have small jobs, which wait for the calling thread.
+    for await (const batch of batches) {
+      scheduler.setCallerBusy(pace !== WHOLE);
+      yield batch;
+      scheduler.setCallerBusy(false);
+    }
   }
 }
