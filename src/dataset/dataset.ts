@@ -92,7 +92,7 @@ export class Dataset<Defaults = object, Claimed = never> {
   /** Row objects, in flat memory. */
   rows<const O extends ReadOptions = object>(given?: Given<O>): AsyncIterableIterator<RowWith<Defaults, O, Claimed>> {
     const options = readOptions(given, this.#defaults);
-    const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, false);
+    const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options);
     return new RowStream(this.#scan(options, STREAMING), maker, options.signal);
   }
 
@@ -101,7 +101,7 @@ export class Dataset<Defaults = object, Claimed = never> {
     const options = this.#defaults;
     let expected = 0;
     this.#ifCounted(options, (type, rows) => checkRoomForRows(type, (expected = rows), options));
-    const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, true);
+    const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, expected);
     return collectRows(this.#scan(options, STREAMING), maker, options.signal, expected);
   }
 

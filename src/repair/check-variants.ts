@@ -13,7 +13,7 @@ export const holdsVariant = (type: Type): boolean => type.kind === 'variant' || 
 export function* soundRuns(type: StructType, rows: Vector): Generator<[Range, Vector | InlayError]> {
   const isChecked = type.fields.map((field) => holdsVariant(field.type));
   const checked = <T>(all: readonly T[]): T[] => all.filter((_, i) => isChecked[i]);
-  const maker = new RowMaker({ ...type, fields: checked(type.fields) }, {}, false);
+  const maker = new RowMaker({ ...type, fields: checked(type.fields) }, {});
   const batch = { vector: makeVector(rows.length, { children: checked(rows.children) }) };
   function errorIn(start: number, end: number): InlayError | undefined {
     try {

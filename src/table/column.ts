@@ -54,7 +54,7 @@ export class Column<Value = unknown> {
     this.nullCount = this.chunks.reduce((total, chunk) => total + chunk.nullCount, 0);
     this.#batches = batches;
     this.#options = values;
-    this.#read = valueReader(field.type, values, true);
+    this.#read = valueReader(field.type, values, 'unknown');
   }
 
   #values(chunk: number, start: number, end: number): ArrayLike<Value> {

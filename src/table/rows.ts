@@ -5,7 +5,7 @@ import { atOuterSlot } from './relocate.js';
 import { HeapWatch } from './room.js';
 import { valueReader } from './values/index.js';
 import { type ObjectMaker, objectMaker } from './values/objects.js';
-import type { ValueOptions } from './values/reader.js';
+import type { Use, ValueOptions } from './values/reader.js';
 import type { Vector } from './vector.js';
 
 export type AnyRow = Record<string, unknown>;
@@ -31,6 +31,18 @@ const STEP_VALUES = 8000;
 /** In one value of a type, itself included. */
 const likelyValues = (type: Type): number =>
   childTypes(type).reduce((total, child) => total + likelyValues(child) * (isList(type) ? 2 : 1), 1);
+
+/** About as many as fill V8's nursery, and so are still alive at its next collection. */
+const BULK_VALUES = 600_000;
+let hasMadeBulk = false;
+
+function useFor(keptValues: number): Use {
+  if (keptValues < BULK_VALUES) return keptValues > 0 ? 'few' : 'unknown';
+  // V8 decides only once its nursery has grown, which the first such read may end before.
+  const use = hasMadeBulk ? 'bulk' : 'first bulk';
+  hasMadeBulk = true;
+  return use;
+}
 
 /** Restates an error from a batch's slots by its file and row. `before` rows precede a batch that has no file. */
 export function inBatch(error: unknown, { file, fileOf, rowOf, isSecret }: Batch, before: number): Error {
@@ -60,15 +72,19 @@ export class RowMaker {
   private readonly makeObjects: ObjectMaker;
   readonly heap: HeapWatch;
 
-  constructor(type: StructType, options: ValueOptions, kept: boolean) {
+  /** `keptRows` is for a caller that keeps them all: how many, or 0 if that is not known. */
+  constructor(type: StructType, options: ValueOptions, keptRows?: number) {
     const { fields } = type;
+    const kept = keptRows !== undefined;
+    const values = likelyValues(type);
+    const use = kept ? useFor(keptRows * values) : 'streamed';
     this.heap = new HeapWatch(type, options, kept);
     this.makeObjects = objectMaker(
       fields.map((field) => field.name),
-      fields.map((field) => valueReader(field.type, options, kept)),
-      kept,
+      fields.map((field) => valueReader(field.type, options, use)),
+      use,
     );
-    this.step = Math.min(2048, Math.max(16, Math.floor((STEP_VALUES * (kept ? 2 : 1)) / likelyValues(type))));
+    this.step = Math.min(2048, Math.max(16, Math.floor((STEP_VALUES * (kept ? 2 : 1)) / values)));
   }
 
   /** One step of rows from `start` on, or as many as the batch has left. */

@@ -212,7 +212,7 @@ export class Table<Row = AnyRow> {
   }
 
   toRows(): Row[] {
-    const maker = new RowMaker(this.type, this.context.values ?? {}, true);
+    const maker = new RowMaker(this.type, this.context.values ?? {}, this.numRows);
     checkRoomForRows(this.type, this.numRows, this.context.values ?? {});
     maker.heap.reserve(this.numRows * 8);
     const rows = new Array<Row>(this.numRows);
@@ -230,7 +230,7 @@ export class Table<Row = AnyRow> {
   }
 
   [Symbol.iterator](): IterableIterator<Row> {
-    keepSpecimen(RowIterator, () => new RowIterator([], new RowMaker(structOf([]), {}, false)));
-    return new RowIterator(this.batches, new RowMaker(this.type, this.context.values ?? {}, false));
+    keepSpecimen(RowIterator, () => new RowIterator([], new RowMaker(structOf([]), {})));
+    return new RowIterator(this.batches, new RowMaker(this.type, this.context.values ?? {}));
   }
 }

@@ -7,7 +7,7 @@ import { widthOf } from '../vector.js';
 import { listReader, mapReader } from './nested.js';
 import { readBooleans, readFloat16s, readKeptIntegers, readNumbers, readSafeIntegers } from './numbers.js';
 import { structReader } from './objects.js';
-import { mapped, type ValueOptions, type ValueReader } from './reader.js';
+import { mapped, type Use, type ValueOptions, type ValueReader } from './reader.js';
 import { bytesReader, fixedStringReader, readStrings, textFormReader } from './text.js';
 import { dayReader, instantReader, readDaysAsDates, readInt96Nanos, readIntervals } from './time.js';
 
@@ -22,9 +22,8 @@ function parseJson(text: string, slot: number): unknown {
   }
 }
 
-/** `kept` says that the caller holds on to all the values, as against dropping each after use. */
-export function valueReader(type: Type, options: ValueOptions = {}, kept = false): ValueReader {
-  const readerOf = (child: Type): ValueReader => valueReader(child, options, kept);
+export function valueReader(type: Type, options: ValueOptions = {}, use: Use = 'streamed'): ValueReader {
+  const readerOf = (child: Type): ValueReader => valueReader(child, options, use);
   switch (type.kind) {
     case 'null':
       return (_, start, end) => new Array(end - start).fill(null);
@@ -32,7 +31,11 @@ export function valueReader(type: Type, options: ValueOptions = {}, kept = false
       return readBooleans;
     case 'int':
       if (type.bits < 64) return readNumbers;
-      return options.int64 === 'number' ? readSafeIntegers : kept && type.signed ? readKeptIntegers : readNumbers;
+      return options.int64 === 'number'
+        ? readSafeIntegers
+        : use !== 'streamed' && type.signed
+          ? readKeptIntegers
+          : readNumbers;
     case 'float':
       return type.bits === 16 ? readFloat16s : readNumbers;
     case 'decimal':
@@ -62,7 +65,7 @@ export function valueReader(type: Type, options: ValueOptions = {}, kept = false
     case 'interval':
       return readIntervals;
     case 'list':
-      return listReader(readerOf(type.element), `${kept} ${type.element.kind} ${widthOf(type.element)}`);
+      return listReader(readerOf(type.element), `${use} ${type.element.kind} ${widthOf(type.element)}`);
     case 'map': {
       const [key] = entryTypes(type);
       const isText =
@@ -75,7 +78,7 @@ export function valueReader(type: Type, options: ValueOptions = {}, kept = false
       return structReader(
         type.fields.map((field) => field.name),
         childTypes(type).map(readerOf),
-        kept,
+        use,
       );
   }
 }

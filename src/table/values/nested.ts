@@ -46,7 +46,7 @@ const LITERALS = Array.from(
   (_, length) => `case ${length}:lists[i]=[${Array.from({ length }, (_, k) => `elements[at+${k}]`)}];break;`,
 ).join('');
 
-/** A literal learns what its lists hold and how long they live, so each `use` has a copy of the code. */
+/** A literal also learns what its lists hold, so `use` names that too. */
 export function listReader(readElement: ValueReader, use: string): ValueReader {
   const cut = compiledOr<Parameters<typeof cutLists>>(
     'elements,offsets,start,lists,copy',

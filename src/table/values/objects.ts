@@ -3,7 +3,7 @@ import { compile, compiledOr, literal } from '../../compile.js';
 import { underField } from '../relocate.js';
 import { makeVector, type Vector } from '../vector.js';
 import { readBooleans, readNumbers } from './numbers.js';
-import { type ValueReader, withNulls } from './reader.js';
+import { type Use, type ValueReader, withNulls } from './reader.js';
 import { entriesOf, readStrings } from './text.js';
 
 /** Makes the objects of the slots from `start` to `end`, into `objects` from `at` on. */
@@ -32,15 +32,11 @@ function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, v
 
 const keyOf = (name: string): string => (name === '__proto__' ? `[${literal(name)}]` : literal(name));
 
-/**
- * The runtime learns for each literal whether its objects live long, and then allocates them accordingly.
- * So objects that are all `kept` come from another copy of the code than those that stream past.
- */
-function literalFill(names: string[], readers: ValueReader[], kept: boolean): Fill {
+function literalFill(names: string[], readers: ValueReader[], use: Use): Fill {
   const fields = readers.map((reader, n) => sourceOf(names.length > MOST_DIRECT_FIELDS ? undefined : reader, n));
   return compiledOr<Parameters<Fill>>(
     'struct,start,end,objects,at,read,entries',
-    `/*${kept}*/const {children}=struct;${fields.map(([setUp]) => `const ${setUp};`).join('')}
+    `/*${use}*/const {children}=struct;${fields.map(([setUp]) => `const ${setUp};`).join('')}
 for(let slot=start;slot<end;slot++){const i=slot-start,byte=slot>>3,bit=1<<(slot&7);
 objects[at+i]={${names.map((name, n) => `${keyOf(name)}:${fields[n][1]}`)}}}`,
     plainFill(names),
@@ -48,11 +44,11 @@ objects[at+i]={${names.map((name, n) => `${keyOf(name)}:${fields[n][1]}`)}}}`,
   );
 }
 
-export function objectMaker(names: string[], readers: ValueReader[], kept: boolean): ObjectMaker {
+export function objectMaker(names: string[], readers: ValueReader[], use: Use): ObjectMaker {
   const fill =
     names.length > MOST_LITERAL_FIELDS
       ? plainFill(names, compile('', `return {${names.map((name) => `${keyOf(name)}:null`)}}`))
-      : literalFill(names, readers, kept);
+      : literalFill(names, readers, use);
   return (struct, start, end, objects, at) =>
     fill(struct, start, end, objects, at, (n) => readField(names[n], readers[n], struct, n, start, end), entriesOf);
 }
@@ -108,8 +104,8 @@ export function readField(
   }
 }
 
-export function structReader(names: string[], readers: ValueReader[], kept: boolean): ValueReader {
-  const makeObjects = objectMaker(names, readers, kept);
+export function structReader(names: string[], readers: ValueReader[], use: Use): ValueReader {
+  const makeObjects = objectMaker(names, readers, use);
   return (vector, start, end) => {
     const objects = new Array(end - start);
     makeObjects(vector, start, end, objects, 0);

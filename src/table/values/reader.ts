@@ -26,6 +26,12 @@ export const VALUE_CHECKS = {
   geo: oneOf('wkb', 'geojson', 'wkt'),
 };
 
+/**
+ * How long values are held: not at all, in small numbers, in numbers not known beforehand, or in bulk.
+ * V8 learns once for each literal whether its objects live long, so each use has its own copy of the generated code.
+ */
+export type Use = 'streamed' | 'few' | 'unknown' | 'first bulk' | 'bulk';
+
 /** The JavaScript values of some slots: a new array, or a view of the vector where that already holds them. */
 export type ValueReader = (vector: Vector, start: number, end: number) => ArrayLike<unknown>;
 
