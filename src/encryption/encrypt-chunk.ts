@@ -9,6 +9,7 @@ import { ThriftReader } from '../format/thrift-reader.js';
 import { encode } from '../format/thrift-writer.js';
 import { crc32Of } from '../kernel/checksum.js';
 import type { EncodedChunk } from '../write/chunk.js';
+import type { PageRun } from '../write/page-run.js';
 import { Module, ModuleCipher } from './modules.js';
 import { spend } from './spent.js';
 
@@ -23,15 +24,15 @@ export const PAGE_GROWTH = 2 * 32 + 8;
 
 const sizeOf = (parts: Uint8Array[]): number => parts.reduce((total, part) => total + part.length, 0);
 
-/** In place, so the chunk must have PAGE_GROWTH as its `pageRoom`. The offset index is left in the clear, as its offsets are not final yet. */
-export async function encryptChunk(chunk: EncodedChunk, { key, checksums }: ChunkEncryption): Promise<EncodedChunk> {
+/** In place, so the pages must have PAGE_GROWTH as their `pageRoom`. `page` data pages of their chunk come before them. */
+export async function encryptPages(bytes: Uint8Array, { key, checksums }: ChunkEncryption, page = 0): Promise<PageRun> {
   const cipher = new ModuleCipher(key);
-  const { bytes, meta, offsetIndex, columnIndex, bloomFilter } = chunk;
   // The room before the pages keeps what is written behind what is still to be read.
   const encrypted = new Uint8Array(bytes.buffer);
+  const sizes: number[] = [];
   let size = 0;
-  meta.uncompressedSize = 0;
-  for (let reader = new ThriftReader(bytes), page = 0; reader.at < bytes.length; ) {
+  let uncompressedSize = 0;
+  for (const reader = new ThriftReader(bytes); reader.at < bytes.length; ) {
     const header = PageHeader.read(reader);
     const isData = header.type !== PageType.dictionary;
     const plain = bytes.subarray(reader.advance(header.compressedSize), reader.at);
@@ -43,25 +44,36 @@ export async function encryptChunk(chunk: EncodedChunk, { key, checksums }: Chun
       encode(PageHeader, header),
       page,
     );
-    meta.uncompressedSize += sizeOf(head) + header.uncompressedSize;
-    const offset = size;
+    uncompressedSize += sizeOf(head) + header.uncompressedSize;
+    sizes.push(sizeOf(head) + header.compressedSize);
     for (const part of [...head, ...body]) {
       encrypted.set(part, size);
       size += part.length;
       spend(part);
     }
-    if (!isData) continue;
-    if (page === 0) meta.dataPageOffset = offset;
-    if (offsetIndex) Object.assign(offsetIndex.pages[page], { offset, size: size - offset });
-    page++;
+    if (isData) page++;
   }
-  meta.compressedSize = size;
+  return { bytes: encrypted.fill(0, size).subarray(0, size), sizes, uncompressedSize };
+}
+
+/** The offset index is left in the clear, as its offsets are not final yet. Any parts are encrypted where they are made. */
+export async function encryptChunk(chunk: EncodedChunk, encryption: ChunkEncryption): Promise<EncodedChunk> {
+  const cipher = new ModuleCipher(encryption.key);
+  const { meta, offsetIndex, columnIndex, bloomFilter, parts } = chunk;
+  const { bytes, sizes, uncompressedSize } = await encryptPages(chunk.bytes, encryption);
+  meta.uncompressedSize = uncompressedSize;
+  meta.compressedSize = meta.dataPageOffset &&= sizes.shift()!;
+  for (const [page, size] of sizes.entries()) {
+    if (offsetIndex) Object.assign(offsetIndex.pages[page], { offset: meta.compressedSize, size });
+    meta.compressedSize += size;
+  }
   return {
-    bytes: encrypted.fill(0, size).subarray(0, size),
+    bytes,
     meta,
     offsetIndex,
     columnIndex: columnIndex && concatBytes(await cipher.encrypt(Module.columnIndex, columnIndex)),
     bloomFilter: bloomFilter && (await encryptBloomFilter(cipher, bloomFilter)),
+    parts,
   };
 }
 

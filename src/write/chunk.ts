@@ -40,6 +40,8 @@ export interface EncodedChunk {
 /** Some pages that depend on nothing but their own rows, so that any thread can make them. */
 export interface ChunkPart {
   cuts: PageCut[];
+  /** The chunk's pages before these. */
+  firstPage: number;
   level: number | undefined;
   isLast: boolean;
 }
@@ -129,7 +131,7 @@ function divide(cuts: PageCut[], level: number | undefined, partBytes: number): 
   const parts: ChunkPart[] = [];
   for (let start = 0, end = 0; start < cuts.length; start = end) {
     for (let size = 0; end < cuts.length && size < partBytes; ) size += cuts[end++].plainSize;
-    parts.push({ cuts: cuts.slice(start, end), level, isLast: end === cuts.length });
+    parts.push({ cuts: cuts.slice(start, end), firstPage: start, level, isLast: end === cuts.length });
   }
   return parts;
 }

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { InlayError, open, readMetadata, readRows, readSchema, readTable, Table, toBytes, write } from 'inlay';
+import { InlayError, open, readMetadata, readRows, readSchema, readTable, Table, toBytes, verify, write } from 'inlay';
 import { temporaryFolder } from '../support/cli.js';
-import { columns, footerKey, KEYS, keys, MODES, nameOf, only, rowsOf } from './support.js';
+import { columns, footerKey, KEYS, keys, longRows, MODES, nameOf, only, rowsOf } from './support.js';
 
 const folder = temporaryFolder();
 const rows = rowsOf(3000);
@@ -188,5 +188,16 @@ test('threads encrypt and decrypt', async () => {
   for (let round = 0; round < 2; round++) {
     await write(path, table, { encryption: { footerKey }, jobs: 2 });
     assert.ok((await readTable(path, { keys, jobs: 2 })).equals(table));
+  }
+});
+
+test('a chunk whose pages are made in several jobs is encrypted throughout', async () => {
+  const long = longRows();
+  for (const encryption of [{ footerKey }, { footerKey, algorithm: 'AES_GCM_CTR_V1', plaintextFooter: true }]) {
+    const bytes = await toBytes(long, { encryption, jobs: 2 });
+    assert.ok(!Buffer.from(bytes).includes('SECRET'));
+    assert.deepEqual(await readRows(bytes, { keys }), long);
+    assert.deepEqual(await readRows(bytes, { keys, offset: 25_000, limit: 2 }), long.slice(25_000, 25_002));
+    assert.deepEqual((await verify(bytes, { keys })).problems, []);
   }
 });

@@ -28,3 +28,6 @@ export const MODES = {
   'column keys, CTR, signed footer': { footerKey, columns, plaintextFooter: true, algorithm: 'AES_GCM_CTR_V1' },
   "chosen columns with the footer's key": { footerKey, columns: ['name', 'pay'] },
 };
+
+/** One chunk of them is large enough for its pages to be shared among threads. */
+export const longRows = () => Array.from({ length: 30_000 }, (_, id) => ({ text: `SECRET-${id} `.repeat(10) }));

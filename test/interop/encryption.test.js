@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { build } from 'esbuild';
 import { readRows, toBytes, verify, write } from 'inlay';
 import { chromium } from 'playwright-core';
-import { footerKey, KEYS, keys, named, rowsOf } from '../encryption/support.js';
+import { footerKey, KEYS, keys, longRows, named, rowsOf } from '../encryption/support.js';
 import { temporaryFolder } from '../support/cli.js';
 import { pythonJson } from '../support/python.js';
 
@@ -40,6 +40,14 @@ const variants = [false, true].flatMap((plaintextFooter) =>
     }),
   ),
 );
+
+test('pyarrow reads a chunk whose pages were encrypted in several jobs', async () => {
+  const [path, long] = [join(folder, 'long.parquet'), longRows()];
+  await write(path, long, { encryption: { ...recipe.encryption, columns: undefined }, jobs: 2 });
+  const read = `${SERVICE}
+print(json.dumps(pq.ParquetFile(sys.argv[1], decryption_properties=factory.file_decryption_properties(service)).read().to_pylist()))`;
+  assert.deepEqual(pythonJson(read, path), long);
+});
 
 test("pyarrow reads Inlay's files, by the recipe in the docs", async () => {
   const paths = [];

@@ -56,7 +56,7 @@ export function startJobs(scheduler: Scheduler, threads: number, tasks: ChunkTas
   for (const i of order) {
     const batch = batches[i];
     const least = urgency(i) > 0 || !isQuick(batch) ? LEAST_DIVIDED_BYTES : MOST_WHOLE_BYTES;
-    const mayDivide = batch.cost >= least && !batch.tasks[0].encryption;
+    const mayDivide = batch.cost >= least;
     // Copying the heaviest chunk for a worker takes longer than dividing it here, unless the codec is slow.
     started[i] = start(scheduler, batch, mayDivide, mayDivide && urgency(i) > 0 && i === order[0] && isQuick(batch));
   }

@@ -34,6 +34,7 @@ export interface EncodeInput {
 }
 
 let encrypting: typeof import('../../encryption/encrypt-chunk.js') | undefined;
+const loadEncrypting = async () => (encrypting ??= await import('../../encryption/encrypt-chunk.js'));
 
 async function loadFor({ codec, encoding }: ChunkSettings): Promise<Compressor | undefined> {
   await loadEncoder(encoding);
@@ -60,10 +61,9 @@ export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
     for (const { leaf, settings, vectors, encryption } of tasks) {
       if (!compressors.has(settings)) compressors.set(settings, await loadFor(settings));
       if (isGeo(leaf.type)) await loadCodeFor(leaf.type);
-      if (encryption) encrypting ??= await import('../../encryption/encrypt-chunk.js');
       try {
         const chunk = encodeChunk(leaf, vectors, settings, compressors.get(settings), partBytes);
-        chunks.push(encryption ? await encrypting!.encryptChunk(chunk, encryption) : chunk);
+        chunks.push(encryption ? await (await loadEncrypting()).encryptChunk(chunk, encryption) : chunk);
       } catch (error) {
         throw located(error, { column: leaf.name });
       }
@@ -79,10 +79,11 @@ export const encodeJob: Job<EncodeInput, EncodedChunk[]> = {
 /** Its one task has the part's rows alone. */
 export const partJob: Job<EncodeInput & { part: ChunkPart }, PageRun> = {
   name: 'encodePart',
-  async run({ tasks: [{ leaf, settings, vectors }], part, buffer }) {
+  async run({ tasks: [{ leaf, settings, vectors, encryption }], part, buffer }) {
     const compressor = await loadFor(settings);
     try {
-      return encodePart(leaf, vectors, settings, compressor, part);
+      const run = encodePart(leaf, vectors, settings, compressor, part);
+      return encryption ? await (await loadEncrypting()).encryptPages(run.bytes, encryption, part.firstPage) : run;
     } catch (error) {
       throw located(error, { column: leaf.name });
     } finally {
