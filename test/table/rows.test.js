@@ -59,8 +59,8 @@ test('decimals print every digit at every scale', async () => {
 });
 
 test('rows of any width keep odd names as keys of their own', async () => {
-  for (const width of [0, 130, 1100]) {
-    const names = ['__proto__', '"};throw 1;//', '7', ...Array.from({ length: width }, (_, i) => `c${i}`)];
+  for (const [first, width] of ['__proto__', 'constructor'].flatMap((name) => [0, 130, 1100].map((n) => [name, n]))) {
+    const names = [first, '"};throw 1;//', '7', ...Array.from({ length: width }, (_, i) => `c${i}`)];
     const cellOf = (row, column) => [row + column, `text ${row}`, row % 2 ? null : BigInt(row)][column % 3];
     const rowOf = (_, row) => Object.fromEntries(names.map((name, column) => [name, cellOf(row, column)]));
     await assertReadsBack(Array.from({ length: 40 }, rowOf));

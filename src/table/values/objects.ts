@@ -30,25 +30,27 @@ function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, v
   ];
 }
 
-const keyOf = (name: string): string => (name === '__proto__' ? `[${literal(name)}]` : literal(name));
-
 function literalFill(names: string[], readers: ValueReader[], use: Use): Fill {
   const fields = readers.map((reader, n) => sourceOf(names.length > MOST_DIRECT_FIELDS ? undefined : reader, n));
   return compiledOr<Parameters<Fill>>(
     'struct,start,end,objects,at,read,entries',
     `/*${use}*/const {children}=struct;${fields.map(([setUp]) => `const ${setUp};`).join('')}
 for(let slot=start;slot<end;slot++){const i=slot-start,byte=slot>>3,bit=1<<(slot&7);
-objects[at+i]={${names.map((name, n) => `${keyOf(name)}:${fields[n][1]}`)}}}`,
+objects[at+i]={${names.map((name, n) => `${literal(name)}:${fields[n][1]}`)}}}`,
     plainFill(names),
     (_, start, end) => (end - start) * names.length,
   );
 }
 
+function fillFor(names: string[], readers: ValueReader[], use: Use): Fill {
+  // In a literal this key must be computed, and V8 then adds the later keys one by one, in quadratic time.
+  if (names.includes('__proto__')) return plainFill(names);
+  if (names.length <= MOST_LITERAL_FIELDS) return literalFill(names, readers, use);
+  return plainFill(names, compile('', `return {${names.map((name) => `${literal(name)}:null`)}}`));
+}
+
 export function objectMaker(names: string[], readers: ValueReader[], use: Use): ObjectMaker {
-  const fill =
-    names.length > MOST_LITERAL_FIELDS
-      ? plainFill(names, compile('', `return {${names.map((name) => `${keyOf(name)}:null`)}}`))
-      : literalFill(names, readers, use);
+  const fill = fillFor(names, readers, use);
   return (struct, start, end, objects, at) =>
     fill(struct, start, end, objects, at, (n) => readField(names[n], readers[n], struct, n, start, end), entriesOf);
 }
