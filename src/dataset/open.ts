@@ -4,7 +4,7 @@ import { throwIfAborted } from '../errors.js';
 import { type FileInput, sourceOf } from '../io/sources.js';
 import type { Source, Store } from '../io/store.js';
 import { isLocation, storesFor } from '../io/stores.js';
-import type { RowOf, Stated } from '../schema/row-type.js';
+import type { RowOf } from '../schema/row-type.js';
 import { Schema } from '../schema/schema.js';
 import type { Table } from '../table/table.js';
 import { type Contents, oneFile } from './contents.js';
@@ -88,9 +88,9 @@ const abandoned = /* @__PURE__ */ new FinalizationRegistry<Contents>(
 export async function open<Claimed extends object = never, const O extends ReadOptions = OptionsWith<Claimed>>(
   input: SourceInput,
   given?: Given<O>,
-): Promise<Dataset<O, Stated<Claimed>>> {
+): Promise<Dataset<O, NoInfer<Claimed>>> {
   const [contents, options] = await openContents(input, readOptions(given));
-  const dataset = new Dataset<O, Stated<Claimed>>(contents, options, () => abandoned.unregister(contents));
+  const dataset = new Dataset<O, NoInfer<Claimed>>(contents, options, () => abandoned.unregister(contents));
   abandoned.register(dataset, contents, contents);
   return dataset;
 }
@@ -99,8 +99,8 @@ export async function open<Claimed extends object = never, const O extends ReadO
 export async function readRows<Claimed extends object = never, const O extends ReadOptions = OptionsWith<Claimed>>(
   input: SourceInput,
   options?: Given<O>,
-): Promise<RowOf<O, Stated<Claimed>>[]> {
-  return closing(new Dataset<O, Stated<Claimed>>(...(await openContents(input, readOptions(options)))), (dataset) =>
+): Promise<RowOf<O, NoInfer<Claimed>>[]> {
+  return closing(new Dataset<O, NoInfer<Claimed>>(...(await openContents(input, readOptions(options)))), (dataset) =>
     dataset.allRows(),
   );
 }
@@ -109,7 +109,7 @@ export async function readRows<Claimed extends object = never, const O extends R
 export async function readTable<Claimed extends object = never, const O extends ReadOptions = OptionsWith<Claimed>>(
   input: SourceInput,
   options?: Given<O>,
-): Promise<Table<RowOf<O, Stated<Claimed>>>> {
+): Promise<Table<RowOf<O, NoInfer<Claimed>>>> {
   const dataset = new Dataset<ReadOptions>(...(await openContents(input, readOptions(options))));
   return closing(dataset, () => dataset.table()) as Promise<Table<never>>;
 }

@@ -8,7 +8,7 @@ import { PageHeader } from '../format/page-header.js';
 import { ThriftReader } from '../format/thrift-reader.js';
 import { encode } from '../format/thrift-writer.js';
 import { crc32Of } from '../kernel/checksum.js';
-import type { EncodedChunk } from '../write/chunk.js';
+import { countPages, type EncodedChunk } from '../write/chunk.js';
 import type { PageRun } from '../write/page-run.js';
 import { Module, ModuleCipher } from './modules.js';
 import { spend } from './spent.js';
@@ -60,15 +60,14 @@ export async function encryptPages(bytes: Uint8Array, { key, checksums }: ChunkE
 export async function encryptChunk(chunk: EncodedChunk, encryption: ChunkEncryption): Promise<EncodedChunk> {
   const cipher = new ModuleCipher(encryption.key);
   const { meta, offsetIndex, columnIndex, bloomFilter, parts } = chunk;
-  const { bytes, sizes, uncompressedSize } = await encryptPages(chunk.bytes, encryption);
-  meta.uncompressedSize = uncompressedSize;
-  meta.compressedSize = meta.dataPageOffset &&= sizes.shift()!;
-  for (const [page, size] of sizes.entries()) {
-    if (offsetIndex) Object.assign(offsetIndex.pages[page], { offset: meta.compressedSize, size });
-    meta.compressedSize += size;
-  }
+  const run = await encryptPages(chunk.bytes, encryption);
+  // The pages have grown, so they are counted anew. Only a dictionary puts the first data page above 0.
+  if (meta.dataPageOffset > 0) meta.dataPageOffset = run.sizes.shift()!;
+  meta.compressedSize = meta.dataPageOffset;
+  meta.uncompressedSize = 0;
+  countPages(chunk, run, offsetIndex?.pages.splice(0) ?? []);
   return {
-    bytes,
+    bytes: run.bytes,
     meta,
     offsetIndex,
     columnIndex: columnIndex && concatBytes(await cipher.encrypt(Module.columnIndex, columnIndex)),

@@ -80,19 +80,8 @@ export class ThriftWriter {
     this.raw(bytes);
   }
 
-  /** Names are mostly short and ASCII, for which a call into the runtime costs most. */
   text(value: string): void {
-    const start = this.size;
-    this.varint(value.length);
-    for (let i = 0; i < value.length; i++) {
-      const unit = value.charCodeAt(i);
-      if (unit > 127) {
-        this.size = start;
-        this.binary(utf8.encode(value));
-        return;
-      }
-      this.byte(unit);
-    }
+    this.binary(utf8.encode(value));
   }
 
   list<T>(element: Shape<T>, values: readonly T[]): void {

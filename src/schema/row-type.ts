@@ -252,9 +252,6 @@ export type InputRow<S> = 0 extends 1 & S
       : Input<Root>
     : never;
 
-/** Keeps a type parameter from being inferred, as `NoInfer` does from TypeScript 5.4 on. */
-export type Stated<T> = [T][T extends unknown ? 0 : never];
-
 /** The rows of a read with these options, unless the caller has claimed a type for them. */
 export type RowOf<Options, Claimed = never> = [Claimed] extends [never]
   ? Row<Options extends { schema: infer S } ? S : undefined, Options>

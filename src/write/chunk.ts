@@ -119,8 +119,8 @@ export function encodeChunk(
 const DICTIONARY_COUNT = { pageType: PageType.dictionary, encoding: Encoding.plain, count: 1 };
 
 /** Enters the chunk's next data pages in its sizes and its offset index. */
-export function countPages({ meta, offsetIndex }: EncodedChunk, run: PageRun, cuts: PageCut[]): void {
-  for (let i = 0; i < cuts.length; i++) {
+export function countPages({ meta, offsetIndex }: EncodedChunk, run: PageRun, cuts: { firstRow: number }[]): void {
+  for (let i = 0; i < run.sizes.length; i++) {
     offsetIndex?.pages.push({ offset: meta.compressedSize, size: run.sizes[i], firstRow: cuts[i].firstRow });
     meta.compressedSize += run.sizes[i];
   }

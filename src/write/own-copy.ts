@@ -3,7 +3,7 @@
 import { allocateUnset } from '#host/kernel';
 import type { Step } from '../schema/columns.js';
 import { childTypes, isList, type Type } from '../schema/types.js';
-import { sliceVector } from '../table/reshape.js';
+import { sliceVector, spanOf } from '../table/reshape.js';
 import { makeVector, type TypedArray, type Vector } from '../table/vector.js';
 
 type Draft = { -readonly [Part in keyof Vector]: Vector[Part] };
@@ -25,8 +25,7 @@ export const startCopies = (): Copies => ({ drafts: [], dictionaries: new Map(),
 export function addCopy(copies: Copies, type: Type, vector: Vector, steps?: readonly Step[]): Vector {
   const draft: Draft = makeVector(vector.length, vector);
   const { length, dictionary, offsets, validity } = vector;
-  const start = offsets ? offsets[0] : 0;
-  const end = offsets ? offsets[length] : length;
+  const [start, end] = offsets ? spanOf(vector) : [0, length];
   if (dictionary) {
     if (!copies.dictionaries.has(dictionary)) copies.dictionaries.set(dictionary, addCopy(copies, type, dictionary));
     draft.dictionary = copies.dictionaries.get(dictionary)!;

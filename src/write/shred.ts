@@ -1,5 +1,6 @@
 // Turns vectors into what a column chunk stores: levels, and the values that are not null.
 
+import { bytesOf } from '../bytes.js';
 import type { Dictionary } from '../encoding/encode/dictionary.js';
 import type { Dense } from '../encoding/encode/values.js';
 import { InlayError } from '../errors.js';
@@ -10,7 +11,7 @@ import { alloc, copyIn, heap, type Pointer, withScratch } from '../kernel/memory
 import { type Leaf, physicalWidth, VIEW_BYTES } from '../schema/columns.js';
 import { printRequired } from '../schema/print.js';
 import { flagsOfBits, gather, viewsOf } from '../table/scratch.js';
-import { type TypedArray, type Vector, widthOf } from '../table/vector.js';
+import { type Vector, widthOf } from '../table/vector.js';
 import { type Levels, levelsOf, type Span, spansOf } from './levels.js';
 
 /** A column in kernel memory. It has `slots` levels of each kind whose maximum is above 0. */
@@ -160,17 +161,14 @@ function convert(collector: Collector, { vector, start, end }: Span, target: Poi
     const flags = flagsOfBits(values as Uint8Array, start, count);
     heap.copyWithin(target, flags, flags + count);
   } else if (width === 0) {
-    heap.set(bytesIn(values, offsets![start], offsets![end]), collector.text);
+    heap.set(bytesOf(values).subarray(offsets![start], offsets![end]), collector.text);
     columnsKernel().viewsOfOffsets(collector.text, copyIn(offsets!.subarray(start, end + 1)), count, target);
     collector.text += offsets![end] - offsets![start];
   } else if (type.kind === 'int' && width < 4) {
     new Int32Array(heap.buffer, target, count).set((values as Int16Array).subarray(start, end));
   } else {
-    const bytes = bytesIn(values, start * width, end * width);
+    const bytes = bytesOf(values).subarray(start * width, end * width);
     if (type.kind !== 'decimal' || physical !== Physical.fixed) heap.set(bytes, target);
     else encodeKernel().toBigEndian(copyIn(bytes), width, count, collector.dense.width, target);
   }
 }
-
-const bytesIn = ({ buffer, byteOffset }: TypedArray, start: number, end: number): Uint8Array =>
-  new Uint8Array(buffer, byteOffset + start, end - start);

@@ -29,7 +29,7 @@ export interface Started<Result> {
 
 export interface Encoding extends Started<EncodedChunk[]> {
   /** Where its one chunk has parts, the pages of each. */
-  runs: Started<PageRun>[] | undefined;
+  runs?: Started<PageRun>[];
 }
 
 interface Batch {
@@ -68,13 +68,23 @@ function start(scheduler: Scheduler, batch: Batch, mayDivide: boolean, staysHere
   if (staysHere) scheduler.expect(cost);
   const input = { tasks, partBytes: mayDivide ? PART_BYTES : undefined };
   // A cost of 0 keeps a job on the calling thread.
-  const done = scheduler.run(encodeJob, input, staysHere || isTooSmallToSend(batch) ? 0 : cost).then((chunks) => {
-    encoding.runs = chunks[0].parts?.map((part) => startPart(scheduler, tasks[0], part));
-    encoding.result = chunks;
+  const chunks = scheduler.run(encodeJob, input, staysHere || isTooSmallToSend(batch) ? 0 : cost);
+  const encoding: Encoding = watched(
+    chunks.then((result) => {
+      encoding.runs = result[0].parts?.map((part) => startPart(scheduler, tasks[0], part));
+      return result;
+    }),
+  );
+  return encoding;
+}
+
+function watched<Result>(job: Promise<Result>): Started<Result> {
+  const done = job.then((result) => {
+    started.result = result;
   });
   done.catch(() => {});
-  const encoding: Encoding = { done, result: undefined, runs: undefined };
-  return encoding;
+  const started: Started<Result> = { done, result: undefined };
+  return started;
 }
 
 const isQuick = ({ tasks }: Batch): boolean => tasks.every(({ settings }) => QUICK_CODECS.includes(settings.codec));
@@ -86,12 +96,7 @@ function startPart(scheduler: Scheduler, task: ChunkTask, part: ChunkPart): Star
   const last = cuts[cuts.length - 1];
   const vectors = rowsOf(task, cuts[0].firstRow, last.firstRow + last.rows);
   const cost = cuts.reduce((total, cut) => total + cut.plainSize, 0);
-  const done = scheduler.run(partJob, { tasks: [{ ...task, vectors }], part }, cost).then((run) => {
-    started.result = run;
-  });
-  done.catch(() => {});
-  const started: Started<PageRun> = { done, result: undefined };
-  return started;
+  return watched(scheduler.run(partJob, { tasks: [{ ...task, vectors }], part }, cost));
 }
 
 function rowsOf({ type, vectors }: ChunkTask, start: number, end: number): Vector[] {
