@@ -75,11 +75,12 @@ export class Dataset<Defaults = object, Claimed = never> {
     if (this.#isClosed) throw new InlayError('io', 'the dataset is closed', { file: this.#contents.name });
   }
 
-  /** Runs a check of a read's size before it starts, where the footer tells that. */
-  #ifCounted(options: ReadOptions, check: (type: StructType, rows: number) => void): void {
+  /** Runs a check of a read's size before it starts, where the footer tells that. Returns the rows, or else 0. */
+  #ifCounted(options: ReadOptions, check: (type: StructType, rows: number) => void): number {
     const rows = this.#contents.knownCount?.(options);
     try {
       if (rows !== undefined) check(this.#typeOf(options), rows);
+      return rows ?? 0;
     } catch (error) {
       throw (error as InlayError).code === 'limit' ? located(error, { file: this.#contents.name }) : error;
     }
@@ -99,8 +100,7 @@ export class Dataset<Defaults = object, Claimed = never> {
   /** @internal */
   allRows(): Promise<RowOf<Defaults, Claimed>[]> {
     const options = this.#defaults;
-    let expected = 0;
-    this.#ifCounted(options, (type, rows) => checkRoomForRows(type, (expected = rows), options));
+    const expected = this.#ifCounted(options, (type, rows) => checkRoomForRows(type, rows, options));
     const maker = (): RowMaker => new RowMaker(this.#typeOf(options), options, expected);
     return collectRows(this.#scan(options, STREAMING), maker, options.signal, expected);
   }

@@ -118,10 +118,7 @@ class EncodedList<T> implements LazyList<T> {
 export function lazyList<T>(element: Shape<T>): Shape<LazyList<T>> {
   return {
     wire: Wire.list,
-    read(reader) {
-      keepSpecimen(EncodedList, () => new EncodedList(element, new ThriftReader(Uint8Array.of(0))));
-      return new EncodedList(element, reader);
-    },
+    read: (reader) => new EncodedList(element, reader),
     write: (writer, values) => writer.list(element, [...values]),
   };
 }
@@ -191,7 +188,6 @@ export function struct<Required extends Fields, Optional extends Fields = Record
     wire: Wire.struct,
     read(reader) {
       if (readCompiled) return readCompiled(reader, shapes, lacks) as StructOf<Required, Optional>;
-      keepSpecimen(ThriftReader, () => new ThriftReader(new Uint8Array(0)));
       if (++reads % WORTH_COMPILING === 0) readCompiled = compileReader(names, shapes, requiredNames, last);
       const value: Record<string, unknown> = {};
       for (let id = 0, header = reader.byte(); (header & 15) !== 0; header = reader.byte()) {
@@ -210,3 +206,6 @@ export function struct<Required extends Fields, Optional extends Fields = Record
 }
 
 export const empty = struct('a marker', {});
+
+keepSpecimen(ThriftReader, () => new ThriftReader(new Uint8Array(0)));
+keepSpecimen(EncodedList, () => new EncodedList(empty, new ThriftReader(Uint8Array.of(0))));

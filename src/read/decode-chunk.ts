@@ -56,7 +56,7 @@ export function decodeChunk(
 export function decodeChunks(
   tasks: readonly ChunkTask[],
   copiers: readonly CopyBytes[],
-  decompressors: ReadonlyMap<string, Decompress | undefined>,
+  decompressors: ReadonlyMap<string, Decompress>,
 ): Vector[] {
   keepSpecimen(ChunkDecoder, () => emptyDecoder(tasks[0]));
   const total = (of: keyof Expected): number => tasks.reduce((sum, { expected }) => sum + expected[of], 0);

@@ -31,11 +31,8 @@ export function valueReader(type: Type, options: ValueOptions = {}, use: Use = '
       return readBooleans;
     case 'int':
       if (type.bits < 64) return readNumbers;
-      return options.int64 === 'number'
-        ? readSafeIntegers
-        : use !== 'streamed' && type.signed
-          ? readKeptIntegers
-          : readNumbers;
+      if (options.int64 === 'number') return readSafeIntegers;
+      return use !== 'streamed' && type.signed ? readKeptIntegers : readNumbers;
     case 'float':
       return type.bits === 16 ? readFloat16s : readNumbers;
     case 'decimal':
