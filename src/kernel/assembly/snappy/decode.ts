@@ -1,101 +1,167 @@
-import { copyLiteral, copyMatch, copySequence } from '../shared/match';
+import { copyLiteral, copyMatch } from '../shared/match';
 import { WORKSPACE } from '../shared/workspace';
 
 const MAX_SHORT_LITERAL: usize = 60;
 const MAX_COPY: usize = 64;
-/** The table of tags lies above the encoder's hash table. */
+/** What a pair in the fast loops can make. */
+const MAX_PAIR: usize = 48;
+/** The input is surveyed this much at a time. A running call is never optimised, so each is kept short. */
+const STRETCH: usize = 4096;
+/** The tables lie above the encoder's hash table. */
 const TAGS: usize = WORKSPACE + 32 * 1024;
+const MASKS: usize = TAGS + 2048;
+const STEPS: usize = MASKS + 2048;
+const LITERALS: usize = STEPS + STRETCH + 64;
 
-let hasTags = false;
+let hasTables = false;
 
 /** By the tag of a copy: its size, the high bits of its offset, and a mask for the bytes that give the rest. */
-function buildTags(): void {
+function buildTables(): void {
   for (let tag: usize = 0; tag < 256; tag++) {
     const entry = tag << 3;
     const kind = tag & 3;
     store<u16>(entry, kind === 1 ? ((tag >> 2) & 7) + 4 : (tag >> 2) + 1, TAGS);
     store<u16>(entry, kind === 1 ? (tag >> 5) << 8 : 0, TAGS + 2);
     store<u32>(entry, kind === 1 ? 0xff : kind === 2 ? 0xffff : 0, TAGS + 4);
+    store<u64>(entry, ((<u64>1) << entry) - 1, MASKS);
   }
-  hasTags = true;
+  hasTables = true;
 }
 
+// Most data is pairs: an optional short literal, then a near copy.
+/** The stretch that was surveyed. */
+let base: usize = 0;
+let surveyed: usize = 0;
+/** Where the loops over pairs stopped. */
 let at: usize = 0;
 
-/** Whether the tag in the low byte is a literal's is too hard to predict for a branch. @inline */
-function pastLiteral(from: usize, tag: u32): usize {
-  return select<usize>(from, from + 2 + ((tag >> 2) & 63), tag & 3);
+/**
+ * Takes every byte of a stretch for the tag of a copy, and notes how far off the next copy would be and how long a
+ * literal lies between. Finding a tag then waits for one load, and not for the last tag to be taken apart.
+ */
+function survey(start: usize, size: usize): void {
+  const one = i8x16.splat(1);
+  const three = i8x16.splat(3);
+  for (let i: usize = 0; i < size; i += 16) {
+    const isShort = i8x16.eq(v128.and(v128.load(start + i), three), one);
+    const next = v128.bitselect(v128.load(start + i, 2), v128.load(start + i, 3), isShort);
+    const isLiteral = i8x16.gt_s(one, v128.and(next, three));
+    const literal = i8x16.sub(i16x8.shr_u(v128.and(next, isLiteral), 2), isLiteral);
+    v128.store(i, literal, LITERALS);
+    v128.store(i, i8x16.add(i8x16.sub(literal, isLiteral), i8x16.add(isShort, three)), STEPS);
+  }
+  base = start;
+  surveyed = size;
 }
 
-/** Decodes the usual case, an optional short literal and a near copy, until it meets anything else or `stop`. */
-function decodePairs(stop: usize, target: usize, out: usize, outStop: usize): usize {
-  let from = at;
-  let copy = pastLiteral(from, load<u8>(from));
-  if (copy >= stop) return out;
-  while (true) {
-    // Each round waits for the last one's loads, so one word gives both this tag and the next.
-    const word = load<u32>(copy);
-    const next = copy + 1 + (word & 3);
-    const nextCopy = pastLiteral(next, (word >> 8) >> (word << 3));
-    if (nextCopy >= stop) break;
+/**
+ * Decodes pairs until one is out of the ordinary. The first has its copy at `place` in the stretch. Pairs of int64s and
+ * doubles make 8 bytes each, and are fastest as words, since each load then finds one whole earlier store. @inline
+ */
+function decodeWhile(asWords: bool, place: usize, literal: usize, target: usize, out: usize, outStop: usize): usize {
+  const start = base;
+  const stop = surveyed;
+  while (place < stop) {
     if (out >= outStop) break;
-    const literalSize = copy - from - usize(copy > from);
-    if (literalSize > MAX_SHORT_LITERAL) break;
+    const copy = start + place;
     const entry = (<usize>load<u8>(copy)) << 3;
     const size = <usize>load<u16>(entry, TAGS);
     const offset = <usize>((load<u32>(copy, 1) & load<u32>(entry, TAGS + 4)) | load<u16>(entry, TAGS + 2));
-    if (offset - 1 >= out + literalSize - target) break;
-    copySequence(out, from + 1, literalSize, offset, size);
-    out += literalSize + size;
-    from = next;
-    copy = nextCopy;
+    if (offset < literal + size) break;
+    if (asWords) {
+      if (literal + size !== 8) break;
+      if (out - offset < target) break;
+      const old = load<u64>(out - offset);
+      store<u64>(out, old ^ ((old ^ load<u64>(copy - literal)) & load<u64>(literal << 3, MASKS)));
+      out += 8;
+    } else {
+      const match = out + literal;
+      if (literal > 16) break;
+      if (size > 32) break;
+      if (match - offset < target) break;
+      const first = v128.load(match - offset);
+      const second = v128.load(match - offset, 16);
+      v128.store(out, v128.load(copy - literal));
+      v128.store(match, first);
+      v128.store(match, second, 16);
+      out = match + size;
+    }
+    literal = load<u8>(place, LITERALS);
+    place += load<u8>(place, STEPS);
   }
-  at = from;
+  at = start + place - literal - usize(literal > 0);
   return out;
+}
+
+// Exported only so that they stay functions of their own, which keeps their values in registers.
+export function decodeWords(place: usize, literal: usize, target: usize, out: usize, outStop: usize): usize {
+  return decodeWhile(true, place, literal, target, out, outStop);
+}
+
+export function decodePairs(place: usize, literal: usize, target: usize, out: usize, outStop: usize): usize {
+  return decodeWhile(false, place, literal, target, out, outStop);
 }
 
 /** Returns the size written, or -1 for data that is damaged or does not fit. */
 export function decode(source: usize, size: usize, target: usize, room: usize): i32 {
-  if (!hasTags) buildTags();
+  if (!hasTables) buildTables();
   const end = source + size;
-  at = source;
+  let from = source;
   let claimed: u64 = 0;
   for (let shift: u64 = 0; ; shift += 7) {
-    if (at === end || shift > 28) return -1;
-    const byte = load<u8>(at++);
+    if (from === end || shift > 28) return -1;
+    const byte = load<u8>(from++);
     claimed |= (<u64>(byte & 127)) << shift;
     if (byte < 128) break;
   }
   if (claimed > <u64>room) return -1;
   const outEnd = target + <usize>claimed;
+  const outStop = outEnd - MAX_PAIR;
   let out = target;
-  while (at < end) {
-    // A running call is never optimised, so each is kept short.
-    out = decodePairs(min(at + 8192, end), target, out, outEnd - MAX_SHORT_LITERAL - MAX_COPY);
-    const tag = <usize>load<u8>(at);
-    const operand = <usize>load<u32>(at, 1);
+  let misses = 0;
+  surveyed = 0;
+  while (from < end) {
+    const tag = <usize>load<u8>(from);
+    const operand = <usize>load<u32>(from, 1);
     const kind = tag & 3;
     let length = (tag >> 2) + 1;
     if (kind === 0) {
-      at++;
+      from++;
       if (length > MAX_SHORT_LITERAL) {
-        at += length - MAX_SHORT_LITERAL;
+        from += length - MAX_SHORT_LITERAL;
         length = (operand & (<usize>-1 >> ((64 - length) << 3))) + 1;
       }
-      if (at > end || length - 1 >= min(end - at, outEnd - out)) return -1;
-      copyLiteral(out, at, length);
-      at += length;
-    } else {
-      let offset = operand;
-      if (kind === 1) {
-        length = ((tag >> 2) & 7) + 4;
-        offset = ((tag >> 5) << 8) | (operand & 0xff);
-      } else if (kind === 2) offset &= 0xffff;
-      at += kind === 3 ? 5 : kind + 1;
-      if (offset - 1 >= out - target || length > outEnd - out) return -1;
-      copyMatch(out, offset, length);
+      if (from > end || length - 1 >= min(end - from, outEnd - out)) return -1;
+      copyLiteral(out, from, length);
+      from += length;
+      out += length;
+      continue;
     }
+    let offset = operand;
+    if (kind === 1) {
+      length = ((tag >> 2) & 7) + 4;
+      offset = ((tag >> 5) << 8) | (operand & 0xff);
+    } else if (kind === 2) offset &= 0xffff;
+    from += kind === 3 ? 5 : kind + 1;
+    if (offset - 1 >= out - target || length > outEnd - out) return -1;
+    copyMatch(out, offset, length);
     out += length;
+
+    const next = <usize>load<u8>(from);
+    const literal = select<usize>(0, (next >> 2) + 1, next & 3);
+    const copy = from + literal + usize(literal > 0);
+    // What follows a long copy is most likely another.
+    if (length === MAX_COPY || literal > 16 || copy >= end) continue;
+    if (copy - base >= surveyed) {
+      survey(copy, min(STRETCH, end - copy));
+      misses = 0;
+    }
+    if (misses < 4) {
+      const before = out;
+      out = decodeWords(copy - base, literal, target, out, outStop);
+      misses = out - before < 64 ? misses + 1 : 0;
+    } else out = decodePairs(copy - base, literal, target, out, outStop);
+    from = at;
   }
-  return at === end && out === outEnd ? <i32>claimed : -1;
+  return from === end && out === outEnd ? <i32>claimed : -1;
 }
