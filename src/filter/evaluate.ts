@@ -63,14 +63,11 @@ function conditionFlags(condition: Condition, type: Type, vector: Vector): Point
   return flags;
 }
 
-/** Where flags are set. Call it inside `withScratch`. */
-export function slotsOfFlags(flags: Pointer, count: number): Int32Array {
-  const slots = alloc(count * 4);
-  return int32sOf(copyOut(slots, columnsKernel().flagPositions(flags, count, 1, slots) * 4));
-}
-
 export function matchingSlots(predicate: Predicate, type: Type, vector: Vector): Int32Array {
-  return withScratch(() => slotsOfFlags(matchFlags(predicate, type, vector), vector.length));
+  return withScratch(() => {
+    const [flags, slots] = [matchFlags(predicate, type, vector), alloc(vector.length * 4)];
+    return int32sOf(copyOut(slots, columnsKernel().flagPositions(flags, vector.length, 1, slots) * 4));
+  });
 }
 
 /** The matching rows. */

@@ -1,11 +1,11 @@
 // Decodes the selected rows of one column chunk. It is a pure function of the chunk's bytes.
 import type { Decompress } from '../codec/codec.js';
-import { decodeIndices } from '../encoding/decode/hybrid.js';
+import { decodeIndices, pickIndices } from '../encoding/decode/hybrid.js';
 import { decoderOf } from '../encoding/decode/index.js';
 import { corrupt, located } from '../errors.js';
 import { Encoding, PageType, usesDictionary } from '../format/constants.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
-import { copyIn, heap, type Pointer, withScratch } from '../kernel/memory.js';
+import { heap, type Pointer, withScratch } from '../kernel/memory.js';
 import { physicalWidth } from '../schema/columns.js';
 import { keepSpecimen } from '../specimens.js';
 import { binaryOfViews, gather, VectorOverflow } from '../table/scratch.js';
@@ -27,6 +27,9 @@ import { type Picked, pickEntries, selectsAny } from './selection.js';
 
 /** Old writers left the dictionary's header out of a chunk's size. No such header is longer than this. */
 const MAX_OVERRUN = 64;
+
+/** One index in this many is sooner found than all are unpacked. */
+const SPARSE = 8;
 
 /** Thrown to start again, when text turns out not to suit a dictionary. */
 const NEEDS_FLAT_TEXT = Symbol();
@@ -78,7 +81,6 @@ function emptyDecoder(like: ChunkTask): ChunkDecoder {
 class ChunkDecoder {
   private readonly pages: PageBytes;
   private readonly settings: PageSettings;
-  private readonly mask: Pointer;
   private dictionary: { values: Pointer; count: number } | undefined;
   private first: LocatedPage | undefined;
   private at: Cursor;
@@ -91,11 +93,10 @@ class ChunkDecoder {
     private readonly asIndices: boolean,
     pagesOf = plainPages,
   ) {
-    const { leaf, checksums, limits, selection } = task;
+    const { leaf, checksums, limits } = task;
     const seals = sealRule(checksums, task.isSealed);
     this.pages = pagesOf(copy, Math.min(task.range[1] + MAX_OVERRUN, task.fileEnd), seals);
     this.settings = { leaf, decompress, checksums, limits };
-    this.mask = selection.mask ? copyIn(selection.mask) : 0;
     this.at = task.runs[0].start;
   }
 
@@ -176,7 +177,7 @@ class ChunkDecoder {
       const page = openDataPage(found.header, body, this.settings);
       if (page.reps !== 0 && startsRow && heap[page.reps] !== 0)
         throw corrupt('the page starts in the middle of a row');
-      const picked = pickEntries(page, this.at.row, selection, this.mask, leaf.maxDef);
+      const picked = pickEntries(page, this.at.row, selection, leaf.maxDef);
       const hasValues = picked.present > 0 && leaf.type.kind !== 'null';
       if (picked.count > 0)
         this.output.append(picked, hasValues ? this.valuesOf(page, encoding, picked) : 0, picked.present);
@@ -184,13 +185,18 @@ class ChunkDecoder {
     });
   }
 
-  private valuesOf(page: DataPage, encoding: number, { decoded, skipped, present, positions }: Picked): Pointer {
+  private valuesOf(page: DataPage, encoding: number, picked: Picked): Pointer {
     const { leaf, limits } = this.task;
+    const { decoded, skipped, present, positions } = picked;
     const pick = (all: Pointer, width: number): Pointer =>
       positions === 0 ? all + skipped * width : gather(all + skipped * width, width, positions, present);
     if (usesDictionary(encoding)) {
       if (!this.dictionary) throw corrupt('the page needs a dictionary, and its column has none');
-      const indices = pick(decodeIndices(page.values, decoded, this.dictionary.count), 4);
+      const { count } = this.dictionary;
+      const isSparse = positions !== 0 && present * SPARSE < decoded;
+      const indices = isSparse
+        ? pickIndices(page.values, skipped, positions, present, count)
+        : pick(decodeIndices(page.values, decoded, count), 4);
       return this.asIndices ? indices : gather(this.dictionary.values, convertedWidth(leaf), indices, present);
     }
     if (this.asIndices) throw NEEDS_FLAT_TEXT;

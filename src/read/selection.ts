@@ -1,7 +1,7 @@
 // Which rows of a group are wanted, and which entries of a page belong to them.
 import { columnsKernel } from '../kernel/generated/columns.js';
 import { decodeKernel } from '../kernel/generated/decode.js';
-import { alloc, type Pointer } from '../kernel/memory.js';
+import { alloc, allocZeroed, heap, heapBuffer, type Pointer } from '../kernel/memory.js';
 import { gather } from '../table/scratch.js';
 import type { Levels } from './page.js';
 
@@ -9,23 +9,31 @@ import type { Levels } from './page.js';
 export interface Selection {
   from: number;
   to: number;
-  /** A byte for each of those rows: 1 to keep it, 0 to leave it out. */
-  mask?: Uint8Array;
+  /** Those that are kept, in order and counting from `from`, unless all are. */
+  kept?: Int32Array;
   /** How many are kept. */
   count: number;
 }
 
-export function selectsAny({ from, to, mask }: Selection, start: number, end: number): boolean {
-  if (start >= to || end <= from || start >= end) return false;
-  return !mask || mask.subarray(Math.max(start - from, 0), end - from).includes(1);
+/** How many of the kept rows come before `row` of the group. */
+export function keptBefore({ from, count, kept }: Selection, row: number): number {
+  if (!kept) return Math.min(Math.max(row - from, 0), count);
+  let low = 0;
+  for (let high = count; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (from + kept[middle] < row) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function selectsAny(selection: Selection, start: number, end: number): boolean {
+  return keptBefore(selection, start) < keptBefore(selection, end);
 }
 
 /** The row of the group that the kept row numbered `slot` is. */
-export function selectedRow({ from, mask }: Selection, slot: number): number {
-  if (!mask) return from + slot;
-  let row = -1;
-  for (let left = slot; left >= 0; left--) row = mask.indexOf(1, row + 1);
-  return from + row;
+export function selectedRow({ from, kept }: Selection, slot: number): number {
+  return from + (kept ? kept[slot] : slot);
 }
 
 /** The wanted entries of a page. */
@@ -38,8 +46,27 @@ export interface Picked extends Levels {
   positions: Pointer;
 }
 
-/** `row` rows start before the page. `mask` is the selection's, in kernel memory. */
-export function pickEntries(page: Levels, row: number, { from, to }: Selection, mask: Pointer, maxDef: number): Picked {
+/** The places of the kept ones among `count` entries, in which `row` is the first row to start; and their number. */
+function keptEntries(selection: Selection, row: number, reps: Pointer, count: number): [Pointer, number] {
+  const kept = selection.kept!;
+  const base = row - selection.from;
+  const first = keptBefore(selection, reps === 0 ? row : row - 1);
+  const end = keptBefore(selection, row + count);
+  const entries = alloc(count * 4);
+  if (reps === 0) {
+    const places = new Int32Array(heapBuffer, entries, end - first);
+    for (let i = first; i < end; i++) places[i - first] = kept[i] - base;
+    return [entries, end - first];
+  }
+  const [rowFlags, flags] = [allocZeroed(count + 1), alloc(count)];
+  for (let i = first; i < end; i++) heap[rowFlags + 1 + kept[i] - base] = 1;
+  decodeKernel().flagEntries(reps, count, rowFlags, flags);
+  return [entries, columnsKernel().flagPositions(flags, count, 1, entries)];
+}
+
+/** `row` rows start before the page. */
+export function pickEntries(page: Levels, row: number, selection: Selection, maxDef: number): Picked {
+  const { from, to } = selection;
   const entryOf = (wanted: number): number =>
     page.reps === 0 ? Math.min(wanted - row, page.count) : decodeKernel().rowStart(page.reps, page.count, wanted - row);
   const valuesIn = (defs: Pointer, count: number): number =>
@@ -53,15 +80,11 @@ export function pickEntries(page: Levels, row: number, { from, to }: Selection, 
   let present = valuesIn(defs, count);
   const decoded = skipped + present;
   let positions = 0;
-  if (mask !== 0) {
-    const rowFlags = mask + Math.max(row - from, 0);
-    const flags = reps === 0 ? rowFlags : alloc(count);
-    if (reps !== 0) decodeKernel().flagEntries(reps, count, rowFlags - 1, flags);
-    const entries = alloc(count * 4);
-    const kept = columnsKernel().flagPositions(flags, count, 1, entries);
+  if (selection.kept) {
+    const [entries, kept] = keptEntries(selection, Math.max(row, from), reps, count);
     if (kept < count) {
-      positions = present === count ? entries : alloc((present + 1) * 4);
-      present = present === count ? kept : decodeKernel().flaggedValues(flags, defs, count, maxDef, positions);
+      positions = present === count ? entries : alloc(kept * 4);
+      present = present === count ? kept : decodeKernel().valuePositions(entries, kept, defs, maxDef, positions);
       reps &&= gather(reps, 1, entries, kept);
       defs &&= gather(defs, 1, entries, kept);
       count = kept;

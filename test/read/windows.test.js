@@ -40,7 +40,8 @@ test('successive selections of random columns give their rows, with masks and wi
       const expected = rows.slice(from, to).filter((_, i) => !mask || mask[i]);
       const check = (vector) =>
         assertSameRows(valueReader(file.schema.type)(vector, 0, vector.length), expected, `seed ${seed}`);
-      checks.push(group.read(columns, { from, to, mask, count: expected.length }, skips).then(check));
+      const kept = mask && Int32Array.from(mask.keys()).filter((i) => mask[i]);
+      checks.push(group.read(columns, { from, to, kept, count: expected.length }, skips).then(check));
     }
     await Promise.all(checks);
   }

@@ -1,6 +1,6 @@
 // Cuts a scan into windows of rows, each of which is decoded as one piece.
 import { located } from '../../errors.js';
-import { type Selection, selectedRow } from '../../read/selection.js';
+import { keptBefore, type Selection, selectedRow } from '../../read/selection.js';
 import type { Batch } from '../../table/rows.js';
 import { VectorOverflow } from '../../table/scratch.js';
 import type { Vector } from '../../table/vector.js';
@@ -99,6 +99,7 @@ function rowFinder(firstRow: number, selection: Selection): (slot: number) => nu
 }
 
 export function narrow(selection: Selection, from: number, to: number): Selection {
-  const mask = selection.mask?.subarray(from - selection.from, to - selection.from);
-  return { from, to, mask, count: mask ? mask.reduce((total, flag) => total + flag, 0) : to - from };
+  const [first, end] = [keptBefore(selection, from), keptBefore(selection, to)];
+  const kept = selection.kept?.subarray(first, end).map((row) => row + selection.from - from);
+  return { from, to, kept, count: end - first };
 }

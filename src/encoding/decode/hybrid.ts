@@ -24,15 +24,33 @@ export function decodeLevels({ start, size }: Span, count: number, max: number, 
 
 export const decodeBooleanRuns: Decoder = (encoded, count) => decodeLevels(lengthPrefixed(encoded, 'values'), count, 1);
 
-/** Indices of 32 bits, each below `entries`. */
-export function decodeIndices({ start, size }: Span, count: number, entries: number): Pointer {
-  const bits = heap[start];
-  const indices = alloc(count * 4);
-  if (size < 1 || bits > 32 || !decodeKernel().hybridToWords(start + 1, size - 1, bits, count, indices)) {
-    throw tooShort('dictionary indices');
-  }
+function checkedIndices(isWhole: boolean, bits: number, indices: Pointer, count: number, entries: number): Pointer {
+  if (!isWhole) throw tooShort('dictionary indices');
   if ((bits > 30 || 1 << bits > entries) && columnsKernel().largestIndex(indices, count) >= entries) {
     throw corrupt(`the page points past the ${entries} entries of its dictionary`);
   }
   return indices;
+}
+
+/** Indices of 32 bits, each below `entries`. */
+export function decodeIndices({ start, size }: Span, count: number, entries: number): Pointer {
+  const bits = heap[start];
+  const indices = alloc(count * 4);
+  const isWhole = size > 0 && bits <= 32 && decodeKernel().hybridToWords(start + 1, size - 1, bits, count, indices);
+  return checkedIndices(isWhole, bits, indices, count, entries);
+}
+
+/** Only those at `count` positions, which are in order and start after the `skipped` indices. */
+export function pickIndices(
+  { start, size }: Span,
+  skipped: number,
+  positions: Pointer,
+  count: number,
+  entries: number,
+): Pointer {
+  const bits = heap[start];
+  const indices = alloc(count * 4);
+  const isWhole =
+    size > 0 && bits <= 32 && decodeKernel().pickWords(start + 1, size - 1, bits, skipped, positions, count, indices);
+  return checkedIndices(isWhole, bits, indices, count, entries);
 }

@@ -1,10 +1,7 @@
 // Reads rows in two stages: the filter's columns, then the other columns for the rows that match.
 import { corrupt, located } from '../../../errors.js';
-import { matchFlags, slotsOfFlags } from '../../../filter/evaluate.js';
+import { matchingSlots } from '../../../filter/evaluate.js';
 import type { Predicate } from '../../../filter/predicate.js';
-import { columnsKernel } from '../../../kernel/generated/columns.js';
-import { filterKernel } from '../../../kernel/generated/filter.js';
-import { copyIn, copyOut, withScratch } from '../../../kernel/memory.js';
 import { type Selection, selectedRow } from '../../../read/selection.js';
 import { type ColumnNode, type Leaf, leavesOf } from '../../../schema/columns.js';
 import { childTypes, isList, isStruct, type StructType, type Type } from '../../../schema/types.js';
@@ -93,19 +90,13 @@ export class Stages {
   }
 
   private matchesIn(predicate: Predicate, candidates: Selection, decoded: Vector): Matches {
-    return withScratch(() => {
-      const flags = matchFlags(predicate, this.first.root.type, decoded);
-      const count = columnsKernel().countFlags(flags, decoded.length, 1);
-      const { from, to } = candidates;
-      if (count === 0) return { selection: { from, to: from, count }, decoded };
-      const slots = this.kept.children.length > 0 ? slotsOfFlags(flags, decoded.length) : undefined;
-      const rows = candidates.mask ? copyIn(candidates.mask) : flags;
-      if (candidates.mask) filterKernel().narrowMask(rows, to - from, flags);
-      const mask = copyOut(rows, to - from);
-      const [first, end] = [mask.indexOf(1), mask.lastIndexOf(1) + 1];
-      const own = count < end - first ? mask.subarray(first, end) : undefined;
-      return { selection: { from: from + first, to: from + end, mask: own, count }, decoded, slots };
-    });
+    const slots = matchingSlots(predicate, this.first.root.type, decoded);
+    const count = slots.length;
+    if (count === 0) return { selection: { from: candidates.from, to: candidates.from, count }, decoded };
+    const [from, to] = [selectedRow(candidates, slots[0]), selectedRow(candidates, slots[count - 1]) + 1];
+    const kept = count < to - from ? new Int32Array(count) : undefined;
+    for (let i = 0; kept && i < count; i++) kept[i] = selectedRow(candidates, slots[i]) - from;
+    return { selection: { from, to, kept, count }, decoded, slots: this.kept.children.length > 0 ? slots : undefined };
   }
 
   async read(group: GroupReader, { selection, decoded, slots }: Matches, skips: boolean): Promise<Batches> {

@@ -47,7 +47,8 @@ export function selectionOf(rows: RowSet, from: number, to: number): Selection {
   const ranges = clipped(rows, from, to);
   const [first, last] = [ranges[0]?.[0] ?? to, ranges.at(-1)?.[1] ?? to];
   const count = ranges.reduce((total, [start, end]) => total + end - start, 0);
-  const mask = ranges.length > 1 ? new Uint8Array(last - first) : undefined;
-  for (const [start, end] of ranges) mask?.fill(1, start - first, end - first);
-  return { from: first, to: last, mask, count };
+  const kept = ranges.length > 1 ? new Int32Array(count) : undefined;
+  let slot = 0;
+  for (const [start, end] of kept ? ranges : []) for (let row = start; row < end; row++) kept![slot++] = row - first;
+  return { from: first, to: last, kept, count };
 }

@@ -63,8 +63,8 @@ class Budget {
   }
 }
 
-function hasGap({ mask }: Selection): boolean {
-  for (let at = 0; mask && at < mask.length; at += GAP_ROWS) if (mask.indexOf(1, at) >= at + GAP_ROWS) return true;
+function hasGap({ kept }: Selection): boolean {
+  for (let i = 1; kept && i < kept.length; i++) if (kept[i] - kept[i - 1] > GAP_ROWS) return true;
   return false;
 }
 

@@ -21,19 +21,22 @@ export function flagEntries(reps: usize, count: u32, rowFlags: usize, target: us
   }
 }
 
-/** Lists where the values of flagged entries lie among the values that are not null. Returns their number. */
-export function flaggedValues(flags: usize, defs: usize, count: u32, maxDef: u32, positions: usize): u32 {
+/** Lists where the values of some entries, which are in order, lie among those that are not null. Returns their number. */
+export function valuePositions(entries: usize, count: u32, defs: usize, maxDef: u32, positions: usize): u32 {
+  const limit = i8x16.splat(<i8>maxDef);
   let at = positions;
-  let position: u32 = 0;
-  for (let i: u32 = 0; i < count; i += 16) {
-    const present = <u32>i8x16.bitmask(i8x16.eq(v128.load(defs + i), i8x16.splat(<i8>maxDef)));
-    let wanted = present & i8x16.bitmask(i8x16.ne(v128.load(flags + i), i8x16.splat(0)));
-    if (count - i < 16) wanted &= (1 << (count - i)) - 1;
-    for (; wanted !== 0; wanted &= wanted - 1) {
-      store<u32>(at, position + popcnt(present & ((wanted & -wanted) - 1)));
-      at += 4;
+  let block: u32 = 0;
+  let before: u32 = 0;
+  let present = <u32>i8x16.bitmask(i8x16.eq(v128.load(defs), limit));
+  for (let i: u32 = 0; i < count; i++) {
+    const entry = load<u32>(entries + (i << 2));
+    while (entry - block >= 16) {
+      before += popcnt(present);
+      block += 16;
+      present = i8x16.bitmask(i8x16.eq(v128.load(defs + block), limit));
     }
-    position += popcnt(present);
+    store<u32>(at, before + popcnt(present & ((1 << (entry & 15)) - 1)));
+    at += ((present >> (entry & 15)) & 1) << 2;
   }
   return <u32>(at - positions) >> 2;
 }

@@ -23,12 +23,3 @@ export function matchLists(elements: usize, offsets: usize, count: u32, needsAll
     store<u8>(flags + i, u8(at < end) ^ u8(needsAll));
   }
 }
-
-/** Leaves set only those flags of `mask` whose turn among the set ones is flagged in `kept`. */
-export function narrowMask(mask: usize, count: u32, kept: usize): void {
-  for (let i: u32 = 0; i < count; i++) {
-    const flag = load<u8>(mask + i);
-    store<u8>(mask + i, flag & load<u8>(kept));
-    kept += flag;
-  }
-}

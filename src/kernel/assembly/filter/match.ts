@@ -24,6 +24,25 @@ function matchAs<T, E>(values: usize, count: u32, edges: usize, edgeCount: u32, 
   }
 }
 
+/** Whether each of 8 int32s lies from `low` to `low + span`, as lanes of 16 bits. @inline */
+function within(values: usize, low: v128, span: v128): v128 {
+  const first = i32x4.le_u(i32x4.sub(v128.load(values), low), span);
+  return i16x8.narrow_i32x4_s(first, i32x4.le_u(i32x4.sub(v128.load(values, 16), low), span));
+}
+
+/** The commonest test, 16 values at a time. */
+function matchInt32Range(values: usize, count: u32, first: i32, last: i32, startsIn: u32, flags: usize): void {
+  const low = i32x4.splat(first);
+  const span = i32x4.splat(last - first);
+  for (let i: u32 = 0; i < count; i += 16) {
+    const inside = i8x16.narrow_i16x8_s(
+      within(values + (i << 2), low, span),
+      within(values + (i << 2) + 32, low, span),
+    );
+    v128.store(flags + i, v128.xor(i8x16.abs(inside), i8x16.splat(<i8>startsIn)));
+  }
+}
+
 /** Edges have 8 bytes. */
 export function matchIntegers(
   values: usize,
@@ -36,7 +55,11 @@ export function matchIntegers(
   flags: usize,
 ): void {
   const first = u32(startsIn);
-  if (isSigned) {
+  const low = max(load<i64>(edges), i32.MIN_VALUE);
+  const high = edgeCount === 2 ? min(load<i64>(edges, 8), <i64>i32.MAX_VALUE + 1) : <i64>i32.MAX_VALUE + 1;
+  if (isSigned && width === 4 && edgeCount - 1 < 2 && low < high) {
+    matchInt32Range(values, count, <i32>low, <i32>(high - 1), first, flags);
+  } else if (isSigned) {
     if (width === 8) matchAs<i64, i64>(values, count, edges, edgeCount, first, flags);
     else if (width === 4) matchAs<i32, i64>(values, count, edges, edgeCount, first, flags);
     else if (width === 2) matchAs<i16, i64>(values, count, edges, edgeCount, first, flags);
