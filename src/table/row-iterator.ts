@@ -1,36 +1,30 @@
 import type { Batch, RowMaker } from './rows.js';
 
-/** Makes rows a step at a time. It is written by hand because a generator cannot be inlined into the caller's loop. */
+function* stepsOf<Row>(batches: readonly Batch[], maker: RowMaker): Generator<Row[], undefined> {
+  let before = 0;
+  for (const batch of batches) {
+    for (let start = 0; start < batch.vector.length; start += maker.step) yield maker.makeStep(batch, start, before);
+    before += batch.vector.length;
+  }
+}
+
+/** A generator is never inlined. So this hands out the rows within the caller's loop, and one makes them apart from it. */
 export class RowIterator<Row> implements IterableIterator<Row> {
   private rows: Row[] = [];
   private taken = 0;
-  private batch = 0;
-  private start = 0;
-  private before = 0;
+  private readonly steps: Generator<Row[], undefined>;
 
-  constructor(
-    private readonly batches: readonly Batch[],
-    private readonly maker: RowMaker,
-  ) {}
-
-  next(): IteratorResult<Row> {
-    const done = this.taken === this.rows.length && !this.fill();
-    return { value: done ? undefined : this.rows[this.taken++], done } as IteratorResult<Row>;
+  constructor(batches: readonly Batch[], maker: RowMaker) {
+    this.steps = stepsOf(batches, maker);
   }
 
-  private fill(): boolean {
-    for (; this.batch < this.batches.length; this.batch++) {
-      const batch = this.batches[this.batch];
-      if (this.start < batch.vector.length) {
-        this.rows = this.maker.makeStep(batch, this.start, this.before);
-        this.taken = 0;
-        this.start += this.rows.length;
-        return true;
-      }
-      this.before += this.start;
-      this.start = 0;
+  next(): IteratorResult<Row> {
+    if (this.taken === this.rows.length) {
+      this.rows = this.steps.next().value ?? [];
+      this.taken = 0;
     }
-    return false;
+    const done = this.taken === this.rows.length;
+    return { value: done ? undefined : this.rows[this.taken++], done } as IteratorResult<Row>;
   }
 
   [Symbol.iterator](): this {

@@ -9,4 +9,6 @@ export interface Job<Input, Output> {
   resultBuffers(output: Output): Iterable<ArrayBufferLike>;
   /** The input as it goes to a worker, where a view would take its whole buffer along. */
   forWorker?(input: Input): Input;
+  /** Restates an output that came from a worker. */
+  received?(output: Output): Output;
 }

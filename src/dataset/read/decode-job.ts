@@ -7,7 +7,7 @@ import type { ChunkResult, ChunkTask, EncryptedChunk, PageRun } from '../../read
 import { decodeChunk } from '../../read/decode-chunk.js';
 import { type CopyBytes, copierOf, type PageSource } from '../../read/page-bytes.js';
 import type { Segment } from '../../read/segments.js';
-import { buffersOf } from '../../table/vector.js';
+import { buffersOf, makeVector, type Vector } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
 
 export interface DecodeInput {
@@ -35,6 +35,10 @@ export async function decryptedPages(
   return decrypting.decryptedPages(chunk, runs, typeof bytes === 'number' ? [] : bytes);
 }
 
+/** A copy from another thread has another shape in V8's eyes, which would undo the code optimised for vectors. */
+const remade = (part: Vector): Vector =>
+  makeVector(part.length, { ...part, children: undefined, dictionary: part.dictionary && remade(part.dictionary) });
+
 export const decodeJob: Job<DecodeInput, ChunkResult> = {
   name: 'decode',
   async run({ task, bytes }) {
@@ -59,6 +63,7 @@ export const decodeJob: Job<DecodeInput, ChunkResult> = {
         : bytes.map((segment) => ({ ...segment, bytes: new Uint8Array(segment.bytes) })),
   }),
   givenBuffers: ({ bytes }) => (typeof bytes === 'number' ? [] : bytes.map((segment) => segment.bytes.buffer)),
+  received: (result) => ('parts' in result ? { ...result, parts: result.parts.map(remade) } : result),
   resultBuffers: (result) =>
     'parts' in result ? result.parts.reduce((found, part) => buffersOf(part, found), new Set<ArrayBufferLike>()) : [],
 };

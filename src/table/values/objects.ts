@@ -17,26 +17,33 @@ const MOST_DIRECT_FIELDS = 128;
 /** V8 holds an object of more fields as a hash table, which a loop fills three times as fast as a literal. */
 const MOST_LITERAL_FIELDS = 1020;
 
-/** Source text that prepares field `n` and gives its value. The commonest kinds need no array of their values. */
-function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, value: string] {
+/**
+ * Source text that prepares field `n`, gives its value, and loads its validity for 8 slots. The commonest kinds need no
+ * array of their values.
+ */
+function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, value: string, bits?: string] {
   const buffers = `{values:v${n},validity:n${n}}=children[${n}]`;
-  const ifValid = (value: string): string => `!n${n}||n${n}[byte]&bit?${value}:null`;
-  if (reader === readNumbers) return [buffers, ifValid(`v${n}[slot]`)];
-  if (reader === readBooleans) return [buffers, ifValid(`(v${n}[byte]&bit)>0`)];
-  if (reader !== readStrings) return [`c${n}=read(${n})`, `c${n}[i]`];
+  const bits = `const b${n}=n${n}===null?255:n${n}[byte];`;
+  const ifValid = (value: string): string => `b${n}&bit?${value}:null`;
+  if (reader === readNumbers) return [buffers, ifValid(`v${n}[slot]`), bits];
+  if (reader === readBooleans) return [buffers, ifValid(`(v${n}[byte]&bit)>0`), bits];
+  if (reader !== readStrings) return [`c${n}=read(${n})`, `c${n}[slot-start]`];
   return [
     `${buffers},e${n}=entries(children[${n}],end-start),c${n}=e${n}?null:read(${n})`,
-    `c${n}!==null?c${n}[i]:${ifValid(`e${n}[v${n}[slot]]`)}`,
+    ifValid(`c${n}!==null?c${n}[slot-start]:e${n}[v${n}[slot]]`),
+    bits,
   ];
 }
 
+/** The values are made before their object, which then needs no placeholders and no write barriers. */
 function literalFill(names: string[], readers: ValueReader[], use: Use): Fill {
   const fields = readers.map((reader, n) => sourceOf(names.length > MOST_DIRECT_FIELDS ? undefined : reader, n));
   return compiledOr<Parameters<Fill>>(
     'struct,start,end,objects,at,read,entries',
     `/*${use}*/const {children}=struct;${fields.map(([setUp]) => `const ${setUp};`).join('')}
-for(let slot=start;slot<end;slot++){const i=slot-start,byte=slot>>3,bit=1<<(slot&7);
-objects[at+i]={${names.map((name, n) => `${literal(name)}:${fields[n][1]}`)}}}`,
+for(let slot=start|0;slot<end;){const byte=slot>>3;${fields.map(([, , bits]) => bits).join('')}
+for(let bit=1<<(slot&7);bit<256&&slot<end;bit<<=1,slot++){${fields.map(([, value], n) => `const x${n}=${value};`).join('')}
+objects[at++]={${names.map((name, n) => `${literal(name)}:x${n}`)}}}}`,
     plainFill(names),
     (_, start, end) => (end - start) * names.length,
   );

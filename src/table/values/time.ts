@@ -56,6 +56,12 @@ export const readInt96Nanos: ValueReader = /* @__PURE__ */ perSlot((vector) => {
   return (slot) => int96At(view, slot);
 });
 
+function datesOf(millis: Float64Array): unknown[] {
+  const dates = new Array(millis.length);
+  for (let i = 0; i < millis.length; i++) dates[i] = new Date(millis[i]);
+  return dates;
+}
+
 /** For timestamps and int96. */
 export function instantReader(type: Type): ValueReader {
   const { width, places } = textFormOf(type)!;
@@ -64,8 +70,9 @@ export function instantReader(type: Type): ValueReader {
       const count = end - start;
       const source = copyValuesIn(vector, width, start, end);
       const [millisAt, nanosAt] = [alloc(count * 8), alloc(count * 4)];
-      textKernel().splitInstants(source, width, places, count, millisAt, nanosAt);
+      const areDates = textKernel().splitInstants(source, width, places, count, millisAt, nanosAt);
       const millis = new Float64Array(heap.buffer, millisAt, count);
+      if (areDates && vector.nullCount * 8 <= vector.length) return withNulls(datesOf(millis), vector, start);
       const nanos = new Int32Array(heap.buffer, nanosAt, count);
       const dates = new Array(count);
       for (let i = 0; i < count; i++) {

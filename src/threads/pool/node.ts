@@ -37,7 +37,14 @@ export class Thread {
       const input = job.forWorker ? job.forWorker(given) : given;
       this.handle.post({ name: job.name, input } satisfies Request, [...(job.givenBuffers?.(input) ?? [])]);
       this.load += cost;
-      if (this.pending.push({ cost, resolve, reject }) === 1) this.handle.keepAlive(true);
+      if (
+        this.pending.push({
+          cost,
+          resolve: (output) => resolve(job.received ? job.received(output) : output),
+          reject,
+        }) === 1
+      )
+        this.handle.keepAlive(true);
     });
   }
 
