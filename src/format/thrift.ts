@@ -1,7 +1,7 @@
 // Describes a Thrift structure once, for reading, for writing and for its TypeScript type.
 import { compile } from '../compile.js';
 import { corrupt } from '../errors.js';
-import { keepSpecimen } from '../specimens.js';
+import { emptied, keepSpecimen } from '../specimens.js';
 import { ThriftReader, Wire } from './thrift-reader.js';
 import type { ThriftWriter } from './thrift-writer.js';
 
@@ -137,6 +137,8 @@ function accepts(shape: Shape<unknown>, wire: number): boolean {
 
 /** A structure that is read this often gets code of its own, which is three times as fast. */
 const WORTH_COMPILING = 400;
+/** Each set of optional fields is a shape of its own, so one read in this many gives a specimen. */
+const SPECIMEN_READS = 127;
 type CompiledReader = (reader: ThriftReader, shapes: Shape<unknown>[], lacks: (name: string) => Error) => unknown;
 
 function compileReader(
@@ -182,13 +184,20 @@ export function struct<Required extends Fields, Optional extends Fields = Record
   }
   const requiredNames = Object.keys(required);
   const lacks = (name: string): Error => corrupt(`${title} lacks its field ${name}`);
+  const specimens: object[] = [];
   let reads = 0;
   let readCompiled: CompiledReader | undefined;
   return {
     wire: Wire.struct,
     read(reader) {
+      reads++;
+      if (readCompiled && reads % SPECIMEN_READS === 0) {
+        const { at } = reader;
+        specimens[reads % 8] = emptied(readCompiled(reader, shapes, lacks) as object);
+        reader.at = at;
+      }
       if (readCompiled) return readCompiled(reader, shapes, lacks) as StructOf<Required, Optional>;
-      if (++reads % WORTH_COMPILING === 0) readCompiled = compileReader(names, shapes, requiredNames, last);
+      if (reads % WORTH_COMPILING === 0) readCompiled = compileReader(names, shapes, requiredNames, last);
       const value: Record<string, unknown> = {};
       for (let id = 0, header = reader.byte(); (header & 15) !== 0; header = reader.byte()) {
         id = header < 16 ? reader.integer() : id + (header >> 4);

@@ -7,6 +7,7 @@ import { makeVector, nullVector, type Vector } from '../table/vector.js';
 /** The part of a file's columns that `type` names, in its order. Fields that the file lacks are left out. */
 export function columnsFor(node: ColumnNode, type: Type): ColumnNode {
   const own = node.type;
+  if (own === type) return node;
   if (isList(own) && isList(type)) {
     const element = columnsFor(node.children[0], type.element);
     return { type: { ...own, element: element.type }, children: [element] };

@@ -170,19 +170,20 @@ class ChunkDecoder {
 
   /** Returns how many rows start in the page. */
   private decodePage(found: LocatedPage, encoding: number, runEnd: number, startsRow: boolean): number {
-    const { leaf, selection } = this.task;
     if (usesDictionary(encoding) && !this.dictionary) this.loadDictionary();
     const body = this.pages.bodyOf(found, runEnd);
-    return withScratch(() => {
-      const page = openDataPage(found.header, body, this.settings);
-      if (page.reps !== 0 && startsRow && heap[page.reps] !== 0)
-        throw corrupt('the page starts in the middle of a row');
-      const picked = pickEntries(page, this.at.row, selection, leaf.maxDef);
-      const hasValues = picked.present > 0 && leaf.type.kind !== 'null';
-      if (picked.count > 0)
-        this.output.append(picked, hasValues ? this.valuesOf(page, encoding, picked) : 0, picked.present);
-      return page.reps === 0 ? page.count : page.count - columnsKernel().countFlags(page.reps, page.count, 1);
-    });
+    return withScratch(() => this.decodeBody(found, body, encoding, startsRow));
+  }
+
+  private decodeBody({ header }: LocatedPage, body: Pointer, encoding: number, startsRow: boolean): number {
+    const { leaf, selection } = this.task;
+    const page = openDataPage(header, body, this.settings);
+    if (page.reps !== 0 && startsRow && heap[page.reps] !== 0) throw corrupt('the page starts in the middle of a row');
+    const picked = pickEntries(page, this.at.row, selection, leaf.maxDef);
+    const hasValues = picked.present > 0 && leaf.type.kind !== 'null';
+    if (picked.count > 0)
+      this.output.append(picked, hasValues ? this.valuesOf(page, encoding, picked) : 0, picked.present);
+    return page.reps === 0 ? page.count : page.count - columnsKernel().countFlags(page.reps, page.count, 1);
   }
 
   private valuesOf(page: DataPage, encoding: number, picked: Picked): Pointer {

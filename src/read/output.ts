@@ -58,8 +58,9 @@ class NodeOutput {
     const { length, ones } = this.validity;
     if (this.step.isList && this.offsets.size === 0) this.offsets.appendZeros(4);
     const offsets = this.step.isList ? int32sOf(this.offsets.finish()) : null;
-    const validity = ones < length ? this.validity.finish() : null;
-    return makeVector(length, { nullCount: length - ones, validity, offsets, ...parts });
+    const validity = ones < length && parts.validity !== null ? this.validity.finish() : null;
+    const { nullCount = length - ones, values, dictionary } = parts;
+    return makeVector(length, { nullCount, validity, offsets: parts.offsets ?? offsets, values, dictionary });
   }
 }
 
@@ -134,8 +135,11 @@ export class ColumnOutput {
 
   /** A vector for each node, without its children. */
   finish(dictionary: Vector | null): Vector[] {
-    const last = this.nodes.length - 1;
-    return this.nodes.map((node, i) => node.finish(i === last ? this.leafParts(node.validity.length, dictionary) : {}));
+    const last = this.nodes.at(-1)!;
+    const vectors: Vector[] = [];
+    for (const node of this.nodes)
+      vectors.push(node.finish(node === last ? this.leafParts(node.validity.length, dictionary) : {}));
+    return vectors;
   }
 
   private leafParts(length: number, dictionary: Vector | null): Partial<Vector> {

@@ -3,6 +3,7 @@ import { corrupt, InlayError } from '../errors.js';
 import { Converted, Repetition } from '../format/constants.js';
 import type { SchemaElement } from '../format/schema-element.js';
 import { checkLimit, DEFAULT_LIMITS, type Limits } from '../limits.js';
+import { keepSpecimen } from '../specimens.js';
 import { scalarOf } from './annotations.js';
 import { type ColumnNode, type FileSchema, type Leaf, MAX_LEVEL, type Step } from './columns.js';
 import {
@@ -79,7 +80,11 @@ function typedField(group: Group): Typed {
 /** The type of one value of `group`, whatever its own repetition. */
 function typedValue(group: Group, nullable: boolean): Typed {
   const { element, children } = group;
-  if (group.path) return { type: Object.assign(scalarOf(element), { nullable }), children: [], stored: group };
+  if (group.path) {
+    const type = Object.assign(scalarOf(element), { nullable });
+    keepSpecimen(type.kind, () => type);
+    return { type, children: [], stored: group };
+  }
   const { logical, converted } = element;
   const inner = children.length === 1 && isRepeated(children[0]) ? children[0] : undefined;
   if (inner && (logical?.list || converted === Converted.list)) {
@@ -152,11 +157,15 @@ function withLevels(typed: Typed, name: string | undefined, above: Step[], step:
     return { type, children: [], leaf };
   }
   const below = isList(type) ? { rep: step.rep + 1, slotDef: step.def + 1, def: step.def + 1 } : step;
-  const children = typed.children.map((node, child) => {
+  const { rep, slotDef } = below;
+  const children: ColumnNode[] = [];
+  for (const node of typed.children) {
+    const child = children.length;
     const { nullable } = node.type;
-    const { rep, slotDef } = below;
     const next = { nullable, isList: isList(node.type), child, rep, slotDef, def: below.def + Number(nullable) };
-    return withLevels(node, isStruct(type) ? childName(name, type.fields[child].name) : name, steps, next, leaves);
-  });
+    children.push(
+      withLevels(node, isStruct(type) ? childName(name, type.fields[child].name) : name, steps, next, leaves),
+    );
+  }
   return { type, children };
 }

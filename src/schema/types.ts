@@ -89,7 +89,13 @@ export function childTypes(type: Type): Type[] {
 
 /** Whether `type`, or any type inside it, passes `test`. */
 export function containsType(type: Type, test: (type: Type) => boolean): boolean {
-  return test(type) || childTypes(type).some((child) => containsType(child, test));
+  const types = [type];
+  for (const one of types) {
+    if (test(one)) return true;
+    if (isList(one)) types.push(one.element);
+    else if (isStruct(one)) for (const field of one.fields) types.push(field.type);
+  }
+  return false;
 }
 
 /** The name of a field in messages and options. The row itself has none. */

@@ -3,7 +3,7 @@
 import { heapLimit, heapLive, heapUsed, machineMemory } from '#host/table';
 import { InlayError } from '../errors.js';
 import type { Limits } from '../limits.js';
-import { childTypes, isList, isStruct, type Type } from '../schema/types.js';
+import { childTypes, containsType, isList, isStruct, type Type } from '../schema/types.js';
 import type { ValueOptions } from './values/reader.js';
 import { buffersOf, isValid, layoutOf, type Vector, widthOf } from './vector.js';
 
@@ -75,7 +75,7 @@ function copiedBytes(type: Type, vector: Vector, start: number, end: number): nu
   return bytes;
 }
 
-const holdsBytes = (type: Type): boolean => type.kind === 'bytes' || childTypes(type).some(holdsBytes);
+const holdsBytes = (type: Type): boolean => containsType(type, ({ kind }) => kind === 'bytes');
 
 /** What every row of a type takes, whatever its values. */
 function leastRowBytes(type: Type, options: ValueOptions): number {
@@ -106,6 +106,9 @@ export class HeapWatch {
   private limit: number | undefined;
   private readonly copiesBytes: boolean;
   private copied = 0;
+  /** The batch that is being streamed, and whether even all its rows at once would not matter. */
+  private seen: Vector | undefined;
+  private isSmall = false;
 
   constructor(
     private readonly type: Type,
@@ -116,7 +119,11 @@ export class HeapWatch {
   }
 
   beforeRows(vector: Vector, start: number, end: number): void {
-    const bytes = heapBytes(this.type, vector, start, end, this.options);
+    if (!this.kept && vector !== this.seen) {
+      this.seen = vector;
+      this.isSmall = heapBytes(this.type, vector, 0, vector.length, this.options) < STREAMED_LOOK_BYTES;
+    }
+    const bytes = this.isSmall ? 0 : heapBytes(this.type, vector, start, end, this.options);
     if (this.kept || bytes >= STREAMED_LOOK_BYTES) this.reserve(bytes);
     if (!this.copiesBytes) return;
     this.copied = (this.kept ? this.copied : 0) + copiedBytes(this.type, vector, start, end);

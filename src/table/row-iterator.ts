@@ -12,6 +12,7 @@ function* stepsOf<Row>(batches: readonly Batch[], maker: RowMaker): Generator<Ro
 export class RowIterator<Row> implements IterableIterator<Row> {
   private rows: Row[] = [];
   private taken = 0;
+  private count = 0;
   private readonly steps: Generator<Row[], undefined>;
 
   constructor(batches: readonly Batch[], maker: RowMaker) {
@@ -19,11 +20,12 @@ export class RowIterator<Row> implements IterableIterator<Row> {
   }
 
   next(): IteratorResult<Row> {
-    if (this.taken === this.rows.length) {
+    if (this.taken === this.count) {
       this.rows = this.steps.next().value ?? [];
+      this.count = this.rows.length;
       this.taken = 0;
     }
-    const done = this.taken === this.rows.length;
+    const done = this.taken === this.count;
     return { value: done ? undefined : this.rows[this.taken++], done } as IteratorResult<Row>;
   }
 

@@ -1,6 +1,6 @@
 // Makes row objects from batches of columns.
 import { located, type Place, withoutValue } from '../errors.js';
-import { childTypes, isList, type StructType, type Type } from '../schema/types.js';
+import { isList, isStruct, type StructType, type Type } from '../schema/types.js';
 import { atOuterSlot } from './relocate.js';
 import { HeapWatch } from './room.js';
 import { valueReader } from './values/index.js';
@@ -29,8 +29,11 @@ export interface Batch {
 const STEP_VALUES = 8000;
 
 /** In one value of a type, itself included. */
-const likelyValues = (type: Type): number =>
-  childTypes(type).reduce((total, child) => total + likelyValues(child) * (isList(type) ? 2 : 1), 1);
+function likelyValues(type: Type): number {
+  let values = isList(type) ? 1 + 2 * likelyValues(type.element) : 1;
+  if (isStruct(type)) for (const field of type.fields) values += likelyValues(field.type);
+  return values;
+}
 
 /** About as many as fill V8's nursery, and so are still alive at its next collection. */
 const BULK_VALUES = 600_000;

@@ -39,6 +39,8 @@ export class Scheduler {
   private totalCost = 0;
   private waitingCost = 0;
   private isCallerBusy = false;
+  /** Whether the caller uses each result as it comes, so that the first jobs matter more than the last. */
+  isStreaming = false;
   private isClosed = false;
 
   constructor(
@@ -92,6 +94,11 @@ export class Scheduler {
     return !(this.isCallerBusy && hasWorkers(this.jobs));
   }
 
+  /** @internal Whether a worker's reply may let the caller go on. */
+  get awaitsWorkers(): boolean {
+    return this.isStreaming && this.running.size > 0;
+  }
+
   /** Fails the jobs that have not started, and waits for the others, which may be reading an open file. */
   async close(): Promise<void> {
     this.isClosed = true;
@@ -126,7 +133,8 @@ export class Scheduler {
       const index = this.waiting.findIndex((next, i) => i > 64 || next.cost >= WORTH_SENDING);
       if (index < 0 || index > 64) return;
       const { cost } = this.waiting[index];
-      const thread = workerFor(this.jobs, cost, own, this.isCallerBusy ? Infinity : own + this.waitingCost - cost / 2);
+      const left = this.isCallerBusy ? Infinity : own + this.waitingCost - cost / 2;
+      const thread = workerFor(this.jobs, cost, own, left, this.isStreaming && !this.isCallerBusy);
       if (!thread) return;
       void this.startNext(thread, index).then(feedWorkers);
     }
@@ -150,7 +158,7 @@ async function work(): Promise<void> {
   if (isWorking) return;
   isWorking = true;
   for (let scheduler: Scheduler | undefined; active.size > 0; await scheduler.startNext()) {
-    await breathe();
+    await (scheduler?.awaitsWorkers ? nextTurn() : breathe());
     scheduler = [...active].find(({ needsCaller }) => needsCaller);
     if (!scheduler) break;
   }

@@ -49,18 +49,18 @@ function rangeCopier(descriptor: number, [start, end]: Range): CopyBytes {
   };
 }
 
-export async function readBundle(bundle: readonly Wanted[], selection: Selection): Promise<Vector[][]> {
+export async function readBundle(bundle: readonly Wanted[], selection: Selection): Promise<Vector[]> {
   const [[first]] = bundle;
   const { file, fetcher, scheduler } = first.scan;
   const range: Range = [first.range[0], bundle.at(-1)![0].range[1]];
   const fetched = first.isLocal ? undefined : fetcher.segments(range);
   const segments = await fetched?.catch((error) => Promise.reject(first.located(error)));
-  async function decodeAll(): Promise<Vector[][]> {
+  async function decodeAll(): Promise<Vector[]> {
     const decompressors = await loadDecompressors(bundle.map(([chunk]) => chunk.codec));
     fetcher.throwIfStopped();
     return withScratch(() => {
       const copy = segments ? copierOf(segments) : rangeCopier(file.source.descriptor!(), range);
-      return bundle.map(([chunk, firstStep]) => {
+      return bundle.flatMap(([chunk, firstStep]) => {
         const result = decodeChunk(chunk.taskFor(selection, firstStep), copy, decompressors.get(chunk.codec));
         if ('parts' in result) return result.parts;
         throw result;
@@ -71,6 +71,8 @@ export async function readBundle(bundle: readonly Wanted[], selection: Selection
   return scheduler
     .runHere(decodeAll)
     .catch(() =>
-      Promise.all(bundle.map(([chunk, firstStep]) => chunk.adopt(segments).read(selection, firstStep, false))),
+      Promise.all(bundle.map(([chunk, firstStep]) => chunk.adopt(segments).read(selection, firstStep, false))).then(
+        (all) => all.flat(),
+      ),
     );
 }

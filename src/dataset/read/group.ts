@@ -3,10 +3,12 @@ import { located } from '../../errors.js';
 import { assemble, type LeafPart, partsOf } from '../../read/assemble.js';
 import type { Selection } from '../../read/selection.js';
 import type { ColumnNode, Leaf } from '../../schema/columns.js';
+import { emptied, keepSpecimen } from '../../specimens.js';
 import { VectorOverflow } from '../../table/scratch.js';
 import { nullVector, type Vector } from '../../table/vector.js';
 import { bundlesOf, readBundle, type Wanted } from './bundles.js';
 import { ChunkReader, type FileScan } from './chunk.js';
+import { ParquetFile } from './file.js';
 
 /** Each column of a window costs some work of its own, so a wide window is never cut below this for each. */
 const LEAST_BYTES_PER_COLUMN = 2 ** 16;
@@ -28,7 +30,7 @@ export class GroupReader {
   readonly numRows: number;
   /** Rows of the file before the group. */
   readonly firstRow: number;
-  private readonly chunks = new Map<Leaf, ChunkReader>();
+  private readonly chunks: ChunkReader[] = [];
 
   constructor(
     readonly scan: FileScan,
@@ -39,22 +41,30 @@ export class GroupReader {
   }
 
   chunk(leaf: Leaf): ChunkReader {
-    let chunk = this.chunks.get(leaf);
-    if (!chunk) this.chunks.set(leaf, (chunk = new ChunkReader(this.scan, this.index, leaf, true)));
+    return (this.chunks[leaf.index] ??= this.open(leaf));
+  }
+
+  private open(leaf: Leaf): ChunkReader {
+    const { scan, index } = this;
+    const chunk = new ChunkReader(scan, index, leaf, true);
+    keepSpecimen(ChunkReader, () => emptied(new ChunkReader(scan, index, leaf, true)));
+    keepSpecimen(GroupReader, () => emptied(new GroupReader(scan, index)));
+    keepSpecimen(ParquetFile, () => emptied(new ParquetFile(scan.file.source, scan.file.trailer, scan.file)));
     return chunk;
   }
 
   /** About the bytes that decoding these columns for all rows works through. */
   cost({ parts }: Projection): number {
-    return parts.reduce((total, { leaf }) => total + this.chunk(leaf).cost + this.chunk(leaf).growth, 0);
+    let total = 0;
+    for (const { leaf } of parts) total += this.chunk(leaf).cost + this.chunk(leaf).growth;
+    return total;
   }
 
   /** The smallest window that is worth cutting. Each opens its pages anew, so huge pages must not span many. */
   leastCost({ parts }: Projection): number {
-    return parts.reduce(
-      (total, { leaf }) => total + Math.max(LEAST_BYTES_PER_COLUMN, this.chunk(leaf).pageCost / 2),
-      0,
-    );
+    let total = 0;
+    for (const { leaf } of parts) total += Math.max(LEAST_BYTES_PER_COLUMN, this.chunk(leaf).pageCost / 2);
+    return total;
   }
 
   /** A struct of the selected rows. `skips` says that the scan leaves out some rows of this group. */
@@ -63,7 +73,7 @@ export class GroupReader {
     const wanted = parts.map(({ leaf, firstStep }): Wanted => [this.chunk(leaf), firstStep]);
     const isWhole = !skips && selection.to - selection.from === this.numRows;
     const bundles = isWhole ? bundlesOf(wanted) : wanted.map((one) => [one]);
-    const decoded = new Array<Promise<Vector[] | Vector[][]>>(bundles.length);
+    const decoded = new Array<Promise<Vector[]>>(bundles.length);
     const costs = bundles.map(([[chunk]]) => chunk.cost);
     // The largest go first, so that the threads end together.
     for (const i of [...bundles.keys()].sort((a, b) => costs[b] - costs[a])) {
@@ -75,8 +85,10 @@ export class GroupReader {
       if (error instanceof VectorOverflow) await Promise.allSettled(decoded);
       throw error;
     });
+    const decodedParts: Vector[] = [];
+    for (const some of vectors) decodedParts.push(...some);
     try {
-      return assemble(root, selection.count, vectors.flat(2));
+      return assemble(root, selection.count, decodedParts);
     } catch (error) {
       throw located(error, { file: this.scan.file.name, rowGroup: this.index });
     }

@@ -91,12 +91,13 @@ export async function* batchesOf(
   totalRows: () => number,
 ): AsyncGenerator<Batch> {
   let rows = 0;
+  scheduler.isStreaming = pace !== WHOLE;
   for await (const [window, batches] of readAhead(windows, pace.ahead)) {
     throwIfAborted(signal);
     onProgress?.({ rows: (rows += window.rows), totalRows: totalRows() });
     // A batch that is read on demand may have small jobs, which wait for the calling thread.
     for await (const batch of batches) {
-      scheduler.setCallerBusy(pace !== WHOLE);
+      scheduler.setCallerBusy(scheduler.isStreaming);
       yield batch;
       scheduler.setCallerBusy(false);
     }

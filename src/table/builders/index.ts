@@ -62,7 +62,7 @@ function newBuilder(type: Type, load: Load, children: Builder[]): Builder {
 function builderOf(type: Type, load: Load): Builder {
   const children = childTypes(type).map((child) => builderOf(child, load));
   const builder = newBuilder(type, load, children);
-  keepSpecimen(builder.constructor as new () => Builder, () => newBuilder(type, load, []));
+  keepSpecimen(builder.constructor, () => newBuilder(type, load, []));
   return builder;
 }
 

@@ -10,6 +10,7 @@ import { entriesOf, readStrings } from './text.js';
 export type ObjectMaker = (struct: Vector, start: number, end: number, objects: unknown[], at: number) => void;
 /** The values of the field in that place. */
 type FieldReader = (place: number) => ArrayLike<unknown>;
+type Blank = () => Record<string, unknown>;
 type Fill = (...args: [...Parameters<ObjectMaker>, read: FieldReader, entries: typeof entriesOf]) => void;
 
 /** Code for more fields than this is too long for the runtime to optimise, so it does as little as it can. */
@@ -49,11 +50,13 @@ objects[at++]={${names.map((name, n) => `${literal(name)}:x${n}`)}}}}`,
   );
 }
 
+const nullsOf = (names: string[]): string => `{${names.map((name) => `${literal(name)}:null`)}}`;
+
 function fillFor(names: string[], readers: ValueReader[], use: Use): Fill {
   // In a literal this key must be computed, and V8 then adds the later keys one by one, in quadratic time.
   if (names.includes('__proto__')) return plainFill(names);
   if (names.length <= MOST_LITERAL_FIELDS) return literalFill(names, readers, use);
-  return plainFill(names, compile('', `return {${names.map((name) => `${literal(name)}:null`)}}`));
+  return plainFill(names, compile('', `return ${nullsOf(names)}`));
 }
 
 export function objectMaker(names: string[], readers: ValueReader[], use: Use): ObjectMaker {
@@ -62,33 +65,47 @@ export function objectMaker(names: string[], readers: ValueReader[], use: Use): 
     fill(struct, start, end, objects, at, (n) => readField(names[n], readers[n], struct, n, start, end), entriesOf);
 }
 
-/**
- * Copies an object that has every key, or gets one from `blank`, and fills it in. The first keys get a statement each,
- * because one that always sees the same key runs several times as fast as one that sees them all.
- */
-function plainFill(names: string[], blank?: () => Record<string, unknown>): Fill {
+/** The first keys get a statement each: one that always sees the same key runs several times as fast. */
+function fillByName(
+  names: string[],
+  blank: Blank,
+  columns: ArrayLike<unknown>[],
+  count: number,
+  objects: unknown[],
+  at: number,
+): void {
   const [k0, k1, k2, k3, k4, k5, k6, k7] = names;
+  const [c0, c1, c2, c3, c4, c5, c6, c7] = columns;
   const { length } = names;
+  for (let i = 0; i < count; i++) {
+    const object = blank();
+    if (length > 0) object[k0] = c0[i];
+    if (length > 1) object[k1] = c1[i];
+    if (length > 2) object[k2] = c2[i];
+    if (length > 3) object[k3] = c3[i];
+    if (length > 4) object[k4] = c4[i];
+    if (length > 5) object[k5] = c5[i];
+    if (length > 6) object[k6] = c6[i];
+    if (length > 7) object[k7] = c7[i];
+    for (let field = 8; field < length; field++) object[names[field]] = columns[field][i];
+    objects[at + i] = object;
+  }
+}
+
+/** Copies an object that has every key, or gets one from `blank`, and fills it in. */
+function plainFill(names: string[], blank?: Blank): Fill {
   let template: Record<string, unknown>;
-  return (_, start, end, objects, at, read) => {
-    // JSON gives a compact object, in which even `__proto__` is an own key.
-    if (!blank) template ??= JSON.parse(`{${names.map((name) => `${literal(name)}:null`)}}`);
-    const columns = names.map((_, place) => read(place));
-    const [c0, c1, c2, c3, c4, c5, c6, c7] = columns;
-    for (let i = 0; i < end - start; i++) {
-      const object = blank ? blank() : { ...template };
-      if (length > 0) object[k0] = c0[i];
-      if (length > 1) object[k1] = c1[i];
-      if (length > 2) object[k2] = c2[i];
-      if (length > 3) object[k3] = c3[i];
-      if (length > 4) object[k4] = c4[i];
-      if (length > 5) object[k5] = c5[i];
-      if (length > 6) object[k6] = c6[i];
-      if (length > 7) object[k7] = c7[i];
-      for (let field = 8; field < length; field++) object[names[field]] = columns[field][i];
-      objects[at + i] = object;
-    }
-  };
+  // JSON gives a compact object, in which even `__proto__` is an own key.
+  const copy: Blank = () => ({ ...(template ??= JSON.parse(nullsOf(names))) });
+  return (_, start, end, objects, at, read) =>
+    fillByName(
+      names,
+      blank ?? copy,
+      names.map((_, place) => read(place)),
+      end - start,
+      objects,
+      at,
+    );
 }
 
 export function readField(

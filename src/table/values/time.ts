@@ -4,7 +4,7 @@ import { alloc, heap, withScratch } from '../../kernel/memory.js';
 import type { Type } from '../../schema/types.js';
 import { copyValuesIn, textFormOf } from '../text-form.js';
 import { JULIAN_EPOCH, MAX_DATE, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
-import { isValid } from '../vector.js';
+import { isValid, type Vector } from '../vector.js';
 import { readNumbers } from './numbers.js';
 import { dataViewOf, mapped, perSlot, type ValueReader, withNulls } from './reader.js';
 import { textFormReader } from './text.js';
@@ -19,25 +19,27 @@ let cachedDays: Int32Array | undefined;
 let cachedTexts: (string | undefined)[];
 
 /** Rows that share a day share its string, which saves making and collecting one for each. */
+function readDays(format: ValueReader, vector: Vector, start: number, end: number): ArrayLike<unknown> {
+  if (!cachedDays && (daysRead += end - start) < DAYS_BEFORE_CACHING) return format(vector, start, end);
+  if (!cachedDays) [cachedDays, cachedTexts] = [new Int32Array(CACHED_DAYS), new Array(CACHED_DAYS).fill(undefined)];
+  const [days, known, knownTexts] = [vector.values as Int32Array, cachedDays, cachedTexts];
+  const texts = new Array(end - start);
+  let formatted: ArrayLike<unknown> | undefined;
+  for (let slot = start; slot < end; slot++) {
+    const place = days[slot] & (CACHED_DAYS - 1);
+    if ((known[place] !== days[slot] || knownTexts[place] === undefined) && isValid(vector, slot)) {
+      formatted ??= format(vector, start, end);
+      known[place] = days[slot];
+      knownTexts[place] = formatted[slot - start] as string;
+    }
+    texts[slot - start] = knownTexts[place];
+  }
+  return withNulls(texts, vector, start);
+}
+
 export function dayReader(type: Type): ValueReader {
   const format = textFormReader(type);
-  return (vector, start, end) => {
-    if (!cachedDays && (daysRead += end - start) < DAYS_BEFORE_CACHING) return format(vector, start, end);
-    if (!cachedDays) [cachedDays, cachedTexts] = [new Int32Array(CACHED_DAYS), new Array(CACHED_DAYS).fill(undefined)];
-    const days = vector.values as Int32Array;
-    const texts = new Array(end - start);
-    let formatted: ArrayLike<unknown> | undefined;
-    for (let slot = start; slot < end; slot++) {
-      const place = days[slot] & (CACHED_DAYS - 1);
-      if ((cachedDays[place] !== days[slot] || cachedTexts[place] === undefined) && isValid(vector, slot)) {
-        formatted ??= format(vector, start, end);
-        cachedDays[place] = days[slot];
-        cachedTexts[place] = formatted[slot - start] as string;
-      }
-      texts[slot - start] = cachedTexts[place];
-    }
-    return withNulls(texts, vector, start);
-  };
+  return (vector, start, end) => readDays(format, vector, start, end);
 }
 
 export const dayAsDate = (days: number): Date =>

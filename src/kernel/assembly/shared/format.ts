@@ -1,5 +1,5 @@
 // The text form of each type. Every function writes ASCII at `at` and returns where it ends.
-// It may overwrite up to 16 bytes past that end.
+// It may overwrite up to 17 bytes past that end.
 import {
   civilOfDays,
   floorDivide,
@@ -122,7 +122,29 @@ function writeLongDecimal(at: usize, value: usize, width: u32, isNegative: bool,
   return at + scale;
 }
 
-export function writeDecimal(at: usize, value: usize, width: u32, scale: u32): usize {
+const PLACES = memory.data<u8>([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+
+/** The bytes from the one at `first` on. @inline */
+function bytesFrom(bytes: v128, first: u32): v128 {
+  return i8x16.swizzle(bytes, i8x16.add(v128.load(PLACES), i8x16.splat(<i8>first)));
+}
+
+/** A magnitude of up to 16 digits, with no branch and no division by the scale. @inline */
+function writeShortDecimal(at: usize, magnitude: u64, scale: u32): usize {
+  const high = magnitude / 100000000;
+  const digits = i64x2.replace_lane(
+    i64x2.splat(eightDigits(high) | ZEROS),
+    1,
+    eightDigits(magnitude - high * 100000000) | ZEROS,
+  );
+  const unused = ctz(i8x16.bitmask(i8x16.ne(digits, i8x16.splat(0x30))) | (0x8000 >> scale));
+  const point = at + 16 - scale - unused;
+  v128.store(at, bytesFrom(digits, unused));
+  v128.store(writeByte(point, 0x2e), bytesFrom(digits, 16 - scale));
+  return point + scale + usize(scale > 0);
+}
+
+function writeAnyDecimal(at: usize, value: usize, width: u32, scale: u32): usize {
   const isNegative = load<i8>(value + width - 1) < 0;
   store<u8>(at, 0x2d);
   at += usize(isNegative);
@@ -136,6 +158,16 @@ export function writeDecimal(at: usize, value: usize, width: u32, scale: u32): u
   const end = writeUnsigned(point, unit + magnitude - whole * unit);
   store<u8>(point, 0x2e);
   return end;
+}
+
+/** @inline */
+export function writeDecimal(at: usize, value: usize, width: u32, scale: u32): usize {
+  const low = loadSigned(value, width);
+  const magnitude = <u64>abs(low);
+  const high = select<i64>(load<i64>(value, 8) ^ (low >> 63), width >> 5, width === 16);
+  if (high !== 0 || scale > 15 || magnitude >= 10000000000000000) return writeAnyDecimal(at, value, width, scale);
+  store<u8>(at, 0x2d);
+  return writeShortDecimal(at + usize(low < 0), magnitude, scale);
 }
 
 /** A year outside 0 to 9999 gets a sign and at least six digits, as in JavaScript's ISO form. */

@@ -15,24 +15,31 @@ const ANY: i8 = SHORT | LONG | TWO_TAILS;
 const PAST: i8 = ANY | LARGE | EDGE_4;
 const TAIL: i8 = LONG | OVERLONG_2 | TWO_TAILS;
 
+// These lie in memory, since V8 would build a constant anew in every round of a loop with branches.
+// biome-ignore format: a table
+const BY_FIRST_HIGH = memory.data<i8>([LONG, LONG, LONG, LONG, LONG, LONG, LONG, LONG, TWO_TAILS, TWO_TAILS, TWO_TAILS,
+  TWO_TAILS, SHORT | OVERLONG_2, SHORT, SHORT | OVERLONG_3 | SURROGATE, SHORT | LARGE | EDGE_4], 16);
+// biome-ignore format: a table
+const BY_FIRST_LOW = memory.data<i8>([ANY | OVERLONG_2 | OVERLONG_3 | EDGE_4, ANY | OVERLONG_2, ANY, ANY, ANY | LARGE,
+  PAST, PAST, PAST, PAST, PAST, PAST, PAST, PAST, PAST | SURROGATE, PAST, PAST], 16);
+// biome-ignore format: a table
+const BY_SECOND_HIGH = memory.data<i8>([SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, TAIL | OVERLONG_3 | EDGE_4,
+  TAIL | OVERLONG_3 | LARGE, TAIL | SURROGATE | LARGE, TAIL | SURROGATE | LARGE, SHORT, SHORT, SHORT, SHORT], 16);
+const BYTES = memory.data<u32>([0x0f0f0f0f, 0x60606060, 0x70707070, 0x80808080]);
+
 /** Not zero where a byte cannot follow the three before it. @inline */
 export function faultsIn(bytes: v128, back1: v128, back2: v128, back3: v128): v128 {
-  // biome-ignore format: a table
-  const byFirstHigh = i8x16(LONG, LONG, LONG, LONG, LONG, LONG, LONG, LONG, TWO_TAILS, TWO_TAILS, TWO_TAILS, TWO_TAILS,
-    SHORT | OVERLONG_2, SHORT, SHORT | OVERLONG_3 | SURROGATE, SHORT | LARGE | EDGE_4);
-  // biome-ignore format: a table
-  const byFirstLow = i8x16(ANY | OVERLONG_2 | OVERLONG_3 | EDGE_4, ANY | OVERLONG_2, ANY, ANY, ANY | LARGE,
-    PAST, PAST, PAST, PAST, PAST, PAST, PAST, PAST, PAST | SURROGATE, PAST, PAST);
-  // biome-ignore format: a table
-  const bySecondHigh = i8x16(SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, SHORT, TAIL | OVERLONG_3 | EDGE_4,
-    TAIL | OVERLONG_3 | LARGE, TAIL | SURROGATE | LARGE, TAIL | SURROGATE | LARGE, SHORT, SHORT, SHORT, SHORT);
+  const nibble = v128.load32_splat(BYTES);
   const ofFirst = v128.and(
-    i8x16.swizzle(byFirstHigh, i8x16.shr_u(back1, 4)),
-    i8x16.swizzle(byFirstLow, v128.and(back1, i8x16.splat(15))),
+    i8x16.swizzle(v128.load(BY_FIRST_HIGH), v128.and(i16x8.shr_u(back1, 4), nibble)),
+    i8x16.swizzle(v128.load(BY_FIRST_LOW), v128.and(back1, nibble)),
   );
-  const ofPair = v128.and(ofFirst, i8x16.swizzle(bySecondHigh, i8x16.shr_u(bytes, 4)));
-  const mustBeTail = v128.or(i8x16.sub_sat_u(back2, i8x16.splat(0x60)), i8x16.sub_sat_u(back3, i8x16.splat(0x70)));
-  return v128.xor(ofPair, v128.and(mustBeTail, i8x16.splat(TWO_TAILS)));
+  const ofPair = v128.and(ofFirst, i8x16.swizzle(v128.load(BY_SECOND_HIGH), v128.and(i16x8.shr_u(bytes, 4), nibble)));
+  const mustBeTail = v128.or(
+    i8x16.sub_sat_u(back2, v128.load32_splat(BYTES, 4)),
+    i8x16.sub_sat_u(back3, v128.load32_splat(BYTES, 8)),
+  );
+  return v128.xor(ofPair, v128.and(mustBeTail, v128.load32_splat(BYTES, 12)));
 }
 
 /** Reads up to 16 bytes past the end. */

@@ -1,5 +1,6 @@
 // Checks UTF-8 and turns it into UTF-16, many strings at a time.
 import { faultsIn } from '../shared/utf8';
+import { WORKSPACE } from '../shared/workspace';
 
 export function isAscii(start: usize, size: u32): bool {
   let seen = i8x16.splat(0);
@@ -9,23 +10,24 @@ export function isAscii(start: usize, size: u32): bool {
 }
 
 /** For each set of 8 lanes, the shuffle that moves those lanes to the front. */
-const KEEP_LANES = memory.data(256 * 16, 16);
-let hasShuffles = false;
+const KEEP_LANES: usize = WORKSPACE + 256 * 16;
+let hasTables = false;
 
-function makeShuffles(): void {
+function makeTables(): void {
   for (let lanes: u32 = 0; lanes < 256; lanes++) {
+    v128.store(WORKSPACE + (lanes << 4), i8x16.splat(<i8>lanes));
     let at = KEEP_LANES + (lanes << 4);
     for (let left = lanes; left !== 0; left &= left - 1) {
       store<u16>(at, ctz(left) * 0x0202 + 0x0100);
       at += 2;
     }
   }
-  hasShuffles = true;
+  hasTables = true;
 }
 
-/** @inline */
+/** From a table, since V8 would build each constant anew in every round of the loop. @inline */
 function each(byte: u32): v128 {
-  return i8x16.splat(<i8>byte);
+  return v128.load(WORKSPACE + (byte << 4));
 }
 
 /** @inline */
@@ -43,13 +45,13 @@ function storeKept(units: usize, lanes: v128, kept: u32): usize {
  * Works out, for 16 bytes at once, the unit that would end at each, and keeps those that do. The first of a
  * surrogate pair ends at a character's third byte. Returns which bytes end a unit. @inline
  */
-function widen(at: usize, bytes: v128, back1: v128, back2: v128, back3: v128, units: usize): u32 {
+function widen(at: usize, bytes: v128, back1: v128, back2: v128, back3: v128, mayHavePairs: bool, units: usize): u32 {
   const isTail = continues(bytes);
   let low = v128.bitselect(v128.bitselect(i16x8.shl(back1, 6), bytes, each(0xc0)), bytes, isTail);
   const top = v128.and(v128.and(i16x8.shl(back2, 4), each(0xf0)), continues(back1));
   let high = v128.and(v128.or(v128.and(i16x8.shr_u(back1, 2), each(0x0f)), top), isTail);
   let ends = i8x16.bitmask(continues(v128.load(at, 1))) ^ 0xffff;
-  if (v128.any_true(i8x16.sub_sat_u(i8x16.max_u(back2, back3), each(0xef)))) {
+  if (mayHavePairs) {
     const isThird = i8x16.ge_u(back2, each(0xf0));
     const plane = v128.bitselect(i16x8.shl(back1, 2), i16x8.shr_u(v128.and(bytes, each(0x30)), 4), each(0xfc));
     // Adds 0xd7c0, byte by byte.
@@ -70,13 +72,14 @@ function widen(at: usize, bytes: v128, back1: v128, back2: v128, back3: v128, un
  * many. Rewrites the offsets to count units from 0. False if any of the strings is not UTF-8.
  */
 export function utf8ToUtf16(text: usize, offsets: usize, count: u32, marks: usize, units: usize): bool {
-  if (!hasShuffles) makeShuffles();
+  if (!hasTables) makeTables();
   const first = load<u32>(offsets);
   const size = load<u32>(offsets + (count << 2)) - first;
   store<u32>(text - 4, 0);
   memory.fill(text + size, 0, 17);
   let found = each(0);
   let length: u32 = 0;
+  let recentPairs: u32 = 0;
   for (let done: u32 = 0; done <= size; done += 16) {
     const at = text + done;
     const bytes = v128.load(at);
@@ -90,7 +93,9 @@ export function utf8ToUtf16(text: usize, offsets: usize, count: u32, marks: usiz
       const back1 = v128.load(at - 1);
       const back2 = v128.load(at - 2);
       found = v128.or(found, faultsIn(bytes, back1, back2, back3));
-      ends = widen(at, bytes, back1, back2, back3, target);
+      // Where pairs are frequent, it is faster to expect them than to mispredict.
+      recentPairs = (recentPairs << 1) | u32(v128.any_true(i8x16.sub_sat_u(i8x16.max_u(back2, back3), each(0xef))));
+      ends = widen(at, bytes, back1, back2, back3, (recentPairs & 255) !== 0, target);
     }
     store<u32>(marks + (done >> 1), length);
     store<u32>(marks + (done >> 1), ends, 4);
