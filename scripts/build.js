@@ -1,4 +1,5 @@
 // Builds dist/. With --internals, also builds every module on its own into build/, for tests of inner parts.
+// With --readable, functions keep their names, for profiles and stack traces.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { build } from 'esbuild';
@@ -20,6 +21,7 @@ const common = {
 const forNode = {
   ...common,
   platform: 'node',
+  mainFields: ['module', 'main'],
   // The spelling suggestions are embedded: every program needs them, and a CommonJS package would cost each 5 ms.
   external: Object.keys(dependencies),
 };
@@ -75,6 +77,7 @@ const buildNode = () =>
     outdir: 'dist/node',
     minifyWhitespace: true,
     minifySyntax: true,
+    minifyIdentifiers: !process.argv.includes('--readable'),
     lineLimit: 200,
   });
 

@@ -13,6 +13,7 @@ const LAYERS = [
     'options',
     'show',
     'specimens',
+    'lazy-pattern',
     'suggest',
     'version',
     'wording',

@@ -1,4 +1,7 @@
+import { lazyPattern } from './lazy-pattern.js';
+
 const MAX_SHOWN = 60;
+const unprintable = /* @__PURE__ */ lazyPattern('[\\p{Cc}\\p{Bidi_Control}\\u2028\\u2029]', 'gu');
 
 /** A user's value as a message shows it: short, and on one line. */
 export function show(value: unknown): string {
@@ -17,8 +20,5 @@ export function show(value: unknown): string {
 
 /** Escapes the characters that could drive a terminal, break a line or reorder what it shows. */
 export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(unprintable(), (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

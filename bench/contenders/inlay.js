@@ -1,6 +1,5 @@
 import * as inlay from 'inlay';
 import { digest, digestRows, RowSink } from '../data/digest.js';
-import { plainRows } from './plain-rows.js';
 
 function digestTable(table) {
   const columns = table.schema.fields.map(({ name }) => [name, table.column(name)]);
@@ -46,6 +45,9 @@ export const writeColumns = ({ file, output, threads }) => ({
 });
 
 export const writeRows = ({ file, output, threads }) => ({
-  prepare: async () => ({ rows: await plainRows(file), schema: await inlay.readSchema(file) }),
+  prepare: async () => ({
+    rows: await (await import('./plain-rows.js')).plainRows(file),
+    schema: await inlay.readSchema(file),
+  }),
   run: ({ rows, schema }) => inlay.write(output, rows, { schema, jobs: threads }),
 });

@@ -45,7 +45,7 @@ export default {
       input: fileInput,
       // hyparquet starts sooner without its compressors, and then runs slower, so it races both ways.
       contenders: { ...contenders('readRows', NAMES), ...contenders('readRows', ['hyparquet-alone']) },
-      processes: 5,
+      processes: 15,
       // Calls this short need hundreds of repeats before the compiler has finished with them.
       budgets: 4,
       targets: [

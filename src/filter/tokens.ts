@@ -1,5 +1,6 @@
 // Cuts the text form of `where` into tokens.
 import { InlayError } from '../errors.js';
+import { lazyPattern } from '../lazy-pattern.js';
 
 export interface Token {
   /** A `word` is a keyword or a name; a `name` stood in double quotes or backticks, and `text` in single quotes. */
@@ -9,11 +10,12 @@ export interface Token {
   at: number;
 }
 
-const PATTERNS: [Token['kind'], RegExp][] = [
-  ['bytes', /x'(?:[\da-f]{2})*'/iy],
-  ['number', /[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|[+-]inf(?:inity)?\b/iy],
-  ['word', /[\p{L}_$][\p{L}\p{M}\p{N}_$]*/uy],
-  ['sign', /<=|>=|<>|!=|==?|[<>(),.]/y],
+const word = /* @__PURE__ */ lazyPattern('[\\p{L}_$][\\p{L}\\p{M}\\p{N}_$]*', 'uy');
+const PATTERNS: [Token['kind'], () => RegExp][] = [
+  ['bytes', () => /x'(?:[\da-f]{2})*'/iy],
+  ['number', () => /[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|[+-]inf(?:inity)?\b/iy],
+  ['word', word],
+  ['sign', () => /<=|>=|<>|!=|==?|[<>(),.]/y],
 ];
 const SPACE = /\s*/y;
 
@@ -45,7 +47,7 @@ function tokenAt(source: string, at: number): [Token, end: number] {
     return [{ kind: first === "'" ? 'text' : 'name', value, at }, end];
   }
   for (const [kind, pattern] of PATTERNS) {
-    const value = matchAt(pattern, source, at);
+    const value = matchAt(pattern(), source, at);
     if (!value) continue;
     const end = at + value.length;
     if (kind === 'number' && /[-:\w]/.test(source[end] ?? '')) {
@@ -60,7 +62,7 @@ function tokenAt(source: string, at: number): [Token, end: number] {
   throw syntaxError(
     source,
     at,
-    /[‘’“”]/.test(first) ? 'quotes must be straight ones' : 'this sign has no meaning here',
+    '‘’“”'.includes(first) ? 'quotes must be straight ones' : 'this sign has no meaning here',
   );
 }
 

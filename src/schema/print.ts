@@ -1,4 +1,5 @@
 // Prints the type notation.
+import { lazyPattern } from '../lazy-pattern.js';
 import { shreddingOf } from './shredding.js';
 import { entryTypes, type Field, type StructType, type Type } from './types.js';
 
@@ -54,8 +55,10 @@ export function printRequired(type: Type): string {
   }
 }
 
+const bareName = /* @__PURE__ */ lazyPattern('^[\\p{L}_][\\p{L}\\p{N}_]*$', 'u');
+
 function printField({ name, type }: Field): string {
-  return `${/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : JSON.stringify(name)}: ${printType(type)}`;
+  return `${bareName().test(name) ? name : JSON.stringify(name)}: ${printType(type)}`;
 }
 
 /** A whole schema, one column a line. */

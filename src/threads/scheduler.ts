@@ -28,7 +28,7 @@ export const WORTH_SENDING = 48 * 2 ** 10;
 const active = new Set<Scheduler>();
 let earlierCost = 0;
 let isWorking = false;
-let stretchStart = 0;
+let stretchStart: number | undefined;
 
 /** The jobs of one read or write. They start in the order given. */
 export class Scheduler {
@@ -149,7 +149,7 @@ function feedWorkers(): void {
 
 /** Lets the event loop run if this thread has been busy for a while. Node takes 3 ms to load `performance`. */
 export async function breathe(): Promise<void> {
-  if (Math.abs(Date.now() - stretchStart) < STRETCH_MS) return;
+  if (Math.abs(Date.now() - (stretchStart ??= Date.now())) < STRETCH_MS) return;
   await nextTurn();
   stretchStart = Date.now();
 }

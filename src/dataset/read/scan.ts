@@ -72,7 +72,7 @@ export async function* scanBatches(
     for (const plan of plans) {
       if (file.decryptor) await file.decryptor.unlock(file.meta, [plan.group], columns.leaves);
       const all = windowsOf(new GroupReader(scan, plan.group), plan, columns, pace.window);
-      yield* isWhole ? withChecks(scan, plan.group, all) : all;
+      yield* isWhole && file.seal ? withChecks(scan, plan.group, all) : all;
     }
   }
   try {

@@ -32,7 +32,7 @@ export function valueReader(type: Type, options: ValueOptions = {}, use: Use = '
     case 'int':
       if (type.bits < 64) return readNumbers;
       if (options.int64 === 'number') return readSafeIntegers;
-      return use !== 'streamed' && type.signed ? readKeptIntegers : readNumbers;
+      return use !== 'streamed' && use !== 'few' && type.signed ? readKeptIntegers : readNumbers;
     case 'float':
       return type.bits === 16 ? readFloat16s : readNumbers;
     case 'decimal':
