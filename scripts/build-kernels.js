@@ -16,6 +16,8 @@ const filesOf = (folder) => readdirSync(join(SOURCES, folder)).map((file) => `${
 // A decorator on a function is not valid TypeScript, so the sources spell it inside the doc comment.
 const withDecorators = (source) => source.replace(/@inline\s+\*\//g, '*/ @inline');
 
+const camelCase = (name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+
 async function compile(name, region) {
   const { default: asc } = await import('assemblyscript/asc');
   const outputs = new Map();
@@ -35,7 +37,7 @@ export interface Exports {
   ${signatures.join('\n  ')}
 }
 
-export const ${name}Kernel = /* @__PURE__ */ defineKernel<Exports>('${Buffer.from(outputs.get('kernel.wasm')).toString('base64')}');
+export const ${camelCase(name)}Kernel = /* @__PURE__ */ defineKernel<Exports>('${Buffer.from(outputs.get('kernel.wasm')).toString('base64')}');
 `;
 }
 

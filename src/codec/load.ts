@@ -1,9 +1,9 @@
 // Snappy is always at hand; every other codec is fetched when a file or an option first needs it.
 import { InlayError, located } from '../errors.js';
-import type { CodecName, Compressor, Decompress } from './codec.js';
+import type { CodecName, Decompress } from './codec.js';
 import * as snappy from './snappy.js';
 
-type Loaders<Part> = Partial<Record<CodecName, () => Promise<Part>>>;
+export type Loaders<Part> = Partial<Record<CodecName, () => Promise<Part>>>;
 
 const DECOMPRESSORS: Loaders<Decompress> = {
   snappy: async () => snappy.decompress,
@@ -15,16 +15,7 @@ const DECOMPRESSORS: Loaders<Decompress> = {
   lz4: async () => (await import('./lz4.js')).decompress,
 };
 
-const COMPRESSORS: Loaders<Compressor> = {
-  snappy: async () => snappy.compressor,
-  gzip: async () => (await import('./gzip.js')).loadCompressor(),
-  lzo: async () => (await import('./lzo.js')).compressor,
-  brotli: async () => (await import('./brotli.js')).loadCompressor(),
-  zstd: async () => (await import('./zstd-encode.js')).loadCompressor(),
-  lz4: async () => (await import('./lz4.js')).compressor,
-};
-
-function cached<Part>(loaders: Loaders<Part>, action: string): (name: CodecName) => Promise<Part> {
+export function cached<Part>(loaders: Loaders<Part>, action: string): (name: CodecName) => Promise<Part> {
   const loaded = new Map<CodecName, Promise<Part>>();
   return async (name) => {
     const load = loaders[name];
@@ -40,7 +31,6 @@ function cached<Part>(loaders: Loaders<Part>, action: string): (name: CodecName)
 }
 
 export const loadDecompressor = /* @__PURE__ */ cached(DECOMPRESSORS, 'read');
-export const loadCompressor = /* @__PURE__ */ cached(COMPRESSORS, 'written');
 
 /** By name. `none` has none. */
 export async function loadDecompressors(names: readonly CodecName[]): Promise<Map<CodecName, Decompress>> {

@@ -1,7 +1,7 @@
 // Writes Arrow IPC streams and files.
 
 import { concatBytes } from '../bytes.js';
-import { loadCompressor } from '../codec/load.js';
+import { loadCompressor } from '../codec/load-compressor.js';
 import { compressor as lz4 } from '../codec/lz4-frame.js';
 import { located } from '../errors.js';
 import { aBoolean, oneOf, optionsOf } from '../options.js';

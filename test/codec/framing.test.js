@@ -1,6 +1,7 @@
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { loadCompressor, loadDecompressor } from '../../build/codec/load.js';
+import { loadDecompressor } from '../../build/codec/load.js';
+import { loadCompressor } from '../../build/codec/load-compressor.js';
 import * as lz4Frame from '../../build/codec/lz4-frame.js';
 import { assertBytes } from '../support/compare.js';
 import { assertRefused, join, pack, sample, unpack } from './support.js';

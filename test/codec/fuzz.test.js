@@ -1,7 +1,8 @@
 // Set FUZZ_ROUNDS for a longer run.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { loadCompressor, loadDecompressor } from '../../build/codec/load.js';
+import { loadDecompressor } from '../../build/codec/load.js';
+import { loadCompressor } from '../../build/codec/load-compressor.js';
 import * as lz4Frame from '../../build/codec/lz4-frame.js';
 import { alloc, copyOut, heap, SLACK, viewAt, withScratch } from '../../build/kernel/memory.js';
 import { mutate, pack, samples, seeded } from './support.js';

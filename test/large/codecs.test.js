@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { loadCompressor, loadDecompressor } from '../../build/codec/load.js';
+import { loadDecompressor } from '../../build/codec/load.js';
+import { loadCompressor } from '../../build/codec/load-compressor.js';
 import { crc32 } from '../../build/kernel/checksum.js';
 import { alloc, viewAt, withScratch } from '../../build/kernel/memory.js';
 

@@ -1,7 +1,7 @@
 // The work that threads share: encoding some chunks of one row group, or a part of one chunk.
 
 import type { Compressor } from '../../codec/codec.js';
-import { loadCompressor } from '../../codec/load.js';
+import { loadCompressor } from '../../codec/load-compressor.js';
 import { loadEncoder } from '../../encoding/encode/values.js';
 import type { ChunkEncryption } from '../../encryption/encrypt-chunk.js';
 import { located } from '../../errors.js';

@@ -7,8 +7,7 @@ const MAX_COPY: usize = 64;
 const MAX_PAIR: usize = 48;
 /** The input is surveyed this much at a time. A running call is never optimised, so each is kept short. */
 const STRETCH: usize = 4096;
-/** The tables lie above the encoder's hash table. */
-const TAGS: usize = WORKSPACE + 32 * 1024;
+const TAGS: usize = WORKSPACE;
 const MASKS: usize = TAGS + 2048;
 const STEPS: usize = MASKS + 2048;
 const LITERALS: usize = STEPS + STRETCH + 64;
@@ -102,6 +101,21 @@ export function decodePairs(place: usize, literal: usize, target: usize, out: us
   return decodeWhile(false, place, literal, target, out, outStop);
 }
 
+/** A pair of one new byte and the upper seven of the last word, with a gap for that byte. */
+const COUNTER_PAIR: u32 = 0x080d0000;
+
+/** Decodes a run of int64s that differ only in their lowest byte, as ids do. Returns their number. @inline */
+function decodeCounters(from: usize, most: usize, out: usize): usize {
+  const high = load<u64>(out - 8) & ~0xff;
+  let count: usize = 0;
+  for (; count < most; count++) {
+    const pair = load<u32>(from + (count << 2));
+    if ((pair & 0xffff00ff) !== COUNTER_PAIR) break;
+    store<u64>(out + (count << 3), high | ((pair >> 8) & 0xff));
+  }
+  return count;
+}
+
 /** Returns the size written, or -1 for data that is damaged or does not fit. */
 export function decode(source: usize, size: usize, target: usize, room: usize): i32 {
   if (!hasTables) buildTables();
@@ -147,6 +161,12 @@ export function decode(source: usize, size: usize, target: usize, room: usize): 
     copyMatch(out, offset, length);
     out += length;
 
+    if (from < end && out - target >= 8) {
+      const counters = decodeCounters(from, min((end - from) >> 2, (outEnd - out) >> 3), out);
+      from += counters << 2;
+      out += counters << 3;
+      if (counters >= 16) continue;
+    }
     const next = <usize>load<u8>(from);
     const literal = select<usize>(0, (next >> 2) + 1, next & 3);
     const copy = from + literal + usize(literal > 0);
