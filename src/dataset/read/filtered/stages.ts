@@ -7,7 +7,8 @@ import { type ColumnNode, type Leaf, leavesOf } from '../../../schema/columns.js
 import { childTypes, isList, isStruct, type StructType, type Type } from '../../../schema/types.js';
 import { takeVector } from '../../../table/reshape.js';
 import { VectorOverflow } from '../../../table/scratch.js';
-import { makeVector, nullVector, type Vector } from '../../../table/vector.js';
+import { buffersOf, makeVector, nullVector, type Vector } from '../../../table/vector.js';
+import { release } from '../../../threads/release.js';
 import { type GroupReader, Projection } from '../group.js';
 import { type Batches, batchOf, inPieces, narrow, readBatches } from '../windows.js';
 
@@ -61,6 +62,16 @@ function joined({ type, leaf, children }: ColumnNode, length: number, parts: Par
   return makeVector(length, { ...own, children: vectors });
 }
 
+/** Fewer values than this are left to the collector. */
+const WORTH_RELEASING = 2 ** 14;
+
+/** The first stage's vectors would otherwise pile up, and bring on full collections. */
+function releaseUnused(decoded: Vector, used?: Vector): void {
+  if (decoded.length < WORTH_RELEASING) return;
+  const held = used && buffersOf(used);
+  release([...buffersOf(decoded)].filter((buffer) => !held?.has(buffer)));
+}
+
 export class Stages {
   readonly first: Projection;
   readonly second: Projection;
@@ -100,13 +111,16 @@ export class Stages {
   }
 
   async read(group: GroupReader, { selection, decoded, slots }: Matches, skips: boolean): Promise<Batches> {
-    if (selection.count === 0) return [];
     const { kept, first, second, columns } = this;
-    if (!decoded || !slots) return readBatches(group, columns, selection, skips);
+    if (selection.count === 0 || !decoded || !slots) {
+      if (decoded) releaseUnused(decoded);
+      return selection.count === 0 ? [] : readBatches(group, columns, selection, skips);
+    }
     try {
-      const rest = await group.read(second, selection, skips);
       const all = joined(kept, decoded.length, [[first.root.type, decoded]]);
       const early = slots.length === all.length ? all : takeVector(kept.type, all, slots);
+      releaseUnused(decoded, early);
+      const rest = await group.read(second, selection, skips);
       const parts: Part[] = [
         [second.root.type, rest],
         [kept.type, early],
