@@ -62,8 +62,10 @@ export function list<T>(element: Shape<T>): Shape<T[]> {
   return {
     wire: Wire.list,
     read(reader) {
-      const values: T[] = [];
-      for (let left = reader.listLength(reader.byte()); left > 0; left--) values.push(element.read(reader));
+      const length = reader.listLength(reader.byte());
+      // An array that grows takes room for 17, and a wide footer has thousands of short lists.
+      const values = new Array<T>(Math.min(length, 16));
+      for (let i = 0; i < length; i++) values[i] = element.read(reader);
       return values;
     },
     write: (writer, values) => writer.list(element, values),

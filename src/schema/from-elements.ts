@@ -46,25 +46,33 @@ export function fromElements(elements: SchemaElement[], limits: Limits = DEFAULT
 }
 
 function nest(elements: SchemaElement[], limits: Limits): Group {
-  let next = 0;
-  let leaves = 0;
-  function group(parents: string[] | undefined): Group {
-    const element = elements[next++];
-    if (!element) throw corrupt('the schema has fewer elements than its groups claim');
-    const path = parents ? [...parents, element.name] : [];
-    checkLimit(limits, 'depth', path.length, "the schema's depth");
-    if (parents && !element.numChildren && element.physical !== undefined) {
-      checkLimit(limits, 'columns', ++leaves, 'the number of columns');
-      return { element, children: [], path };
-    }
-    const children: Group[] = [];
-    while (children.length < (element.numChildren ?? 0)) children.push(group(path));
-    return { element, children };
-  }
-  const root = group(undefined);
-  if (next < elements.length) throw corrupt('the schema has more elements than its groups claim');
+  const read = { elements: 0, leaves: 0 };
+  const root = nextGroup(elements, read, undefined, limits);
+  if (read.elements < elements.length) throw corrupt('the schema has more elements than its groups claim');
   return root;
 }
+
+function nextGroup(
+  elements: SchemaElement[],
+  read: { elements: number; leaves: number },
+  parents: string[] | undefined,
+  limits: Limits,
+): Group {
+  const element = elements[read.elements++];
+  if (!element) throw corrupt('the schema has fewer elements than its groups claim');
+  const path = parents ? withLast(parents, element.name) : [];
+  checkLimit(limits, 'depth', path.length, "the schema's depth");
+  if (parents && !element.numChildren && element.physical !== undefined) {
+    checkLimit(limits, 'columns', ++read.leaves, 'the number of columns');
+    return { element, children: [], path };
+  }
+  const children: Group[] = [];
+  while (children.length < (element.numChildren ?? 0)) children.push(nextGroup(elements, read, path, limits));
+  return { element, children };
+}
+
+/** A spread leaves spare room in its array, which adds up over thousands of columns. */
+const withLast = <T>(items: T[], last: T): T[] => (items.length > 0 ? [...items, last] : [last]);
 
 const isRepeated = (group: Group): boolean => group.element.repetition === Repetition.repeated;
 
@@ -136,7 +144,7 @@ export function distinctNames(names: string[]): string[] {
 
 function withLevels(typed: Typed, name: string | undefined, above: Step[], step: Step, leaves: Leaf[]): ColumnNode {
   const { type, stored } = typed;
-  const steps = name === undefined ? [] : [...above, step];
+  const steps = name === undefined ? [] : withLast(above, step);
   if (step.def > MAX_LEVEL)
     throw new InlayError('limit', `a column has more than ${MAX_LEVEL} levels`, { column: name });
   if (isLeaf(type)) {

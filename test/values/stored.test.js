@@ -34,6 +34,30 @@ test('every price from 0.00 to 99.99', async () => {
   assert.deepEqual(await valuesOf(ints(decimal(4, 2), ...cents), { decimals: 'number' }), expected.map(Number));
 });
 
+test('decimals of every length and scale print as their digits', async () => {
+  const magnitudes = Array.from({ length: 19 }, (_, digits) => 10n ** BigInt(digits)).flatMap((power) => [
+    power - 1n,
+    power,
+    power + 1n,
+    1234567890123456789n % power,
+    9081726354453627189n % power,
+  ]);
+  const values = magnitudes.flatMap((magnitude) => [magnitude, -magnitude]);
+  for (const precision of [9, 18, 38, 76]) {
+    for (let scale = 0; scale <= Math.min(precision, 20); scale++) {
+      const fitting = values.filter((value) => String(value).replace('-', '').length <= precision);
+      const expected = fitting.map((value) => {
+        const digits = String(value)
+          .replace('-', '')
+          .padStart(scale + 1, '0');
+        const point = digits.length - scale;
+        return `${value < 0n ? '-' : ''}${digits.slice(0, point)}${scale > 0 ? '.' : ''}${digits.slice(point)}`;
+      });
+      assert.deepEqual(await valuesOf(longs(decimal(precision, scale), ...fitting)), expected, `scale ${scale}`);
+    }
+  }
+});
+
 test('decimals in big-endian bytes of every length', async () => {
   const bytesOf = (value, size) =>
     Buffer.from(

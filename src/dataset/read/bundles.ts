@@ -1,5 +1,6 @@
 // Decodes small chunks that lie side by side in one job. Apart, each would cost more in bookkeeping than in values.
 import { readDescriptor } from '#host/io';
+import type { CodecName, Decompress } from '../../codec/codec.js';
 import { loadDecompressors } from '../../codec/load.js';
 import { alloc, heap, withScratch } from '../../kernel/memory.js';
 import { decodeChunk } from '../../read/decode-chunk.js';
@@ -24,7 +25,7 @@ export function bundlesOf(wanted: readonly Wanted[]): Wanted[][] {
   let previous: ChunkReader | undefined;
   let cost = 0;
   for (const one of wanted) {
-    const [chunk] = one;
+    const chunk = one[0];
     const gap = previous?.leaf.index === chunk.leaf.index - 1 ? chunk.range[0] - previous.range[1] : -1;
     const last = bundles.at(-1)!;
     cost += chunk.cost;
@@ -49,6 +50,21 @@ function rangeCopier(descriptor: number, [start, end]: Range): CopyBytes {
   };
 }
 
+function decodeEach(
+  bundle: readonly Wanted[],
+  selection: Selection,
+  copy: CopyBytes,
+  decompressors: Map<CodecName, Decompress>,
+): Vector[] {
+  const vectors: Vector[] = [];
+  for (const [chunk, firstStep] of bundle) {
+    const result = decodeChunk(chunk.taskFor(selection, firstStep), copy, decompressors.get(chunk.codec));
+    if (!('parts' in result)) throw result;
+    for (const part of result.parts) vectors.push(part);
+  }
+  return vectors;
+}
+
 export async function readBundle(bundle: readonly Wanted[], selection: Selection): Promise<Vector[]> {
   const [[first]] = bundle;
   const { file, fetcher, scheduler } = first.scan;
@@ -60,11 +76,7 @@ export async function readBundle(bundle: readonly Wanted[], selection: Selection
     fetcher.throwIfStopped();
     return withScratch(() => {
       const copy = segments ? copierOf(segments) : rangeCopier(file.source.descriptor!(), range);
-      return bundle.flatMap(([chunk, firstStep]) => {
-        const result = decodeChunk(chunk.taskFor(selection, firstStep), copy, decompressors.get(chunk.codec));
-        if ('parts' in result) return result.parts;
-        throw result;
-      });
+      return decodeEach(bundle, selection, copy, decompressors);
     });
   }
   // Whatever went wrong, reading them apart names the place or gets round it.

@@ -98,10 +98,8 @@ export class ChunkReader {
   /** About the bytes that reading a single row works through: the dictionary, and a page if they are counted. */
   get pageCost(): number {
     const { encodingCounts = [], dataPageOffset } = this.meta;
-    const pages = encodingCounts.reduce(
-      (total, { pageType, count }) => total + (pageType === PageType.dictionary ? 0 : count),
-      0,
-    );
+    let pages = 0;
+    for (const { pageType, count } of encodingCounts) if (pageType !== PageType.dictionary) pages += count;
     return Math.max(dataPageOffset - this.range[0], 0) + (pages > 0 ? this.cost / pages : 0);
   }
 
@@ -218,10 +216,14 @@ export class ChunkReader {
   /** How many data pages, from the first, may use the dictionary. */
   private get dictionaryPages(): number {
     const { encodings, encodingCounts } = this.meta;
-    const counts = encodingCounts?.filter(({ pageType, count }) => pageType !== PageType.dictionary && count > 0) ?? [];
     if (!encodings.some(usesDictionary)) return 0;
-    if (counts.every(({ encoding }) => usesDictionary(encoding))) return Infinity;
-    return counts.reduce((total, { encoding, count }) => total + (usesDictionary(encoding) ? count : 0), 0);
+    let [pages, fallsBack] = [0, false];
+    for (const { pageType, encoding, count } of encodingCounts ?? []) {
+      if (pageType === PageType.dictionary || count <= 0) continue;
+      if (usesDictionary(encoding)) pages += count;
+      else fallsBack = true;
+    }
+    return fallsBack ? pages : Infinity;
   }
 
   /** The bytes that reading a selection is expected to take. */

@@ -53,6 +53,11 @@ export class GroupReader {
     return chunk;
   }
 
+  /** Once no more reads will start. The collector would otherwise copy a wide group's readers while its rows are made. */
+  forgetChunks(): void {
+    this.chunks.length = 0;
+  }
+
   /** About the bytes that decoding these columns for all rows works through. */
   cost({ parts }: Projection): number {
     let total = 0;
@@ -70,7 +75,8 @@ export class GroupReader {
   /** A struct of the selected rows. `skips` says that the scan leaves out some rows of this group. */
   async read({ root, parts }: Projection, selection: Selection, skips: boolean): Promise<Vector> {
     if (selection.count === 0) return nullVector(root.type, 0);
-    const wanted = parts.map(({ leaf, firstStep }): Wanted => [this.chunk(leaf), firstStep]);
+    const wanted: Wanted[] = [];
+    for (const { leaf, firstStep } of parts) wanted.push([this.chunk(leaf), firstStep]);
     const isWhole = !skips && selection.to - selection.from === this.numRows;
     const bundles = isWhole ? bundlesOf(wanted) : wanted.map((one) => [one]);
     const decoded = new Array<Promise<Vector[]>>(bundles.length);

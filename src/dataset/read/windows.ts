@@ -43,7 +43,11 @@ export function* windowsOf(
     yield {
       cost: Math.max(rows * costPerRow, (bytes * columns.parts.length) / JOBS_IN_A_WINDOW),
       rows,
-      read: () => readBatches(group, columns, { from, to: from + rows, count: rows }, skips),
+      read() {
+        const batches = readBatches(group, columns, { from, to: from + rows, count: rows }, skips);
+        if (rows === group.numRows) group.forgetChunks();
+        return batches;
+      },
     };
   }
 }

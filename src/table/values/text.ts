@@ -72,8 +72,8 @@ function readFlat(vector: Vector, start: number, end: number): unknown[] {
 
 /** Each dictionary's strings are made once. Null stands for one with an entry that is no string. */
 const dictionaries = new WeakMap<Vector, unknown[] | null>();
-/** Vectors without their dictionaries, by their indices. */
-const spellings = new WeakMap<object, [dictionary: Vector, flat: Vector]>();
+/** Vectors that are read without their dictionaries' strings, by their indices; and each spelt out, once it must be. */
+const spellings = new WeakMap<object, [dictionary: Vector, flat?: Vector]>();
 
 /**
  * Whether it is large, and most entries serve one row. Made all at once, their strings would outlive the rows that
@@ -90,7 +90,8 @@ function isMostlyDistinct({ length, offsets }: Vector, uses: number): boolean {
 export function entriesOf({ dictionary, values, length }: Vector, slots: number): unknown[] | null {
   if (!dictionary) return null;
   if (dictionaries.has(dictionary)) return dictionaries.get(dictionary)!;
-  if (spellings.has(values) || isMostlyDistinct(dictionary, length)) return null;
+  if (!spellings.has(values) && isMostlyDistinct(dictionary, length)) spellings.set(values, [dictionary]);
+  if (spellings.has(values)) return null;
   let entries = null;
   try {
     entries = readFlat(dictionary, 0, dictionary.length);
@@ -105,13 +106,43 @@ export function entriesOf({ dictionary, values, length }: Vector, slots: number)
 function spelt(vector: Vector): Vector {
   const { dictionary, values, length, nullCount, validity } = vector;
   if (!dictionary) return vector;
-  if (spellings.get(values)?.[0] !== dictionary) spellings.set(values, [dictionary, withoutDictionary(vector)]);
+  const [known, flat] = spellings.get(values) ?? [];
+  if (known !== dictionary || !flat) spellings.set(values, [dictionary, withoutDictionary(vector)]);
   return makeVector(length, { ...spellings.get(values)![1], nullCount, validity });
+}
+
+/** Writers number values as they first appear, so distinct ones lie side by side. Undefined where too many do not. */
+function readNeighbours(dictionary: Vector, indices: Int32Array): unknown[] | undefined {
+  const { length } = indices;
+  let end = 0;
+  for (let i = 0; i < length; i++) end = Math.max(end, indices[i] + 1);
+  const start = Math.max(0, end - length);
+  let strays = 0;
+  for (let i = 0; i < length; i++) if (indices[i] < start) strays++;
+  if (strays * 32 > length) return undefined;
+  const near = readFlat(dictionary, start, end);
+  const strings = new Array(length);
+  for (let i = 0; i < length; i++) {
+    strings[i] = indices[i] < start ? readFlat(dictionary, indices[i], indices[i] + 1)[0] : near[indices[i] - start];
+  }
+  return strings;
+}
+
+function readWithoutEntries(vector: Vector, start: number, end: number): unknown[] {
+  const { dictionary, values, nullCount } = vector;
+  try {
+    const strings =
+      dictionary && nullCount === 0 && readNeighbours(dictionary, values.subarray(start, end) as Int32Array);
+    if (strings) return strings;
+  } catch {
+    // A bad entry is an error only for a row that uses it, which the other way finds.
+  }
+  return readFlat(spelt(vector), start, end);
 }
 
 export const readStrings: ValueReader = (vector, start, end) => {
   const entries = entriesOf(vector, end - start);
-  if (!entries) return readFlat(spelt(vector), start, end);
+  if (!entries) return readWithoutEntries(vector, start, end);
   const indices = vector.values as Int32Array;
   const strings = new Array(end - start);
   for (let slot = start; slot < end; slot++) strings[slot - start] = entries[indices[slot]];

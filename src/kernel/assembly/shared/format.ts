@@ -129,15 +129,31 @@ function bytesFrom(bytes: v128, first: u32): v128 {
   return i8x16.swizzle(bytes, i8x16.add(v128.load(PLACES), i8x16.splat(<i8>first)));
 }
 
+/** In memory, since V8 would build each constant anew for every value. */
+const FACTORS = memory.data<u32>([109951163, 10000, 10486, 100, 0x670067, 0xa000a, 0x30303030]);
+
+/** @inline */
+function factor(index: usize): v128 {
+  return v128.load32_splat(FACTORS + index * 4);
+}
+
+/** The 16 digits of a value below 10^16, by the steps of `eightDigits` on both halves. @inline */
+function sixteenDigits(value: u64): v128 {
+  const high = value / 100000000;
+  const eights = i64x2.splat(high | ((value - high * 100000000) << 32));
+  const upper = i64x2.shr_u(i64x2.extmul_low_i32x4_u(eights, factor(0)), 40);
+  const lower = i32x4.sub(i64x2.extend_low_i32x4_u(eights), i32x4.dot_i16x8_s(upper, factor(1)));
+  const fours = v128.or(upper, i64x2.shl(lower, 32));
+  const hundreds = i32x4.shr_u(i32x4.dot_i16x8_s(fours, factor(2)), 20);
+  const twos = v128.or(hundreds, i32x4.shl(i32x4.sub(fours, i16x8.mul(hundreds, factor(3))), 16));
+  const tens = i16x8.shr_u(i16x8.mul(twos, factor(4)), 10);
+  return v128.or(v128.or(tens, i16x8.shl(i16x8.sub(twos, i16x8.mul(tens, factor(5))), 8)), factor(6));
+}
+
 /** A magnitude of up to 16 digits, with no branch and no division by the scale. @inline */
 function writeShortDecimal(at: usize, magnitude: u64, scale: u32): usize {
-  const high = magnitude / 100000000;
-  const digits = i64x2.replace_lane(
-    i64x2.splat(eightDigits(high) | ZEROS),
-    1,
-    eightDigits(magnitude - high * 100000000) | ZEROS,
-  );
-  const unused = ctz(i8x16.bitmask(i8x16.ne(digits, i8x16.splat(0x30))) | (0x8000 >> scale));
+  const digits = sixteenDigits(magnitude);
+  const unused = ctz(i8x16.bitmask(i8x16.gt_s(digits, factor(6))) | (0x8000 >> scale));
   const point = at + 16 - scale - unused;
   v128.store(at, bytesFrom(digits, unused));
   v128.store(writeByte(point, 0x2e), bytesFrom(digits, 16 - scale));
