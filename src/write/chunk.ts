@@ -16,7 +16,7 @@ import type { PageCut } from './page-cuts.js';
 import { type PageRun, runOf } from './page-run.js';
 import { dataPage, dictionaryPage, pageMaker } from './pages.js';
 import type { ChunkSettings } from './settings.js';
-import { shred } from './shred.js';
+import { type Shredded, shred } from './shred.js';
 import { summarize } from './statistics.js';
 
 /** Offsets count from the chunk's start. */
@@ -57,63 +57,65 @@ export function encodeChunk(
   compressor?: Compressor,
   partBytes?: number,
 ): EncodedChunk {
-  return withScratch(() => {
-    const column = shred(leaf, vectors);
-    const { cuts, distinct, maker } = choose(column, settings, compressor);
-    const { encoding, format } = maker;
-    const dictionary = dictionaryPage(maker);
-    // A category that no row has must not become a bound.
-    const used = settings.holdsCategories ? undefined : distinct;
-    const summary = settings.statistics ? summarize(column, cuts, used, settings.hasTotalOrder) : undefined;
+  return withScratch(() => chunkOf(shred(leaf, vectors), settings, compressor, partBytes));
+}
 
-    const dataCount = {
-      pageType: format.version === 1 ? PageType.data : PageType.dataV2,
-      encoding,
-      count: cuts.length,
-    };
-    const encodingCounts = dictionary ? [DICTIONARY_COUNT, dataCount] : [dataCount];
-    const encodings = dictionary ? [Encoding.plain, encoding] : [encoding];
-    if (leaf.maxDef > 0 && encoding !== Encoding.rle) encodings.push(Encoding.rle);
-    const meta = {
-      physical: leaf.physical,
-      encodings,
-      path: undefined,
-      codec: CODEC_NAMES.indexOf(format.compressor ? settings.codec : 'none'),
-      numValues: column.slots,
-      uncompressedSize: 0,
-      compressedSize: 0,
-      dataPageOffset: 0,
-      dictionaryPageOffset: dictionary && 0,
-      statistics: summary?.statistics,
-      encodingCounts,
-      sizeStatistics: summary?.sizeStatistics,
-      geospatialStatistics:
-        summary && isGeo(leaf.type)
-          ? geometries().geoStatistics(leaf.type, column.dense.values, column.dense.count)
-          : undefined,
-    };
-    const { pageIndex, bloomRate } = settings;
-    const isDivided = partBytes !== undefined && format.compressor && !dictionary && cuts.length > 1;
-    const chunk: EncodedChunk = {
-      bytes: NO_BYTES,
-      meta,
-      offsetIndex: pageIndex ? { pages: [], unencodedBytes: summary?.unencodedBytes } : undefined,
-      columnIndex: pageIndex && summary?.columnIndex ? encode(ColumnIndex, summary.columnIndex) : undefined,
-      bloomFilter: bloomRate ? bloomFilter(distinct?.entries ?? column.dense, bloomRate) : undefined,
-      isSealed: settings.checksums,
-      distinctCount: distinct?.entries.count,
-      // Each part copies the dictionaries that its rows came with.
-      parts: isDivided ? divide(cuts, format.level, Math.max(partBytes, 2 * column.largestGiven)) : undefined,
-    };
-    if (isDivided) return chunk;
-    const pages = dictionary ? [dictionary] : [];
-    for (let i = 0; i < cuts.length; i++) pages.push(dataPage(maker, cuts[i]));
-    const run = runOf(pages, settings, true);
-    if (dictionary) meta.dataPageOffset = meta.compressedSize = run.sizes.shift()!;
-    countPages(chunk, run, cuts);
-    chunk.bytes = run.bytes;
-    return chunk;
-  });
+function chunkOf(column: Shredded, settings: ChunkSettings, compressor?: Compressor, partBytes?: number): EncodedChunk {
+  const { leaf } = column;
+  const { cuts, distinct, maker } = choose(column, settings, compressor);
+  const { encoding, format } = maker;
+  const dictionary = dictionaryPage(maker);
+  // A category that no row has must not become a bound.
+  const used = settings.holdsCategories ? undefined : distinct;
+  const summary = settings.statistics ? summarize(column, cuts, used, settings.hasTotalOrder) : undefined;
+
+  const dataCount = {
+    pageType: format.version === 1 ? PageType.data : PageType.dataV2,
+    encoding,
+    count: cuts.length,
+  };
+  const encodingCounts = dictionary ? [DICTIONARY_COUNT, dataCount] : [dataCount];
+  const encodings = dictionary ? [Encoding.plain, encoding] : [encoding];
+  if (leaf.maxDef > 0 && encoding !== Encoding.rle) encodings.push(Encoding.rle);
+  const meta = {
+    physical: leaf.physical,
+    encodings,
+    path: undefined,
+    codec: CODEC_NAMES.indexOf(format.compressor ? settings.codec : 'none'),
+    numValues: column.slots,
+    uncompressedSize: 0,
+    compressedSize: 0,
+    dataPageOffset: 0,
+    dictionaryPageOffset: dictionary && 0,
+    statistics: summary?.statistics,
+    encodingCounts,
+    sizeStatistics: summary?.sizeStatistics,
+    geospatialStatistics:
+      summary && isGeo(leaf.type)
+        ? geometries().geoStatistics(leaf.type, column.dense.values, column.dense.count)
+        : undefined,
+  };
+  const { pageIndex, bloomRate } = settings;
+  const isDivided = partBytes !== undefined && format.compressor && !dictionary && cuts.length > 1;
+  const chunk: EncodedChunk = {
+    bytes: NO_BYTES,
+    meta,
+    offsetIndex: pageIndex ? { pages: [], unencodedBytes: summary?.unencodedBytes } : undefined,
+    columnIndex: pageIndex && summary?.columnIndex ? encode(ColumnIndex, summary.columnIndex) : undefined,
+    bloomFilter: bloomRate ? bloomFilter(distinct?.entries ?? column.dense, bloomRate) : undefined,
+    isSealed: settings.checksums,
+    distinctCount: distinct?.entries.count,
+    // Each part copies the dictionaries that its rows came with.
+    parts: isDivided ? divide(cuts, format.level, Math.max(partBytes, 2 * column.largestGiven)) : undefined,
+  };
+  if (isDivided) return chunk;
+  const pages = dictionary ? [dictionary] : [];
+  for (let i = 0; i < cuts.length; i++) pages.push(dataPage(maker, cuts[i]));
+  const run = runOf(pages, settings, true);
+  if (dictionary) meta.dataPageOffset = meta.compressedSize = run.sizes.shift()!;
+  countPages(chunk, run, cuts);
+  chunk.bytes = run.bytes;
+  return chunk;
 }
 
 const DICTIONARY_COUNT = { pageType: PageType.dictionary, encoding: Encoding.plain, count: 1 };

@@ -112,10 +112,10 @@ function collectorOf(leaf: Leaf, spans: Span[], most: number): Collector {
   }
   collector.text = alloc(textSize);
   const entries = (collector.entries = alloc(count * VIEW_BYTES));
-  firstEntry.forEach((first, dictionary) => {
+  for (const [dictionary, first] of firstEntry) {
     const views = viewsOf(dictionary);
     heap.copyWithin(entries + first * VIEW_BYTES, views, views + dictionary.length * VIEW_BYTES);
-  });
+  }
   if (spans.every((span) => span.vector.dictionary)) {
     const ids = { physical: Physical.int32, width: 4, values: alloc(most * 4), count: 0 };
     collector.given = { entries: { physical, width, values: entries, count }, ids };

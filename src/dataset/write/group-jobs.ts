@@ -12,7 +12,7 @@ const JOB_BYTES = 2 ** 19;
 /** What a chunk costs apart from its values, as if in bytes. */
 export const CHUNK_COST = 4096;
 /** A smaller chunk takes longer to send to a worker and back than to encode with a quick codec. */
-export const LEAST_SENT_BYTES = 2 ** 15;
+export const LEAST_SENT_BYTES = 2 ** 13;
 const QUICK_CODECS = ['none', 'snappy', 'lz4', 'lzo'];
 /** A job is heavy with more than this much of one thread's share of its row group. */
 const HEAVY_SHARE = 0.5;
