@@ -104,14 +104,16 @@ export function decodePairs(place: usize, literal: usize, target: usize, out: us
 /** A pair of one new byte and the upper seven of the last word, with a gap for that byte. */
 const COUNTER_PAIR: u32 = 0x080d0000;
 
-/** Decodes a run of int64s that differ only in their lowest byte, as ids do. Returns their number. @inline */
+/** Decodes a run of int64s that differ only in their lowest byte, as ids do, four at a time. Returns their number. @inline */
 function decodeCounters(from: usize, most: usize, out: usize): usize {
-  const high = load<u64>(out - 8) & ~0xff;
+  const high = i64x2.splat(load<u64>(out - 8) & ~0xff);
   let count: usize = 0;
-  for (; count < most; count++) {
-    const pair = load<u32>(from + (count << 2));
-    if ((pair & 0xffff00ff) !== COUNTER_PAIR) break;
-    store<u64>(out + (count << 3), high | ((pair >> 8) & 0xff));
+  for (; count + 4 <= most; count += 4) {
+    const gaps = v128.xor(v128.load(from + (count << 2)), i32x4.splat(COUNTER_PAIR));
+    if (v128.any_true(v128.and(gaps, i32x4.splat(0xffff00ff)))) break;
+    const lows = i32x4.shr_u(gaps, 8);
+    v128.store(out + (count << 3), v128.or(high, i64x2.extend_low_i32x4_u(lows)));
+    v128.store(out + (count << 3), v128.or(high, i64x2.extend_high_i32x4_u(lows)), 16);
   }
   return count;
 }
@@ -133,6 +135,7 @@ export function decode(source: usize, size: usize, target: usize, room: usize): 
   const outStop = outEnd - MAX_PAIR;
   let out = target;
   let misses = 0;
+  let nextRun: usize = 0;
   surveyed = 0;
   while (from < end) {
     const tag = <usize>load<u8>(from);
@@ -165,7 +168,9 @@ export function decode(source: usize, size: usize, target: usize, room: usize): 
       const counters = decodeCounters(from, min((end - from) >> 2, (outEnd - out) >> 3), out);
       from += counters << 2;
       out += counters << 3;
-      if (counters >= 16) continue;
+      // Only a few odd pairs lie between two runs.
+      if (counters >= 16) nextRun = out + 64;
+      if (out < nextRun) continue;
     }
     const next = <usize>load<u8>(from);
     const literal = select<usize>(0, (next >> 2) + 1, next & 3);
