@@ -94,22 +94,22 @@ export function startWorkers(jobs: number | undefined, onReady: () => void): voi
 
 /**
  * The least busy of the workers that `jobs` allows, if it should take a job of this cost. The calling thread hands out
- * jobs only between its own, so a worker needs enough in hand to outlast the caller's `own`. It gets no more than its
- * share of what is `left`, so that the threads end together.
+ * jobs only between its own, so a worker needs enough in hand to outlast the caller's `own`; and more, unless the caller
+ * `isWatching` for replies after each. It gets no more than its share of what is `left`, so that the threads end together.
  */
 export function workerFor(
   jobs: number | undefined,
   cost: number,
   own: number,
   left: number,
-  isWatched: boolean,
+  isWatching: boolean,
 ): Thread | undefined {
   const count = workerLimit(jobs);
   let best: Thread | undefined;
   for (const thread of threads.slice(0, count))
     if (thread.isReady && thread.load < (best?.load ?? Infinity)) best = thread;
   if (!best?.load) return best;
-  const hasEnough = best.load >= (isWatched ? own + cost : Math.max(QUEUED_COST, 2 * own, 2 * cost));
+  const hasEnough = best.load >= (isWatching ? 2 * own + cost : Math.max(QUEUED_COST, 2 * own, 2 * cost));
   return hasEnough || (best.load + cost / 2) * count > left ? undefined : best;
 }
 
