@@ -21,6 +21,8 @@ export interface Place {
 
 /** Every failure that Inlay reports. */
 export class InlayError extends Error implements Place {
+  /** @internal A bundler renames the class. */
+  static override readonly name: string = 'InlayError';
   override readonly name: string = 'InlayError';
   readonly code: ErrorCode;
   /** The message without its place. */

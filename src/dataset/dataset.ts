@@ -25,6 +25,8 @@ const loadStrayNulls = async () => (strayNulls ??= await import('./stray-nulls.j
 
 /** An open source: one file or many. The options given to `open` are the defaults of every method. */
 export class Dataset<Defaults = object, Claimed = never> {
+  /** @internal A bundler renames the class. */
+  static readonly name: string = 'Dataset';
   readonly files: readonly string[];
   readonly #contents: Contents;
   readonly #onClose: (() => void) | undefined;

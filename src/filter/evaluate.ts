@@ -14,7 +14,7 @@ import { matchValues } from './match-values.js';
 import { type Condition, isJunction, type Predicate } from './predicate.js';
 
 /** A flag of 1 or 0 for each slot. Call it inside `withScratch`. */
-export function matchFlags(predicate: Predicate, type: Type, vector: Vector): Pointer {
+function matchFlags(predicate: Predicate, type: Type, vector: Vector): Pointer {
   const { length } = vector;
   if (typeof predicate === 'boolean') {
     const flags = alloc(length);

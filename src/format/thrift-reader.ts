@@ -21,6 +21,8 @@ export const Wire = {
 const MAX_DEPTH = 64;
 
 export class Truncated extends InlayError {
+  /** @internal A bundler renames the class. */
+  static override readonly name: string = 'Truncated';
   constructor() {
     super('corrupt-data', 'metadata ends in the middle of a value');
   }

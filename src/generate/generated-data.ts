@@ -22,6 +22,8 @@ const BATCH_ROWS = 10_000;
 const BATCH_BYTES = 2 ** 25;
 
 export class GeneratedData implements AsyncIterable<Table> {
+  /** @internal A bundler renames the class. */
+  static readonly name: string = 'GeneratedData';
   /** The seed in use, which repeats the data of a config that has none. */
   readonly seed: string;
   /** The rows of the run, or of its shard. */

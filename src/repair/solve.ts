@@ -127,7 +127,10 @@ class Solver {
   }
 }
 
-export class Ambiguous extends InlayError {}
+export class Ambiguous extends InlayError {
+  /** @internal A bundler renames the class. */
+  static override readonly name: string = 'Ambiguous';
+}
 
 function ambiguous(): InlayError {
   const reason = 'its pages fit the columns in more than one way, and no header names its column';

@@ -54,6 +54,8 @@ export function viewsOf({ length, values, offsets, dictionary }: Vector): Pointe
 
 /** One vector cannot hold this many bytes or list elements. A reader answers by taking fewer rows at a time. */
 export class VectorOverflow extends InlayError {
+  /** @internal A bundler renames the class. */
+  static override readonly name: string = 'VectorOverflow';
   constructor() {
     super('limit', 'more than 2 GiB of text, bytes or list elements in one piece of a column');
   }

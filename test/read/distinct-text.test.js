@@ -34,6 +34,8 @@ test('an entry that is not UTF-8 fails only the row that has it, and names that 
   bytes[bytes.indexOf('<12345>')] = 0xff;
   const table = await readTable(bytes, { checksums: false });
   assert.throws(() => table.toRows(), { code: 'corrupt-data', column: 'text', row: 12_346 });
+  const iterator = table[Symbol.iterator]();
+  for (let attempt = 0; attempt < 2; attempt++) assert.throws(() => [...iterator], { row: 12_346 });
   assert.deepEqual(table.slice(0, 12_345).toRows(), rows.slice(0, 12_345));
   assert.deepEqual(table.slice(12_346).toRows(), rows.slice(12_346));
 });

@@ -19,7 +19,7 @@ import { recordingSource } from '../support/sources.js';
 
 const path = join(temporaryFolder(), 'group.parquet');
 
-test('successive selections of random columns give their rows, with masks and without', async () => {
+test('successive selections of random columns give their rows, whether all of them are kept or some', async () => {
   for (let seed = 0; seed < Number(process.env.SEEDS ?? 60); seed++) {
     const random = new Random(seed);
     const type = randomSchema(random, { columns: 2 });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readMetadata, readRows, readTable, toBytes } from '../../dist/node/index.js';
+import { open, readMetadata, readRows, readTable, Table, toBytes } from '../../dist/node/index.js';
 import { temporaryFolder } from '../support/cli.js';
 import { recordingSource } from '../support/sources.js';
 import { writeLarge } from './support.js';
@@ -64,6 +64,18 @@ test('200 concurrent reads each get their own rows', async () => {
     assert.ok(part.equals(table.slice(offset, offset + limit)), `read ${i}`);
   });
   await Promise.all(reads);
+});
+
+test('200 concurrent streams each get their own rows', async () => {
+  const streams = Array.from({ length: 200 }, async (_, i) => {
+    const dataset = await open([path, bytes, recordingSource(bytes)][i % 3]);
+    const [offset, limit] = [i * 1000, i % 10 ? 4000 + i : 150_000];
+    const batches = [];
+    for await (const batch of dataset.batches({ offset, limit, jobs: 1 + (i % 5) })) batches.push(batch);
+    await dataset.close();
+    assert.ok(Table.concat(batches).equals(table.slice(offset, offset + limit)), `stream ${i}`);
+  });
+  await Promise.all(streams);
 });
 
 test("a worker's error keeps its code and place", async () => {

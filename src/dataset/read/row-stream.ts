@@ -7,6 +7,8 @@ import { release } from '../../threads/release.js';
 import { breathe } from '../../threads/scheduler.js';
 
 export class RowStream<Row> implements AsyncIterableIterator<Row> {
+  /** @internal A bundler renames the class. */
+  static readonly name: string = 'RowStream';
   private rows: Row[] = [];
   private taken = 0;
   private isDone = false;

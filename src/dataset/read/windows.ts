@@ -43,9 +43,9 @@ export function* windowsOf(
     yield {
       cost: Math.max(rows * costPerRow, (bytes * columns.parts.length) / JOBS_IN_A_WINDOW),
       rows,
-      read() {
-        const batches = readBatches(group, columns, { from, to: from + rows, count: rows }, skips);
-        if (rows === group.numRows) group.forgetChunks();
+      async read() {
+        const batches = await readBatches(group, columns, { from, to: from + rows, count: rows }, skips);
+        if (rows === group.numRows && Array.isArray(batches)) group.forgetChunks();
         return batches;
       },
     };

@@ -14,6 +14,8 @@ const ROWS_CHECKED = 256;
 
 /** Writes a file from rows that are pushed to it. After a failure, nothing is left at the target and every call rejects. */
 export class Writer<Row = object> {
+  /** @internal A bundler renames the class. */
+  static readonly name: string = 'Writer';
   readonly #session: Session;
   #calls = 0;
   #isInRow = false;

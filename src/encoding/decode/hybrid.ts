@@ -24,33 +24,38 @@ export function decodeLevels({ start, size }: Span, count: number, max: number, 
 
 export const decodeBooleanRuns: Decoder = (encoded, count) => decodeLevels(lengthPrefixed(encoded, 'values'), count, 1);
 
-function checkedIndices(isWhole: boolean, bits: number, indices: Pointer, count: number, entries: number): Pointer {
-  if (!isWhole) throw tooShort('dictionary indices');
+/** `unpack` gets the runs, their size and bit width, and where to put `count` indices, which must be below `entries`. */
+function indicesBy(
+  { start, size }: Span,
+  count: number,
+  entries: number,
+  unpack: (runs: Pointer, size: number, bits: number, target: Pointer) => boolean,
+): Pointer {
+  const bits = heap[start];
+  const indices = alloc(count * 4);
+  if (size < 1 || bits > 32 || !unpack(start + 1, size - 1, bits, indices)) throw tooShort('dictionary indices');
   if ((bits > 30 || 1 << bits > entries) && columnsKernel().largestIndex(indices, count) >= entries) {
     throw corrupt(`the page points past the ${entries} entries of its dictionary`);
   }
   return indices;
 }
 
-/** Indices of 32 bits, each below `entries`. */
-export function decodeIndices({ start, size }: Span, count: number, entries: number): Pointer {
-  const bits = heap[start];
-  const indices = alloc(count * 4);
-  const isWhole = size > 0 && bits <= 32 && decodeKernel().hybridToWords(start + 1, size - 1, bits, count, indices);
-  return checkedIndices(isWhole, bits, indices, count, entries);
+/** Indices of 32 bits. */
+export function decodeIndices(encoded: Span, count: number, entries: number): Pointer {
+  return indicesBy(encoded, count, entries, (runs, size, bits, target) =>
+    decodeKernel().hybridToWords(runs, size, bits, count, target),
+  );
 }
 
 /** Only those at `count` positions, which are in order and start after the `skipped` indices. */
 export function pickIndices(
-  { start, size }: Span,
+  encoded: Span,
   skipped: number,
   positions: Pointer,
   count: number,
   entries: number,
 ): Pointer {
-  const bits = heap[start];
-  const indices = alloc(count * 4);
-  const isWhole =
-    size > 0 && bits <= 32 && decodeKernel().pickWords(start + 1, size - 1, bits, skipped, positions, count, indices);
-  return checkedIndices(isWhole, bits, indices, count, entries);
+  return indicesBy(encoded, count, entries, (runs, size, bits, target) =>
+    decodeKernel().pickWords(runs, size, bits, skipped, positions, count, target),
+  );
 }

@@ -6,6 +6,8 @@ const SHOWN_WIDTH = 160;
 
 /** A fault in a config. Its message shows the line. */
 export class ConfigError extends InlayError {
+  /** @internal A bundler renames the class. */
+  static override readonly name: string = 'ConfigError';
   constructor(
     code: ErrorCode,
     reason: string,

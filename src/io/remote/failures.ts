@@ -2,6 +2,8 @@ import { InlayError } from '../../errors.js';
 
 /** A failure that may pass, so that the request is worth making again. */
 export class TransientError extends InlayError {
+  /** @internal A bundler renames the class. */
+  static override readonly name: string = 'TransientError';
   /** Milliseconds that the server asked us to wait. */
   readonly retryAfter: number;
 
