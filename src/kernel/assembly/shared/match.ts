@@ -46,15 +46,22 @@ export function copyLiteral(target: usize, source: usize, size: usize): void {
   }
 }
 
-/** Copies a literal and the match that follows it. @inline */
+/** For a literal of up to 16 bytes, and a match of up to 32 that ends before the literal starts. @inline */
+export function copyShortSequence(target: usize, literal: usize, match: usize, offset: usize): void {
+  // Loading first spares the processor a wait for the literal's store, in columns where each value repeats the last.
+  const first = v128.load(match - offset);
+  const second = v128.load(match - offset, 16);
+  v128.store(target, v128.load(literal));
+  v128.store(match, first);
+  v128.store(match, second, 16);
+}
+
+/** Copies a literal and the match that follows it. May write 32 bytes too many. @inline */
 export function copySequence(target: usize, literal: usize, literalSize: usize, offset: usize, size: usize): void {
   const match = target + literalSize;
-  // Both are short, and the match ends before the literal starts: one test of signs is faster than three comparisons.
-  if (<i32>((16 - literalSize) | (16 - size) | (offset - literalSize - size)) >= 0) {
-    // Loading first spares the processor a wait for the literal's store, in columns where each value repeats the last.
-    const repeated = v128.load(match - offset);
-    v128.store(target, v128.load(literal));
-    v128.store(match, repeated);
+  // One test of signs is faster than three comparisons.
+  if (<i32>((16 - literalSize) | (32 - size) | (offset - literalSize - size)) >= 0) {
+    copyShortSequence(target, literal, match, offset);
   } else {
     copyLiteral(target, literal, literalSize);
     copyMatch(match, offset, size);

@@ -1,4 +1,4 @@
-import { copyLiteral, copyMatch } from '../shared/match';
+import { copyLiteral, copyMatch, copyShortSequence } from '../shared/match';
 import { WORKSPACE } from '../shared/workspace';
 
 const MAX_SHORT_LITERAL: usize = 60;
@@ -78,11 +78,7 @@ function decodeWhile(asWords: bool, place: usize, literal: usize, target: usize,
       if (literal > 16) break;
       if (size > 32) break;
       if (match - offset < target) break;
-      const first = v128.load(match - offset);
-      const second = v128.load(match - offset, 16);
-      v128.store(out, v128.load(copy - literal));
-      v128.store(match, first);
-      v128.store(match, second, 16);
+      copyShortSequence(out, copy - literal, match, offset);
       out = match + size;
     }
     literal = load<u8>(place, LITERALS);
