@@ -31,6 +31,8 @@ export class RowIterator<Row> implements IterableIterator<Row> {
   next(): IteratorResult<Row> {
     if (this.taken === this.count) {
       if (this.failure) throw this.failure;
+      // The collector need not copy the last step's rows while the next are made.
+      this.rows = [];
       this.rows = this.steps.next().value ?? [];
       this.count = this.rows.length;
       this.taken = 0;
