@@ -1,8 +1,8 @@
 // Decodes small chunks that lie side by side in one job. Apart, each would cost more in bookkeeping than in values.
-import { readDescriptor } from '#host/io';
+import { rangeCopier } from '#host/dataset/read';
 import type { CodecName, Decompress } from '../../codec/codec.js';
 import { loadDecompressors } from '../../codec/load.js';
-import { alloc, heap, withScratch } from '../../kernel/memory.js';
+import { withScratch } from '../../kernel/memory.js';
 import { decodeChunk } from '../../read/decode-chunk.js';
 import { type CopyBytes, copierOf } from '../../read/page-bytes.js';
 import type { Range } from '../../read/segments.js';
@@ -37,17 +37,6 @@ export function bundlesOf(wanted: readonly Wanted[]): Wanted[][] {
     previous = chunk.isSmall ? chunk : undefined;
   }
   return bundles;
-}
-
-/** Reads the range in one go. Call it inside `withScratch`. */
-function rangeCopier(descriptor: number, [start, end]: Range): CopyBytes {
-  const block = alloc(end - start);
-  readDescriptor(descriptor, start, end - start, heap, block);
-  return (offset, length, target) => {
-    const size = Math.max(0, Math.min(length, end - offset));
-    heap.copyWithin(target, block + offset - start, block + offset - start + size);
-    return size;
-  };
 }
 
 function decodeEach(

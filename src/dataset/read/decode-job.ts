@@ -1,26 +1,17 @@
-import { readDescriptor } from '#host/io';
+import { crossing, fileCopier } from '#host/dataset/read';
 import { loadDecompressor } from '../../codec/load.js';
 import { loadRareDecoders } from '../../encoding/decode/index.js';
 import type { InlayError } from '../../errors.js';
-import { heap } from '../../kernel/memory.js';
 import type { ChunkResult, ChunkTask, EncryptedChunk, PageRun } from '../../read/chunk-task.js';
 import { decodeChunk } from '../../read/decode-chunk.js';
-import { type CopyBytes, copierOf, type PageSource } from '../../read/page-bytes.js';
+import { copierOf, type PageSource } from '../../read/page-bytes.js';
 import type { Segment } from '../../read/segments.js';
-import { buffersOf, makeVector, type Vector } from '../../table/vector.js';
 import type { Job } from '../../threads/job.js';
 
 export interface DecodeInput {
   task: ChunkTask;
   /** An open file, which the thread reads straight into kernel memory; or the bytes that were fetched. */
   bytes: number | Segment[];
-}
-
-function fileCopier(descriptor: number): CopyBytes {
-  return (offset, length, target) => {
-    readDescriptor(descriptor, offset, length, heap, target);
-    return length;
-  };
 }
 
 /** Kept, since importing a module again costs as much as decrypting a page. */
@@ -34,10 +25,6 @@ export async function decryptedPages(
   decrypting ??= await import('../../encryption/decrypt-pages.js');
   return decrypting.decryptedPages(chunk, runs, typeof bytes === 'number' ? [] : bytes);
 }
-
-/** A copy from another thread has another shape in V8's eyes, which would undo the code optimised for vectors. */
-const remade = (part: Vector): Vector =>
-  makeVector(part.length, { ...part, children: undefined, dictionary: part.dictionary && remade(part.dictionary) });
 
 export const decodeJob: Job<DecodeInput, ChunkResult> = {
   name: 'decode',
@@ -55,15 +42,5 @@ export const decodeJob: Job<DecodeInput, ChunkResult> = {
       return decode();
     }
   },
-  forWorker: ({ task, bytes }) => ({
-    task,
-    bytes:
-      typeof bytes === 'number'
-        ? bytes
-        : bytes.map((segment) => ({ ...segment, bytes: new Uint8Array(segment.bytes) })),
-  }),
-  givenBuffers: ({ bytes }) => (typeof bytes === 'number' ? [] : bytes.map((segment) => segment.bytes.buffer)),
-  received: (result) => ('parts' in result ? { ...result, parts: result.parts.map(remade) } : result),
-  resultBuffers: (result) =>
-    'parts' in result ? result.parts.reduce((found, part) => buffersOf(part, found), new Set<ArrayBufferLike>()) : [],
+  ...crossing,
 };
