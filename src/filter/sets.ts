@@ -1,4 +1,5 @@
 // Sets of ordered values, held as the places where membership changes.
+import { countUpTo } from '../table/vector.js';
 
 /** A value in a form that `<` orders as its type does. See keys.ts. */
 export type Key = bigint | number | string;
@@ -57,15 +58,7 @@ export const complement = <K extends Key>({ startsIn, edges }: KeySet<K>): KeySe
 });
 
 /** How many edges lie at or before `key`. */
-export function edgesUpTo({ edges }: KeySet, key: Key): number {
-  let low = 0;
-  for (let high = edges.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (edges[middle] <= key) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+export const edgesUpTo = ({ edges }: KeySet, key: Key): number => countUpTo(edges, key);
 
 export const has = (set: KeySet, key: Key): boolean => set.startsIn !== (edgesUpTo(set, key) % 2 === 1);
 

@@ -3,6 +3,7 @@ import { columnsKernel } from '../kernel/generated/columns.js';
 import { decodeKernel } from '../kernel/generated/decode.js';
 import { alloc, allocZeroed, heap, heapBuffer, type Pointer } from '../kernel/memory.js';
 import { gather } from '../table/scratch.js';
+import { countUpTo } from '../table/vector.js';
 import type { Levels } from './page.js';
 
 /** The rows of a group from `from` up to `to`. */
@@ -17,14 +18,7 @@ export interface Selection {
 
 /** How many of the kept rows come before `row` of the group. */
 export function keptBefore({ from, count, kept }: Selection, row: number): number {
-  if (!kept) return Math.min(Math.max(row - from, 0), count);
-  let low = 0;
-  for (let high = count; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (from + kept[middle] < row) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return kept ? countUpTo(kept, row - from - 1) : Math.min(Math.max(row - from, 0), count);
 }
 
 export function selectsAny(selection: Selection, start: number, end: number): boolean {

@@ -1,13 +1,13 @@
 // A variant's bytes have a structure of their own, which can be wrong in a page that is sound.
 import type { InlayError } from '../errors.js';
 import type { Range } from '../read/segments.js';
-import { childTypes, type StructType, type Type } from '../schema/types.js';
+import { containsType, type StructType, type Type } from '../schema/types.js';
 import { sliceVector } from '../table/reshape.js';
 import { RowMaker } from '../table/rows.js';
 import { makeVector, type Vector } from '../table/vector.js';
 import { asDamage } from './file-bytes.js';
 
-export const holdsVariant = (type: Type): boolean => type.kind === 'variant' || childTypes(type).some(holdsVariant);
+export const holdsVariant = (type: Type): boolean => containsType(type, ({ kind }) => kind === 'variant');
 
 /** Parts some rows into runs whose variants can be read, and single rows with the reason why theirs cannot. */
 export function* soundRuns(type: StructType, rows: Vector): Generator<[Range, Vector | InlayError]> {

@@ -6,6 +6,7 @@ export class RowIterator<Row> implements IterableIterator<Row> {
   static readonly name: string = 'RowIterator';
   private rows: Row[] = [];
   private taken = 0;
+  /** `rows.length`, kept apart so that V8 keeps its optimised `next`. */
   private count = 0;
   /** Thrown again by every later call, so that it cannot pass for the end of the rows. */
   private failure: unknown;

@@ -128,15 +128,20 @@ export function nullVector(type: Type, length: number): Vector {
   });
 }
 
-/** The slot that spans `position` of a list's child. */
-export function slotAt(offsets: ArrayLike<number>, position: number): number {
+/** How many of the rising `values` are at most `limit`. */
+export function countUpTo<T>(values: ArrayLike<T>, limit: T): number {
   let low = 0;
-  for (let high = offsets.length - 1; high - low > 1; ) {
+  for (let high = values.length; low < high; ) {
     const middle = (low + high) >>> 1;
-    if (offsets[middle] <= position) low = middle;
+    if (values[middle] <= limit) low = middle + 1;
     else high = middle;
   }
   return low;
+}
+
+/** The slot that spans `position` of a list's child, or the nearest. */
+export function slotAt(offsets: ArrayLike<number>, position: number): number {
+  return Math.max(Math.min(countUpTo(offsets, position), offsets.length - 1) - 1, 0);
 }
 
 /** The buffers under a vector, each once, for transfer to another thread. */

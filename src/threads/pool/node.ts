@@ -37,14 +37,8 @@ export class Thread {
       const input = job.forWorker ? job.forWorker(given) : given;
       this.handle.post({ name: job.name, input } satisfies Request, [...(job.givenBuffers?.(input) ?? [])]);
       this.load += cost;
-      if (
-        this.pending.push({
-          cost,
-          resolve: (output) => resolve(job.received ? job.received(output) : output),
-          reject,
-        }) === 1
-      )
-        this.handle.keepAlive(true);
+      this.pending.push({ cost, resolve: (output) => resolve(job.received ? job.received(output) : output), reject });
+      if (this.pending.length === 1) this.handle.keepAlive(true);
     });
   }
 

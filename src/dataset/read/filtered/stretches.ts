@@ -47,8 +47,9 @@ export function selectionOf(rows: RowSet, from: number, to: number): Selection {
   const ranges = clipped(rows, from, to);
   const [first, last] = [ranges[0]?.[0] ?? to, ranges.at(-1)?.[1] ?? to];
   const count = ranges.reduce((total, [start, end]) => total + end - start, 0);
-  const kept = ranges.length > 1 ? new Int32Array(count) : undefined;
+  if (ranges.length <= 1) return { from: first, to: last, kept: undefined, count };
+  const kept = new Int32Array(count);
   let slot = 0;
-  for (const [start, end] of kept ? ranges : []) for (let row = start; row < end; row++) kept![slot++] = row - first;
+  for (const [start, end] of ranges) for (let row = start; row < end; row++) kept[slot++] = row - first;
   return { from: first, to: last, kept, count };
 }

@@ -8,6 +8,7 @@ const MAX_PAIR: usize = 48;
 /** The input is surveyed this much at a time. A running call is never optimised, so each is kept short. */
 const STRETCH: usize = 4096;
 const TAGS: usize = WORKSPACE;
+/** Entry n keeps the low n bytes of a word. */
 const MASKS: usize = TAGS + 2048;
 const STEPS: usize = MASKS + 2048;
 const LITERALS: usize = STEPS + STRETCH + 64;
