@@ -16,6 +16,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { withAssertions } from './outputs.js';
+import { transcriptSteps } from './transcripts.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((page) => `docs/${page}`)].filter((page) =>
@@ -29,9 +30,13 @@ const asDynamicImport = (_, names, from) => {
   return `const ${pattern} = await import(${from});`;
 };
 
-/** Blocks marked `js` run, and must give the outputs that they show. Blocks marked `sh` run in a shell if they call `inlay`. */
+/**
+ * Blocks marked `js` or `console` run, and must give the outputs that they show.
+ * Blocks marked `sh` run in a shell if they call `inlay`.
+ */
 function stepOf(fence, body) {
   if (fence === 'js') return withAssertions(body).replace(/^import ([^;']+?) from ('[^']+');/gm, asDynamicImport);
+  if (fence === 'console') return transcriptSteps(body);
   if (fence !== 'sh' || !/(^|\| *)inlay /m.test(body)) return undefined;
   return `runInShell(${JSON.stringify(`set -e\n${body}`)});`;
 }
@@ -41,7 +46,8 @@ function programOf(page) {
   const blocks = [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(.*)\n([\s\S]*?)^```/gm)];
   const steps = blocks.map(([, fence, body]) => stepOf(fence, body)).filter(Boolean);
   const prelude = `import { execSync as runInShell } from 'node:child_process';
-import { assertOutputs, expectOutput } from '${new URL('outputs.js', import.meta.url)}';\n`;
+import { assertOutputs, expectOutput } from '${new URL('outputs.js', import.meta.url)}';
+import { outputOf } from '${new URL('transcripts.js', import.meta.url)}';\n`;
   const body = `${steps.map((step) => `{\n${step}\n`).join('')}${'}'.repeat(steps.length)}`;
   return steps.length > 0 && `${prelude}${body}\nassertOutputs(${body.split('expectOutput(').length - 1});`;
 }
