@@ -1,4 +1,4 @@
-// The commit record: a small file that says how far a write to a dataset has got. docs/datasets.md gives its format.
+// The commit record: a small file that says how far a write to a dataset has got. docs/commits.md gives its format.
 import { InlayError } from '../../base/errors.js';
 import { isFileChanged, isMissing } from '../../io/changed.js';
 import type { Source, Store } from '../../io/store.js';
