@@ -6,6 +6,7 @@ import { build } from 'esbuild';
 import { awsApart, buildAws } from './build-aws.js';
 import { outsideSandbox, withOutsideImports, writeAsCommonJs } from './build-commonjs.js';
 import { buildKernels } from './build-kernels.js';
+import { MARKED_MEMBER, markPrivateMembers, minifyAgain } from './build-minify.js';
 import { noticesFor } from './build-notices.js';
 import { dropUnusedHelpers, kernelsAsText, pageCore, withSetUp } from './build-pages.js';
 import { buildTypes } from './build-types.js';
@@ -163,8 +164,14 @@ async function buildBrowser() {
   };
   const { plugins, rewrite } = await pageCore(entryPoints.reading, forBrowser);
   const options = { ...forBrowser, plugins: [...common.plugins, ...plugins], entryPoints };
-  const result = await buildAround(entryPoints.reading, { ...options, outdir: 'dist/browser' }, rewrite);
+  const result = await buildAround(
+    entryPoints.reading,
+    { ...options, mangleProps: MARKED_MEMBER, outdir: 'dist/browser' },
+    (source, path) => markPrivateMembers(rewrite(source, path)),
+  );
   dropUnusedHelpers(result.metafile);
+  const [core] = Object.entries(result.metafile.outputs).find(([, { inputs }]) => 'src/scan/scan.ts' in inputs);
+  await minifyAgain(core);
   const exportsOf = (entry) => result.metafile.outputs[`dist/browser/${entry}.js`].exports;
   const write = (name, code) => writeFileSync(`dist/browser/${name}.js`, code);
   const rest = exportsOf('whole').filter((name) => name !== 'Schema' && !exportsOf('reading').includes(name));
