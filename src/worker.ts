@@ -1,5 +1,8 @@
 // A worker thread's entry: the jobs that it can run, by name.
+
 import { serve } from '#host/threads';
+import type { JobLoaders } from './exec/responder.js';
+import { responder } from './exec/responder.js';
 import { withScratch } from './kernel/memory.js';
 import { decodeJob } from './scan/decode-job.js';
 import { windowJob } from './scan/window-job.js';
@@ -7,7 +10,7 @@ import { windowJob } from './scan/window-job.js';
 // A worker that cannot have its WebAssembly memory ends here, before it is given a job.
 withScratch(() => {});
 
-serve({
+const jobs: JobLoaders = {
   window: async () => windowJob,
   decode: async () => decodeJob,
   encode: async () => (await import('./file/write/job.js')).encodeJob,
@@ -24,4 +27,6 @@ serve({
   surveyText: async () => (await import('./formats/text/read/jobs.js')).surveyJob,
   verify: async () => (await import('./api/repair/verify-job.js')).verifyJob,
   buildText: async () => (await import('./formats/text/read/jobs.js')).buildJob,
-});
+};
+
+serve((post) => responder(jobs, post));

@@ -3,7 +3,7 @@
 import { InlayError, invalidOption } from '../base/errors.js';
 import { mapConcurrently } from '../exec/concurrent.js';
 import { carriedKeyValues } from '../file/read/file.js';
-import { MOST_RESTARTS } from '../io/changed.js';
+import { MOST_RESTARTS } from '../io/restart.js';
 import type { FileInput } from '../io/sources.js';
 import type { Store } from '../io/store.js';
 import { isLocation } from '../io/stores.js';

@@ -1,6 +1,6 @@
 // All that Inlay needs from a JavaScript runtime. The folders node/, browser/ and edge/ implement it, a file for each part.
 // Code imports a part as `#host/PART`, and the build picks the folder by the conditions in package.json's `imports`.
-import type { JobLoaders } from '../exec/messages.js';
+import type { Responder } from '../exec/messages.js';
 import type { Pool } from '../exec/worker-pool.js';
 import type { Spool } from '../formats/text/read/spool.js';
 import type { AwsProfile } from '../io/remote/s3/profile.js';
@@ -72,7 +72,7 @@ export interface Host {
     workerLimit: (jobs: number | undefined) => number;
     pool: Pool;
     /** Called in a worker, to answer the pool's requests. */
-    serve: (jobs: JobLoaders) => void;
+    serve: (responder: Responder) => void;
   };
 
   files: {

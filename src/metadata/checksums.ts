@@ -1,10 +1,9 @@
 // Inlay's own checksums, for the parts of a file that the format's leave out. docs/repair.md has their layout.
 import { corrupt } from '../base/errors.js';
 import { crc32, crc32Of } from '../kernel/checksum.js';
-import { copyIn, heap, type Pointer, withScratch } from '../kernel/memory.js';
+import { heap, type Pointer } from '../kernel/memory.js';
 import type { PageHeader } from './page-header.js';
 
-export const CRC_BYTES = 4;
 /** In a Thrift field, 32 bits take five bytes of 7 bits: readers written in Rust skip unknown bytes as if they were text. */
 export const NUMBER_BYTES = 5;
 /** A checksummed structure ends with its checksum and Thrift's stop byte. */
@@ -15,28 +14,6 @@ function numberAt(bytes: Uint8Array, at: number): number {
   let value = 0;
   for (let i = NUMBER_BYTES - 1; i >= 0; i--) value = bytes[at + i] < 128 ? value * 128 + bytes[at + i] : Number.NaN;
   return value;
-}
-
-/** An index or a bloom filter is followed by a checksum for each piece of this size, so that a part can be read alone. */
-export const PIECE_BYTES = 1024;
-
-export const checksumsSize = (size: number): number => Math.ceil(size / PIECE_BYTES) * CRC_BYTES;
-
-export function checksumsOf(bytes: Uint8Array): Uint8Array {
-  // Wide files have very many tiny indexes, and a view of a small array costs more than its checksum.
-  const sums = new Uint8Array(checksumsSize(bytes.length));
-  withScratch(() => {
-    const start = copyIn(bytes);
-    for (let at = 0, next = 0; at < bytes.length; at += PIECE_BYTES) {
-      const crc = crc32(start + at, Math.min(PIECE_BYTES, bytes.length - at));
-      for (let shift = 0; shift < 32; shift += 8) sums[next++] = crc >> shift;
-    }
-  });
-  return sums;
-}
-
-export function matchesChecksums(bytes: Uint8Array, sums: Uint8Array): boolean {
-  return checksumsOf(bytes).every((byte, i) => sums[i] === byte);
 }
 
 export type HeaderChecksum = 'none' | 'inner' | 'last';

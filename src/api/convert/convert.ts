@@ -5,7 +5,7 @@ import { show } from '../../base/show.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import { coversAllColumns, redactError } from '../../file/read/encryption-guards.js';
 import { IndexOverflow } from '../../formats/arrow/dictionary-out.js';
-import { restarting } from '../../io/changed.js';
+import { restarting } from '../../io/restart.js';
 import { isLocation, storageFor } from '../../io/stores.js';
 import { isStream, streamSink } from '../../io/stream-sink.js';
 import type { WindowJob } from '../../scan/scan.js';

@@ -1,6 +1,8 @@
 // Opens a dataset again after an overwrite has removed its files.
+
 import { InlayError, placeOf } from '../../base/errors.js';
-import { isMissing, MOST_RESTARTS } from '../../io/changed.js';
+import { isMissing } from '../../io/changed.js';
+import { MOST_RESTARTS } from '../../io/restart.js';
 import { type Catalog, closeCatalog } from '../../scan/catalog.js';
 import { Schema } from '../../schema/schema.js';
 

@@ -1,5 +1,6 @@
 // Walks a file from its start, header by header. It steps over the pages' bodies, so data is never taken for structure;
 // only where the chain breaks does it search for the next checkpoint, or page.
+
 import { InlayError } from '../../base/errors.js';
 import {
   CHECKPOINT_HEAD_BYTES,
@@ -10,10 +11,10 @@ import {
   type GroupRecord,
   MARKER,
 } from '../../metadata/checkpoint.js';
-import { CRC_BYTES, checksumsSize, matchesChecksums, PIECE_BYTES } from '../../metadata/checksums.js';
 import { PageType } from '../../metadata/constants.js';
 import { ColumnChunk, ColumnMetaData, FooterSchema } from '../../metadata/footer.js';
 import { BloomFilterHeader, ColumnIndex, OffsetIndex } from '../../metadata/indexes.js';
+import { CRC_BYTES, checksumsSize, matchesChecksums, PIECE_BYTES } from '../../metadata/piece-checksums.js';
 import { decode, type ThriftType } from '../../metadata/thrift.js';
 import { Truncated } from '../../metadata/thrift-reader.js';
 import { asDamage, type FileBytes, type FoundPage } from './file-bytes.js';

@@ -3,10 +3,11 @@
 // A write makes its record before its first file, and removes it last. A listing comes to a folder's records before
 // the files below it. So a write that overlaps a listing shows either by its record, or by files that are newer than
 // the listing's start. Where there is neither, one listing is all that it takes.
+
 import { InlayError } from '../../base/errors.js';
 import { mapConcurrently } from '../../exec/concurrent.js';
-import { MOST_RESTARTS } from '../../io/changed.js';
 import { isKeyed } from '../../io/names.js';
+import { MOST_RESTARTS } from '../../io/restart.js';
 import type { ListedFile, ListFilter, Store } from '../../io/store.js';
 import {
   DATA_PREFIX,

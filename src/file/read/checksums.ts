@@ -1,6 +1,7 @@
 // Verifies the checksums that Inlay writes after each page index and bloom filter.
+
 import { corrupt, InlayError, located } from '../../base/errors.js';
-import { checksumsSize, matchesChecksums, PIECE_BYTES } from '../../metadata/checksums.js';
+import { checksumsSize, matchesChecksums, PIECE_BYTES } from '../../metadata/piece-checksums.js';
 import type { Range } from '../../parquet/decode/segments.js';
 import type { FileAccess } from './file-access.js';
 

@@ -1,7 +1,7 @@
 // Web Workers. Their code is fetched by the first job that is large enough, and the page's thread works until it has come.
 
 import { VERSION } from '../../base/version.js';
-import { type JobLoaders, responder } from '../../exec/messages.js';
+import type { Responder } from '../../exec/messages.js';
 import type { Pool } from '../../exec/worker-pool.js';
 
 /** How long the page's thread works before it lets the event loop run: half a frame. */
@@ -52,9 +52,9 @@ export const pool: Pool = {
   pick: (count, workload) => loaded?.pick(count, workload),
 };
 
-export function serve(jobs: JobLoaders): void {
+export function serve(responder: Responder): void {
   // The script may be a stale copy, which would misread the jobs of another release.
   if (self.name !== `inlay ${VERSION}`) throw new Error(`inlay-worker.js is from Inlay ${VERSION}, unlike the page`);
-  const respond = responder(jobs, (reply, transfer) => postMessage(reply, { transfer: transfer as ArrayBuffer[] }));
+  const respond = responder((reply, transfer) => postMessage(reply, { transfer: transfer as ArrayBuffer[] }));
   addEventListener('message', ({ data }) => respond(data));
 }

@@ -1,7 +1,7 @@
 // Worker threads in Node. Its modules load on first use, which keeps a small read's start-up short.
 import type { TransferListItem } from 'node:worker_threads';
 import { TESTS_WORKERS } from '../../base/test-mode.js';
-import { type JobLoaders, responder, type WorkerReply } from '../../exec/messages.js';
+import type { Responder, WorkerReply } from '../../exec/messages.js';
 import { type Pool, type SpawnedWorker, WorkerPool } from '../../exec/worker-pool.js';
 
 const MOST_THREADS = 64;
@@ -55,10 +55,10 @@ function spawnWorker(onReply: (reply: WorkerReply) => void, onEnd: (cause: unkno
 
 export const pool: Pool = new WorkerPool(spawnWorker);
 
-export function serve(jobs: JobLoaders): void {
+export function serve(responder: Responder): void {
   const port = process.getBuiltinModule('node:worker_threads').parentPort!;
   port.on(
     'message',
-    responder(jobs, (reply, transfer) => port.postMessage(reply, transfer as TransferListItem[])),
+    responder((reply, transfer) => port.postMessage(reply, transfer as TransferListItem[])),
   );
 }

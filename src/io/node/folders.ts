@@ -5,7 +5,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { InlayError, throwIfAborted } from '../../base/errors.js';
 import { mapConcurrently } from '../../exec/concurrent.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
-import { MOST_RESTARTS } from '../changed.js';
+import { MOST_RESTARTS } from '../restart.js';
 import type { Ancestor, ListedFile, ListFilter } from '../store.js';
 import { fileError, pathOf } from './file-source.js';
 import { withoutParentSteps } from './paths.js';

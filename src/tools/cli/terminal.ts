@@ -1,7 +1,9 @@
 // Everything that the command prints goes through here, so that no data reaches a terminal as a command.
+
 import { fstatSync } from 'node:fs';
 import { Writable } from 'node:stream';
-import { type OptionValues, replaceHints } from '../../base/option-hint.js';
+import type { OptionValues } from '../../base/option-hint.js';
+import { replaceHints } from '../../base/replace-hints.js';
 import { printable } from '../../base/show.js';
 import { hideBar } from './progress.js';
 

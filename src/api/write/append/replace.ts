@@ -1,4 +1,5 @@
 // Replaces a file with its own rows and some more, unless another writer was quicker. Then it starts again.
+
 import { InlayError, throwIfAborted } from '../../../base/errors.js';
 import { planExactCast } from '../../../compute/cast/exact.js';
 import { carriedKeyValues } from '../../../file/read/file.js';
@@ -7,7 +8,8 @@ import { FileWriter } from '../../../file/write/file-writer.js';
 import type { WriteOptions } from '../../../file/write/options.js';
 import { mayHoldSelfReferences } from '../../../file/write/self-references.js';
 import { unlessAborted } from '../../../io/abort.js';
-import { isFileChanged, MOST_RESTARTS } from '../../../io/changed.js';
+import { isFileChanged } from '../../../io/changed.js';
+import { MOST_RESTARTS } from '../../../io/restart.js';
 import type { CustomSource } from '../../../io/sources.js';
 import type { Address, Sink } from '../../../io/store.js';
 import { keyValuesOf, planFile } from '../../../parquet/encode/plan.js';
