@@ -9,7 +9,7 @@ const quoted = JSON.stringify;
 
 /** The modules of each part in src/base/late-code.ts. */
 const LATE_PARTS = {
-  textForms: ['kernel/generated/text-form'],
+  textForms: ['kernel/generated/text-form', 'values/json-text'],
   partialReads: [
     'file/read/chunk-reader',
     'file/read/checksums',

@@ -35,6 +35,8 @@ export interface Host {
 
   /** Sizes are in bytes, and Infinity where the runtime does not tell. */
   memory: {
+    /** False where nothing but `heapLimit` is known. The build then leaves out the code that would use the rest. */
+    tellsMemory: boolean;
     heapLimit: () => number;
     heapUsed: () => number;
     /** What each full collection since the last call left in the heap. */

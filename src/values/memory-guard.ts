@@ -1,6 +1,6 @@
 // Refuses a read that cannot fit in memory, before the runtime ends the process for it. Every size here is a lower
 // bound, or is measured, so that a read that fits is not refused.
-import { heapLimit, heapUsed, LONGEST_HEAP_TEXT, machineMemory, newCollections } from '#host/memory';
+import { heapLimit, heapUsed, LONGEST_HEAP_TEXT, machineMemory, newCollections, tellsMemory } from '#host/memory';
 import { InlayError } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import { childTypes, containsType, isList, isStruct, type Type } from '../schema/types.js';
@@ -148,7 +148,7 @@ export class HeapWatch {
     private readonly options: ValueOptions,
     private readonly kept: boolean,
   ) {
-    this.copiesBytes = containsType(type, (inner) => isCopied(inner, options));
+    this.copiesBytes = tellsMemory && containsType(type, (inner) => isCopied(inner, options));
   }
 
   /** Runs `make`, which makes the rows from `start` to `end`. */
@@ -170,7 +170,7 @@ export class HeapWatch {
     }
     const bytes = this.isSmall ? 0 : heapBytes(this.type, vector, start, end, this.options);
     if (this.kept || bytes >= STREAMED_LOOK_BYTES) this.reserve(bytes);
-    if (!this.copiesBytes) return;
+    if (!tellsMemory || !this.copiesBytes) return;
     this.copied = (this.kept ? this.copied : 0) + copiedBytes(this.type, vector, start, end, this.options);
     checkMemory(this.copied, Infinity);
   }
@@ -192,7 +192,7 @@ export class HeapWatch {
   private hasRoomFor(bytes: number): boolean {
     const limit = (this.limit ??= heapLimit() - SPARE_BYTES);
     const used = heapUsed() + bytes;
-    if (used < limit * WATCHED_SHARE) return bytes < limit;
+    if (!tellsMemory || used < limit * WATCHED_SHARE) return bytes < limit;
     const left = newCollections();
     // Those that were recorded before the first look belong to another read.
     this.collections += this.collections < 0 ? 1 : left.length;

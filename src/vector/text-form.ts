@@ -38,7 +38,7 @@ export function textFormOf(type: Type): TextForm | undefined {
 }
 
 /** Whether JavaScript's value for the type is made from its text form. */
-export const readsAsText = ({ kind }: Type): boolean => ['decimal', 'date', 'time', 'uuid'].includes(kind);
+export const readsAsText = ({ kind }: Type): boolean => ['decimal', 'date', 'time', 'uuid', 'json'].includes(kind);
 
 /** Copies some values of a fixed width into kernel memory. */
 export function copyValuesIn({ values }: Vector, width: number, start: number, end: number): Pointer {

@@ -22,6 +22,7 @@ const files = {
   'time.parquet': await typed('time(ms)', '12:34:56.789'),
   'decimal.parquet': await typed('decimal(9,2)', '1.50'),
   'uuid.parquet': await typed('uuid', '123e4567-e89b-12d3-a456-426614174000'),
+  'json.parquet': await typed('json', '{"a":1}'),
   'other.parquet': Buffer.from('id,name\n1,a name\n'),
 };
 const site = await startSite({ root: ROOT, files, policy: "script-src 'self' 'unsafe-eval'" });
@@ -71,6 +72,7 @@ test('a page starts with no code for sorting, aggregates or workers', async () =
 
 for (const [file, options, part] of [
   ...['date', 'time', 'decimal', 'uuid'].map((type) => [`${type}.parquet`, {}, 'textForms']),
+  ['json.parquet', { json: 'parse' }, 'textForms'],
   ['long.parquet', { offset: 50_000, limit: 2 }, 'partialReads'],
   ['long.parquet', { where: 'id = 50000' }, 'partialReads'],
   ['bloom.parquet', {}, 'partialReads'],

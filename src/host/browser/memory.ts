@@ -1,4 +1,6 @@
 // A page cannot tell its live objects from garbage, so there only what could never fit is refused.
+export const tellsMemory: boolean = false;
+
 export function heapLimit(): number {
   return (performance as { memory?: { jsHeapSizeLimit: number } }).memory?.jsHeapSizeLimit ?? Infinity;
 }

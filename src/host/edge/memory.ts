@@ -2,6 +2,7 @@
 
 const ISOLATE_BYTES = 128 * 2 ** 20;
 
+export const tellsMemory: boolean = true;
 export const heapLimit = (): number => ISOLATE_BYTES;
 export const machineMemory = (): number => ISOLATE_BYTES;
 export const heapUsed = (): number => 0;

@@ -54,4 +54,6 @@ export function machineMemory(): number {
   return Math.min(process.getBuiltinModule('node:os').totalmem(), process.constrainedMemory() || Infinity);
 }
 
+export const tellsMemory: boolean = true;
+
 export * from '../shared/memory.js';
