@@ -46,7 +46,7 @@ export const SELECTION: FlagGroup = {
 
 export const THREADS: FlagGroup = {
   heading: 'Options',
-  flags: [['-j, --jobs <threads>', 'threads to use (default: one for each core, up to 8)', parse.wholeNumber]],
+  flags: [['-j, --jobs <threads>', 'threads to use (default: one for each core)', parse.wholeNumber]],
 };
 
 export const LIMITS: FlagGroup = {
