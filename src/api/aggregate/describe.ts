@@ -114,7 +114,7 @@ class Profile {
   describe(): ColumnDescription {
     const { column, plan, frequencies, distribution } = this;
     const { path, type } = column;
-    const figures = resultOf(plan.figures, this.figures.merged());
+    const figures = this.figures.result();
     const [{ rows, count: values, min = null, max = null, ...moments }] = this.rowsOf(plan.figures.result, figures);
     const count = Number(values);
     const description: ColumnDescription = {

@@ -3,7 +3,6 @@ import { type Check, optionsOf } from '../../base/options.js';
 import { AGGREGATION_CHECKS, type Aggregation } from '../../compute/aggregate/options.js';
 import { PartialMerger } from '../../compute/aggregate/partial.js';
 import { planAggregate } from '../../compute/aggregate/plan.js';
-import { resultOf } from '../../compute/aggregate/results.js';
 import { withShared } from '../../exec/job.js';
 import { expectsEncryption } from '../../parquet/crypto/read-options.js';
 import { partialsOfMetadata } from '../../scan/aggregate/from-metadata.js';
@@ -39,7 +38,7 @@ export async function aggregateAll({ type, name, options, select }: Rows, aggreg
   const merger = new PartialMerger(plan, limitsOf(options).memory);
   const partials = (planner && (await partialsOfMetadata(plan, planner))) ?? map(withShared(aggregateJob, plan));
   for await (const partial of partials) merger.add(partial);
-  const vector = resultOf(plan, merger.merged());
+  const vector = merger.result();
   return new Table(plan.result, [{ vector, isSecret: expectsEncryption(options) }], { values: options });
 }
 

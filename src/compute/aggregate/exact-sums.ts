@@ -25,6 +25,9 @@ export interface Sums extends Scale {
 /** The exponent of the least bit that a double can have. */
 const LEAST_EXPONENT = -1074;
 const SIGNIFICAND_BITS = 53;
+/** Within these, `sumInTwoParts` can split a double by rounding it, and nothing overflows. */
+const MOST_PART_BITS = 50;
+const GREATEST_ROUNDED_PLACE = 2044;
 
 /** Room for the sum of all the terms, and its sign. */
 function widthFor({ exponent, ceiling, terms }: Scale): number {
@@ -52,10 +55,12 @@ export function sumsIn({ values, children }: Vector): Sums {
 }
 
 /** Rows may also be in the group `count`, which is dropped. */
-export function sumIntegers({ at, width }: Numbers, groups: Pointer, terms: number, count: number): Vector {
+export function sumIntegers(numbers: Numbers, groups: Pointer, terms: number, count: number): Vector {
+  const { at, width } = numbers;
   const scale = { exponent: 0, ceiling: width * 8, terms };
   const sums = allocZeroed((count + 1) * widthFor(scale));
-  if (width <= 8) aggregateKernel().sumIntegers(at, width, groups, terms, sums, count);
+  const bound = width === 8 ? (numbers.bound ??= aggregateKernel().magnitudeBound(at, terms)) : Infinity;
+  if (width <= 8) aggregateKernel().sumIntegers(at, width, bound, groups, terms, sums, count);
   else aggregateKernel().sumWide(at, width, 0, groups, terms, sums, widthFor(scale));
   return stateOf(scale, sums, undefined, count);
 }
@@ -70,7 +75,11 @@ export function sumDoubles(values: Pointer, power: 1 | 2, groups: Pointer, terms
   const ceiling = least > greatest ? -Infinity : power * (greatest + LEAST_EXPONENT + SIGNIFICAND_BITS);
   const scale = { exponent: power * (least + LEAST_EXPONENT), ceiling, terms };
   const sums = allocZeroed((count + 1) * widthFor(scale));
-  kernel[power === 1 ? 'sumDoubles' : 'sumSquares'](values, groups, terms, least, sums, widthFor(scale));
+  const partBits = Math.min(MOST_PART_BITS, 30 + Math.clz32(terms));
+  const span = greatest + SIGNIFICAND_BITS - least;
+  if (power === 1 && !notFinite && span <= 2 * partBits && least + partBits <= GREATEST_ROUNDED_PLACE)
+    kernel.sumInTwoParts(values, groups, terms, least, partBits, sums, count);
+  else kernel[power === 1 ? 'sumDoubles' : 'sumSquares'](values, groups, terms, least, sums, widthFor(scale));
   return stateOf(scale, sums, notFinite, count);
 }
 

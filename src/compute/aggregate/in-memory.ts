@@ -6,7 +6,6 @@ import { planCast } from '../cast/plan.js';
 import { AGGREGATION_CHECKS, type Aggregation } from './options.js';
 import { aggregateRows, PartialMerger, windowsOf } from './partial.js';
 import { planAggregate } from './plan.js';
-import { resultOf } from './results.js';
 
 export function aggregateVectors(
   type: StructType,
@@ -20,5 +19,5 @@ export function aggregateVectors(
   for (const vector of vectors) {
     for (const window of windowsOf(plan.input, select(vector))) merger.add(aggregateRows(plan, window));
   }
-  return [plan.result, resultOf(plan, merger.merged())];
+  return [plan.result, merger.result()];
 }

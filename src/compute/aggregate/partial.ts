@@ -5,26 +5,28 @@ import { bytesOf } from '../../base/bytes.js';
 import { InlayError } from '../../base/errors.js';
 import { threshold } from '../../base/test-mode.js';
 import { counted, sizeText } from '../../base/wording.js';
-import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { allocZeroed, heap, type Pointer, withScratch } from '../../kernel/memory.js';
+import { type Pointer, withScratch } from '../../kernel/memory.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { own, release } from '../../vector/ownership.js';
-import { concatVectors, sliceVector } from '../../vector/reshape.js';
-import { gather, validFlags, validityOfFlags } from '../../vector/scratch.js';
+import { sliceVector } from '../../vector/reshape.js';
 import { makeVector, nullVector, type Vector } from '../../vector/vector.js';
-import { type Codes, codesOf, codesOfIntegers, type Grouping, groupRows, valuesAt } from '../group/group-rows.js';
+import {
+  codesOfIntegers,
+  type Grouping,
+  groupRows,
+  type KeyColumn,
+  keyColumn,
+  sizesOfGroups,
+  taken,
+} from '../group/group-rows.js';
 import { Evaluator } from './evaluate.js';
 import { type Expression, INT64 } from './expression.js';
-import { numbersOfGroups, type Periods, periodNumbers } from './periods.js';
+import { numbersAt, type Periods, periodNumbers } from './periods.js';
 import type { AggregatePlan, KeyPlan } from './plan.js';
-import { ACCUMULATORS, type GroupedRows, groupsWithoutNulls, stateAt } from './states.js';
+import { resultOf } from './results.js';
+import { ACCUMULATORS, type GroupedRows, groupsWithoutNulls, type PartialResult, stateAt } from './states.js';
 
-/** Some groups, each once: a vector for each key of the plan, and one for each of its states. */
-export interface PartialResult {
-  count: number;
-  keys: Vector[];
-  states: Vector[];
-}
+export type { PartialResult };
 
 /** Partial results wait until they hold this much, or as much as the merged one, so that merging takes linear time. */
 const WORTH_MERGING = threshold(64 * 2 ** 20);
@@ -37,25 +39,12 @@ const MACHINE_SHARE = 1 / 6;
 /** Until the end, a period is known by its number. */
 const heldType = ({ type, periods }: KeyPlan): Type => (periods ? INT64 : type);
 
-/** The codes of a key's rows, and then its value for each group. */
-interface KeyColumn {
-  codes: Codes;
-  valuesOf(grouping: Grouping): Vector;
-}
-
-function plainKey(type: Type, vector: Vector): KeyColumn {
-  return { codes: codesOf(type, vector), valuesOf: ({ firstRows, count }) => valuesAt(type, vector, firstRows, count) };
-}
-
 function periodKey(type: Type, vector: Vector, periods: Periods): KeyColumn {
   const numbers = periodNumbers(type, vector, periods);
-  const { validity, length } = vector;
-  function valuesOf(grouping: Grouping): Vector {
-    const { firstRows, count } = grouping;
-    const nulls = validity && validityOfFlags(gather(validFlags(vector), 1, firstRows, count), count);
-    return makeVector(count, { ...nulls, values: numbersOfGroups(numbers, grouping) });
-  }
-  return { codes: codesOfIntegers(numbers, validity, length), valuesOf };
+  return {
+    codes: codesOfIntegers(numbers, vector.length, vector),
+    valuesAt: (rows, count) => taken([vector], rows, count, () => ({ values: numbersAt(numbers, rows, count) })),
+  };
 }
 
 function groupByKeys(columns: KeyColumn[], length: number): [Grouping, keys: Vector[]] {
@@ -63,20 +52,17 @@ function groupByKeys(columns: KeyColumn[], length: number): [Grouping, keys: Vec
     columns.map(({ codes }) => codes),
     length,
   );
-  return [grouping, columns.map((column) => column.valuesOf(grouping))];
+  return [grouping, columns.map((column) => column.valuesAt(grouping.firstRows, grouping.count))];
 }
 
 function rowsWithValues(evaluator: Evaluator, argument: Expression, all: Grouping): GroupedRows {
   const { count } = all;
+  const { length } = evaluator;
   const validity = evaluator.validity(argument);
-  const groups = validity ? groupsWithoutNulls(all.groups, count, validity, evaluator.length) : all.groups;
-  function countRows(): Pointer {
-    const sizes = allocZeroed((count + 1) * 8);
-    if (validity) aggregateKernel().countRows(groups, evaluator.length, sizes);
-    else heap.copyWithin(sizes, all.sizes, all.sizes + count * 8);
-    return sizes;
-  }
-  return { evaluator, argument, groups, count, sizes: () => evaluator.once('sizes', argument, countRows) };
+  if (!validity) return { evaluator, argument, groups: all.groups, count, sizes: () => all.sizes };
+  const groups = groupsWithoutNulls(all.groups, count, validity, length);
+  const sizes = (): Pointer => evaluator.once('sizes', argument, () => sizesOfGroups(groups, length, count));
+  return { evaluator, argument, groups, count, sizes };
 }
 
 /** `rows` has the plan's input type. The result shares no buffer with it. */
@@ -89,11 +75,14 @@ export function aggregateRows(plan: AggregatePlan, rows: Vector): PartialResult 
     const evaluator = new Evaluator(plan.input, rows);
     const columns = plan.keys.map(({ expression, periods }) => {
       const vector = evaluator.vector(expression);
-      return periods ? periodKey(expression.type, vector, periods) : plainKey(expression.type, vector);
+      return periods ? periodKey(expression.type, vector, periods) : keyColumn(expression.type, [vector]);
     });
     const [grouping, keys] = groupByKeys(columns, rows.length);
+    // The counts of all the arguments that have no nulls are one vector.
+    let sizes: Vector | undefined;
     const states = plan.states.map(({ kind, argument }) => {
-      if (!argument) return stateAt(grouping.sizes, grouping.count, 8);
+      if (!argument || (kind === 'count' && !evaluator.validity(argument)))
+        return (sizes ??= stateAt(grouping.sizes, grouping.count, 8));
       return ACCUMULATORS[kind].ofRows(
         evaluator.once('rows', argument, () => rowsWithValues(evaluator, argument, grouping)),
       );
@@ -105,30 +94,30 @@ export function aggregateRows(plan: AggregatePlan, rows: Vector): PartialResult 
 /** The state of a count, for one group. */
 export const countsOf = (count: number): Vector => makeVector(1, { values: bytesOf(BigInt64Array.of(BigInt(count))) });
 
-/** It frees the parts, which nothing else may hold. */
-export function mergePartials(plan: AggregatePlan, partials: readonly PartialResult[]): PartialResult {
+/** It frees the parts, which nothing else may hold. The last merge leaves out what only a further one would need. */
+export function mergePartials(plan: AggregatePlan, partials: readonly PartialResult[], isLast = false): PartialResult {
   if (partials.length <= 1) return partials[0] ?? aggregateRows(plan, nullVector(plan.input, 0));
   return withScratch(() => {
     const length = partials.reduce((total, { count }) => total + count, 0);
-    const columns = plan.keys.map(heldType).map((type, i) =>
-      plainKey(
-        type,
-        concatVectors(
-          type,
-          partials.map(({ keys }) => keys[i]),
-        ),
+    const columns = plan.keys.map((key, i) =>
+      keyColumn(
+        heldType(key),
+        partials.map(({ keys }) => keys[i]),
       ),
     );
     const [{ groups, count }, keys] = groupByKeys(columns, length);
-    const states = plan.states.map(({ kind, argument }, i) => {
+    const states: Vector[] = [];
+    for (const [i, { kind, argument }] of plan.states.entries()) {
       let before = 0;
       const parts = partials.map(({ states }) => ({
         state: states[i],
         groups: groups + 4 * ((before += states[i].length) - states[i].length),
       }));
-      return withScratch(() => ACCUMULATORS[kind].merge(parts, count, argument?.type ?? INT64));
-    });
-    release(own(makeVector(0, { children: partials.flatMap((partial) => [...partial.keys, ...partial.states]) })));
+      const same = states.find((_, earlier) => partials.every(({ states }) => states[earlier] === states[i]));
+      states.push(same ?? withScratch(() => ACCUMULATORS[kind].merge(parts, count, argument?.type ?? INT64, isLast)));
+    }
+    const all = partials.flatMap((partial) => [...partial.keys, ...partial.states]);
+    release(own(makeVector(0, { children: all })), makeVector(0, { children: states }));
     return { count, keys, states };
   });
 }
@@ -141,7 +130,7 @@ function bytesIn({ values, offsets, children }: Vector): number {
 }
 
 export function sizeOfPartial({ keys, states }: PartialResult): number {
-  return [...keys, ...states].reduce((total, vector) => total + bytesIn(vector), 0);
+  return [...new Set([...keys, ...states])].reduce((total, vector) => total + bytesIn(vector), 0);
 }
 
 /** Merges partial results as they come, in memory that follows the number of groups. */
@@ -160,18 +149,27 @@ export class PartialMerger {
   add(partial: PartialResult): void {
     this.partials.push(partial);
     this.waitingBytes += sizeOfPartial(partial);
-    if (this.waitingBytes > Math.max(this.mergedBytes, Math.min(this.worthMerging, this.memory))) this.merged();
+    if (this.waitingBytes > Math.max(this.mergedBytes, Math.min(this.worthMerging, this.memory))) this.merge(false);
   }
 
-  merged(): PartialResult {
-    const { plan, partials, memory } = this;
-    let merged: PartialResult;
+  /** The rows of the aggregate. Nothing can be added afterwards. */
+  result(): Vector {
+    const merged = this.merge(true);
+    return this.withinKernelMemory(() => resultOf(this.plan, merged));
+  }
+
+  private withinKernelMemory<T>(work: () => T): T {
     try {
-      merged = mergePartials(plan, partials);
+      return work();
     } catch (error) {
       if ((error as InlayError).code !== 'limit') throw error;
-      throw this.tooLarge(partials[0].count, 'the 4 GiB that WebAssembly can address', error);
+      throw this.tooLarge(this.partials[0].count, 'the 4 GiB that WebAssembly can address', error);
     }
+  }
+
+  private merge(isLast: boolean): PartialResult {
+    const { plan, partials, memory } = this;
+    const merged = this.withinKernelMemory(() => mergePartials(plan, partials, isLast));
     [this.partials, this.mergedBytes, this.waitingBytes] = [[merged], sizeOfPartial(merged), 0];
     const isGiven = Number.isFinite(memory);
     const most = isGiven || this.mergedBytes < 2 ** 26 ? memory : machineMemory() * MACHINE_SHARE;

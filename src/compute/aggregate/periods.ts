@@ -5,7 +5,7 @@ import { alloc, allocZeroed, copyIn, copyOut, type Pointer } from '../../kernel/
 import { type LeafType, type Type, UNIT_PLACES } from '../../schema/types.js';
 import { gather } from '../../vector/scratch.js';
 import { isValid, makeVector, type Vector } from '../../vector/vector.js';
-import { codesOfIntegers, type Grouping, groupRows } from '../group/group-rows.js';
+import { codesOfIntegers, groupRows } from '../group/group-rows.js';
 import { keyRangeOf } from '../predicate/keys.js';
 import type { Period } from './options.js';
 import { SECONDS_PER_DAY, TimeZone } from './time-zone.js';
@@ -36,16 +36,16 @@ function divided(values: Pointer, length: number, divisor: number, shift = 0, ta
   return target;
 }
 
-/** The 64-bit numbers at the first row of each group. */
-export function numbersOfGroups(numbers: Pointer, { firstRows, count }: Grouping): BigInt64Array {
-  return new BigInt64Array(copyOut(gather(numbers, 8, firstRows, count), count * 8).buffer);
+/** The 64-bit numbers at `count` rows. */
+export function numbersAt(numbers: Pointer, rows: Pointer, count: number): BigInt64Array {
+  return new BigInt64Array(copyOut(gather(numbers, 8, rows, count), count * 8).buffer);
 }
 
 /** See `applyZone` in the kernel. */
 function applyZone(seconds: Pointer, length: number, zone: TimeZone): void {
   const days = divided(seconds, length, SECONDS_PER_DAY, 0, alloc(length * 8));
-  const grouping = groupRows([codesOfIntegers(days, null, length)], length);
-  const rules = [...numbersOfGroups(days, grouping)].flatMap((day) => zone.ruleOf(Number(day)));
+  const grouping = groupRows([codesOfIntegers(days, length)], length);
+  const rules = [...numbersAt(days, grouping.firstRows, grouping.count)].flatMap((day) => zone.ruleOf(Number(day)));
   aggregateKernel().applyZone(seconds, grouping.groups, length, copyIn(BigInt64Array.from(rules, BigInt)));
 }
 

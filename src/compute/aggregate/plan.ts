@@ -189,8 +189,11 @@ export function planAggregate(root: StructType, options: Aggregation, file?: str
     names.add(name);
   }
   const result = structOf(fields);
-  const byKeys = keys.filter(({ type }) => hasOrder(type)).map(({ name }) => name);
-  const order = [...sortFieldsOf(result, orderBy), ...sortFieldsOf(result, byKeys)];
+  // Keys that have no order go last, and by their bytes, so that no result depends on where windows are cut.
+  const byKeys = keys
+    .map(({ name, type }) => ({ path: [name], type, descending: false, nullsFirst: false }))
+    .sort((a, b) => Number(hasOrder(b.type)) - Number(hasOrder(a.type)));
+  const order = [...sortFieldsOf(result, orderBy), ...byKeys];
   const expressions = [
     ...keys.map(({ expression }) => expression),
     ...states.flatMap(({ argument }) => argument ?? []),

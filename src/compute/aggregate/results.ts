@@ -1,18 +1,18 @@
 // Turns the states of all the groups into the rows of an aggregate's result.
 import { located } from '../../base/errors.js';
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { alloc, allocZeroed, copyIn, copyOut, withScratch } from '../../kernel/memory.js';
+import { alloc, copyIn, copyOut, withScratch } from '../../kernel/memory.js';
 import type { Type } from '../../schema/types.js';
 import { sliceVector, takeVector } from '../../vector/reshape.js';
 import { validityOfFlags } from '../../vector/scratch.js';
 import { makeVector, type Vector, valuesOf } from '../../vector/vector.js';
-import { sortColumnsOf, sortedIndices } from '../sort/sort-keys.js';
+import { indicesUnlessInOrder, sortColumnsOf } from '../sort/sort-keys.js';
 import { exactValues } from './evaluate.js';
 import { doublesAt, type Sums, sumsAsDoubles, sumsAsIntegers, sumsIn } from './exact-sums.js';
 import { scaleOf } from './expression.js';
-import type { PartialResult } from './partial.js';
 import { periodStarts } from './periods.js';
 import type { AggregatePlan, ValuePlan } from './plan.js';
+import { keysByGroup, type PartialResult } from './states.js';
 
 function countsIn({ values, length }: Vector): Float64Array {
   const counts = alloc(length * 8);
@@ -44,16 +44,16 @@ function deviations(counts: Vector, sums: Sums, squares: Sums): Float64Array {
   });
 }
 
-function distinctCounts({ length, children: [owners] }: Vector): Uint8Array {
-  const counts = allocZeroed((length + 1) * 8);
-  aggregateKernel().countRows(copyIn(owners.values), owners.length, counts);
+function distinctCounts({ length, offsets }: Vector): Uint8Array {
+  const counts = alloc(length * 8);
+  aggregateKernel().countRuns(copyIn(offsets!), length, counts);
   return copyOut(counts, length * 8);
 }
 
-/** The state holds every value of each group. */
-function quantiles({ values, offsets, length }: Vector, fraction: number): Float64Array {
-  const target = alloc(length * 8);
-  aggregateKernel().findQuantiles(copyIn(values), copyIn(offsets!), length, fraction, target);
+function quantiles(counts: Vector, values: Vector, fraction: number): Float64Array {
+  const { length } = counts;
+  const [{ keys, offsets }, target] = [keysByGroup(values, counts), alloc(length * 8)];
+  aggregateKernel().findQuantiles(keys, offsets, length, fraction, target);
   return doublesAt(target, length);
 }
 
@@ -82,7 +82,7 @@ function valueColumn(plan: AggregatePlan, value: ValuePlan, { count, states }: P
     case 'stddev':
       return nullBelow(2, deviations(first, sumsIn(second), sumsIn(third)));
     default:
-      return nullBelow(1, quantiles(second, value.at!));
+      return nullBelow(1, quantiles(first, second, value.at!));
   }
 }
 
@@ -105,7 +105,9 @@ export function resultOf(plan: AggregatePlan, groups: PartialResult): Vector {
   const { result, order, offset, limit } = plan;
   const rows = makeVector(groups.count, { children: [...keys, ...values] });
   const end = Math.min(offset + limit, rows.length);
-  if (order.length === 0 || rows.length <= 1 || end <= offset)
-    return sliceVector(result, rows, Math.min(offset, end), end);
-  return takeVector(result, rows, sortedIndices(sortColumnsOf(result, [rows], order), end).subarray(offset));
+  const needsOrder = order.length > 0 && rows.length > 1 && end > offset;
+  const indices = needsOrder && indicesUnlessInOrder(sortColumnsOf(result, [rows], order), end);
+  return indices
+    ? takeVector(result, rows, indices.subarray(offset))
+    : sliceVector(result, rows, Math.min(offset, end), end);
 }

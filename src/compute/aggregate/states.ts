@@ -1,18 +1,35 @@
 // What an aggregate keeps for each group, how rows add to it, and how partial results merge. Every state is a vector,
 // so it crosses between threads as any other does. Call these inside `withScratch`.
+import { bytesOf } from '../../base/bytes.js';
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { alloc, allocZeroed, copyIn, copyOut, heap, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
+import { columnsKernel } from '../../kernel/generated/columns.js';
+import { alloc, allocZeroed, copyIn, copyOut, heap, type Pointer, viewAt, withScratch } from '../../kernel/memory.js';
 import type { Type } from '../../schema/types.js';
 import { concatVectors } from '../../vector/reshape.js';
 import { gather, validityOfFlags } from '../../vector/scratch.js';
 import { int32sOf, makeVector, nullVector, type Vector } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
-import { codesOf, fillNulls, groupRows, valuesAt } from '../group/group-rows.js';
-import { orderedValues } from '../sort/sort-keys.js';
+import {
+  fillNulls,
+  type KeyColumn,
+  keyColumn,
+  sizesOfGroups,
+  sortByGroup,
+  startsOfGroups,
+  valuesAt,
+} from '../group/group-rows.js';
+import { orderedValues, rowsIn } from '../sort/sort-keys.js';
 import type { Evaluator } from './evaluate.js';
 import { mergeSums, sumDoubles, sumIntegers } from './exact-sums.js';
 import type { Expression } from './expression.js';
 import type { StateKind } from './plan.js';
+
+/** Some groups, each once: a vector for each key of the plan, and one for each of its states. */
+export interface PartialResult {
+  count: number;
+  keys: Vector[];
+  states: Vector[];
+}
 
 /** Rows with their groups. A row that is null is in one more group, after the `count` real ones, which is then dropped. */
 export interface GroupedRows {
@@ -33,21 +50,16 @@ export interface StatePart {
 interface Accumulator {
   ofRows(rows: GroupedRows): Vector;
   /** The parts' `groups` lie end to end. `type` is the argument's. */
-  merge(parts: StatePart[], count: number, type: Type): Vector;
+  merge(parts: StatePart[], count: number, type: Type, isLast: boolean): Vector;
 }
 
 export const stateAt = (at: Pointer, count: number, width: number): Vector =>
   makeVector(count, { values: copyOut(at, count * width) });
 
-function copyOf(groups: Pointer, length: number): Pointer {
-  const copy = alloc(length * 4);
-  heap.copyWithin(copy, groups, groups + length * 4);
-  return copy;
-}
-
 /** A copy of the groups in which each null row is in the group `count`. */
 export function groupsWithoutNulls(groups: Pointer, count: number, validity: Uint8Array, length: number): Pointer {
-  const copy = copyOf(groups, length);
+  const copy = alloc(length * 4);
+  heap.copyWithin(copy, groups, groups + length * 4);
   fillNulls(copy, 4, validity, length, count);
   return copy;
 }
@@ -126,72 +138,91 @@ function extreme(direction: 1 | -1): Accumulator {
   };
 }
 
-function distinctPairs(type: Type, vector: Vector, groups: Pointer, count: number): Vector {
-  const { length } = vector;
-  const codes = codesOf(type, vector);
-  const pairs = groupRows(count === 1 ? [codes] : [codes, { at: copyOf(groups, length), size: count + 1 }], length);
-  const owners = makeVector(pairs.count, {
-    values: int32sOf(copyOut(gather(groups, 4, pairs.firstRows, pairs.count), pairs.count * 4)),
-  });
-  return makeVector(count, { children: [owners, valuesAt(type, vector, pairs.firstRows, pairs.count)] });
+/**
+ * `items` gives the groups of the column's rows, or with `runs` those of runs of rows at these offsets. Only the first
+ * `count` groups are kept.
+ */
+function distinctValues(
+  column: KeyColumn,
+  items: { order: Pointer; ends: Pointer; runs?: Pointer },
+  { length, count, isLast }: { length: number; count: number; isLast: boolean },
+): Vector {
+  const { order, ends, runs = 0 } = items;
+  const rows = runs ? alloc(length * 4) : order;
+  aggregateKernel().listDistinct(order, ends, count, runs, column.codes.at, allocZeroed(column.codes.size * 4), rows);
+  const offsets = new Int32Array(count + 1);
+  offsets.set(int32sOf(viewAt(ends, count * 4)), 1);
+  return makeVector(count, { offsets, children: isLast ? [] : [column.valuesAt(rows, offsets[count])] });
 }
 
-/** Its two children list each pair of a group and a value once. Null is in no real group. */
+/** A list for each group, which has each of its values once. */
 const distinct: Accumulator = {
-  ofRows: ({ evaluator, argument, groups, count }) =>
-    distinctPairs(argument.type, evaluator.vector(argument), groups, count),
-  merge(parts, count, type) {
-    const vector = concatVectors(
-      type,
-      parts.map(({ state }) => state.children[1]),
-    );
-    const owners = alloc(vector.length * 4);
-    let at = owners;
-    for (const { state, groups } of parts) {
-      const [{ values, length }] = state.children;
-      const renamed = gather(groups, 4, copyIn(values), length);
-      heap.copyWithin(at, renamed, renamed + length * 4);
-      at += length * 4;
+  ofRows({ evaluator, argument, groups, count, sizes }) {
+    const { length } = evaluator;
+    const items = sortByGroup({ groups, count: count + 1, sizes: sizes() }, length);
+    const column = keyColumn(argument.type, [evaluator.vector(argument)]);
+    return distinctValues(column, items, { length, count, isLast: false });
+  },
+  merge(parts, count, type, isLast) {
+    const lists = parts.map(({ state }) => state);
+    const [{ groups }] = parts;
+    const total = rowsIn(lists);
+    const runs = alloc((total + 1) * 4);
+    let [at, length] = [runs, 0];
+    for (const list of lists) {
+      heap.set(bytesOf(list.offsets!), at);
+      columnsKernel().addToAll(at, list.length + 1, length);
+      at += list.length * 4;
+      length += list.children[0].length;
     }
-    if (vector.nullCount > 0)
-      fillNulls(owners, 4, vector.validity ?? new Uint8Array(Math.ceil(vector.length / 8)), vector.length, count);
-    return distinctPairs(type, vector, owners, count);
+    const items = sortByGroup({ groups, count, sizes: sizesOfGroups(groups, total, count) }, total);
+    const column = keyColumn(
+      type,
+      lists.map(({ children }) => children[0]),
+    );
+    return distinctValues(column, { ...items, runs }, { length, count, isLast });
   },
 };
 
-/** Lays out runs of the given sizes, has `fill` put keys in them through a cursor for each, and keeps `count` runs. */
-function runsOf(sizes: Pointer, runs: number, count: number, fill: (cursors: Pointer, keys: Pointer) => void): Vector {
-  const cursors = alloc((runs + 1) * 4);
-  aggregateKernel().offsetsOfCounts(sizes, runs, cursors);
-  const offsets = int32sOf(copyOut(cursors, (count + 1) * 4));
-  const keys = alloc(heapView.getUint32(cursors + runs * 4, true) * 8);
-  fill(cursors, keys);
-  return makeVector(count, { offsets, values: copyOut(keys, offsets[count] * 8) });
-}
-
-/** Every value of each group, as a run of 64-bit keys that order as the doubles do. */
+/**
+ * Every value, as a 64-bit key that orders as the doubles do. Each child is a window's values, in runs, and its own child
+ * has the group of each run. So a merge moves no value.
+ */
 const values: Accumulator = {
   ofRows({ evaluator, argument, groups, count, sizes }) {
     const { length } = evaluator;
+    const [doubles, cursors] = [evaluator.doubles(argument), startsOfGroups(sizes(), count + 1)];
+    const offsets = int32sOf(copyOut(cursors, (count + 1) * 4));
     const keys = alloc(length * 8);
-    aggregateKernel().numberKeys(Order.float, 8, evaluator.doubles(argument).at, length, keys);
-    return runsOf(sizes(), count + 1, count, (cursors, to) =>
-      aggregateKernel().scatterKeys(keys, groups, length, cursors, to),
-    );
+    aggregateKernel().scatterKeys(doubles.at, groups, length, cursors, keys);
+    const owners = makeVector(count, { values: new Int32Array(count).map((_, group) => group) });
+    const runs = makeVector(count, { offsets, values: copyOut(keys, offsets[count] * 8), children: [owners] });
+    return makeVector(count, { children: [runs] });
   },
   merge(parts, count) {
-    const kernel = aggregateKernel();
-    const sizes = allocZeroed(count * 8);
-    for (const { state, groups } of parts) kernel.countRuns(copyIn(state.offsets!), groups, state.length, sizes);
-    return runsOf(sizes, count, count, (cursors, to) => {
-      for (const { state, groups } of parts) {
-        withScratch(() =>
-          kernel.scatterRuns(copyIn(state.values), copyIn(state.offsets!), groups, state.length, cursors, to),
-        );
-      }
-    });
+    function regrouped(runs: Vector, groups: Pointer): Vector {
+      const { length } = runs;
+      const owners = copyOut(gather(groups, 4, copyIn(runs.children[0].values), length), length * 4);
+      return makeVector(length, { ...runs, children: [makeVector(length, { values: int32sOf(owners) })] });
+    }
+    const children = parts.flatMap(({ state, groups }) => state.children.map((runs) => regrouped(runs, groups)));
+    return makeVector(count, { children });
   },
 };
+
+/** Lays out a state of the kind `values` with each group's keys together. `counts` has how many each group has. */
+export function keysByGroup({ children, length: count }: Vector, counts: Vector): { keys: Pointer; offsets: Pointer } {
+  const sizes = copyIn(counts.values);
+  const [offsets, cursors] = [startsOfGroups(sizes, count), startsOfGroups(sizes, count)];
+  const keys = alloc(children.reduce((total, { values }) => total + values.byteLength, 0));
+  for (const runs of children) {
+    withScratch(() => {
+      const [own, bounds, groups] = [runs.values, runs.offsets!, runs.children[0].values].map(copyIn);
+      aggregateKernel().scatterRuns(own, bounds, groups, runs.length, cursors, keys);
+    });
+  }
+  return { keys, offsets };
+}
 
 export const ACCUMULATORS: Record<StateKind, Accumulator> = {
   count,

@@ -1,7 +1,7 @@
 // Keeps a column's numbers for quartiles and a histogram: all of them up to a limit, and past it a uniform sample.
 import { bytesOf, concatBytes } from '../../base/bytes.js';
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { alloc, copyIn, copyOut, heap, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, copyOut, heap, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
 import { Order } from '../compare/order.js';
 
 export interface Bin<Value = number> {
@@ -102,9 +102,9 @@ export class Distribution {
     const start = (bin: number): number => (isWhole ? least + bin * width : 2 * (least / 2 + bin * (width / 2)));
     const edges = Float64Array.from({ length: bins + 1 }, (_, bin) => (bin < bins ? Math.min(start(bin), most) : most));
     const counts = withScratch(() => {
-      const at = copyIn(new Float64Array(bins));
+      const at = allocZeroed(bins * 4);
       aggregateKernel().countInBins(finite ? copyIn(finite) : this.inScratch(), length, copyIn(edges), bins, at);
-      return new Float64Array(copyOut(at, bins * 8).buffer);
+      return new Uint32Array(copyOut(at, bins * 4).buffer);
     });
     return [...counts].map((count, bin) => ({
       from: edges[bin],

@@ -3,15 +3,18 @@
 // Call these inside `withScratch`.
 
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
+import { columnsKernel } from '../../kernel/generated/columns.js';
 import { encodeKernel } from '../../kernel/generated/encode.js';
-import { alloc, allocZeroed, copyIn, copyOut, type Pointer } from '../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { Type } from '../../schema/types.js';
 import { usesLittleOfDictionary, withoutDictionary } from '../../vector/flatten.js';
 import { takeVector } from '../../vector/reshape.js';
-import { flagsOfBits, gather, viewsOf } from '../../vector/scratch.js';
-import { int32sOf, layoutOf, type Vector, widthOf } from '../../vector/vector.js';
+import { binaryOfViews, bitsOfFlags, gather, viewsOf } from '../../vector/scratch.js';
+import { int32sOf, layoutOf, makeVector, nullVector, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
+import { joinBlocks, joinBools, joinValues, nullsAt } from '../sort/join.js';
+import { rowsIn } from '../sort/sort-keys.js';
 
 /** A 32-bit number below `size` for each row. Rows have the same code where they have the same value. */
 export interface Codes {
@@ -19,12 +22,19 @@ export interface Codes {
   size: number;
 }
 
-/** Groups are numbered in the order of their first rows. */
+/** A column to group by. */
+export interface KeyColumn {
+  codes: Codes;
+  /** The values at `count` rows, in buffers of their own. It still works once the codes are overwritten. */
+  valuesAt(rows: Pointer, count: number): Vector;
+}
+
+/** Groups are numbered in the order of their codes, which for integers in a small range is that of their values. */
 export interface Grouping {
   /** The group of each row, in 32 bits. */
   groups: Pointer;
   count: number;
-  /** For each group: its first row in 32 bits, and its number of rows in 64. */
+  /** For each group: its first row in 32 bits, and its number of rows in 64. A 0 follows the last size. */
   firstRows: Pointer;
   sizes: Pointer;
 }
@@ -46,14 +56,24 @@ function numberCodes(values: Pointer, width: number, length: number): Codes {
   return size ? { at, size } : distinctCodes(values, width, length);
 }
 
-function withNullCode({ at, size }: Codes, validity: Uint8Array | null, length: number): Codes {
-  if (validity) fillNulls(at, 4, validity, length, size);
-  return { at, size: validity ? size + 1 : Math.max(size, 1) };
+/** Gives the null rows of the chunks a code of their own. */
+function withNullCode({ at, size }: Codes, chunks: readonly Vector[]): Codes {
+  const hasNulls = fillNullsOf(chunks, at, 4, size);
+  return { at, size: hasNulls ? size + 1 : Math.max(size, 1) };
 }
 
-/** For 64-bit integers that are in kernel memory already. */
-export function codesOfIntegers(values: Pointer, validity: Uint8Array | null, length: number): Codes {
-  return withNullCode(numberCodes(values, 8, length), validity, length);
+/** For 64-bit integers that are in kernel memory already, and are null where `like` is. */
+export function codesOfIntegers(values: Pointer, length: number, like?: Vector): Codes {
+  return withNullCode(numberCodes(values, 8, length), like ? [like] : []);
+}
+
+/** As `fillNulls`, for chunks that lie end to end. Returns whether there were any nulls. */
+function fillNullsOf(chunks: readonly Vector[], numbers: Pointer, width: number, filler = 0): boolean {
+  for (const { validity, length } of chunks) {
+    if (validity) fillNulls(numbers, width, validity, length, filler);
+    numbers += length * width;
+  }
+  return chunks.some(({ validity }) => validity);
 }
 
 /** Null slots get the code or group `filler`. It changes the numbers in place. */
@@ -61,26 +81,41 @@ export function fillNulls(numbers: Pointer, width: number, validity: Uint8Array,
   aggregateKernel().fillNulls(numbers, width, copyIn(validity), length, filler);
 }
 
-function textCodes(vector: Vector): Codes {
-  const { dictionary, length, values } = vector;
-  if (!dictionary || dictionary.length > length + SMALL_TABLE) {
-    return distinctCodes(viewsOf(usesLittleOfDictionary(vector) ? withoutDictionary(vector) : vector), VIEWS, length);
-  }
-  const { at, size } = textCodes(dictionary);
+function dictionaryCodes({ dictionary, length, values }: Vector): Codes {
+  const { at, size } = distinctCodes(viewsOf(dictionary!), VIEWS, dictionary!.length);
   const indices = copyIn(values);
-  return { at: size === dictionary.length ? indices : gather(at, 4, indices, length), size };
+  return { at: size === dictionary!.length ? indices : gather(at, 4, indices, length), size };
 }
 
-function fixedCodes(type: Type, { values, length, validity }: Vector): Codes {
+/** A dictionary's entries are hashed in place of the rows, unless they are more. */
+function textColumn(type: Type, chunks: readonly Vector[], length: number): KeyColumn {
+  const [first] = chunks;
+  if (chunks.length === 1 && first.dictionary && first.dictionary.length <= length + SMALL_TABLE)
+    return { codes: dictionaryCodes(first), valuesAt: (rows, count) => valuesAt(type, first, rows, count) };
+  const viewsOfChunk = (chunk: Vector): Pointer =>
+    viewsOf(usesLittleOfDictionary(chunk) ? withoutDictionary(chunk) : chunk);
+  const views = joinBlocks(chunks, VIEW_BYTES, viewsOfChunk);
+  return {
+    codes: distinctCodes(views, VIEWS, length),
+    valuesAt: (rows, count) =>
+      taken(chunks, rows, count, () => binaryOfViews(gather(views, VIEW_BYTES, rows, count), count)),
+  };
+}
+
+/** A vector of the values that `take` gives, with the nulls that the chunks have at those rows. */
+export function taken(chunks: readonly Vector[], rows: Pointer, count: number, take: () => Partial<Vector>): Vector {
+  return withScratch(() => makeVector(count, { ...nullsAt(chunks, rows, count), ...take() }));
+}
+
+function fixedCodes(type: Type, chunks: readonly Vector[], source: Pointer, length: number): Codes {
   const kernel = aggregateKernel();
   const width = widthOf(type);
-  const source = type.kind === 'bool' ? flagsOfBits(values as Uint8Array, 0, length) : copyIn(values);
   if (type.kind !== 'float' && (width === 4 || width === 8)) return numberCodes(source, width, length);
   const words = alloc(length * VIEW_BYTES);
   if (type.kind === 'float') kernel.numberKeys(Order.float, width, source, length, words);
-  else if (width <= 2) kernel.widenIntegers(source, width || 1, false, length, words);
+  else if (width <= 2) kernel.widenIntegers(source, width || 1, type.kind === 'int' && type.signed, length, words);
   else {
-    if (validity) fillNulls(source, width, validity, length);
+    fillNullsOf(chunks, source, width);
     if (type.kind !== 'decimal' || !kernel.resize(source, width, length, words, 8)) {
       kernel.viewsOfFixed(source, width, length, words);
       return distinctCodes(words, VIEWS, length);
@@ -89,11 +124,29 @@ function fixedCodes(type: Type, { values, length, validity }: Vector): Codes {
   return numberCodes(words, 8, length);
 }
 
+function fixedColumn(type: Type, chunks: readonly Vector[], length: number): KeyColumn {
+  const isBool = type.kind === 'bool';
+  const width = isBool ? 1 : widthOf(type);
+  const source = isBool ? joinBools(chunks) : joinValues(chunks, width);
+  function take(rows: Pointer, count: number): Partial<Vector> {
+    const at = gather(source, width, rows, count);
+    return { values: isBool ? bitsOfFlags(at, count).bits : valuesOf(type, copyOut(at, count * width)) };
+  }
+  return {
+    codes: fixedCodes(type, chunks, source, length),
+    valuesAt: (rows, count) => taken(chunks, rows, count, () => take(rows, count)),
+  };
+}
+
 /** For any type but a list, a map or a struct. Null is a value, all NaNs are one, and so are both zeros. */
-export function codesOf(type: Type, vector: Vector): Codes {
-  const { length, nullCount, validity } = vector;
-  if (nullCount === length) return { at: allocZeroed(length * 4), size: 1 };
-  return withNullCode(layoutOf(type) === 'binary' ? textCodes(vector) : fixedCodes(type, vector), validity, length);
+export function keyColumn(type: Type, chunks: readonly Vector[]): KeyColumn {
+  const length = rowsIn(chunks);
+  if (chunks.every((chunk) => chunk.nullCount === chunk.length)) {
+    const codes = { at: allocZeroed(length * 4), size: 1 };
+    return { codes, valuesAt: (_, count) => nullVector({ ...type, nullable: true }, count) };
+  }
+  const column = (layoutOf(type) === 'binary' ? textColumn : fixedColumn)(type, chunks, length);
+  return { ...column, codes: withNullCode(column.codes, chunks) };
 }
 
 function combined(a: Codes, b: Codes, length: number): Codes {
@@ -110,12 +163,43 @@ function combined(a: Codes, b: Codes, length: number): Codes {
 /** It overwrites the codes. Without any, all the rows are one group, even where there are no rows. */
 export function groupRows(keys: readonly Codes[], length: number): Grouping {
   if (keys.length === 0) {
-    const sizes = copyIn(BigInt64Array.of(BigInt(length)));
+    const sizes = copyIn(BigInt64Array.of(BigInt(length), 0n));
     return { groups: allocZeroed(length * 4), count: 1, firstRows: allocZeroed(4), sizes };
   }
   const { at, size } = keys.reduce((a, b) => combined(a, b, length));
-  const [slots, firstRows, sizes] = [allocZeroed(size * 8), alloc(size * 4), alloc(size * 8)];
-  return { groups: at, count: aggregateKernel().numberGroups(at, length, slots, firstRows, sizes), firstRows, sizes };
+  const kernel = aggregateKernel();
+  const [sizes, firstRows] = [allocZeroed((size + 1) * 8), alloc(size * 4)];
+  kernel.tallyCodes(at, length, sizes);
+  return withScratch(() => {
+    const numbers = alloc(size * 4);
+    const count = kernel.numberGroups(sizes, size, firstRows, numbers);
+    if (count < size) columnsKernel().gather(numbers, 4, at, length, at);
+    return { groups: at, count, firstRows, sizes };
+  });
+}
+
+/** Where each of `count` groups of these 64-bit sizes starts, and then where the last ends. */
+export function startsOfGroups(sizes: Pointer, count: number): Pointer {
+  const starts = alloc((count + 1) * 4);
+  aggregateKernel().offsetsOfCounts(sizes, count, starts);
+  return starts;
+}
+
+/** The rows of one group after another, each in their own order, and where each group ends among them. */
+export function sortByGroup(
+  { groups, count, sizes }: Omit<Grouping, 'firstRows'>,
+  length: number,
+): { order: Pointer; ends: Pointer } {
+  const [order, ends] = [alloc(length * 4), startsOfGroups(sizes, count)];
+  aggregateKernel().sortByGroup(groups, length, ends, order);
+  return { order, ends };
+}
+
+/** The 64-bit number of rows in each group, and a 0 after the last. */
+export function sizesOfGroups(groups: Pointer, length: number, count: number): Pointer {
+  const sizes = allocZeroed((count + 1) * 8);
+  aggregateKernel().countRows(groups, length, sizes);
+  return sizes;
 }
 
 /** The values at `count` rows, in buffers of their own. */

@@ -1,6 +1,7 @@
 // Lays the chunks of a column end to end in kernel memory. Call these inside `withScratch`.
 import { bytesOf } from '../../base/bytes.js';
 import { alloc, heap, type Pointer } from '../../kernel/memory.js';
+import { flagsOfBits, gather, validFlags, validityOfFlags } from '../../vector/scratch.js';
 import { startsOf, type Vector } from '../../vector/vector.js';
 
 /** Joins the blocks that `blockOf` makes in kernel memory, which have `width` bytes for each slot. */
@@ -24,4 +25,15 @@ export function joinValues(chunks: readonly Vector[], width: number): Pointer {
     at += length * width;
   }
   return joined;
+}
+
+/** A byte of 1 or 0 for each slot. */
+export function joinBools(chunks: readonly Vector[]): Pointer {
+  return joinBlocks(chunks, 1, ({ values, length }) => flagsOfBits(values as Uint8Array, 0, length));
+}
+
+/** Which of the slots at `count` positions are null. */
+export function nullsAt(chunks: readonly Vector[], positions: Pointer, count: number): Partial<Vector> {
+  if (chunks.every(({ nullCount }) => nullCount === 0)) return {};
+  return validityOfFlags(gather(joinBlocks(chunks, 1, validFlags), 1, positions, count), count);
 }

@@ -4,11 +4,11 @@ import { alloc, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { extractField } from '../../vector/fields.js';
-import { flagsOfBits, gather, validFlags, viewsOf } from '../../vector/scratch.js';
+import { gather, validFlags, viewsOf } from '../../vector/scratch.js';
 import { int32sOf, layoutOf, type Vector, widthOf } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
 import { withOneDictionary } from './dictionaries.js';
-import { joinBlocks, joinValues } from './join.js';
+import { joinBlocks, joinBools, joinValues } from './join.js';
 import type { SortField } from './order-by.js';
 
 /** The values of one key, in chunks that lie end to end. */
@@ -66,10 +66,7 @@ function textValues(given: readonly Vector[]): Values {
 /** The values in kernel memory, with the order in which they compare. */
 export function orderedValues(type: Type, chunks: readonly Vector[]): Values {
   if (layoutOf(type) === 'binary') return textValues(chunks);
-  if (type.kind === 'bool') {
-    const flagsOf = ({ values, length }: Vector): Pointer => flagsOfBits(values as Uint8Array, 0, length);
-    return [Order.unsigned, 1, joinBlocks(chunks, 1, flagsOf)];
-  }
+  if (type.kind === 'bool') return [Order.unsigned, 1, joinBools(chunks)];
   // An int96 has its day above its time of day, and so orders as a signed integer too.
   let order: number = type.kind === 'int' && !type.signed ? Order.unsigned : Order.signed;
   if (type.kind === 'float') order = Order.float;
@@ -90,11 +87,21 @@ function kernelKeys({ type, chunks, descending, nullsFirst }: SortColumn): Kerne
  * -0 ties with 0, and text goes by its bytes. There must be a column.
  */
 export function sortedIndices(columns: readonly SortColumn[], limit = Infinity): Int32Array {
-  const count = rowsIn(columns[0].chunks);
+  return withScratch(() => indicesOf(describe(columns.flatMap(kernelKeys)), rowsIn(columns[0].chunks), limit));
+}
+
+function indicesOf(keys: [Pointer, Pointer], count: number, limit: number): Int32Array {
   const wanted = Math.min(limit, count);
-  return withScratch(() =>
-    int32sOf(copyOut(sortInKernel(describe(columns.flatMap(kernelKeys)), count, wanted), wanted * 4)),
-  );
+  return int32sOf(copyOut(sortInKernel(keys, count, wanted), wanted * 4));
+}
+
+/** As `sortedIndices`, but undefined for rows that are in order already. */
+export function indicesUnlessInOrder(columns: readonly SortColumn[], limit = Infinity): Int32Array | undefined {
+  const count = rowsIn(columns[0].chunks);
+  return withScratch(() => {
+    const keys = describe(columns.flatMap(kernelKeys));
+    return sortKernel().isInOrder(...keys, count) ? undefined : indicesOf(keys, count, limit);
+  });
 }
 
 export function isInOrder(columns: readonly SortColumn[]): boolean {

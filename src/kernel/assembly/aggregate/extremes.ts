@@ -1,10 +1,16 @@
 // The row of the least or the greatest value of each group. `rows` starts as -1 for each; the first of equals wins.
-import { compareInOrder, FLOAT, floatKey, numberKey } from '../shared/order';
+import { compareInOrder, FLOAT, numberKey } from '../shared/order';
 
 /** Signed 64-bit integers that order as values of up to 8 bytes do, and are equal where they are. */
 export function numberKeys(order: u32, width: u32, values: usize, count: u32, keys: usize): void {
   if (order === FLOAT && width === 8) {
-    for (let at: usize = 0; at < count << 3; at += 8) store<i64>(keys + at, floatKey(values + at, 8));
+    // As `floatKey`, two at a time.
+    for (let at: usize = 0; at < count << 3; at += 16) {
+      const doubles = v128.load(values + at);
+      const signs = i64x2.shr_s(doubles, 63);
+      const ordered = i64x2.sub(v128.xor(f64x2.abs(doubles), signs), signs);
+      v128.store(keys + at, v128.bitselect(ordered, i64x2.splat(i64.MAX_VALUE), f64x2.eq(doubles, doubles)));
+    }
   } else for (let i: u32 = 0; i < count; i++) store<i64>(keys + (i << 3), numberKey(order, width, values + i * width));
 }
 

@@ -2,6 +2,7 @@
 //
 // A finite double is an integer of 53 bits times a power of two. Its place is that power's exponent plus 1074, so the
 // least is 0. Sums are integers that count from the least place among their terms, and for most data they take 16 bytes.
+import { BLOCK_ROWS, isOneRun } from './runs';
 
 const NOT_FINITE: u32 = 0x7ff;
 
@@ -51,6 +52,61 @@ function addShifted(sum: usize, end: usize, term: i64, shift: u32): void {
     const next = load<u64>(at) + <u64>carry;
     store<u64>(at, next);
     carry = (carry >> 63) + i64(next < <u64>carry);
+  }
+}
+
+/** Adding this rounds a double to a multiple of the place's unit, and leaves their number in its low bits. @inline */
+function rounderOf(place: u32): v128 {
+  return i64x2.splat(((<i64>place + 1) << 52) | ((<i64>1) << 51));
+}
+
+/** @inline */
+function addParts(sums: usize, group: u32, parts: v128): void {
+  v128.store(sums + (group << 4), i64x2.add(v128.load(sums + (group << 4)), parts));
+}
+
+/**
+ * For finite terms whose bits all lie within twice `bits` of the place `least`. Each is split exactly into two integers,
+ * which have room for `count` additions without a carry. `sums` has 16 bytes of zeros for each of `size` groups.
+ */
+export function sumInTwoParts(
+  values: usize,
+  groups: usize,
+  count: u32,
+  least: u32,
+  bits: u32,
+  sums: usize,
+  size: u32,
+): void {
+  const lowRounder = rounderOf(least);
+  const highRounder = rounderOf(least + bits);
+  for (const end = groups + (count << 2); groups < end; ) {
+    const past = min(groups + BLOCK_ROWS * 4, end);
+    const isRun = past === groups + BLOCK_ROWS * 4 && isOneRun(groups);
+    let run = i64x2.splat(0);
+    for (; groups < past; groups += 8) {
+      const terms = v128.load(values);
+      const rounded = f64x2.add(terms, highRounder);
+      const rest = f64x2.sub(terms, f64x2.sub(rounded, highRounder));
+      const highs = i64x2.sub(rounded, highRounder);
+      const lows = i64x2.sub(f64x2.add(rest, lowRounder), lowRounder);
+      const first = v128.shuffle<i64>(lows, highs, 0, 2);
+      const second = v128.shuffle<i64>(lows, highs, 1, 3);
+      if (isRun) run = i64x2.add(run, i64x2.add(first, second));
+      else {
+        addParts(sums, load<u32>(groups), first);
+        if (groups + 4 < past) addParts(sums, load<u32>(groups, 4), second);
+      }
+      values += 16;
+    }
+    if (isRun) addParts(sums, load<u32>(groups - 4), run);
+  }
+  for (const end = sums + (size << 4); sums < end; sums += 16) {
+    const low = load<i64>(sums);
+    const high = load<i64>(sums, 8);
+    const total = <u64>(low + (high << bits));
+    store<u64>(sums, total);
+    store<i64>(sums, (high >> (64 - bits)) + (low >> 63) + i64(total < <u64>low), 8);
   }
 }
 

@@ -1,4 +1,5 @@
 // Turns the codes of key columns into one group number for each row. A code is a small whole number in 32 bits.
+import { BLOCK_ROWS, isOneRun } from './runs';
 
 /** Makes one code of two, in place. Each of `others` is below `size`. */
 export function combineCodes(codes: usize, others: usize, size: u32, count: u32): void {
@@ -91,25 +92,106 @@ export function codesInRange(values: usize, width: u32, count: u32, limit: u32, 
   return size;
 }
 
-/**
- * Replaces codes by group numbers, in the order of first appearance, and lists each group's first row and its size.
- * `slots` has 8 bytes of zeros for each code: its group's size, then its number. Returns the number of groups.
- */
-export function numberGroups(codes: usize, count: u32, slots: usize, firstRows: usize, sizes: usize): u32 {
-  let groups: u32 = 0;
-  for (let i: u32 = 0; i < count; i++) {
-    const slot = slots + (load<u32>(codes + (i << 2)) << 3);
-    const size = load<u32>(slot);
-    if (size === 0) {
-      store<u32>(firstRows + (groups << 2), i);
-      store<u32>(sizes + (groups << 3), slot);
-      store<u32>(slot, groups++, 4);
+/** @inline */
+function tally(slots: usize, code: u32, row: u32, rows: u32): void {
+  const slot = slots + (code << 3);
+  store<u32>(slot, load<u32>(slot) + rows);
+  store<u32>(slot, row, 4);
+}
+
+/** Finds the number of rows and the first row of each code. `slots` has 8 bytes of zeros for each, and gets those two. */
+export function tallyCodes(codes: usize, count: u32, slots: usize): void {
+  let row = count;
+  for (; row % BLOCK_ROWS !== 0; row--) tally(slots, load<u32>(codes + (row << 2) - 4), row - 1, 1);
+  while (row > 0) {
+    const first = row - BLOCK_ROWS;
+    if (isOneRun(codes + (first << 2))) tally(slots, load<u32>(codes + (first << 2)), first, BLOCK_ROWS);
+    else {
+      while (row > first) {
+        row -= 4;
+        const at = codes + (row << 2);
+        tally(slots, load<u32>(at, 12), row + 3, 1);
+        tally(slots, load<u32>(at, 8), row + 2, 1);
+        tally(slots, load<u32>(at, 4), row + 1, 1);
+        tally(slots, load<u32>(at), row, 1);
+      }
     }
-    store<u32>(slot, size + 1);
-    store<u32>(codes + (i << 2), load<u32>(slot, 4));
+    row = first;
   }
-  for (const end = sizes + (groups << 3); sizes < end; sizes += 8) store<u64>(sizes, load<u32>(load<u32>(sizes)));
+}
+
+/**
+ * Makes a group of each code that has rows, and returns how many there are. The tallies become the groups' 64-bit
+ * sizes, with a 0 after the last. `numbers` gets the group of each code.
+ */
+export function numberGroups(slots: usize, size: u32, firstRows: usize, numbers: usize): u32 {
+  let groups: u32 = 0;
+  for (let code: u32 = 0; code < size; code++) {
+    const slot = load<u64>(slots + (code << 3));
+    store<u32>(numbers + (code << 2), groups);
+    store<u32>(firstRows + (groups << 2), <u32>(slot >> 32));
+    store<u64>(slots + (groups << 3), slot & 0xffffffff);
+    groups += u32(slot !== 0);
+  }
+  store<u64>(slots + (groups << 3), 0);
   return groups;
+}
+
+/** Turns 64-bit counts into 32-bit offsets that start at 0, with one more for the end. */
+export function offsetsOfCounts(counts: usize, count: u32, offsets: usize): void {
+  let total: u32 = 0;
+  for (let i: u32 = 0; i <= count; i++) {
+    store<u32>(offsets + (i << 2), total);
+    total += load<u32>(counts + (i << 3));
+  }
+}
+
+/** Lists the rows group by group in `order`. Each group's cursor moves from where it starts to where it ends. */
+export function sortByGroup(groups: usize, count: u32, cursors: usize, order: usize): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const cursor = cursors + (load<u32>(groups + (row << 2)) << 2);
+    const place = load<u32>(cursor);
+    store<u32>(order + (place << 2), row);
+    store<u32>(cursor, place + 1);
+  }
+}
+
+/** Lists the row, and keeps it if its code is new to the group. `known` has the last group of each code, plus one. @inline */
+function keepIfNew(row: u32, codes: usize, known: usize, group: u32, rows: usize, kept: u32): u32 {
+  const entry = known + (load<u32>(codes + (row << 2)) << 2);
+  const isNew = load<u32>(entry) <= group;
+  store<u32>(entry, group + 1);
+  store<u32>(rows + (kept << 2), row);
+  return kept + u32(isNew);
+}
+
+/**
+ * Lists in `rows` the first row of each code in each of `count` groups, and replaces `ends` by where each group ends in
+ * that list. `order` and `ends` are those of `sortByGroup`. What it sorted were rows, or else runs of rows with the
+ * offsets `runs`. `known` has 4 bytes of zeros for each code.
+ */
+export function listDistinct(
+  order: usize,
+  ends: usize,
+  count: u32,
+  runs: usize,
+  codes: usize,
+  known: usize,
+  rows: usize,
+): void {
+  let kept: u32 = 0;
+  for (let group: u32 = 0, place: u32 = 0; group < count; group++) {
+    for (const end = load<u32>(ends + (group << 2)); place < end; place++) {
+      const item = load<u32>(order + (place << 2));
+      if (runs === 0) kept = keepIfNew(item, codes, known, group, rows, kept);
+      else {
+        const past = load<u32>(runs + (item << 2), 4);
+        for (let row = load<u32>(runs + (item << 2)); row < past; row++)
+          kept = keepIfNew(row, codes, known, group, rows, kept);
+      }
+    }
+    store<u32>(ends + (group << 2), kept);
+  }
 }
 
 /** Gives each null slot the value `filler`. Values wider than 4 bytes become zero. */

@@ -1,6 +1,7 @@
 // Exact arithmetic on little-endian integers. Decimals are integers too, in units of their last place.
 import { floorDivide } from '../shared/calendar';
-import { fitsIn64, loadSigned, negateWide } from '../shared/wide';
+import { fitsIn64, negateWide } from '../shared/wide';
+import { BLOCK_ROWS, isOneRun } from './runs';
 
 /** The bytes of a number that may not fit in 64 bits. */
 const WIDE: u32 = 32;
@@ -41,9 +42,32 @@ export function resize(values: usize, from: u32, count: u32, target: usize, to: 
 export function magnitudeBound(values: usize, count: u32): f64 {
   let lanes = i64x2.splat(0);
   const end = values + (count << 3);
+  for (; values + 64 <= end; values += 64) {
+    const front = v128.or(i64x2.abs(v128.load(values)), i64x2.abs(v128.load(values, 16)));
+    lanes = v128.or(lanes, v128.or(front, v128.or(i64x2.abs(v128.load(values, 32)), i64x2.abs(v128.load(values, 48)))));
+  }
   for (; values + 16 <= end; values += 16) lanes = v128.or(lanes, i64x2.abs(v128.load(values)));
   const last = values < end ? abs(load<i64>(values)) : 0;
   return <f64>(<u64>(i64x2.extract_lane(lanes, 0) | i64x2.extract_lane(lanes, 1) | last));
+}
+
+/** @inline */
+function calculateOne(operator: u32, x: i64, y: i64): i64 {
+  return operator === 0x2a ? x * y : operator === 0x2b ? x + y : x - y;
+}
+
+/** Processors without AVX-512 multiply 64-bit integers sooner one at a time than side by side. @inline */
+function calculateAs(operator: u32, a: usize, aStep: u32, b: usize, bStep: u32, count: u32, target: usize): void {
+  for (const end = target + (count << 3); target < end; target += 32) {
+    store<i64>(target, calculateOne(operator, load<i64>(a), load<i64>(b)));
+    store<i64>(target, calculateOne(operator, load<i64>(a + aStep), load<i64>(b + bStep)), 8);
+    a += aStep << 1;
+    b += bStep << 1;
+    store<i64>(target, calculateOne(operator, load<i64>(a), load<i64>(b)), 16);
+    store<i64>(target, calculateOne(operator, load<i64>(a + aStep), load<i64>(b + bStep)), 24);
+    a += aStep << 1;
+    b += bStep << 1;
+  }
 }
 
 /** The result must fit in 64 bits. A step is 8, or 0 for a constant; `operator` is the character's code. */
@@ -56,13 +80,9 @@ export function calculateNarrow(
   count: u32,
   target: usize,
 ): void {
-  for (const end = target + (count << 3); target < end; target += 16) {
-    const x = aStep === 0 ? v128.load64_splat(a) : v128.load(a);
-    const y = bStep === 0 ? v128.load64_splat(b) : v128.load(b);
-    v128.store(target, operator === 0x2a ? i64x2.mul(x, y) : operator === 0x2b ? i64x2.add(x, y) : i64x2.sub(x, y));
-    a += aStep << 1;
-    b += bStep << 1;
-  }
+  if (operator === 0x2a) calculateAs(0x2a, a, aStep, b, bStep, count, target);
+  else if (operator === 0x2b) calculateAs(0x2b, a, aStep, b, bStep, count, target);
+  else calculateAs(0x2d, a, aStep, b, bStep, count, target);
 }
 
 /** Adds a signed integer, times 2 to the `shift`, to one that has room for the result. @inline */
@@ -91,8 +111,16 @@ export function sumWide(
   totals: usize,
   totalWidth: u32,
 ): void {
+  const isUsual = width === 16 && totalWidth === 16 && shift < 64;
   for (const end = groups + (count << 2); groups < end; groups += 4) {
-    addWide(totals + load<u32>(groups) * totalWidth, totalWidth, values, width, shift);
+    const total = totals + load<u32>(groups) * totalWidth;
+    if (isUsual) {
+      const low = load<u64>(values);
+      const sum = load<u64>(total) + (low << shift);
+      const high = (load<u64>(values, 8) << shift) | ((low >> 1) >> (63 - shift));
+      store<u64>(total, load<u64>(total, 8) + high + u64(sum < low << shift), 8);
+      store<u64>(total, sum);
+    } else addWide(total, totalWidth, values, width, shift);
     values += width;
   }
 }
@@ -170,28 +198,79 @@ export function floorToMultiples(values: usize, count: u32, step: i64, least: i6
   }
 }
 
-/** Until the end, the low word of a total is signed, so the high one changes only where that overflows. */
-function sumIntegersAs<T>(values: usize, groups: usize, count: u32, totals: usize): void {
-  for (const end = groups + (count << 2); groups < end; groups += 4) {
-    const total = totals + (load<u32>(groups) << 4);
-    const value = <i64>load<T>(values);
-    const before = load<i64>(total);
-    const low = before + value;
-    store<i64>(total, low);
-    if (sizeof<T>() === 8 && ((before ^ low) & (value ^ low)) < 0) {
-      store<i64>(total, load<i64>(total, 8) + ((value >> 63) | 1), 8);
+/** @inline */
+function addTo(totals: usize, group: u32, value: i64): void {
+  store<i64>(totals + (group << 4), load<i64>(totals + (group << 4)) + value);
+}
+
+/** The sum of four values. @inline */
+function sumOfFour<T>(values: usize): i64 {
+  const front = <i64>load<T>(values) + <i64>load<T>(values, sizeof<T>());
+  return front + <i64>load<T>(values, 2 * sizeof<T>()) + <i64>load<T>(values, 3 * sizeof<T>());
+}
+
+/** No total may pass 64 bits. */
+function sumNarrow<T>(values: usize, groups: usize, count: u32, totals: usize): void {
+  const end = groups + (count << 2);
+  const step = 4 * sizeof<T>();
+  while (groups + BLOCK_ROWS * 4 <= end) {
+    const past = groups + BLOCK_ROWS * 4;
+    if (isOneRun(groups)) {
+      const front = sumOfFour<T>(values) + sumOfFour<T>(values + step);
+      addTo(totals, load<u32>(groups), front + sumOfFour<T>(values + 2 * step) + sumOfFour<T>(values + 3 * step));
+      values += 4 * step;
+      groups = past;
     }
+    for (; groups < past; groups += 16) {
+      addTo(totals, load<u32>(groups), <i64>load<T>(values));
+      addTo(totals, load<u32>(groups, 4), <i64>load<T>(values, sizeof<T>()));
+      addTo(totals, load<u32>(groups, 8), <i64>load<T>(values, 2 * sizeof<T>()));
+      addTo(totals, load<u32>(groups, 12), <i64>load<T>(values, 3 * sizeof<T>()));
+      values += step;
+    }
+  }
+  for (; groups < end; groups += 4) {
+    addTo(totals, load<u32>(groups), <i64>load<T>(values));
     values += sizeof<T>();
   }
 }
 
-/** Adds each value, of 4 or 8 bytes, to its group's total of 16, which starts as 0. */
-export function sumIntegers(values: usize, width: u32, groups: usize, count: u32, totals: usize, size: u32): void {
-  if (width === 4) sumIntegersAs<i32>(values, groups, count, totals);
-  else sumIntegersAs<i64>(values, groups, count, totals);
+/** Until the end, the low word of a total is signed, so the high one changes only where that overflows. */
+function sumWithCarries(values: usize, groups: usize, count: u32, totals: usize): void {
+  for (const end = groups + (count << 2); groups < end; groups += 4) {
+    const total = totals + (load<u32>(groups) << 4);
+    const value = load<i64>(values);
+    const before = load<i64>(total);
+    const low = before + value;
+    store<i64>(total, low);
+    if (((before ^ low) & (value ^ low)) < 0) store<i64>(total, load<i64>(total, 8) + ((value >> 63) | 1), 8);
+    values += 8;
+  }
+}
+
+/** Adds each value, of 4 or 8 bytes, to its group's total of 16, which starts as 0. No magnitude passes `bound`. */
+export function sumIntegers(
+  values: usize,
+  width: u32,
+  bound: f64,
+  groups: usize,
+  count: u32,
+  totals: usize,
+  size: u32,
+): void {
+  if (width === 4) sumNarrow<i32>(values, groups, count, totals);
+  else if (bound * count < 4e18) sumNarrow<i64>(values, groups, count, totals);
+  else sumWithCarries(values, groups, count, totals);
   for (const end = totals + (size << 4); totals < end; totals += 16) {
     store<i64>(totals, load<i64>(totals, 8) + (load<i64>(totals) >> 63), 8);
   }
+}
+
+/** Each half of an integer goes into the low bits of a large power of two, so only their sum is rounded. @inline */
+function doublesOfIntegers(integers: v128): v128 {
+  const lows = v128.or(v128.and(integers, i64x2.splat(0xffffffff)), i64x2.splat(0x4330000000000000));
+  const highs = v128.xor(i64x2.shr_u(integers, 32), i64x2.splat(0x4530000080000000));
+  return f64x2.add(f64x2.sub(highs, i64x2.splat(0x4530000080100000)), lows);
 }
 
 /** The double that is nearest to a signed integer of 8 to 288 bytes, times 2 to the `exponent`. */
@@ -219,16 +298,18 @@ export function integersToDoubles(
   unit: f64,
   target: usize,
 ): void {
-  if (width === 4 && exponent === 0) {
+  if (width <= 8 && exponent === 0) {
     for (let at: usize = 0; at < count << 2; at += 8) {
-      const wholes = f64x2.convert_low_i32x4_s(v128.load64_zero(values + at));
+      const wholes =
+        width === 4
+          ? f64x2.convert_low_i32x4_s(v128.load64_zero(values + at))
+          : doublesOfIntegers(v128.load(values + 2 * at));
       v128.store(target + 2 * at, unit === 1 ? wholes : f64x2.div(wholes, f64x2.splat(unit)));
     }
     return;
   }
   for (const end = target + (count << 3); target < end; target += 8) {
-    const whole =
-      width <= 8 && exponent === 0 ? <f64>loadSigned(values, width) : nearestDouble(values, width, exponent);
+    const whole = nearestDouble(values, width, exponent);
     store<f64>(target, unit === 1 ? whole : whole / unit);
     values += width;
   }

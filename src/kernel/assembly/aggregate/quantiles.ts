@@ -1,30 +1,20 @@
 // Exact quantiles. Each group's values lie together, as the keys that `numberKeys` makes of doubles.
+import { floatKey } from '../shared/order';
 
-/** Turns 64-bit counts into 32-bit offsets that start at 0, with one more for the end. */
-export function offsetsOfCounts(counts: usize, count: u32, offsets: usize): void {
-  let total: u32 = 0;
-  for (let i: u32 = 0; i <= count; i++) {
-    store<u32>(offsets + (i << 2), total);
-    total += load<u32>(counts + (i << 3));
-  }
-}
-
-/** Puts each key at its group's cursor, which it moves on. */
-export function scatterKeys(keys: usize, groups: usize, count: u32, cursors: usize, target: usize): void {
+/** Puts the key of each double at its group's cursor, which it moves on. */
+export function scatterKeys(values: usize, groups: usize, count: u32, cursors: usize, target: usize): void {
   for (let i: u32 = 0; i < count; i++) {
     const cursor = cursors + (load<u32>(groups + (i << 2)) << 2);
     const at = load<u32>(cursor);
-    store<i64>(target + (at << 3), load<i64>(keys + (i << 3)));
+    store<i64>(target + (at << 3), floatKey(values + (i << 3), 8));
     store<u32>(cursor, at + 1);
   }
 }
 
-/** Adds the length of each run to the 64-bit count of its group. */
-export function countRuns(offsets: usize, groups: usize, count: u32, counts: usize): void {
-  for (let at: usize = 0; at < count << 2; at += 4) {
-    const total = counts + (load<u32>(groups + at) << 3);
-    store<u64>(total, load<u64>(total) + <u64>(load<u32>(offsets + at, 4) - load<u32>(offsets + at)));
-  }
+/** The length of each run, in 64 bits. */
+export function countRuns(offsets: usize, count: u32, counts: usize): void {
+  for (let at: usize = 0; at < count << 2; at += 4)
+    store<u64>(counts + (at << 1), load<u32>(offsets + at, 4) - load<u32>(offsets + at));
 }
 
 /** As `scatterKeys`, for whole runs. */
@@ -101,11 +91,16 @@ export function findQuantiles(keys: usize, offsets: usize, count: u32, fraction:
   }
 }
 
-/** Adds 1 to the count, a double, of the last bin whose edge each value reaches. */
+/** Adds 1 to the 32-bit count of the last bin whose edge each value reaches. The edges are about evenly spaced. */
 export function countInBins(values: usize, count: u32, edges: usize, bins: u32, counts: usize): void {
+  const least = load<f64>(edges);
+  const scale = bins > 1 ? 1 / (load<f64>(edges, 8) - least) : 0;
   for (const end = values + (count << 3); values < end; values += 8) {
-    let bin: usize = 0;
-    for (let edge: u32 = 1; edge < bins; edge++) bin += usize(load<f64>(values) >= load<f64>(edges + (edge << 3)));
-    store<f64>(counts + (bin << 3), load<f64>(counts + (bin << 3)) + 1);
+    const value = load<f64>(values);
+    // Adding 2 to the power of 52 rounds the guess to a whole number, which its low bits then hold.
+    let bin = min<u32>(<u32>reinterpret<u64>(abs((value - least) * scale - 0.4999) + 4503599627370496.0), bins - 1);
+    while (value < load<f64>(edges + (bin << 3)) && bin > 0) bin--;
+    while (value >= load<f64>(edges + (bin << 3), 8) && bin + 1 < bins) bin++;
+    store<u32>(counts + (bin << 2), load<u32>(counts + (bin << 2)) + 1);
   }
 }
