@@ -14,7 +14,7 @@ import { filterBatches } from '../compute/predicate/evaluate.js';
 import { aWhere } from '../compute/predicate/option.js';
 import { predicateOf, type Where } from '../compute/predicate/where.js';
 import { type OrderBy, sortFieldsOf } from '../compute/sort/order-by.js';
-import { isInOrder, sortColumnsOf, sortedIndices } from '../compute/sort/sort-keys.js';
+import { indicesUnlessInOrder, sortColumnsOf } from '../compute/sort/sort-keys.js';
 import { takeBatches } from '../compute/sort/take.js';
 import { areAlike } from '../schema/equals.js';
 import { unitedKeyValues } from '../schema/key-values.js';
@@ -213,7 +213,8 @@ export class Table<Row = AnyRow> {
   sort(orderBy: OrderBy<(keyof Row & string) | `${keyof Row & string}.${string}`>): Table<Row> {
     const vectors = this.batches.map(({ vector }) => vector);
     const keys = sortColumnsOf(this.type, vectors, sortFieldsOf(this.type, orderBy));
-    return keys.length === 0 || isInOrder(keys) ? this : this.#taken(sortedIndices(keys));
+    const indices = keys.length > 0 && indicesUnlessInOrder(keys);
+    return indices ? this.#taken(indices) : this;
   }
 
   /** Counts, sums and other figures for each group of rows. */

@@ -6,6 +6,7 @@ import { sortColumnsOf, sortedIndices } from '../../compute/sort/sort-keys.js';
 import { takeRows } from '../../compute/sort/take.js';
 import type { Job } from '../../exec/job.js';
 import type { ByteRange } from '../../formats/text/read/byte-range.js';
+import { addCopy, finishCopies, startCopies } from '../../parquet/encode/own-copy.js';
 import type { Type } from '../../schema/types.js';
 import { packVector, unpackVector } from '../../vector/packed.js';
 import { buffersOf, startsOf, type Vector } from '../../vector/vector.js';
@@ -46,15 +47,30 @@ function freeAll(vectors: readonly Vector[], kept: readonly Vector[] = []): void
   free([...buffersOfAll(vectors)].filter((buffer) => !spared.has(buffer)));
 }
 
-export const takeJob: Job<Rows & { indices: Int32Array }, Vector[]> = {
+export interface TakeInput {
+  type: Type;
+  chunks: Vector[];
+  indices: Int32Array;
+  /** Buffers of the chunks that nothing but this job holds. */
+  owned: ArrayBufferLike[];
+  /** Whether the result may be cut as the chunks are, and so lie in their buffers. */
+  keepsCuts: boolean;
+}
+
+export const takeJob: Job<TakeInput, Vector[]> = {
   name: 'take',
-  ...crossing,
-  async run(input) {
-    const chunks = chunksOf(input);
-    const taken = takeRows(input.type, chunks, input.indices);
-    if (input.packed) freeAll(chunks, taken);
+  async run({ type, chunks, indices, owned, keepsCuts }) {
+    const taken = takeRows(type, chunks, indices, keepsCuts ? new Set(owned) : undefined);
+    const used = buffersOfAll(taken);
+    free(owned.filter((buffer) => !used.has(buffer)));
     return taken;
   },
+  forWorker(input) {
+    const copies = startCopies({ moved: input.owned });
+    const chunks = input.chunks.map((chunk) => addCopy(copies, input.type, chunk));
+    return { ...input, chunks, owned: [...input.owned, finishCopies(copies)] };
+  },
+  givenBuffers: ({ owned }) => owned,
   resultBuffers: buffersOfAll,
 };
 

@@ -5,9 +5,8 @@ import { workerLimit } from '#host/threads';
 import { InlayError, throwIfAborted } from '../../base/errors.js';
 import { sizeText } from '../../base/wording.js';
 import type { SortField } from '../../compute/sort/order-by.js';
-import { isInOrder, sortColumnsOf, sortedIndices } from '../../compute/sort/sort-keys.js';
-import { originsOf, takeBatches } from '../../compute/sort/take.js';
-import { allSettledInOrder } from '../../exec/concurrent.js';
+import { indicesUnlessInOrder, sortColumnsOf, sortedIndices } from '../../compute/sort/sort-keys.js';
+import { takeBatches } from '../../compute/sort/take.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import { Executor, type ThreadOptions } from '../../exec/executor.js';
 import { withShared } from '../../exec/job.js';
@@ -17,9 +16,10 @@ import { type Batch, partOfBatch } from '../../vector/batch.js';
 import { release } from '../../vector/ownership.js';
 import { sizeOfVector } from '../../vector/packed.js';
 import { sliceVector } from '../../vector/reshape.js';
-import { makeVector, type Vector } from '../../vector/vector.js';
+import type { Vector } from '../../vector/vector.js';
 import type { Blocks } from './blocks.js';
-import { type SortSettings, sortRunJob, takeJob } from './jobs.js';
+import { reorder } from './in-memory.js';
+import { type SortSettings, sortRunJob } from './jobs.js';
 import { RunFile } from './runs.js';
 
 export interface SortOptions extends ThreadOptions {
@@ -208,24 +208,10 @@ export class Sorter {
   }
 
   private async sortedInMemory(): Promise<Batch[]> {
-    const { type, executor } = this;
-    executor.expect(this.weight);
+    this.executor.expect(this.weight);
     const batches = this.takeHeld();
-    const keys = this.keysOf(batches);
-    if (isInOrder(keys)) return batches;
-    const indices = sortedIndices(keys, this.wanted);
-    const columns = await allSettledInOrder(
-      type.fields.map((field, i) => {
-        const chunks = batches.map(({ vector }) => vector.children[i]);
-        const cost = chunks.reduce((total, chunk) => total + sizeOfVector(chunk), 0);
-        return executor.run(takeJob, { type: field.type, chunks, indices }, cost);
-      }),
-    );
-    if (columns.some((pieces) => pieces.length !== 1)) return takeBatches(type, batches, indices);
-    const vector = makeVector(indices.length, { children: columns.flat() });
-    const origins = originsOf(batches, indices);
-    for (const batch of batches) release(batch.vector, vector);
-    return [{ ...origins, vector }];
+    const indices = indicesUnlessInOrder(this.keysOf(batches), this.wanted);
+    return indices ? reorder(this.type, batches, indices, this.executor) : batches;
   }
 
   /** Stops the work under way and gives up the temporary file. It may be called more than once. */

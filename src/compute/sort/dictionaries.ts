@@ -1,40 +1,73 @@
 // Gives the chunks of a column of text one dictionary, so that their codes can be sorted and moved in place of the text.
+import { columnsKernel } from '../../kernel/generated/columns.js';
 import { encodeKernel } from '../../kernel/generated/encode.js';
-import { alloc, copyIn, copyOut, withScratch } from '../../kernel/memory.js';
+import { alloc, copyOut, heap, type Pointer, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import { BYTES } from '../../schema/types.js';
 import { concatVectors } from '../../vector/reshape.js';
 import { binaryOfViews, gather, viewsOf } from '../../vector/scratch.js';
 import { int32sOf, makeVector, startsOf, type Vector } from '../../vector/vector.js';
+import { joinValues } from './join.js';
 
 const hasValues = ({ nullCount, length }: Vector): boolean => nullCount < length;
 
-/**
- * Undefined unless every chunk that has values draws them from a dictionary. The entries keep the order in which they
- * first appear, used or not, since that is the order of pandas' categories.
- */
-export function withOneDictionary(chunks: readonly Vector[]): readonly Vector[] | undefined {
-  const coded = chunks.filter(hasValues);
-  if (coded.length === 0 || coded.some(({ dictionary }) => !dictionary)) return undefined;
-  if (chunks.every(({ dictionary }) => dictionary === chunks[0].dictionary)) return chunks;
-  const dictionaries = [...new Set(coded.map(({ dictionary }) => dictionary!))];
-  const starts = new Map(startsOf(dictionaries).map((start, i) => [dictionaries[i], start]));
+/** The entries of some chunks' dictionaries, each once. */
+export interface SharedDictionary {
+  dictionary: Vector;
+  /**
+   * The code of every slot, with the chunks end to end, in kernel memory. Given `numbers`, one for each entry, it has
+   * those in place of the codes.
+   */
+  joinCodes(numbers?: Pointer): Pointer;
+}
+
+function mergeDictionaries(dictionaries: readonly Vector[]): [dictionary: Vector, codes: Pointer] {
   const entries = concatVectors(BYTES, dictionaries);
   const { length: count } = entries;
+  const codes = alloc(count * 4);
   return withScratch(() => {
     const bits = 33 - Math.clz32(count);
-    const [views, table] = [viewsOf(entries), alloc(4 * 2 ** bits)];
-    const [distinct, codes] = [alloc((count + 1) * VIEW_BYTES), alloc(count * 4)];
+    const [views, table, distinct] = [viewsOf(entries), alloc(4 * 2 ** bits), alloc((count + 1) * VIEW_BYTES)];
     const size = encodeKernel().findDistinct(views, 0, count, table, bits, distinct, count, codes);
-    const dictionary = makeVector(size, binaryOfViews(distinct, size));
-    const recoded = ({ values, length, dictionary: own }: Vector): Int32Array =>
-      withScratch(() =>
-        int32sOf(copyOut(gather(codes + starts.get(own!)! * 4, 4, copyIn(values), length), length * 4)),
-      );
-    return chunks.map((chunk) => {
-      const { length, nullCount, validity } = chunk;
-      const values = hasValues(chunk) ? recoded(chunk) : new Int32Array(length);
-      return makeVector(length, { nullCount, validity, values, dictionary });
+    return [makeVector(size, binaryOfViews(distinct, size)), codes];
+  });
+}
+
+/**
+ * Undefined unless every chunk that has values draws them from a dictionary. The entries keep the order in which they
+ * first appear, used or not, since that is the order of pandas' categories. Use it inside `withScratch`.
+ */
+export function sharedDictionary(chunks: readonly Vector[]): SharedDictionary | undefined {
+  const coded = chunks.filter(hasValues);
+  if (coded.length === 0 || coded.some(({ dictionary }) => !dictionary)) return undefined;
+  const dictionaries = [...new Set(coded.map(({ dictionary }) => dictionary!))];
+  const starts = new Map(startsOf(dictionaries).map((start, i) => [dictionaries[i], start]));
+  const entries = startsOf(dictionaries).at(-1)!;
+  const [dictionary, codes] = dictionaries.length === 1 ? [dictionaries[0]] : mergeDictionaries(dictionaries);
+  function joinCodes(numbers?: Pointer): Pointer {
+    const table = codes && numbers ? gather(numbers, 4, codes, entries) : (codes ?? numbers);
+    const joined = joinValues(chunks, 4);
+    let at = joined;
+    for (const chunk of chunks) {
+      if (!hasValues(chunk)) heap.fill(0, at, at + chunk.length * 4);
+      else if (table) columnsKernel().gather(table + starts.get(chunk.dictionary!)! * 4, 4, at, chunk.length, at);
+      at += chunk.length * 4;
+    }
+    return joined;
+  }
+  return { dictionary, joinCodes };
+}
+
+/** The same chunks with their shared dictionary, if they can have one. */
+export function withOneDictionary(chunks: readonly Vector[]): readonly Vector[] | undefined {
+  if (chunks[0].dictionary && chunks.every(({ dictionary }) => dictionary === chunks[0].dictionary)) return chunks;
+  return withScratch(() => {
+    const shared = sharedDictionary(chunks);
+    if (!shared) return undefined;
+    const [codes, starts] = [shared.joinCodes(), startsOf(chunks)];
+    return chunks.map(({ length, nullCount, validity }, i) => {
+      const values = int32sOf(copyOut(codes + starts[i] * 4, length * 4));
+      return makeVector(length, { nullCount, validity, values, dictionary: shared.dictionary });
     });
   });
 }

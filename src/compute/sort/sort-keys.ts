@@ -4,10 +4,10 @@ import { alloc, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { extractField } from '../../vector/fields.js';
-import { gather, validFlags, viewsOf } from '../../vector/scratch.js';
+import { validFlags, viewsOf } from '../../vector/scratch.js';
 import { int32sOf, layoutOf, type Vector, widthOf } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
-import { withOneDictionary } from './dictionaries.js';
+import { sharedDictionary } from './dictionaries.js';
 import { joinBlocks, joinBools, joinValues } from './join.js';
 import type { SortField } from './order-by.js';
 
@@ -53,14 +53,14 @@ function sortInKernel(keys: [Pointer, Pointer], count: number, limit: number): P
 /** Text from a dictionary sorts by the ranks of its entries, so that each entry is compared once and not once a row. */
 function textValues(given: readonly Vector[]): Values {
   const entries = [...new Set(given.map(({ dictionary }) => dictionary))].filter((one) => one !== null);
-  const chunks = rowsIn(entries) * 2 <= rowsIn(given) ? withOneDictionary(given) : undefined;
-  if (!chunks) return [Order.views, VIEW_BYTES, joinBlocks(given, VIEW_BYTES, viewsOf)];
-  const dictionary = chunks[0].dictionary!;
+  const shared = rowsIn(entries) * 2 <= rowsIn(given) ? sharedDictionary(given) : undefined;
+  if (!shared) return [Order.views, VIEW_BYTES, joinBlocks(given, VIEW_BYTES, viewsOf)];
+  const { dictionary } = shared;
   const { length } = dictionary;
   const keys = describe([[Order.views, VIEW_BYTES, viewsOf(dictionary), 0, 1]]);
   const [sorted, ranks] = [sortInKernel(keys, length, length), alloc(length * 4)];
   sortKernel().rankRows(...keys, sorted, length, ranks);
-  return [Order.unsigned, 4, gather(ranks, 4, joinValues(chunks, 4), rowsIn(chunks))];
+  return [Order.unsigned, 4, shared.joinCodes(ranks)];
 }
 
 /** The values in kernel memory, with the order in which they compare. */

@@ -23,7 +23,10 @@ export function firstOutOfOrder(
   let wasNull = false;
   for (let i: u32 = 0; i < count; i++) {
     const isNull = maxDef > 0 && <u32>load<u8>(defs + i) < maxDef;
-    if (i > 0 && load<u8>(settled + i) === 0) {
+    // Sorted values mostly repeat, and text from a dictionary then has the same view.
+    const isRepeat =
+      !isNull && !wasNull && width <= 8 && (load<u64>(values) ^ load<u64>(values - width)) << (64 - 8 * width) === 0;
+    if (i > 0 && !isRepeat && load<u8>(settled + i) === 0) {
       const step =
         isNull || wasNull
           ? (<i32>isNull - <i32>wasNull) * nulls

@@ -1,0 +1,69 @@
+// Puts the rows that a sort holds in order, a column at a time and mostly in the buffers that they came in.
+import { originsOf } from '../../compute/sort/take.js';
+import { allSettledInOrder } from '../../exec/concurrent.js';
+import type { Executor } from '../../exec/executor.js';
+import type { StructType } from '../../schema/types.js';
+import type { Batch } from '../../vector/batch.js';
+import { isOwned, keep } from '../../vector/ownership.js';
+import { sizeOfVector } from '../../vector/packed.js';
+import { sliceVector } from '../../vector/reshape.js';
+import { buffersOf, makeVector, slotAt, startsOf, type Vector } from '../../vector/vector.js';
+import { takeJob } from './jobs.js';
+
+/** Shorter batches are joined, since each would cost the caller some work of its own. */
+const LEAST_BATCH_ROWS = 2 ** 13;
+/** A worker takes a column that has this many times the bytes that must be copied for it. */
+const WORTH_SENDING = 1.5;
+
+/** For each column, the buffers of owned batches that no other chunk has a part in. */
+function ownedBuffers(type: StructType, batches: readonly Batch[]): ArrayBufferLike[][] {
+  const users = new Map<ArrayBufferLike, number | undefined>();
+  for (const { vector } of batches) {
+    for (const [column, chunk] of vector.children.entries())
+      for (const buffer of buffersOf(chunk))
+        users.set(buffer, users.has(buffer) || !isOwned(vector) ? undefined : column);
+  }
+  const owned = type.fields.map((): ArrayBufferLike[] => []);
+  for (const [buffer, column] of users) if (column !== undefined) owned[column].push(buffer);
+  return owned;
+}
+
+/** Cuts the columns wherever a vector of one of them ends. */
+function rowsOfColumns(type: StructType, columns: readonly Vector[][]): Vector[] {
+  const starts = columns.map(startsOf);
+  const cuts = [...new Set(starts.flat())].sort((a, b) => a - b);
+  return cuts.slice(1).map((end, i) => {
+    const children = columns.map((vectors, column) => {
+      const place = slotAt(starts[column], cuts[i]);
+      const before = starts[column][place];
+      return sliceVector(type.fields[column].type, vectors[place], cuts[i] - before, end - before);
+    });
+    return makeVector(end - cuts[i], { children });
+  });
+}
+
+/** The rows at `indices`, where none comes twice. It uses up the batches that are owned. */
+export async function reorder(
+  type: StructType,
+  batches: readonly Batch[],
+  indices: Int32Array,
+  executor: Executor,
+): Promise<Batch[]> {
+  const owned = ownedBuffers(type, batches);
+  const keepsCuts = indices.length >= batches.length * LEAST_BATCH_ROWS;
+  for (const { vector } of batches) keep(vector);
+  const columns = await allSettledInOrder(
+    type.fields.map((field, i) => {
+      const chunks = batches.map(({ vector }) => vector.children[i]);
+      const size = chunks.reduce((total, chunk) => total + sizeOfVector(chunk), 0);
+      const copied = size - owned[i].reduce((total, { byteLength }) => total + byteLength, 0) + indices.byteLength;
+      const input = { type: field.type, chunks, indices, owned: owned[i], keepsCuts };
+      return executor.run(takeJob, input, size > WORTH_SENDING * copied ? size : 0);
+    }),
+  );
+  let start = 0;
+  return rowsOfColumns(type, columns).map((vector) => ({
+    ...originsOf(batches, indices.subarray(start, (start += vector.length))),
+    vector,
+  }));
+}
