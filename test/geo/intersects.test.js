@@ -133,3 +133,16 @@ test("a geography's box holds a latitude whose longitude is NaN", async () => {
   assert.equal((await readMetadata(file)).rowGroups[0].columns[0].geospatial.bbox.ymax, 50);
   assert.deepEqual((await verify(file)).problems, []);
 });
+
+test('a geometry equals the same one as WKT, GeoJSON or WKB, and other text is refused', async () => {
+  const rows = ['POINT (1 2)', 'POINT (3 4)', null].map((g, id) => ({ id, g }));
+  for (const type of ['geometry', 'geography']) {
+    const file = await toBytes(rows, { schema: `id: int32, g: ${type}|null` });
+    const [{ g: wkb }] = await readRows(file);
+    for (const g of ['POINT (1 2)', { in: ['point(1 2)'] }, { eq: { type: 'Point', coordinates: [1, 2] } }, wkb]) {
+      assert.deepEqual(await idsOf(file, { g }), [0]);
+    }
+    assert.deepEqual(await idsOf(file, "g != 'POINT (1 2)'"), [1]);
+    await assert.rejects(idsOf(file, { g: 'Austin' }), { code: 'invalid-option' });
+  }
+});

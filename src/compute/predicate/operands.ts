@@ -1,7 +1,7 @@
 // Places an operand among the values of a column's type, exactly, whether or not it is one of them.
 import { refusal } from '../../base/errors.js';
 import { isBytes } from '../../base/js-kinds.js';
-import { isText, type LeafType } from '../../schema/types.js';
+import { isGeo, isText, type LeafType } from '../../schema/types.js';
 import { buildVector } from '../../values/builders/index.js';
 import { fromFloat16, toFloat16 } from '../../vector/float16.js';
 import { misfit } from '../../vector/parse-text.js';
@@ -84,6 +84,8 @@ function directKey(type: LeafType, value: unknown): Key | undefined {
   if (finestOf(type).kind === 'int96') return typeof value === 'bigint' ? value * unitOf(type)[0] : undefined;
   const isBinary = type.kind === 'bytes' || (layoutOf(type) === 'binary' && !isText(type));
   if (isBinary && isBytes(value)) return keyOfBytes(value);
+  // Text for a geometry is WKT, which has to be parsed.
+  if (isGeo(type)) return undefined;
   if (typeof value !== 'string' || !(isBinary || isText(type)) || !value.isWellFormed()) return undefined;
   return keyOfBytes(new TextEncoder().encode(value));
 }
