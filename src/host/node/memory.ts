@@ -1,4 +1,5 @@
 import type { GCProfiler, GCProfilerResult } from 'node:v8';
+import { free as freeBuffers } from '../shared/memory.js';
 
 const MIB = 2 ** 20;
 /** Node keeps a string of more characters than this outside the heap. Deno and Bun do not. */
@@ -56,4 +57,16 @@ export function machineMemory(): number {
 
 export const tellsMemory: boolean = true;
 
-export * from '../shared/memory.js';
+/**
+ * glibc keeps for reuse up to twice the largest block that it has seen freed. A scan frees several blocks at once, and
+ * would otherwise give them back to the system after each window, only to fault them in again for the next.
+ */
+const REUSED_BLOCK = 16 * MIB;
+let hasFreed = false;
+
+export function free(buffers: ArrayBufferLike[]): void {
+  freeBuffers(hasFreed ? buffers : [new ArrayBuffer(REUSED_BLOCK), ...buffers]);
+  hasFreed = true;
+}
+
+export { budget, isMemoryScarce } from '../shared/memory.js';
