@@ -5,7 +5,6 @@ import { throwIfAborted } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import { functionHint } from '../base/option-hint.js';
 import { covers } from '../compute/cast/common-type.js';
-import type { Predicate } from '../compute/predicate/predicate.js';
 import { Semaphore } from '../exec/concurrent.js';
 import { yieldToEventLoop } from '../exec/event-loop.js';
 import { KEYS_ENTRY, ParquetFile } from '../file/read/file.js';
@@ -77,7 +76,6 @@ export class DatasetFile implements DataFile {
   keyValues: Readonly<Record<string, string>> | undefined;
   rows: number | undefined;
   deletedRows: DataFile['deletedRows'];
-  filter: Predicate | undefined;
   judge: DataFile['judge'];
   fieldMapping: ((stored: FileSchema) => FileSchema) | undefined;
   private cached: ParquetFile | undefined;

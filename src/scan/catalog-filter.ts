@@ -56,8 +56,7 @@ export class CatalogFilter {
       const { file } = plan;
       const residual = this.residualOf(file);
       const isJudged = typeof residual !== 'boolean' && this.options.skipping !== false;
-      const matches = typeof residual === 'boolean' ? residual : isJudged ? file.judge?.(residual) : undefined;
-      plan.matches = matches && file.filter ? undefined : matches;
+      plan.matches = typeof residual === 'boolean' ? residual : isJudged ? file.judge?.(residual) : undefined;
     }
   }
 
@@ -66,9 +65,7 @@ export class CatalogFilter {
    * same name.
    */
   predicateFor({ file, matches }: FileScanPlan, stored: StructType): Predicate {
-    if (matches === false) return false;
-    const residual = this.residualOf(file, stored);
-    return file.filter ? junction('and', [residual, file.filter]) : residual;
+    return matches !== false && this.residualOf(file, stored);
   }
 
   /** `columns` are those that the read returns. */

@@ -39,8 +39,6 @@ export interface DataFile {
   readonly summarized?: ParquetFile;
   /** Rows that no longer count, by their position. */
   readonly deletedRows?: { count?: number; load(signal: AbortSignal | undefined): Promise<LiveRows> };
-  /** Only rows that match this count. */
-  readonly filter?: Predicate;
   /** Whether all of its rows match, or none, going by statistics that are kept outside it. Undefined if they do not tell. */
   readonly judge?: (predicate: Predicate) => boolean | undefined;
   /** Gives its fields the catalog's names, where they are matched by field id. `open` applies it. */

@@ -62,8 +62,7 @@ export class Planner {
       const expected = expectedType(named, resolveSchema(options.schema), catalog.name);
       named = await (casts ??= await import('./cast.js')).typeUnderSchema(catalog, expected);
     }
-    const isFiltered =
-      options.where !== undefined || catalog.filters.length > 0 || catalog.files.some((file) => file.filter);
+    const isFiltered = options.where !== undefined || catalog.filters.length > 0;
     const filter = isFiltered
       ? new (filters ??= await import('./catalog-filter.js')).CatalogFilter(catalog, named, options)
       : undefined;

@@ -4,7 +4,6 @@ import { test } from 'node:test';
 import { Dataset } from '../../build/api/read/dataset.js';
 import { DEFAULT_LIMITS } from '../../build/base/limits.js';
 import { DatasetContext, DatasetFile } from '../../build/catalog/dataset-file.js';
-import { predicateOf } from '../../build/compute/predicate/where.js';
 import { Table, toBytes } from '../../build/index.js';
 import { openSource } from '../../build/io/sources.js';
 import { DeletedRows } from '../../build/scan/deleted-rows.js';
@@ -72,14 +71,6 @@ test('statistics, constants and a row count spare a file from being opened', asy
     assert.deepEqual(await collect(dataset.rows({ where })), [{ id: 7n, day: 'tue' }]);
   assert.deepEqual([await dataset.count(), await dataset.count({ where: { day: 'mon' } })], [3, 2]);
   assert.deepEqual(source.reads, []);
-});
-
-test("an entry's own filter holds for every read", async () => {
-  const type = resolveSchema('{ id: int32, n: int32 }');
-  const source = await toBytes(range(5, (id) => ({ id, n: id * 2 })));
-  const dataset = await datasetOf(type, [{ source, rows: 5, filter: predicateOf('id not in (1, 3)', type) }]);
-  assert.deepEqual(await collect(dataset.rows({ columns: ['n'] })), [{ n: 0 }, { n: 4 }, { n: 8 }]);
-  assert.equal(await dataset.count(), 3);
 });
 
 test('columns are matched by field id, through renames, swaps and a name that was used again', async () => {

@@ -56,7 +56,7 @@ async function findModelFile(
 ): Promise<ParquetFile | undefined> {
   let model: ParquetFile | undefined;
   for (const entry of catalog.files) {
-    if (entry.deletedRows || entry.filter || entry.fieldMapping) return undefined;
+    if (entry.deletedRows || entry.fieldMapping) return undefined;
     const file = await entry.open(signal);
     const part = partOf(file);
     model ??= file;
