@@ -1,7 +1,7 @@
 // What a Delta log says of the rows in a file: partition values, column names, types, deleted rows and statistics.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { convert, open, readRows, readSchema, toBytes } from 'inlay';
+import { convert, open, readMetadata, readRows, readSchema, toBytes } from 'inlay';
 import { fresh, ids } from '../dataset/support.js';
 import { range } from '../support/compare.js';
 import { footerOf, replaceFooter } from '../support/footer.js';
@@ -46,6 +46,24 @@ test('partition values have the types of the table, and count before what a file
     [protocol(), metaData({ n: 'long' }, ['n']), add('a', { partitionValues: { n: 'x' } })],
   ]);
   await assert.rejects(readRows(wrong), { code: 'invalid-file', column: 'n', message: /"x", which is no int64/ });
+});
+
+test('a partition value is found in another letter case', async () => {
+  const start = [protocol(), metaData({ id: 'double', city: 'string' }, ['City'])];
+  const table = await deltaTable([[...start, add('a', { partitionValues: { City: 'Oslo' } })]], { a: [{ id: 1.5 }] });
+  assert.deepEqual(await readRows(table), [{ id: 1.5, city: 'Oslo' }]);
+});
+
+test('a file counts once, under its newest deletion vector, in its metadata too', async () => {
+  const hiding = add('a', { deletionVector: delta.INLINE_VECTOR });
+  const first = [protocol('deletionVectors'), metaData({ id: 'long' }), add('a')];
+  for (const second of [[hiding], [hiding, remove('a')], [remove('a'), hiding]]) {
+    const table = await deltaTable([first, second], { a: [range(30, (id) => ({ id })), { rowGroupSize: 10 }] });
+    assert.equal((await readRows(table)).length, 24);
+    assert.equal((await readMetadata(table)).numRows, 24);
+    const [split] = await (await open(table)).splits({ rowGroups: [1] });
+    assert.equal((await readMetadata(split)).numRows, 8);
+  }
 });
 
 test('columns are found by physical name or by id, and a dropped one stays dropped', async () => {

@@ -11,7 +11,7 @@ import { type ColumnChunk, type ColumnMetaData, chunkRange } from '../../metadat
 import { CODEC_NAMES } from '../../parquet/codec/codec.js';
 import type { EncryptionMetadata } from '../../parquet/crypto/decryptor.js';
 import { storedValues } from '../../parquet/decode/stored-values.js';
-import type { Catalog } from '../../scan/catalog.js';
+import type { Catalog, DataFile } from '../../scan/catalog.js';
 import { limitsOf, READ_CHECKS, type ReadOptions } from '../../scan/options.js';
 import { FILES_AT_ONCE } from '../../scan/planner.js';
 import { readPageStatistics } from '../../scan/prune/pages.js';
@@ -93,6 +93,7 @@ export interface Metadata {
   /** Bytes in the file, and in its footer. */
   size: number;
   footerSize: number;
+  /** Without the rows that a Delta Lake or Iceberg table has deleted, which the row groups still count. */
   numRows: number;
   createdBy?: string;
   /** For one encrypted file. */
@@ -237,13 +238,30 @@ export async function describeFile(file: ParquetFile, options: MetadataOptions):
   }
 }
 
+/** The rows that count, in a file or in its split. */
+async function liveRowsOf(
+  { deletedRows, groups }: DataFile,
+  { rowGroups }: Metadata,
+  signal?: AbortSignal,
+): Promise<number> {
+  const live = await deletedRows?.load(signal);
+  let [start, total] = [0, 0];
+  for (const [index, { numRows }] of rowGroups.entries()) {
+    if (!groups || groups.includes(index))
+      total += live ? live.liveBefore(start + numRows) - live.liveBefore(start) : numRows;
+    start += numRows;
+  }
+  return total;
+}
+
 /** The row groups of all the files, each with its file's name. */
 export async function describeFiles(catalog: Catalog, options: MetadataOptions): Promise<Metadata> {
   const all = await mapConcurrently(catalog.files, FILES_AT_ONCE, async (entry) => {
     const file = await entry.open(options.signal);
     const metadata = await entry.use(() => describeFile(file, options));
     const own = entry.groups?.map((group) => metadata.rowGroups[group]) ?? metadata.rowGroups;
-    return { ...metadata, rowGroups: own.map((group) => ({ file: entry.name, ...group })) };
+    const numRows = await liveRowsOf(entry, metadata, options.signal);
+    return { ...metadata, numRows, rowGroups: own.map((group) => ({ file: entry.name, ...group })) };
   });
   const rowGroups = all.flatMap((file) => file.rowGroups);
   const writers = new Set(all.map((file) => file.createdBy));
@@ -251,7 +269,7 @@ export async function describeFiles(catalog: Catalog, options: MetadataOptions):
     files: catalog.files.map(({ name }) => name),
     size: all.reduce((total, { size }) => total + size, 0),
     footerSize: all.reduce((total, { footerSize }) => total + footerSize, 0),
-    numRows: rowGroups.reduce((total, { numRows }) => total + numRows, 0),
+    numRows: all.reduce((total, { numRows }) => total + numRows, 0),
     createdBy: writers.size === 1 ? all[0].createdBy : undefined,
     keyValues: sharedKeyValues(all.map((file) => file.keyValues)),
     schema: new Schema(catalog.type),

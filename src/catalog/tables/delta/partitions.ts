@@ -15,6 +15,14 @@ function vectorOf(type: Type, text: string | null): Vector {
   return keyVector(type, [text]);
 }
 
+/** Names are unique in any letter case, and a writer may spell a partition column as its user did. */
+function valueOfKey(values: FileAction['partitionValues'], name: string): unknown {
+  const exact = entryOf(values, name);
+  if (exact !== undefined) return exact;
+  const entries = values instanceof Map ? [...values] : Object.entries(values ?? {});
+  return entries.find(([key]) => `${key}`.toLowerCase() === name.toLowerCase())?.[1];
+}
+
 /** Gives a function for the constants of each file. Files with equal values share them. */
 export function partitionReader(
   keys: readonly Field[],
@@ -34,7 +42,7 @@ export function partitionReader(
   }
   return ({ partitionValues }, file) => {
     // The empty text stands for null, in every type.
-    const texts = names.map((name) => String(entryOf(partitionValues, name) ?? '') || null);
+    const texts = names.map((name) => String(valueOfKey(partitionValues, name) ?? '') || null);
     const key = JSON.stringify(texts);
     if (!known.has(key)) known.set(key, new Map(texts.map((text, i) => constantOf(i, text, file))));
     return known.get(key)!;

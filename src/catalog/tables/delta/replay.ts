@@ -55,6 +55,11 @@ function checkProtocol({ minReaderVersion, readerFeatures }: Protocol, file: str
   if (unknown.length > 0) throw lacking(file, `the Delta reader feature ${unknown.join(' and ')}`);
 }
 
+function vectorIdOf(file: FileAction | undefined): string | undefined {
+  const vector = file?.deletionVector;
+  return vector ? `${vector.storageType}${vector.pathOrInlineDv}@${vector.offset ?? ''}` : undefined;
+}
+
 export async function replay(access: TableAccess, { version, checkpoint, commits }: Segment): Promise<DeltaState> {
   const live = new Map<string, FileAction>();
   const sidecars: string[] = [];
@@ -66,18 +71,22 @@ export async function replay(access: TableAccess, { version, checkpoint, commits
     return path.includes('%') ? percentDecode(path) : path;
   }
 
-  /** A file with another deletion vector is another file of the table. Writers differ in how they spell a local path. */
+  /** Writers differ in how they spell a local path. */
   function keyOf(file: FileAction, location: string): string {
     file.path = pathOf(file, location);
-    const path = file.path.startsWith('file:') ? file.path.replace(/^file:\/*/, '/') : file.path;
-    const vector = file.deletionVector;
-    return vector ? `${path}\0${vector.storageType}${vector.pathOrInlineDv}@${vector.offset ?? ''}` : path;
+    return file.path.startsWith('file:') ? file.path.replace(/^file:\/*/, '/') : file.path;
+  }
+
+  /** A commit that gives a file a new deletion vector adds and removes its path, in either order. */
+  function remove(file: FileAction, location: string): void {
+    const key = keyOf(file, location);
+    if (vectorIdOf(live.get(key)) === vectorIdOf(file)) live.delete(key);
   }
 
   function apply(actions: Action[], location: string): void {
     for (const action of actions) {
       if (action.add) live.set(keyOf(action.add, location), action.add);
-      else if (action.remove) live.delete(keyOf(action.remove, location));
+      else if (action.remove) remove(action.remove, location);
       else if (action.sidecar) sidecars.push(pathOf(action.sidecar, location));
       protocol = action.protocol ?? protocol;
       metadata = action.metaData ?? metadata;
