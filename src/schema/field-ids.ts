@@ -38,14 +38,17 @@ export function fieldMapping(table: StructType, match: FieldMatcher = byFieldId)
   };
 }
 
+/** Whether one type is plain bytes, and the other only gives those bytes a meaning. */
+function holdsSameBytes(one: LeafType, other: LeafType): boolean {
+  const [plain, { kind }] = one.kind === 'bytes' ? [one, other] : [other, one];
+  if (plain.kind !== 'bytes') return false;
+  return plain.size === undefined ? /^(string|geometry|geography)$/.test(kind) : plain.size === 16 && kind === 'uuid';
+}
+
 /** The table tells what a column means. Writers may leave out its annotation, or store it in another unit or width. */
 function restated(own: LeafType, wanted: LeafType): LeafType {
   const { nullable } = own;
-  if (
-    own.kind === 'bytes' &&
-    (own.size === undefined ? wanted.kind === 'string' : own.size === 16 && wanted.kind === 'uuid')
-  )
-    return { ...wanted, nullable };
+  if (own.kind !== wanted.kind && holdsSameBytes(own, wanted)) return { ...wanted, nullable };
   if (wanted.kind === 'timestamp') {
     if (own.kind === 'date' || own.kind === 'int96') return { ...own, promotedTo: wanted };
     if (own.kind !== 'timestamp') return own;
@@ -76,10 +79,10 @@ function renamed(
     return { type: { ...type, element: element.type }, children: [element] };
   }
   if (type.kind !== 'struct' || wanted.kind !== 'struct') return node;
-  // The key and the value of a map's entry are known by their places.
-  const targets = new Map(
-    wanted.fields.map((field, i) => [isEntry ? type.fields[i] : match(field, type.fields), field]),
-  );
+  // The key and the value of a map's entry are known by their places. A field of the null type reads nothing.
+  const storedFor = (field: Field, place: number): Field | undefined =>
+    isEntry ? type.fields[place] : field.type.kind === 'null' ? undefined : match(field, type.fields);
+  const targets = new Map(wanted.fields.map((field, place) => [storedFor(field, place), field]));
   const children = type.fields.map((field, i) => {
     const target = targets.get(field);
     return target
