@@ -9,6 +9,7 @@ import type { FileSchema } from '../schema/columns.js';
 import type { StructType } from '../schema/types.js';
 import type { Vector } from '../vector/vector.js';
 import type { LiveRows } from './deleted-rows.js';
+import type { ReadOptions } from './options.js';
 
 /** Single values, by column, that stand for every row of a file which does not store that column. */
 export type Constants = ReadonlyMap<string, Vector>;
@@ -52,12 +53,23 @@ export interface DataFile {
   close(): Promise<void>;
 }
 
+/** The manifests of an Iceberg table. Those that the filter of `open` rules out are skipped, and their files unlisted. */
+export interface ManifestCounts {
+  total: number;
+  skipped: number;
+  unlistedFiles: number;
+  unlistedRows: number;
+}
+
 export interface Catalog {
   /** For messages. */
   readonly name: string;
   /** Set for a table with a log: where it is, and which of its states this is, if it has any. */
   readonly table?: { location: string; snapshot?: string };
   readonly files: readonly DataFile[];
+  readonly manifests?: ManifestCounts;
+  /** Set where some files are unlisted. It gives a catalog of them all, if a read with these options may need them. */
+  readonly widenedFor?: (options: ReadOptions) => Promise<Catalog> | undefined;
   readonly type: StructType;
   /** The columns that some files take from their constants. */
   readonly keys: readonly string[];

@@ -11,7 +11,15 @@ import { limitsOf } from './options.js';
 import type { Planner } from './planner.js';
 
 export async function explainScan(planner: Planner): Promise<Explanation> {
-  return explanationOf(await explainEach(planner, (explained) => explained));
+  const listed = explanationOf(await explainEach(planner, (explained) => explained));
+  if (!planner.catalog.manifests) return listed;
+  const { total, skipped, unlistedFiles, unlistedRows } = planner.catalog.manifests;
+  return {
+    manifests: tally(total - skipped, total),
+    ...listed,
+    files: tally(listed.files.read, listed.files.total + unlistedFiles),
+    rows: tally(listed.rows.read, listed.rows.total + unlistedRows),
+  };
 }
 
 /** `use` keeps what it needs of each file's explanation. */

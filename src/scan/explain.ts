@@ -63,6 +63,8 @@ export interface FileExplanation extends Tallies {
 }
 
 export interface Explanation extends Tallies {
+  /** For an Iceberg table. The files of a skipped manifest count only in `files` and `rows`. */
+  manifests?: Tally;
   files: Tally;
   rowGroups: Tally;
   details: FileExplanation[];

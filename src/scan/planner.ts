@@ -56,7 +56,8 @@ export class Planner {
     readonly filter: CatalogFilter | undefined,
   ) {}
 
-  static async create(catalog: Catalog, projected: Projected, options: ReadOptions): Promise<Planner> {
+  static async create(opened: Catalog, projected: Projected, options: ReadOptions): Promise<Planner> {
+    const catalog = (opened.widenedFor && (await opened.widenedFor(options))) ?? opened;
     let named = catalog.type;
     if (options.schema !== undefined) {
       const expected = expectedType(named, resolveSchema(options.schema), catalog.name);

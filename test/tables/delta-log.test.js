@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { history, open, readRows, verify, write } from 'inlay';
 import { filesIn, folderOf, ids } from '../dataset/support.js';
 import { inlayOutput } from '../support/cli.js';
-import { startHttpServer } from '../support/http-server.js';
+import { answer, startHttpServer } from '../support/http-server.js';
 import { startS3Server } from '../support/s3-server.js';
 import { add, checkpointOf, deltaTable, linesOf, logPath, metaData, protocol, remove } from './delta-support.js';
 
@@ -170,6 +170,14 @@ test('a path in the log leads to no other server, and from a remote table to no 
     if (outside.includes(path)) await assert.rejects(readRows(await folderOf(naming(path)), options), isRefusal);
   }
   assert.deepEqual(other.requests, []);
+});
+
+test('a public bucket, which answers 403 for what it lacks, is read over HTTP', async (t) => {
+  const files = contentsOf(await deltaTable(COMMITS, DATA));
+  const intercept = ({ path }, response) => !files[path.slice(1)] && answer(response, 403);
+  const server = await startHttpServer({ files, intercept });
+  t.after(() => server.close());
+  assert.deepEqual(await idsOf(`${server.url}/`), [2, 3]);
 });
 
 test('a web server, which lists nothing, is asked for each commit', async (t) => {

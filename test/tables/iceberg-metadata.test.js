@@ -80,6 +80,11 @@ test('files outside a moved table are found beside it, and never on another host
   await assert.rejects(readRows(await tableOf(outside('s3://other/a.parquet'))), { message: /names "s3:\/\/other/ });
 });
 
+test('a manifest list beside the metadata file shows where a table has gone, whatever its location says', async () => {
+  for (const metadata of [{ location: 's3://lake/renamed' }, { properties: { 'write.metadata.path': '/logs' } }])
+    assert.deepEqual(ids(await readRows(await tableOf({ metadata }))), [1, 2]);
+});
+
 test('what Inlay lacks is refused by name', async () => {
   for (const [description, message] of [
     [{ commits: [[{ ...one, file_format: 'ORC' }]] }, /data files of the format "ORC"/],
@@ -148,6 +153,16 @@ test('columns take their defaults, their promotions, and the values of their par
   assert.deepEqual(await readRows(table, { timestamps: 'bigint' }), rows);
   for (const [i, where] of ["city = 'Oslo'", "city = 'Rome' and day = '2020-05-14 00:00:00'", 'city is null'].entries())
     assert.deepEqual(await readRows(table, { timestamps: 'bigint', where }), [rows[i]], where);
+});
+
+test("a column has the table's type where its file annotates it otherwise, and an unknown one is null", async () => {
+  const point = Buffer.from('0101000000000000000000f03f0000000000000040', 'hex');
+  const entry = await dataFile([{ place: point, raw: 'a', later: 1 }], { place: 1, raw: 2, later: 3 });
+  const columns = { place: [1, 'geometry'], raw: [2, 'binary'], later: [3, 'unknown'] };
+  const table = await tableOf({ schemas: [columns], commits: [[entry]] });
+  assert.deepEqual(await readRows(table, { where: { raw: Uint8Array.of(97) }, geo: 'geojson' }), [
+    { place: { type: 'Point', coordinates: [1, 2] }, raw: Uint8Array.of(97), later: null },
+  ]);
 });
 
 test('a file without field ids is read by the name mapping, and refused where its names may have changed', async () => {

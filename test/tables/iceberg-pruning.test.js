@@ -1,8 +1,9 @@
 // The data files of these tables are absent, so a count succeeds only where the manifests decide it.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { open, readRows } from 'inlay';
-import { folderOf } from '../dataset/support.js';
+import { aggregate, convert, open, readMetadata, readRows } from 'inlay';
+import { folderOf, fresh } from '../dataset/support.js';
+import { inlayOutput } from '../support/cli.js';
 import { dataFile, icebergFiles } from './iceberg-support.js';
 
 const absent = { path: 'data/absent.parquet', rows: 5 };
@@ -88,17 +89,41 @@ test('bounds decide a file, also when they are cut short or of an earlier type',
     assert.equal(await verdicts(bounded(...table), filters), expected, table[0]);
 });
 
-test('a single read does not fetch the manifests that its filter rules out', async () => {
-  const commitOf = async (c, low, high) => ({
-    entries: [await dataFile([{ c }], { c: 1 }, { partition: [low] })],
-    partitions: [{ contains_null: false, lower_bound: int32(low), upper_bound: int32(high) }],
-  });
-  const commits = [await commitOf(5, 0, 10), await commitOf(25, 20, 20)];
-  const files = icebergFiles({ schemas: [{ c: [1, 'int'] }], specs: [[[1, 'truncate[10]', 'int']]], commits });
-  const dataset = await open(await folderOf(files), { where: 'c >= 20' });
-  assert.equal(await dataset.count({ where: 'c < 20' }), 1);
-  delete files['metadata/m0.avro'];
-  const table = await folderOf(files);
-  assert.deepEqual(await readRows(table, { where: 'c >= 20' }), [{ c: 25 }]);
+const commitOf = async (c, low, high) => ({
+  entries: [await dataFile([{ c }], { c: 1 }, { partition: [low] })],
+  partitions: [{ contains_null: false, lower_bound: int32(low), upper_bound: int32(high) }],
+});
+const TWO_MANIFESTS = {
+  schemas: [{ c: [1, 'int'] }],
+  specs: [[[1, 'truncate[10]', 'int']]],
+  commits: [await commitOf(5, 0, 10), await commitOf(25, 20, 20)],
+};
+const where = 'c >= 20';
+
+test('no call or command fetches a manifest that its filter rules out', async () => {
+  const { 'metadata/m0.avro': _, ...files } = icebergFiles(TWO_MANIFESTS);
+  const [table, copy] = [await folderOf(files), `${fresh()}.parquet`];
+  assert.deepEqual(await readRows(table, { where }), [{ c: 25 }]);
   await assert.rejects(readRows(table, { where: 'c >= 19' }), { message: /m0\.avro/ });
+  const dataset = await open(table, { where });
+  assert.equal(await dataset.count(), 1);
+  const { manifests, files: fileTally, rows } = await dataset.explain();
+  assert.deepEqual([manifests, fileTally, rows], Array(3).fill({ read: 1, skipped: 1, total: 2 }));
+  assert.deepEqual((await aggregate(table, { where, values: { most: { max: 'c' } } })).toRows(), [{ most: 25 }]);
+  await convert(table, copy, { where });
+  assert.deepEqual(await readRows(copy), [{ c: 25 }]);
+  assert.equal(await inlayOutput(['count', table, '--where', where]), '1\n');
+  assert.match(await inlayOutput(['cat', table, '--where', where, '--explain']), /manifests +1 +1 +2/);
+});
+
+test('a read with another filter than that of its Dataset sees all the files of the same snapshot', async () => {
+  const table = await folderOf(icebergFiles(TWO_MANIFESTS));
+  assert.equal((await readMetadata(table, { where })).numRows, 2);
+  assert.deepEqual(await readRows(await (await open(table)).splits(), { where }), [{ c: 25 }]);
+  const dataset = await open(table, { where });
+  const later = { ...TWO_MANIFESTS, commits: [...TWO_MANIFESTS.commits, await commitOf(7, 0, 0)] };
+  await folderOf(icebergFiles(later), table);
+  assert.deepEqual((await dataset.table({ where: 'c < 20' })).toRows(), [{ c: 5 }]);
+  assert.deepEqual([await dataset.count({ rowGroups: [0] }), await dataset.count({ rowGroups: [1] })], [0, 1]);
+  assert.equal((await dataset.explain({ skipping: false })).manifests.skipped, 0);
 });

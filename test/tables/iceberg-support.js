@@ -55,6 +55,8 @@ const LIST_SCHEMA = record('manifest_file', {
   content: 'int',
   sequence_number: 'long',
   added_snapshot_id: 'long',
+  added_files_count: 'int',
+  added_rows_count: 'long',
   partitions: optional(arrayOf(SUMMARY)),
 });
 
@@ -96,6 +98,8 @@ export function icebergFiles({ schemas, specs = [[]], commits, codec, metadata }
       content: entries.some(({ content }) => content),
       sequence_number: i + 1,
       added_snapshot_id: id,
+      added_files_count: entries.length,
+      added_rows_count: entries.reduce((total, { rows }) => total + rows, 0),
       partitions,
     });
     files[list] = avroFile(LIST_SCHEMA, manifests, codec);

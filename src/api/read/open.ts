@@ -115,9 +115,6 @@ function openRestartable(
   });
 }
 
-/** No later call can bring another filter, so a table's log need not list the files that this one rules out. */
-const forOneRead = (given?: ReadOptions) => ({ ...readOptions(given), isOneRead: true });
-
 /** Closes the files of a Dataset that was dropped unclosed. Some edge runtimes have no registry, and no files either. */
 const abandoned = globalThis.FinalizationRegistry
   ? new FinalizationRegistry<Catalog>((catalog) => void closeCatalog(catalog).catch(() => {}))
@@ -144,7 +141,7 @@ export async function readRows<Claimed extends object = never, const O extends R
 ): Promise<RowOf<O, NoInfer<Claimed>>[]> {
   // Awaited, so that a stack names this function.
   return await closing(
-    new Dataset<O, NoInfer<Claimed>>(...(await openRestartable(input, forOneRead(options), false))),
+    new Dataset<O, NoInfer<Claimed>>(...(await openRestartable(input, readOptions(options), false))),
     (dataset) => dataset.allRows(),
   );
 }
@@ -154,12 +151,12 @@ export async function readTable<Claimed extends object = never, const O extends 
   input: SourceInput,
   options?: Given<O, object, Claimed>,
 ): Promise<Table<RowOf<O, NoInfer<Claimed>>>> {
-  const dataset = new Dataset<ReadOptions>(...(await openRestartable(input, forOneRead(options), false)));
+  const dataset = new Dataset<ReadOptions>(...(await openRestartable(input, readOptions(options), false)));
   return closing(dataset, () => dataset.table()) as Promise<Table<never>>;
 }
 
 export async function readSchema(input: SourceInput, given?: ReadOptions): Promise<Schema> {
-  const options = { ...readOptions(given), schema: undefined };
+  const options = { ...readOptions(given), schema: undefined, where: undefined };
   return withStreams(input, options, (files, release) =>
     withSource(
       withSummaryListed(files),
@@ -175,7 +172,7 @@ export async function readMetadata(input: SourceInput, given: MetadataOptions = 
   const [sources, taken] = [snapshotOfList(input), snapshot(given)];
   holdStreamErrors([sources].flat());
   const { checkedForMetadata, describeFile, describeFiles } = await import('./metadata.js');
-  const options = { ...taken, ...checkedForMetadata(taken), schema: undefined };
+  const options = { ...taken, ...checkedForMetadata(taken), schema: undefined, where: undefined };
   return withStreams(sources, options, (stored, release) =>
     withSource(
       stored,

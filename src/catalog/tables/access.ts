@@ -27,6 +27,13 @@ function originOf(scheme: string, authority: string): string {
     : `${service}://${authority.replace(/@.*$/s, '')}`;
 }
 
+/** Without the right to list, S3 answers 403 for a key that is not there, also to a plain HTTP client. */
+const isAbsent = (error: unknown): boolean => isMissing(error) || Object(Object(error).cause).status === 403;
+
+/** Undefined if the file that is being read is not there. */
+export const ifPresent = <T>(reading: Promise<T>): Promise<T | undefined> =>
+  reading.catch((error) => (isAbsent(error) ? undefined : Promise.reject(error)));
+
 export class TableAccess {
   /** For messages. */
   readonly name: string;
@@ -47,12 +54,6 @@ export class TableAccess {
 
   get limits(): Limits {
     return this.context.limits;
-  }
-
-  /** The filter of the only read that there will be, if it is free to leave files out of the catalog. */
-  get onlyFilter(): ReadOptions['where'] {
-    const { isOneRead, where, skipping, schema, rowGroups } = this.options as ReadOptions & { isOneRead?: boolean };
-    return isOneRead && skipping !== false && schema === undefined && !rowGroups ? where : undefined;
   }
 
   nameOf(location: string): string {
@@ -101,9 +102,9 @@ export class TableAccess {
     return new TextDecoder().decode(await this.readBytes(location));
   }
 
-  /** Undefined if there is no such file. */
-  async readTextIfPresent(location: string): Promise<string | undefined> {
-    return this.readText(location).catch((error) => (isMissing(error) ? undefined : Promise.reject(error)));
+  async has(location: string): Promise<boolean> {
+    const file = this.fileAt(location);
+    return (await ifPresent(file.use(() => file.source.tail(1, this.signal)))) !== undefined;
   }
 
   /** The rows of a Parquet file that belongs to the log, some at a time. `choose` picks the columns by their paths. */

@@ -1,5 +1,7 @@
 // What Delta Lake and Iceberg have in common: a log that tells which files hold the rows of each state of a table.
 import { InlayError } from '../../base/errors.js';
+import type { Where } from '../../compute/predicate/where.js';
+import type { ManifestCounts } from '../../scan/catalog.js';
 import type { StructType } from '../../schema/types.js';
 import type { DatasetFile } from '../dataset-file.js';
 
@@ -21,13 +23,24 @@ export interface Snapshot {
   /** The columns that some files take from their constants. */
   keys: string[];
   files: DatasetFile[];
+  manifests?: ManifestCounts;
 }
 
 export interface TableLog {
   /** The oldest state first. */
   history(): Promise<TableState[]>;
-  /** Without an id, the current state. */
-  open(id: bigint | undefined): Promise<Snapshot>;
+  /** Without an id, the current state. It may leave out files in which no row matches `where`. */
+  open(id: bigint | undefined, where?: Where): Promise<Snapshot>;
+}
+
+/** A failed download may work next time. */
+export function cachedUnlessFailed<T>(load: () => Promise<T>): () => Promise<T> {
+  let loaded: Promise<T> | undefined;
+  return () =>
+    (loaded ??= load().catch((error) => {
+      loaded = undefined;
+      throw error;
+    }));
 }
 
 export const badLog = (file: string, reason: string): InlayError => new InlayError('invalid-file', reason, { file });

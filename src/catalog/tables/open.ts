@@ -2,14 +2,15 @@
 import { InlayError, invalidOption, refusal } from '../../base/errors.js';
 import { show } from '../../base/show.js';
 import { keyRangesOf } from '../../compute/predicate/operands.js';
+import type { Where } from '../../compute/predicate/where.js';
 import { folderOf } from '../../io/names.js';
 import type { Store } from '../../io/store.js';
 import type { Catalog } from '../../scan/catalog.js';
 import type { ReadOptions } from '../../scan/options.js';
 import type { DatasetContext, DatasetFile } from '../dataset-file.js';
 import { isIcebergMetadata, type TableFormat, tableIn } from '../foreign-tables.js';
-import { TableAccess } from './access.js';
-import type { TableLog, TableState } from './log.js';
+import { ifPresent, TableAccess } from './access.js';
+import { cachedUnlessFailed, type TableLog, type TableState } from './log.js';
 
 /** Each format's log has one of these files, unless it was cleaned up in a way that only a listing can follow. */
 const KNOWN_FILES: [TableFormat, string][] = [
@@ -23,7 +24,7 @@ async function formatAt(access: TableAccess): Promise<TableFormat | undefined> {
   if (store.peek) return (await tableIn(store, root, signal))?.format;
   for (const [format, path] of KNOWN_FILES) {
     // A server may answer for any name with a page.
-    if (/^\s*[{\w]/.test((await access.readTextIfPresent(store.join(root, path))) ?? '')) return format;
+    if (/^\s*[{\w]/.test((await ifPresent(access.readText(store.join(root, path)))) ?? '')) return format;
   }
   return undefined;
 }
@@ -69,20 +70,36 @@ function stateAsOf(history: TableState[], instant: unknown, file: string): bigin
   });
 }
 
+/** The filter by which a read may leave files unlisted. `schema` changes its types, and `rowGroups` counts all files. */
+function pruningFilterOf({ where, skipping, schema, rowGroups }: ReadOptions): Where | undefined {
+  return skipping !== false && schema === undefined && !rowGroups ? where : undefined;
+}
+
+type TableCatalog = Omit<Catalog, 'files'> & { files: DatasetFile[] };
+
 /** Undefined where `openLog` finds no table. */
 export async function openTable(
   store: Store,
   location: string,
   context: DatasetContext,
   options: ReadOptions,
-): Promise<(Omit<Catalog, 'files'> & { files: DatasetFile[] }) | undefined> {
+): Promise<TableCatalog | undefined> {
   const { snapshot, asOf } = options;
   if (snapshot !== undefined && asOf !== undefined) throw invalidOption('asOf', 'cannot be given with a snapshot');
   const log = await openLog(store, location, context, options);
   if (!log) return undefined;
   const { name } = store.open(location);
   const chosen = asOf === undefined ? snapshot : stateAsOf(await log.history(), asOf, name);
-  const { id, metadataFile = location, ...state } = await log.open(chosen === undefined ? undefined : BigInt(chosen));
-  const table = { location: store.absolute?.(metadataFile) ?? metadataFile, snapshot: id?.toString() };
-  return { name, ...state, keyValues: {}, filters: [], table };
+  const wanted = chosen === undefined ? undefined : BigInt(chosen);
+  async function catalogFor(where?: Where): Promise<TableCatalog> {
+    const { id, metadataFile = location, ...state } = await log!.open(wanted, where);
+    const table = { location: store.absolute?.(metadataFile) ?? metadataFile, snapshot: id?.toString() };
+    return { name, ...state, keyValues: {}, filters: [], table };
+  }
+  const where = pruningFilterOf(options);
+  const catalog = await catalogFor(where);
+  if (!catalog.manifests?.skipped) return catalog;
+  // The log holds the metadata that it read, so this is the same state whatever was committed since.
+  const whole = cachedUnlessFailed(catalogFor);
+  return { ...catalog, widenedFor: (read) => (pruningFilterOf(read) === where ? undefined : whole()) };
 }

@@ -17,7 +17,7 @@ export async function openTableSplits(
   options: ReadOptions,
 ): Promise<Catalog> {
   const { location, snapshot } = splits[0].table!;
-  const table = await openTable(store, location, context, { ...options, snapshot, asOf: undefined });
+  const table = await openTable(store, location, context, { ...options, snapshot, asOf: undefined, where: undefined });
   if (!table) throw new InlayError('io', 'the table is no longer there', { file: store.open(location).name });
   const byLocation = new Map(table.files.map((file) => [splitLocationOf(file.address!), file]));
   const files = [];

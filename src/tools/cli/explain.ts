@@ -16,6 +16,7 @@ export async function explain(sources: string[], flags: Flags, signal: AbortSign
   const plan = await dataset.explain().finally(() => dataset.close());
   if (flags.json) return printJson(plan);
   const tallies = {
+    ...(plan.manifests && { manifests: plan.manifests }),
     files: plan.files,
     'row groups': plan.rowGroups,
     pages: plan.pages,

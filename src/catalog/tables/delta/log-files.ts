@@ -1,8 +1,7 @@
 // Finds the commits and checkpoints in a table's _delta_log folder, and those that one version is built from.
 import { InlayError } from '../../../base/errors.js';
-import { isMissing } from '../../../io/changed.js';
 import type { ListedFile } from '../../../io/store.js';
-import type { TableAccess } from '../access.js';
+import { ifPresent, type TableAccess } from '../access.js';
 import { badLog } from '../log.js';
 
 export interface Commit {
@@ -58,18 +57,13 @@ function hintedCheckpoint(text: string | undefined): string[] {
 
 /** A web server lists nothing, so commits are asked for by their numbers, on both sides of the last checkpoint. */
 async function probe(access: TableAccess, needsOlder: boolean): Promise<Found[]> {
-  const exists = (name: string): Promise<boolean> => {
-    const file = access.fileAt(inLog(access, name));
-    const asked = file.use(() => file.source.tail(1, access.signal));
-    return asked.then(Boolean, (error) => (isMissing(error) ? false : Promise.reject(error)));
-  };
-  const names = hintedCheckpoint(await access.readTextIfPresent(inLog(access, '_last_checkpoint')));
-  if (names.length > 0 && !(await exists(names[0]))) names.length = 0;
+  const names = hintedCheckpoint(await ifPresent(access.readText(inLog(access, '_last_checkpoint'))));
+  if (names.length > 0 && !(await access.has(inLog(access, names[0])))) names.length = 0;
   const start = names.length > 0 ? Number(names[0].slice(0, 20)) : -1;
   const commit = (version: number): string => `${padded(version)}.json`;
   // A server that answers for every name would keep this going, so each answer must be a commit.
   const isCommit = async (version: number): Promise<boolean> =>
-    /^\s*\{/.test((await access.readTextIfPresent(inLog(access, commit(version)))) ?? '');
+    /^\s*\{/.test((await ifPresent(access.readText(inLog(access, commit(version))))) ?? '');
   for (let version = start + 1; await isCommit(version); version++) names.push(commit(version));
   for (let version = start; needsOlder && version >= 0 && (await isCommit(version)); version--)
     names.push(commit(version));

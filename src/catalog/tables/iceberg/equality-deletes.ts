@@ -9,12 +9,12 @@ import { mapConcurrently } from '../../../exec/concurrent.js';
 import { type Field, type LeafType, orNull, type StructType, structOf } from '../../../schema/types.js';
 import { extractField } from '../../../vector/fields.js';
 import { isValid, type Vector } from '../../../vector/vector.js';
-import { badLog } from '../log.js';
+import { badLog, cachedUnlessFailed } from '../log.js';
 import type { Long } from './avro-values.js';
 import { FilesOfType, type TableContext } from './data-files.js';
 import type { LiveFile } from './manifests.js';
 import type { Partition } from './partitions.js';
-import { cachedUnlessFailed, DELETE_FILES_AT_ONCE } from './position-deletes.js';
+import { DELETE_FILES_AT_ONCE } from './position-deletes.js';
 import { textOfKeys } from './values.js';
 
 /** A Map holds no more. */

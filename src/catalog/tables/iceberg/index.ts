@@ -1,12 +1,12 @@
 // Reads the metadata of an Iceberg table, in versions 1 to 3 of apache/iceberg's format/spec.md.
 import { InlayError } from '../../../base/errors.js';
-import { predicateOf } from '../../../compute/predicate/where.js';
+import { predicateOf, type Where } from '../../../compute/predicate/where.js';
 import { mapConcurrently } from '../../../exec/concurrent.js';
 import type { StructType } from '../../../schema/types.js';
 import type { TableAccess } from '../access.js';
 import type { Snapshot, TableLog, TableState } from '../log.js';
 import { FilesOfType, type TableContext } from './data-files.js';
-import { Content, type Manifest, ManifestReader } from './manifests.js';
+import { Content, liveIn, type Manifest, ManifestReader } from './manifests.js';
 import { type Json, readHintedMetadata, readMetadata, type TableMetadata } from './metadata.js';
 import { Partitions } from './partitions.js';
 import { locatorFor } from './paths.js';
@@ -41,17 +41,19 @@ async function filesOf(
   metadata: TableMetadata,
   snapshot: Json,
   type: StructType,
-): Promise<Pick<Snapshot, 'files' | 'keys'>> {
+  where: Where | undefined,
+): Promise<Pick<Snapshot, 'files' | 'keys' | 'manifests'>> {
   const reader = new ManifestReader(table.access, metadata, table.locate);
   const partitions = new Partitions(metadata, table.schemas, columnsById(type));
   const described = new FilesOfType(table, type);
-  const { onlyFilter, name } = table.access;
-  const predicate = onlyFilter === undefined || predicateOf(onlyFilter, type, name);
+  const predicate = where === undefined || predicateOf(where, type, table.access.name);
   // Deletes are kept, so that what is left of the table is right whatever the filter.
   const isNeeded = (manifest: Manifest): boolean =>
     Boolean(manifest.content) || described.judge(predicate, partitions.rangesOf(manifest)) !== false;
-  const manifests = (await reader.manifestsOf(snapshot)).filter(isNeeded).reverse();
-  const entries = (await mapConcurrently(manifests, MANIFESTS_AT_ONCE, (manifest) => reader.filesIn(manifest))).flat();
+  const [needed, skipped]: Manifest[][] = [[], []];
+  for (const manifest of (await reader.manifestsOf(snapshot)).reverse())
+    (isNeeded(manifest) ? needed : skipped).push(manifest);
+  const entries = (await mapConcurrently(needed, MANIFESTS_AT_ONCE, (manifest) => reader.filesIn(manifest))).flat();
   const isData = ({ file }: (typeof entries)[0]): boolean => (file.content ?? Content.data) === Content.data;
   const deletes = entries.every(isData) ? undefined : new (await import('./deletes.js')).DeleteIndex(table);
   for (const entry of entries) if (!isData(entry)) deletes!.add(entry, partitions.of(entry));
@@ -65,13 +67,20 @@ async function filesOf(
     for (const name of file.constants.keys()) keys.add(name);
     return file;
   });
-  return { files, keys: [...keys] };
+  const manifests = {
+    total: needed.length + skipped.length,
+    skipped: skipped.length,
+    unlistedFiles: liveIn(skipped, 'files'),
+    unlistedRows: liveIn(skipped, 'rows'),
+  };
+  return { files, keys: [...keys], manifests };
 }
 
 async function openSnapshot(
   access: TableAccess,
   metadata: TableMetadata,
   chosen: bigint | undefined,
+  where: Where | undefined,
 ): Promise<Snapshot> {
   const { json } = metadata;
   const schemas = new TableSchemas(metadata, access.limits);
@@ -86,12 +95,13 @@ async function openSnapshot(
   }
   // A change of schema makes no snapshot, so the current state may have a later schema than its snapshot.
   const type = schemas.rowType(chosen === undefined ? undefined : snapshot['schema-id']);
-  const table = { access, schemas, locate: locatorFor(access, metadata) };
-  return { id: chosen, metadataFile: metadata.location, type, ...(await filesOf(table, metadata, snapshot, type)) };
+  const table = { access, schemas, locate: await locatorFor(access, metadata, snapshot) };
+  const files = await filesOf(table, metadata, snapshot, type, where);
+  return { id: chosen, metadataFile: metadata.location, type, ...files };
 }
 
 /** Without the location of a metadata file, the table's version hint names one. */
 export async function openIcebergLog(access: TableAccess, location?: string): Promise<TableLog> {
   const metadata = await (location === undefined ? readHintedMetadata(access) : readMetadata(access, location));
-  return { history: async () => historyOf(metadata), open: (id) => openSnapshot(access, metadata, id) };
+  return { history: async () => historyOf(metadata), open: (id, where) => openSnapshot(access, metadata, id, where) };
 }

@@ -69,7 +69,15 @@ export interface LiveFile {
 const all = (names: string, wanted: Wanted = true) =>
   Object.fromEntries(names.split(' ').map((name) => [name, wanted]));
 
-const MANIFEST = all('manifest_path manifest_length partition_spec_id content sequence_number partitions key_metadata');
+/** The fields that count a manifest's live files and rows. Older writers have `data_files` in the names. */
+const LIVE_COUNTS = {
+  files: 'added_files_count existing_files_count added_data_files_count existing_data_files_count',
+  rows: 'added_rows_count existing_rows_count',
+};
+const MANIFEST = {
+  ...all('manifest_path manifest_length partition_spec_id content sequence_number partitions key_metadata'),
+  ...all(`${LIVE_COUNTS.files} ${LIVE_COUNTS.rows}`),
+};
 const ENTRY: Wanted = {
   ...all('status sequence_number'),
   data_file: {
@@ -82,6 +90,13 @@ const ENTRY: Wanted = {
 
 export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
 const isSequence = (value: unknown): boolean => typeof value === 'bigint' || Number.isInteger(value ?? 0);
+
+/** The first version of the format may leave the counts out, and then they add nothing. */
+export function liveIn(manifests: readonly Manifest[], what: keyof typeof LIVE_COUNTS): number {
+  const names = LIVE_COUNTS[what].split(' ');
+  const counts = manifests.flatMap((manifest) => names.map((name) => Object(manifest)[name]));
+  return counts.filter(isCount).reduce((total, count) => total + count, 0);
+}
 
 export const isVector = (file: ContentFile): boolean => file.file_format.toLowerCase() === 'puffin';
 

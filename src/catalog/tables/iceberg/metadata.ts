@@ -3,9 +3,8 @@ import { loadGzipDecoder } from '#host/codecs';
 import { InlayError, located, messageOf } from '../../../base/errors.js';
 import { checkLimit } from '../../../base/limits.js';
 import { show } from '../../../base/show.js';
-import { isMissing } from '../../../io/changed.js';
 import { parseExactly } from '../../../values/json-text.js';
-import type { TableAccess } from '../access.js';
+import { ifPresent, type TableAccess } from '../access.js';
 import { badLog, lacking } from '../log.js';
 
 /** An object of the metadata. Nothing in it has been checked. */
@@ -89,16 +88,11 @@ export async function readMetadata(access: TableAccess, location: string): Promi
   return parse(access, location, await access.readBytes(location));
 }
 
-/** Without the right to list, S3 answers 403 for a key that is not there. */
-const isAbsent = (error: unknown): boolean => isMissing(error) || Object(Object(error).cause).status === 403;
-
 /** The first of these files that the folder `metadata` has. */
 async function firstOf(access: TableAccess, names: string[]): Promise<[string, Uint8Array] | undefined> {
   for (const name of names) {
     const location = access.locate(`metadata/${name}`);
-    const bytes = await access
-      .readBytes(location)
-      .catch((error) => (isAbsent(error) ? undefined : Promise.reject(error)));
+    const bytes = await ifPresent(access.readBytes(location));
     if (bytes) return [location, bytes];
   }
   return undefined;

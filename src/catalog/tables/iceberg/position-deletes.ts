@@ -3,7 +3,7 @@ import { keyAt } from '../../../compute/predicate/keys.js';
 import type { Key } from '../../../compute/predicate/sets.js';
 import { fieldMapping } from '../../../schema/field-ids.js';
 import { STRING, structOf } from '../../../schema/types.js';
-import { badLog } from '../log.js';
+import { badLog, cachedUnlessFailed } from '../log.js';
 import { positionsOf, unframed } from '../roaring.js';
 import { parquetFileOf, type TableContext } from './data-files.js';
 import { type ContentFile, isCount, type LiveFile } from './manifests.js';
@@ -19,16 +19,6 @@ const ROW = structOf([
 ]);
 /** These names are fixed, and not every writer gives them their ids. */
 const byName = fieldMapping(ROW, ({ name }, stored) => stored.find((field) => field.name === name));
-
-/** A failed download may work next time. */
-export function cachedUnlessFailed<T>(load: () => Promise<T>): () => Promise<T> {
-  let loaded: Promise<T> | undefined;
-  return () =>
-    (loaded ??= load().catch((error) => {
-      loaded = undefined;
-      throw error;
-    }));
-}
 
 export class PositionDeletes {
   /** Bounds of the paths of its data files, as keys. */
