@@ -81,11 +81,24 @@ for (const page of PAGES) {
   });
 }
 
-test('links between pages lead to files', () => {
-  for (const page of PAGES) {
-    const text = readFileSync(join(ROOT, page), 'utf8').replace(/```[\s\S]*?```|`[^`\n]*`/g, '');
-    for (const [, target] of text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)) {
-      assert.ok(existsSync(join(ROOT, dirname(page), target)), `${page} links to ${target}`);
-    }
-  }
+const proseOf = (path) => readFileSync(path, 'utf8').replace(/```[\s\S]*?```/g, '');
+
+/** As GitHub makes them from headings. */
+const anchorsOf = (path) =>
+  [...proseOf(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test('links between pages lead to files and headings', () => {
+  const broken = [...PAGES, 'CHANGELOG.md'].flatMap((page) => {
+    const text = proseOf(join(ROOT, page)).replace(/`[^`\n]*`/g, '');
+    return [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(ROOT, dirname(page), file) : join(ROOT, page);
+      return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page}: ${link}`;
+    });
+  });
+  assert.ok(broken.length === 0, broken.join('\n'));
 });
