@@ -11,6 +11,9 @@ const REGION_BYTES = 128 * 1024;
 const REGIONS = 32;
 const FLAGS = '-O3 --noAssert --runtime stub --enable simd --importMemory --noExportMemory --use abort= --bindings raw';
 
+/** For a profile, `--readable` keeps the names of the kernels' functions. */
+const NAMES = process.argv.includes('--readable') ? ['--debug'] : [];
+
 const filesOf = (folder) => readdirSync(join(SOURCES, folder)).map((file) => `${SOURCES}/${folder}/${file}`);
 
 // A decorator on a function is not valid TypeScript, so the sources spell it inside the doc comment.
@@ -22,7 +25,7 @@ async function compile(name, region) {
   const { default: asc } = await import('assemblyscript/asc');
   const outputs = new Map();
   const { error, stderr } = await asc.main(
-    [...filesOf(name), ...FLAGS.split(' '), '--memoryBase', String(region * REGION_BYTES + 64), '-o', 'kernel.wasm'],
+    [...filesOf(name), ...FLAGS.split(' '), ...NAMES, '--memoryBase', String(region * REGION_BYTES + 64), '-o', 'kernel.wasm'],
     {
       readFile: (file) => (existsSync(file) ? withDecorators(readFileSync(file, 'utf8')) : null),
       writeFile: (file, content) => void outputs.set(file, content),
@@ -47,7 +50,7 @@ export async function buildKernels() {
   if (names.length > REGIONS) throw new Error(`more than ${REGIONS} kernels need more static regions`);
   for (const [region, name] of names.entries()) {
     const hash = createHash('sha1')
-      .update(`${region}`)
+      .update(`${region}${NAMES}`)
       .update(readFileSync(new URL(import.meta.url)));
     for (const file of [...filesOf(name), ...filesOf('shared')]) hash.update(readFileSync(file));
     const cached = `${CACHE}/${name}-${hash.digest('hex')}.ts`;

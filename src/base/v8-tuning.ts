@@ -23,11 +23,15 @@
 //
 //   iterating 100,000 rows where code cannot be generated   +21%
 
-const specimens = new Map<unknown, object>();
+const specimens = new Map<unknown, { uses: number; specimen?: object }>();
+/** V8 replaces a hidden class when a field first holds a fraction, so a specimen is made anew every so often. */
+const RENEWED_EVERY = 256;
 
 /** Keeps one object of a kind for the life of the process. It should hold no data. */
 export function keepSpecimen(kind: unknown, make: () => object): void {
-  if (!specimens.has(kind)) specimens.set(kind, make());
+  if (!specimens.has(kind)) specimens.set(kind, { uses: 0 });
+  const kept = specimens.get(kind)!;
+  if (kept.uses++ % RENEWED_EVERY === 0) kept.specimen = make();
 }
 
 /** Turns an object that is not needed into a specimen: it keeps its hidden class, and drops its values. */

@@ -2,7 +2,7 @@
 
 import { expectValues } from '../base/compile.js';
 import { located, type Place, withoutValue } from '../base/errors.js';
-import { retentionOf } from '../base/v8-tuning.js';
+import { emptied, keepSpecimen, retentionOf } from '../base/v8-tuning.js';
 import { isList, isStruct, type StructType, type Type } from '../schema/types.js';
 import type { Batch } from '../vector/batch.js';
 import { atOuterSlot } from '../vector/relocate.js';
@@ -44,6 +44,7 @@ export class RowMaker {
     const retention = kept ? retentionOf(keptRows * values) : 'streamed';
     if (kept) expectValues(keptRows * values);
     this.heap = new HeapWatch(type, options, kept);
+    keepSpecimen(HeapWatch, () => emptied(new HeapWatch(type, options, kept)));
     this.makeObjects = objectMaker(
       fields.map((field) => field.name),
       fields.map((field) => valueReader(field.type, options, retention)),

@@ -1,5 +1,6 @@
 // Opens one Parquet file: finds its footer and makes sense of it.
 
+import { emptied, keepSpecimen } from '../../base/v8-tuning.js';
 import { corrupt, detailsOf, InlayError, located } from '../../base/errors.js';
 import { loadLatePart } from '../../base/late-code.js';
 import { checkClaims, checkLimit, type Limits } from '../../base/limits.js';
@@ -190,6 +191,7 @@ export class ParquetFile {
         [decryptor, footer] = await (await loadDecryptor()).ofEncryptedFooter(source.name, footer, decryption);
       const ownChecksums = settings.checksums === false ? undefined : verifyFooterChecksum(footer);
       const file = new ParquetFile(source, trailer, parse(footer, limits), address);
+      keepSpecimen(ParquetFile, () => emptied(new ParquetFile(source, trailer, file)));
       file.ownChecksums = ownChecksums;
       if (file.meta.encryption)
         decryptor ??= await (await loadDecryptor()).ofSignedFooter(source.name, footer, file.meta, decryption);

@@ -1,5 +1,6 @@
 // One row group of a file: what its chunks cost, and the tasks by which a thread decodes rows of them.
 
+import { emptied, keepSpecimen } from '../../base/v8-tuning.js';
 import { sharesDescriptors } from '#host/files';
 import { located } from '../../base/errors.js';
 import type { Source } from '../../io/store.js';
@@ -81,6 +82,7 @@ export class GroupReader implements Chunk.GroupExtent {
 
   columns(parts: readonly LeafPart[]): GroupColumns {
     const { access, index } = this;
+    keepSpecimen(GroupReader, () => emptied(new GroupReader(access, index)));
     const stored = access.file.meta.rowGroups[index].columns;
     const chunks = new Float64Array(parts.length * Chunk.FIELDS);
     const extent = { rows: this.rows, fileEnd: this.fileEnd };
