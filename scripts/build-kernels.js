@@ -25,7 +25,15 @@ async function compile(name, region) {
   const { default: asc } = await import('assemblyscript/asc');
   const outputs = new Map();
   const { error, stderr } = await asc.main(
-    [...filesOf(name), ...FLAGS.split(' '), ...NAMES, '--memoryBase', String(region * REGION_BYTES + 64), '-o', 'kernel.wasm'],
+    [
+      ...filesOf(name),
+      ...FLAGS.split(' '),
+      ...NAMES,
+      '--memoryBase',
+      String(region * REGION_BYTES + 64),
+      '-o',
+      'kernel.wasm',
+    ],
     {
       readFile: (file) => (existsSync(file) ? withDecorators(readFileSync(file, 'utf8')) : null),
       writeFile: (file, content) => void outputs.set(file, content),

@@ -4,6 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import { awsApart, buildAws } from './build-aws.js';
+import { builtinsOnDemand } from './build-builtins.js';
 import { outsideSandbox, withOutsideImports, writeAsCommonJs } from './build-commonjs.js';
 import { buildKernels } from './build-kernels.js';
 import { MARKED_MEMBER, markPrivateMembers, minifyAgain } from './build-minify.js';
@@ -48,6 +49,9 @@ const optional = {
   'inlay-geometry': 'src/extensions/geo/index.ts',
 };
 
+/** The command's entry, which runs before the core has loaded. */
+const LAUNCHER = 'src/tools/cli/main.ts';
+
 /** The modules that `roots` load at once. */
 function closureOf(roots, inputs) {
   const found = new Set(roots);
@@ -67,6 +71,7 @@ async function buildAround(core, options, rewrite = (source) => source, groups =
   const { inputs, outputs } = (await build({ ...options, write: false, minify: false, sourcemap: false })).metafile;
   const starts = new Set(Object.values(outputs).flatMap(({ entryPoint }) => entryPoint ?? []));
   starts.delete(core);
+  starts.delete(LAUNCHER);
   const added = new Map([...starts].map((start) => [start, [core]]));
   const placed = new Set(groups.length > 0 ? closureOf([core], inputs) : []);
   for (const group of groups) {
@@ -97,12 +102,12 @@ const LOADED_TOGETHER = [
 const FEATURE_LOADER = resolve('src/base/node/load-feature.ts');
 
 /** Types such as `typeof import('x')` and `import('x').Name` stay. So does each line's number, for the source maps. */
-function throughFeatureLoader(source) {
+function throughFeatureLoader(source, path) {
   const rewritten = source.replace(
     /(?<!typeof )\bimport\('(?:\.|@?[\w-]+[/'])[^)]*\)(?!\.[A-Z])/g,
     'loadFeature(() => $&)',
   );
-  return source.includes('function loadFeature') || rewritten === source
+  return [FEATURE_LOADER, resolve(LAUNCHER)].includes(path) || rewritten === source
     ? source
     : `${rewritten}import { loadFeature } from ${JSON.stringify(FEATURE_LOADER)};`;
 }
@@ -120,11 +125,11 @@ const buildNode = () =>
         ...library,
         ...optional,
         index: 'src/index.ts',
-        cli: 'src/tools/cli/main.ts',
+        cli: LAUNCHER,
         'inlay-worker': 'src/worker.ts',
       },
       outdir: 'dist/node',
-      plugins: [...common.plugins, awsApart],
+      plugins: [...common.plugins, awsApart, builtinsOnDemand],
       // Names stay, for stack traces and profiles.
       minifyWhitespace: true,
       minifySyntax: true,

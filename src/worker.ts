@@ -7,9 +7,6 @@ import { withScratch } from './kernel/memory.js';
 import { decodeJob } from './scan/decode-job.js';
 import { windowJob } from './scan/window-job.js';
 
-// A worker that cannot have its WebAssembly memory ends here, before it is given a job.
-withScratch(() => {});
-
 const jobs: JobLoaders = {
   window: async () => windowJob,
   decode: async () => decodeJob,
@@ -29,4 +26,8 @@ const jobs: JobLoaders = {
   buildText: async () => (await import('./formats/text/read/jobs.js')).buildJob,
 };
 
-serve((post) => responder(jobs, post));
+serve((post) => {
+  // A worker that cannot have its WebAssembly memory ends here, before it is given a job.
+  withScratch(() => {});
+  return responder(jobs, post);
+});

@@ -78,7 +78,7 @@ export class Executor {
   expect(cost: number): void {
     if (cost < WORTH_SENDING) return;
     this.workers = workerLimit(this.jobs);
-    if (cost < threshold(this.worthStarting)) return;
+    if (cost < threshold(this.worthStarting) && !pool.hasSpare?.()) return;
     // Unless the caller asked for a number, a machine of many cores starts only as many as the work can keep busy.
     const wanted = this.jobs ? Infinity : Math.max(1, Math.floor(cost / WORTH_STARTING));
     pool.start(Math.min(this.workers, wanted), feedWorkers);

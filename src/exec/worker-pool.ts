@@ -173,4 +173,6 @@ export interface Pool extends Pick<WorkerPool, 'start' | 'readyCount' | 'pick'> 
   longJob?: number;
   /** Whether such a job should wait for a worker that is about to be ready. */
   isStarting?(): boolean;
+  /** Whether the command has started a worker ahead of need, so that even a little work is worth sharing. */
+  hasSpare?(): boolean;
 }

@@ -1,9 +1,9 @@
 // Opens one Parquet file: finds its footer and makes sense of it.
 
-import { emptied, keepSpecimen } from '../../base/v8-tuning.js';
 import { corrupt, detailsOf, InlayError, located } from '../../base/errors.js';
 import { loadLatePart } from '../../base/late-code.js';
 import { checkClaims, checkLimit, type Limits } from '../../base/limits.js';
+import { emptied, keepSpecimen } from '../../base/v8-tuning.js';
 import type { Address, Source } from '../../io/store.js';
 import { type FooterChecksums, verifyFooterChecksum } from '../../metadata/checksums.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../../metadata/constants.js';

@@ -1,8 +1,8 @@
 // One row group of a file: what its chunks cost, and the tasks by which a thread decodes rows of them.
 
-import { emptied, keepSpecimen } from '../../base/v8-tuning.js';
 import { sharesDescriptors } from '#host/files';
 import { located } from '../../base/errors.js';
+import { emptied, keepSpecimen } from '../../base/v8-tuning.js';
 import type { Source } from '../../io/store.js';
 import { pickedChunk } from '../../metadata/footer.js';
 import type { LeafPart } from '../../parquet/decode/assemble.js';

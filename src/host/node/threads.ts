@@ -1,7 +1,8 @@
 // Worker threads in Node. Its modules load on first use, which keeps a small read's start-up short.
 import type { TransferListItem } from 'node:worker_threads';
+import { hasSpareWorker, startWorker } from '../../base/node/worker-start.js';
 import { TESTS_WORKERS } from '../../base/test-mode.js';
-import type { Responder, WorkerReply } from '../../exec/messages.js';
+import type { PostReply, Responder, WorkerReply } from '../../exec/messages.js';
 import { type Pool, type SpawnedWorker, WorkerPool } from '../../exec/worker-pool.js';
 
 const MOST_THREADS = 64;
@@ -28,22 +29,12 @@ export function nextTurn(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
 
-function workerScript(): URL {
-  // In this form, tools that trace which files to deploy find it.
-  const traced = new URL('./inlay-worker.js', import.meta.url);
-  if (traced.pathname.endsWith('/inlay-worker.js')) return traced;
-  // Turbopack points that at a renamed copy, which lacks the files that it imports. The installed one has them.
-  return new URL(import.meta.url.replace(/[^/]*$/, 'inlay-worker.js'));
-}
-
 function spawnWorker(onReply: (reply: WorkerReply) => void, onEnd: (cause: unknown) => void): SpawnedWorker {
-  const { Worker } = process.getBuiltinModule('node:worker_threads');
-  // The program's own flags and preloads are for the program, and would only slow the worker's start.
-  const { NODE_OPTIONS: _, ...env } = process.env;
-  const worker = new Worker(workerScript(), { execArgv: [], env });
+  const worker = startWorker();
   worker.on('message', onReply).on('error', onEnd);
   worker.on('exit', (code) => onEnd(new Error(`it ended with code ${code}`)));
   worker.unref();
+  worker.postMessage('start');
   return {
     post: (request, transfer) => worker.postMessage(request, transfer as TransferListItem[]),
     keepAlive: (keep) => (keep ? worker.ref() : worker.unref()),
@@ -53,12 +44,10 @@ function spawnWorker(onReply: (reply: WorkerReply) => void, onEnd: (cause: unkno
   };
 }
 
-export const pool: Pool = new WorkerPool(spawnWorker);
+export const pool: Pool = Object.assign(new WorkerPool(spawnWorker), { hasSpare: hasSpareWorker });
 
 export function serve(responder: Responder): void {
   const port = process.getBuiltinModule('node:worker_threads').parentPort!;
-  port.on(
-    'message',
-    responder((reply, transfer) => port.postMessage(reply, transfer as TransferListItem[])),
-  );
+  const post: PostReply = (reply, transfer) => port.postMessage(reply, transfer as TransferListItem[]);
+  port.once('message', () => port.on('message', responder(post)));
 }

@@ -1,42 +1,22 @@
 #!/usr/bin/env node
-import { aggregate } from './commands/aggregate.js';
-import { cat } from './commands/cat.js';
-import { convert } from './commands/convert.js';
-import { count } from './commands/count.js';
-import { describe } from './commands/describe.js';
-import { diff } from './commands/diff.js';
-import { generate } from './commands/generate.js';
-import { head } from './commands/head.js';
-import { history } from './commands/history.js';
-import { meta } from './commands/meta.js';
-import { recover } from './commands/recover.js';
-import { sample } from './commands/sample.js';
-import { schema } from './commands/schema.js';
-import { splits } from './commands/splits.js';
-import { summarize } from './commands/summarize.js';
-import { tail } from './commands/tail.js';
-import { verify } from './commands/verify.js';
-import { view } from './commands/view.js';
-import { runProgram } from './program.js';
+// A worker takes as long to start as the command does to load, so for a large file both begin at once.
+import { statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { startSpareWorker } from '../../base/node/worker-start.js';
 
-// biome-ignore format: one line for each command, in the order of the help
-await runProgram([
-  schema,
-  meta,
-  history,
-  describe,
-  count,
-  aggregate,
-  head,
-  tail,
-  sample,
-  cat,
-  diff,
-  convert,
-  generate,
-  summarize,
-  splits,
-  verify,
-  recover,
-  view,
-]);
+const READING_EVERY_ROW = ['convert', 'cat', 'aggregate', 'describe', 'diff', 'verify'];
+const LARGE_FILE_BYTES = 4 * 2 ** 20;
+
+function isLargeFile(argument: string): boolean {
+  try {
+    return statSync(argument).size >= LARGE_FILE_BYTES;
+  } catch {
+    // Most arguments name no file.
+    return false;
+  }
+}
+
+const [command, ...args] = process.argv.slice(2);
+const mayNeedWorker = READING_EVERY_ROW.includes(command) && !args.some((arg) => /^(-j|--jobs|--limit)/.test(arg));
+if (mayNeedWorker && args.some(isLargeFile) && availableParallelism() > 1) startSpareWorker();
+await import('./commands.js');

@@ -60,7 +60,9 @@ export async function runProgram(commands: CommandSpec[]): Promise<void> {
     .configureOutput({ outputError: (text, write) => write(harmless(text.replace(/^error:/, 'inlay:'))) })
     .showHelpAfterError('Add --help for the flags and examples.')
     .exitOverride();
-  for (const spec of commands) addCommand(program, spec);
+  // Setting up the flags of every command takes several milliseconds, and only the help needs them all.
+  const named = commands.filter(({ usage }) => usage.split(' ')[0] === process.argv[2]);
+  for (const spec of named.length > 0 ? named : commands) addCommand(program, spec);
   program.addHelpText('after', `\nExamples:\n${commands.map(({ examples }) => `  ${examples[0][0]}`).join('\n')}`);
   try {
     await program.parseAsync();
