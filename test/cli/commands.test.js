@@ -67,6 +67,10 @@ test('--explain says what would be skipped, and writes nothing', () => {
   assert.deepEqual(JSON.parse(output('head a.parquet --explain --json')).rowGroups, { read: 1, skipped: 2, total: 3 });
 });
 
+test('tail and sample refuse --explain, whose plan would be of other rows than they read', () => {
+  for (const command of ['tail', 'sample']) assert.equal(run(`${command} a.parquet --explain`).status, 2);
+});
+
 test('head and cat give JSON Lines to a pipe, with every digit', () => {
   const lines = output('head a.parquet').split('\n');
   assert.equal(lines.length, 11);

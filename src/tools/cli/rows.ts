@@ -2,7 +2,7 @@
 import type { ConvertOptions, Table } from '../../index.js';
 import type { CommandContext, Flag, FlagGroup, Flags } from './command.js';
 import { runConversion } from './conversion.js';
-import { EXPLAIN_FLAG, optionsFrom, QUIET_FLAG, READING } from './flags.js';
+import { optionsFrom, QUIET_FLAG, READING } from './flags.js';
 import { goesToFile, textOutput } from './terminal.js';
 
 export const FORMAT_FLAGS: Flag[] = [
@@ -14,12 +14,10 @@ export const FORMAT_FLAGS: Flag[] = [
   ['--json', 'the same as --format json'],
 ];
 
-const DISPLAY: FlagGroup = {
-  heading: 'Options',
-  flags: [...FORMAT_FLAGS, EXPLAIN_FLAG, QUIET_FLAG],
-};
-
-export const ROW_FLAGS = [DISPLAY, ...READING];
+/** The flags of a command that prints rows, with those that only it has. */
+export function rowFlags(...own: Flag[]): FlagGroup[] {
+  return [{ heading: 'Options', flags: [...own, ...FORMAT_FLAGS, QUIET_FLAG] }, ...READING];
+}
 
 /** `choice` has options that no shared flag stands for. */
 export async function showRows(

@@ -1,10 +1,11 @@
 import type { CommandSpec } from '../command.js';
-import { ROW_FLAGS, showRows } from '../rows.js';
+import { EXPLAIN_FLAG } from '../flags.js';
+import { rowFlags, showRows } from '../rows.js';
 
 export const cat: CommandSpec = {
   usage: 'cat <source...>',
   summary: 'print the rows',
-  flags: ROW_FLAGS,
+  flags: rowFlags(EXPLAIN_FLAG),
   examples: [
     ['inlay cat orders.parquet --where "total > 500"', 'The rows that match'],
     ['inlay cat orders/ --columns id,user.age | jq .user.age', 'A folder of files, as JSON Lines'],
