@@ -4,7 +4,7 @@ import { isMap, isRecord } from '../base/js-kinds.js';
 import { anything, type Check, expecting, oneOf, optionsOf } from '../base/options.js';
 import { keepSpecimen } from '../base/v8-tuning.js';
 import { VERSION } from '../base/version.js';
-import { aggregateVectors } from '../compute/aggregate/in-memory.js';
+import type { aggregateVectors } from '../compute/aggregate/in-memory.js';
 import type { Aggregation } from '../compute/aggregate/options.js';
 import type { AggregateRow, GivenAggregate } from '../compute/aggregate/row-type.js';
 import { commonType, uniteTypes } from '../compute/cast/common-type.js';
@@ -40,6 +40,13 @@ import { batchesOfColumns, type ColumnInput } from './from-columns.js';
 import { forJson } from './json.js';
 import { checkedPositions, isMask, type Mask, type Positions, positionsOfMask } from './positions.js';
 import { previewTable } from './preview.js';
+
+let aggregator: typeof aggregateVectors | undefined;
+
+/** @internal `Table` does not import the code for aggregates, so that a page that only reads loads none. */
+export function setAggregator(given: typeof aggregateVectors): void {
+  aggregator = given;
+}
 
 /** What a Table passes on to the Tables made from it. */
 export interface TableContext {
@@ -220,7 +227,9 @@ export class Table<Row = AnyRow> {
   /** Counts, sums and other figures for each group of rows. */
   aggregate<const O extends Aggregation>(options: GivenAggregate<O, Aggregation, Row>): Table<AggregateRow<O, Row>> {
     const vectors = this.batches.map(({ vector }) => vector);
-    const [type, vector] = aggregateVectors(this.type, vectors, options);
+    if (!aggregator)
+      throw new InlayError('unsupported', 'this page only reads; import aggregate, and call aggregate(table, options)');
+    const [type, vector] = aggregator(this.type, vectors, options);
     const isSecret = this.batches.some((batch) => batch.isSecret);
     return new Table(type, [{ vector, isSecret }], { values: this.context.values });
   }

@@ -108,3 +108,27 @@ test('a bar shows progress, and Ctrl-C leaves the old target', () => {
     [],
   );
 });
+
+test('each command that asks a question shows a bar, and stops at Ctrl-C', () => {
+  const many = Array(40).fill(FLIGHTS);
+  const commands = [
+    ['aggregate', ...many, '--group-by', 'origin', '--values', 'late=median(delay)'],
+    ['count', ...many, '--by', 'origin'],
+    ['describe', ...many],
+    ['diff', FLIGHTS, FLIGHTS],
+  ];
+  for (const args of commands) {
+    const { text, status } = onTerminal(args, { interruptAt: '%' });
+    assert.match(text, /[█░]{24} +\d+% +(reading|[\d,]+ rows)/, args[0]);
+    assert.equal(status, -2, args[0]);
+  }
+});
+
+test('a bar is gone before the answer, and --quiet shows none', () => {
+  const args = ['describe', FLIGHTS, '--json'];
+  const { text } = onTerminal(args);
+  assert.match(text, /░/);
+  const answer = text.slice(text.lastIndexOf('\x1b[2K') + 4);
+  assert.equal(answer, onTerminal([...args, '--quiet']).text);
+  assert.equal(JSON.parse(answer).length, 5);
+});

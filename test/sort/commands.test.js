@@ -143,3 +143,40 @@ test('the diff command exits with 0, 1 or 2, and shows what changed', async () =
   const wrong = run('rows.csv edited.csv --key idd');
   assert.deepEqual([wrong.status, /did you mean "id"/.test(wrong.stderr)], [2, true]);
 });
+
+test('diff takes columns, exclude and rename for a column that only one source has', async () => {
+  const old = [1, 2].map((id) => ({ id, town: 'Oslo', user: { age: id } }));
+  const now = [1, 2].map((id) => ({ id, city: 'Oslo', user: { age: id, seen: id }, updated: id }));
+  for (const format of ['parquet', 'jsonl', 'arrow']) {
+    const [a, b] = [at(`old.${format}`), at(`now.${format}`)];
+    await convert(Table.fromRows(old), a);
+    await convert(Table.fromRows(now), b);
+    const options = { key: 'id', exclude: ['updated', 'user.seen'], rename: { town: 'city' } };
+    assert.equal((await diff(a, b, options)).isSame, true, format);
+    assert.equal((await diff(b, a, options)).isSame, true, format);
+    const { columns } = await diff(a, b, { columns: ['id', 'updated'] });
+    assert.deepEqual([columns.added.map(({ name }) => name), columns.removed], [['updated'], []]);
+    await assert.rejects(diff(a, b, { exclude: ['twon'] }), { code: 'invalid-option', message: /"town"/ });
+  }
+});
+
+test('diff compares numbers of any two types, and text with the values that it spells', async () => {
+  const schema = { id: 'int64', price: 'decimal(20,8)|null', ratio: 'float', code: 'uuid', zip: 'string' };
+  const code = '123e4567-e89b-12d3-a456-426614174000';
+  const prices = ['12.50', '0.0000001', '-300', '0', null, '100000000000'];
+  const stored = prices.map((price, id) => ({ id, price, ratio: 0.1, code, zip: '12' }));
+  await write(at('prices.parquet'), stored, { schema });
+  const csv = (texts) =>
+    Buffer.from(['id,price,ratio,code,zip', ...texts.map((price, id) => `${id},${price},0.1,${code},12`)].join('\n'));
+  const differences = async (texts, key) => {
+    await convert(csv(texts), at('prices.csv'), { from: 'csv', types: { price: 'double|null' } });
+    const { added, changed, columns } = await diff(at('prices.parquet'), at('prices.csv'), { key });
+    assert.ok(columns.retyped.some(({ name, after }) => name === 'price' && after === 'double'));
+    assert.ok(columns.retyped.every(({ isCompared }) => isCompared));
+    return key ? changed.columns : added.count;
+  };
+  const same = ['12.5', '1e-7', '-300.0', '0', '', '1e11'];
+  const other = ['12.500000001', '1e-8', '-30', '0', '0', '1e21'];
+  assert.deepEqual([await differences(same, 'id'), await differences(same)], [[], 0]);
+  assert.deepEqual([await differences(other, 'id'), await differences(other)], [[{ name: 'price', count: 5 }], 5]);
+});

@@ -149,3 +149,16 @@ test('an abort in the merge leaves the old target', async () => {
   await assert.rejects(convert(bytes, target, options), { code: 'aborted' });
   assert.deepEqual([fs.readFileSync(target, 'utf8'), fs.readdirSync(join(target, '..'))], ['old', ['old.parquet']]);
 });
+
+test('explain shows what the top rows skip', async () => {
+  const dataset = await open(bytes);
+  const groupsRead = async (options) =>
+    (await dataset.explain(options)).details[0].groups.flatMap(({ index, skippedBy }) => (skippedBy ? [] : index));
+  const orderBy = { column: 'id', descending: true };
+  assert.deepEqual(await groupsRead({ orderBy, limit: 10 }), [9]);
+  assert.deepEqual(await groupsRead({ orderBy: 'id', offset: 2000, limit: 10 }), [0, 1]);
+  assert.deepEqual(await groupsRead({ orderBy, limit: 10, where: 'id < 5000' }), [2]);
+  for (const options of [{ orderBy }, { orderBy, limit: 10, skipping: false }])
+    assert.equal((await groupsRead(options)).length, 10);
+  await dataset.close();
+});

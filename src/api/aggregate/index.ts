@@ -1,10 +1,11 @@
 // The door to aggregates and descriptions, which load on first use.
 import { throwToCaller } from '../../base/caller-stack.js';
 import { snapshot, snapshotOfList } from '../../base/snapshot.js';
+import { aggregateVectors } from '../../compute/aggregate/in-memory.js';
 import type { AggregateRow, GivenAggregate } from '../../compute/aggregate/row-type.js';
 import type { NodeWritable } from '../../io/stream-sink.js';
 import type { RowOf } from '../../schema/row-type.js';
-import type { Table } from '../../table/table.js';
+import { setAggregator, type Table } from '../../table/table.js';
 import type { ConvertSource } from '../convert/sources.js';
 import type { ColumnDescription } from './describe.js';
 import type { AggregateOptions, DescribeOptions } from './options.js';
@@ -12,6 +13,9 @@ import type { AggregateOptions, DescribeOptions } from './options.js';
 export type { AggregateValue, Aggregation, GroupKey, Period } from '../../compute/aggregate/options.js';
 export type { SummaryProgress } from './options.js';
 export type { AggregateOptions, ColumnDescription, DescribeOptions };
+
+// `table.aggregate` cannot wait for its code to load.
+setAggregator(aggregateVectors);
 
 /** Takes the arguments before any code loads. A Node stream that fails meanwhile reports that when it is read. */
 function asGiven<Options>(source: ConvertSource | readonly ConvertSource[], options: Options) {

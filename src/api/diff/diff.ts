@@ -7,7 +7,7 @@ import { type SortField, sortFieldsOf } from '../../compute/sort/order-by.js';
 import type { TextReadOptions } from '../../formats/text/read/options.js';
 import { storageFor } from '../../io/stores.js';
 import type { ReadOptions } from '../../scan/options.js';
-import { resolvePath } from '../../schema/paths.js';
+import { narrowed, resolvePath } from '../../schema/paths.js';
 import { type LeafType, STRING, type StructType, structOf } from '../../schema/types.js';
 import { Table } from '../../table/table.js';
 import { loadCodeFor } from '../../values/extensions.js';
@@ -20,8 +20,10 @@ import { openInput } from '../convert/open-input.js';
 import { type ConvertOptions, checkOptions, optionsForInput, sidesOf } from '../convert/options.js';
 import { type ConvertSource, openSources, Pipe, sourceFormat } from '../convert/sources.js';
 import { Sorter } from '../sort/sorter.js';
-import { type ColumnChanges, matchColumns } from './columns.js';
+import { asText } from './as-text.js';
+import { type ColumnChanges, matchColumns, type Side } from './columns.js';
 import { comparable } from './comparable.js';
+import { type ProjectedInput, projectInput } from './projection.js';
 import { rowTexts } from './row-text.js';
 import { type Found, SIDES, Tally } from './tally.js';
 
@@ -57,6 +59,8 @@ export interface Difference {
   changed: { count: number; columns: { name: string; count: number }[]; before: Table; after: Table };
 }
 
+type Compared = ProjectedInput & Side;
+
 const SIDE: LeafType = { kind: 'int', bits: 8, signed: false, nullable: false };
 const ROW_NUMBER: LeafType = { kind: 'float', bits: 64, nullable: false };
 const someNames = expecting("a column's name, or an array of them", (value) =>
@@ -64,10 +68,10 @@ const someNames = expecting("a column's name, or an array of them", (value) =>
 );
 
 /** Throws for a key that either source lacks. */
-function keyFields(names: readonly string[], inputs: readonly Input[], compared: StructType): SortField[] {
+function keyFields(names: readonly string[], inputs: readonly Compared[], compared: StructType): SortField[] {
   for (const name of names) {
-    for (const [side, { empty }] of inputs.entries()) {
-      const [column] = resolvePath(empty.type, name, `the ${SIDES[side]} source`);
+    for (const [side, { type }] of inputs.entries()) {
+      const [column] = resolvePath(type, name, `the ${SIDES[side]} source`);
       if (compared.fields.some((field) => field.name === column) || side === 0) continue;
       const reason = 'no type holds the keys of both sources; give them one with types';
       throw new InlayError('invalid-schema', reason, { column });
@@ -76,9 +80,9 @@ function keyFields(names: readonly string[], inputs: readonly Input[], compared:
   return sortFieldsOf(compared, names).map((field) => ({ ...field, path: ['row', ...field.path] }));
 }
 
-async function compare(inputs: Input[], options: DiffOptions, onRead: (rows: number) => void): Promise<Difference> {
+async function compare(inputs: Compared[], options: DiffOptions, onRead: (rows: number) => void): Promise<Difference> {
   const { key = [], examples = 10, jobs, signal } = options;
-  const { changes: columns, compared } = matchColumns(inputs[0].empty.type, inputs[1].empty.type);
+  const { changes: columns, compared } = matchColumns(inputs[0], inputs[1]);
   const keys = keyFields([key].flat(), inputs, compared);
   const isKeyed = keys.length > 0;
   const type = structOf([
@@ -102,24 +106,26 @@ async function compare(inputs: Input[], options: DiffOptions, onRead: (rows: num
   const tally = new Tally(type, fields, isKeyed, examples);
   try {
     for (const [side, input] of inputs.entries()) {
-      const cast = planCast(input.empty.type, compared);
-      for await (const { batches } of input.tables()) {
-        for (const batch of batches) {
-          const before = counts[side];
-          let parts: Vector[];
-          try {
-            const rows = cast(batch.vector);
-            parts = isKeyed
-              ? [marked(rows, side)]
-              : Array.from(rowTexts(respelled.of(rows), printing), ([start, end, text]) =>
-                  marked(sliceVector(compared, rows, start, end), side, text),
-                );
-          } catch (error) {
-            throw inBatch(error, batch, before);
-          }
-          for (const vector of parts) await sorter.add({ vector });
-          onRead(counts[0] + counts[1]);
+      const shared = narrowed(
+        input.type,
+        compared.fields.map(({ name }) => [name]),
+      );
+      const [select, cast] = [planCast(input.type, shared), planCast(shared, compared, { convert: asText })];
+      for await (const batch of input.batches()) {
+        const before = counts[side];
+        let parts: Vector[];
+        try {
+          const rows = cast(select(batch.vector));
+          parts = isKeyed
+            ? [marked(rows, side)]
+            : Array.from(rowTexts(respelled.of(rows), printing), ([start, end, text]) =>
+                marked(sliceVector(compared, rows, start, end), side, text),
+              );
+        } catch (error) {
+          throw inBatch(error, batch, before);
         }
+        for (const vector of parts) await sorter.add({ vector });
+        onRead(counts[0] + counts[1]);
       }
     }
     let rows = 0;
@@ -175,19 +181,29 @@ export async function diff(before: Given, after: Given, options: DiffOptions): P
     const formats = [await sourceFormat(sides[0], reading), await sourceFormat(sides[1], reading)];
     const storage = reading.storage && (await storageFor(reading.storage, sides.flat()));
     const own = formats.map((format) => optionsForInput({ ...reading, storage }, format));
+    const allColumns = { columns: undefined, exclude: undefined, rename: undefined };
     // An option that neither format takes is refused, as in a conversion.
     const unused = Object.entries(reading).filter(([name]) => own.every((taken) => !(name in taken)));
     sidesOf(Object.fromEntries(unused), formats[0], null);
     for (const [side, sources] of sides.entries()) {
-      inputs[side] = await openInput(sources, formats[side], own[side], {
-        onNote: log.add,
-        onProgress({ stage, fraction = 0 }) {
-          if (stage === 'convert') fractions[side] = fraction;
-          report();
+      inputs[side] = await openInput(
+        sources,
+        formats[side],
+        { ...own[side], ...allColumns },
+        {
+          onNote: log.add,
+          onProgress({ stage, fraction = 0 }) {
+            if (stage === 'convert') fractions[side] = fraction;
+            report();
+          },
         },
-      });
+      );
     }
-    return await compare(inputs, options, (count) => {
+    const compared = inputs.map((input, side) => ({
+      ...projectInput(input, inputs[1 - side].empty.type, reading, 'either source'),
+      isInferred: formats[side] !== 'parquet' && formats[side] !== 'arrow',
+    }));
+    return await compare(compared, options, (count) => {
       rows = count;
       report();
     });

@@ -248,7 +248,11 @@ export class Dataset<Defaults = object, Claimed = never> {
   async explain(given?: ReadOptions): Promise<Explanation> {
     const options = readOptions(given, this.#defaults);
     const { explainScan } = await import('../../scan/explain-files.js');
-    return this.#source.run(async () => explainScan(await this.#plan(options)), false);
+    const ordered = options.orderBy !== undefined && (await import('./ordered-scan.js'));
+    return this.#source.run(async () => {
+      const planner = await this.#plan(options);
+      return explainScan(ordered ? await ordered.scanToExplain(planner) : planner);
+    }, false);
   }
 
   /** Runs of row groups, as plain JSON, each of which is a source of its own. Together they hold the rows of this read. */

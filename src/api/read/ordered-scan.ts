@@ -5,7 +5,7 @@ import { isInOrder, sortColumnsOf } from '../../compute/sort/sort-keys.js';
 import { limitsOf, type ReadOptions } from '../../scan/options.js';
 import { leafAt } from '../../scan/order/promise.js';
 import { planSort, type SortPlan } from '../../scan/order/sort-plan.js';
-import { topRows } from '../../scan/order/top-rows.js';
+import { scanOfContenders, topRows } from '../../scan/order/top-rows.js';
 import { Planner } from '../../scan/planner.js';
 import { type Buffering, KEEPING_BATCHES, STREAMING, scan, type WindowJob } from '../../scan/scan.js';
 import type { Processed } from '../../scan/window-reader.js';
@@ -48,18 +48,32 @@ async function isSortedAlready(planner: Planner, { fields, onlyKeys }: SortPlan)
   return true;
 }
 
+const ignoresOrder = ({ options, type }: Planner, { fields }: SortPlan): boolean =>
+  fields.length === 0 || options.limit === 0 || type.fields.length === 0;
+
+function wantsFewRows({ files, options: { offset = 0, limit = Infinity } }: Planner): boolean {
+  const stored = files.reduce((total, { storedRows = Infinity }) => total + storedRows, 0);
+  return offset + limit <= Math.min(MOST_TOP_ROWS, stored * MOST_TOP_SHARE);
+}
+
+const sortPlanOf = ({ catalog, projected, options }: Planner): SortPlan =>
+  planSort(catalog.type, projected, options.orderBy!, catalog.name);
+
+/** What `explain` describes in place of an ordered scan. */
+export async function scanToExplain(planner: Planner): Promise<Planner> {
+  const plan = sortPlanOf(planner);
+  return !ignoresOrder(planner, plan) && wantsFewRows(planner) ? scanOfContenders(planner, plan) : planner;
+}
+
 export async function* orderedScan(
   planner: Planner,
   buffering: Buffering,
   next?: WindowJob<unknown>,
 ): AsyncGenerator<Batch | Processed<unknown>> {
-  const { catalog, projected, options } = planner;
-  const { offset = 0, limit = Infinity } = options;
-  const plan = planSort(catalog.type, projected, options.orderBy!, catalog.name);
-  if (plan.fields.length === 0 || limit === 0 || planner.type.fields.length === 0)
-    return yield* scan(planner, buffering, next);
-  const stored = planner.files.reduce((total, { storedRows = Infinity }) => total + storedRows, 0);
-  if (offset + limit <= Math.min(MOST_TOP_ROWS, stored * MOST_TOP_SHARE)) return yield* await topRows(planner, plan);
+  const { projected, options } = planner;
+  const plan = sortPlanOf(planner);
+  if (ignoresOrder(planner, plan)) return yield* scan(planner, buffering, next);
+  if (wantsFewRows(planner)) return yield* await topRows(planner, plan);
   if (await isSortedAlready(planner, plan)) return yield* scan(planner, buffering, next);
   const type = plan.withKeys.converted;
   // More threads than those that sort would only read ahead, and take memory.

@@ -26,7 +26,7 @@ const isNumber = ({ kind }: Type): boolean =>
   kind === 'int' || kind === 'float' || kind === 'decimal' || kind === 'bool';
 const isInstant = ({ kind }: Type): boolean => kind === 'timestamp' || kind === 'int96';
 const isString = ({ kind }: Type): boolean => kind === 'string' || kind === 'enum';
-const hasTextForm = (type: Type): boolean => isNumber(type) || textFormOf(type) !== undefined;
+export const hasTextForm = (type: Type): boolean => isNumber(type) || textFormOf(type) !== undefined;
 
 /** Its errors name the column, and the slot as the row. */
 export async function planConversion(from: Type, to: Type): Promise<Cast> {

@@ -126,13 +126,30 @@ function groupedBy<Item>(items: readonly Item[], keyOf: (item: Item) => number):
   return groups;
 }
 
-async function findLeaders(planner: Planner, { fields, onlyKeys }: SortPlan, wanted: number): Promise<Place[]> {
+/** The planner's filter, and the rows that `upTo` leaves. */
+function boundedFilter(
+  { catalog, options, filter }: Planner,
+  key: SortField,
+  bound: Key | undefined,
+  orTies: boolean,
+): CatalogFilter {
+  const own = filter ?? new CatalogFilter(catalog, catalog.type, options);
+  return own.and(bindPredicate(upTo(key, bound, orTies), catalog.type));
+}
+
+/** A filter sees the stored values, which a cast may have put in another order. */
+function canSkip({ catalog, options }: Planner, { path, type }: SortField): boolean {
+  const stored = extractField(catalog.type, path).type;
+  const isAsStored = printRequired(stored) === printRequired(type) && durationOf(stored) === durationOf(type);
+  return options.skipping !== false && isAsStored;
+}
+
+/** With `untilBound`, it stops as soon as it has enough rows, which need not be the best. */
+async function findLeaders(planner: Planner, { fields, onlyKeys }: SortPlan, untilBound = false): Promise<Leaders> {
   const { catalog, options, files } = planner;
   const [key] = fields;
-  const stored = extractField(catalog.type, key.path).type;
-  // A filter sees the stored values, which a cast may have put in another order.
-  const isAsStored = printRequired(stored) === printRequired(key.type) && durationOf(stored) === durationOf(key.type);
-  const skips = options.skipping !== false && isAsStored;
+  const wanted = (options.offset ?? 0) + options.limit!;
+  const skips = canSkip(planner, key);
   const leaders = new Leaders(onlyKeys.converted, fields, wanted);
   const waiting = await candidatesByPromise(planner, key);
   const totalRows = waiting.reduce((total, { rows }) => total + (rows < Infinity ? rows : 0), 0);
@@ -147,11 +164,10 @@ async function findLeaders(planner: Planner, { fields, onlyKeys }: SortPlan, wan
       files,
     );
     const worst = skips ? leaders.worst() : undefined;
-    let { filter } = planner;
-    if (worst) {
-      const bound = upTo(key, worst.key, fields.length > 1 || !startsAfter(wave[0], worst));
-      filter = (filter ?? new CatalogFilter(catalog, catalog.type, options)).and(bindPredicate(bound, catalog.type));
-    }
+    if (worst && untilBound) break;
+    const filter = worst
+      ? boundedFilter(planner, key, worst.key, fields.length > 1 || !startsAfter(wave[0], worst))
+      : planner.filter;
     const byFile = groupedBy(wave, ({ file }) => file);
     const plans = [...byFile].map(([index, own]) =>
       own[0].group === undefined
@@ -171,12 +187,25 @@ async function findLeaders(planner: Planner, { fields, onlyKeys }: SortPlan, wan
       leaders.add(batch, names);
     seen += plans.reduce((total, { storedRows = 0 }) => total + storedRows, 0);
   }
-  return leaders.places();
+  return leaders;
+}
+
+/**
+ * A plain scan that skips what the top rows are sure to: all that cannot beat the rows of the first wave, whose keys this
+ * reads.
+ */
+export async function scanOfContenders(planner: Planner, plan: SortPlan): Promise<Planner> {
+  const [key] = plan.fields;
+  const worst = canSkip(planner, key) ? (await findLeaders(planner, plan, true)).worst() : undefined;
+  if (!worst) return planner;
+  const filter = boundedFilter(planner, key, worst.key, true);
+  const files = planner.files.map((planned) => new FileScanPlan(planned.file, planned.file.outline && planned.groups));
+  await filter.judgeFiles(files);
+  return new Planner(planner.catalog, planner.projected, planner.options, files, filter);
 }
 
 export async function topRows(planner: Planner, plan: SortPlan): Promise<Batch[]> {
-  const { offset = 0, limit } = planner.options;
-  const winners = (await findLeaders(planner, plan, offset + limit!)).slice(offset);
+  const winners = (await findLeaders(planner, plan)).places().slice(planner.options.offset);
   const inFileOrder = [...winners.keys()].sort(
     (a, b) => winners[a].file - winners[b].file || winners[a].row - winners[b].row,
   );

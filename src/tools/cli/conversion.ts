@@ -72,7 +72,7 @@ function describe({ stage, rows, bytes = 0 }: ConvertProgress): string {
 }
 
 export interface Reporting {
-  /** False while rows go to the terminal, which a bar would write over. */
+  /** False where rows go to a pipe, whose reader may write to the terminal too. */
   showsBar: boolean;
   quiet?: boolean;
 }

@@ -10,11 +10,18 @@ const STEPS = 1000;
 export type Report = (fraction: number | undefined, text: string) => void;
 
 let bar: SingleBar | undefined;
+let hasEnded = false;
 
 /** Makes way for a message. The next report brings the bar back. */
 export function hideBar(): void {
   bar?.stop();
   bar = undefined;
+}
+
+/** For output that goes to the terminal, which a bar would write over. No report brings the bar back. */
+export function endBar(): void {
+  hideBar();
+  hasEnded = true;
 }
 
 function startBar(): SingleBar {
@@ -42,7 +49,7 @@ export async function withProgress<T>(isWanted: boolean, work: (report: Report) 
   const start = performance.now();
   try {
     return await work((fraction, text) => {
-      if (performance.now() - start < DELAY_MS) return;
+      if (hasEnded || performance.now() - start < DELAY_MS) return;
       (bar ??= startBar()).update(Math.floor((fraction ?? 0) * STEPS), { isBounded: fraction !== undefined, text });
     });
   } finally {

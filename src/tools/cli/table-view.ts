@@ -4,6 +4,7 @@ import { Writable } from 'node:stream';
 import type { Schema } from '../../index.js';
 import { CELL_FORMAT, cellsOf } from '../viewer/cell-text.js';
 import { Grid, type GridColumn } from './grid.js';
+import { endBar } from './progress.js';
 import { counted, say } from './terminal.js';
 
 /** Rows that are laid out together. */
@@ -40,6 +41,7 @@ export class TableView {
   }
 
   private async flush(): Promise<void> {
+    if (process.stdout.isTTY) endBar();
     const lines = this.grid.add(this.page.splice(0));
     if (lines.length > 0 && !process.stdout.write(`${lines.join('\n')}\n`)) await once(process.stdout, 'drain');
   }

@@ -5,7 +5,7 @@ import { Writable } from 'node:stream';
 import type { OptionValues } from '../../base/option-hint.js';
 import { replaceHints } from '../../base/replace-hints.js';
 import { printable } from '../../base/show.js';
-import { hideBar } from './progress.js';
+import { endBar, hideBar } from './progress.js';
 
 export * from '../../base/wording.js';
 
@@ -24,7 +24,10 @@ export function textOutput(): Writable {
   if (!process.stdout.isTTY) return process.stdout;
   const decoder = new TextDecoder();
   return new Writable({
-    write: (chunk, _, done) => void process.stdout.write(harmless(decoder.decode(chunk, { stream: true })), done),
+    write(chunk, _, done) {
+      endBar();
+      process.stdout.write(harmless(decoder.decode(chunk, { stream: true })), done);
+    },
   });
 }
 
