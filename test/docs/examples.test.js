@@ -15,6 +15,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import { anchorOf } from './anchors.js';
 import { withAssertions } from './outputs.js';
 import { transcriptSteps } from './transcripts.js';
 
@@ -82,15 +83,7 @@ for (const page of PAGES) {
 }
 
 const proseOf = (path) => readFileSync(path, 'utf8').replace(/```[\s\S]*?```/g, '');
-
-/** As GitHub makes them from headings. */
-const anchorsOf = (path) =>
-  [...proseOf(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
-    heading
-      .toLowerCase()
-      .replace(/[^\w -]/g, '')
-      .replaceAll(' ', '-'),
-  );
+const anchorsOf = (path) => [...proseOf(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) => anchorOf(heading));
 
 test('links between pages lead to files and headings', () => {
   const broken = [...PAGES, 'CHANGELOG.md'].flatMap((page) => {
