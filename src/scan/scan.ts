@@ -37,10 +37,14 @@ import { splitWindow } from './window-stages.js';
 export interface Buffering {
   window: number;
   ahead: number;
+  /** Set where the caller has work for the threads too, so that even a short scan may as well start them. */
+  sharesThreads?: boolean;
 }
 
 /** For a caller that uses each batch and frees it. */
 export const STREAMING: Buffering = { window: budget(12 * 2 ** 20), ahead: budget(12 * 2 ** 20) };
+/** For a conversion. */
+export const CONVERTING: Buffering = { ...STREAMING, sharesThreads: true };
 /**
  * For a caller that passes each batch to the user. Only the garbage collector can free those, and it frees small ones
  * sooner.
@@ -51,6 +55,10 @@ export const KEEPING_BATCHES: Buffering = { window: budget(256 * 2 ** 20), ahead
 
 /** A read that decodes less than this ends sooner without starting a worker. The `jobs` option overrides it. */
 const WORTH_STARTING = 64 * 2 ** 20;
+/**
+ * Small row groups cost mostly JavaScript, which each worker would have to optimise anew, on the cores that it needs.
+ */
+const WORTH_STARTING_FOR_SMALL_GROUPS = 4 * WORTH_STARTING;
 /** What a value is taken to cost before its chunk has been looked at. */
 const LIKELY_VALUE_COST = 12;
 /** Remote files whose indexes are being consulted at once. */
@@ -130,7 +138,10 @@ class Scan {
     this.files = planner.files.filter((file) => !file.isRuledOut);
     this.storedRows = this.files.reduce((total, { storedRows = 0 }) => total + storedRows, 0);
     this.counter = new LimitCounter(options);
-    this.executor = new Executor(options, options.jobs || next ? undefined : WORTH_STARTING);
+    const hasSmallGroups = this.files[0]?.file.outline?.groupRows.every((rows) => rows <= SMALL_GROUP_ROWS);
+    const usual = next || buffering.sharesThreads ? undefined : WORTH_STARTING;
+    const worthStarting = hasSmallGroups ? WORTH_STARTING_FOR_SMALL_GROUPS : usual;
+    this.executor = new Executor(options, options.jobs ? undefined : worthStarting);
     this.executor.isStreaming = buffering !== KEEPING_BATCHES;
     this.reader = new WindowReader(this.executor, {
       next,

@@ -1,14 +1,27 @@
 // Arrow files and streams, and Tables, as a conversion's input.
+
 import { located, throwIfAborted } from '../../base/errors.js';
 import { readIPC } from '../../formats/arrow/read.js';
 import { type FileInput, openSource } from '../../io/sources.js';
 import { storesFor } from '../../io/stores.js';
 import { Table } from '../../table/table.js';
+import { isOwned, own } from '../../vector/ownership.js';
+import type { Vector } from '../../vector/vector.js';
 import { nameOf } from './formats.js';
 import { expandGlobs } from './globs.js';
 import { type Input, type Listeners, selecting } from './input.js';
 import type { ConvertOptions } from './options.js';
 import { Pipe, type Source } from './sources.js';
+
+const hasDictionary = ({ dictionary, children }: Vector): boolean => !!dictionary || children.some(hasDictionary);
+
+/** The table in the type that all sources share. Where it has that type already, its batch stays owned. */
+function conformed(table: Table, empty: Table): Table {
+  const owned = table.batches.map(({ vector }) => vector).filter(isOwned);
+  const result = Table.concat(empty, table);
+  for (const { vector } of result.batches) if (owned.includes(vector)) own(vector);
+  return result;
+}
 
 export async function arrowInput(given: Source[], options: ConvertOptions, { onProgress }: Listeners): Promise<Input> {
   const sources = await expandGlobs(given, options);
@@ -26,7 +39,12 @@ export async function arrowInput(given: Source[], options: ConvertOptions, { onP
         onProgress({ stage: 'convert', fraction: (index + Math.min(1, (bytes += length) / size)) / sources.length });
         return file.read(offset, length, signal);
       };
-      yield* readIPC({ size, read }, { name: file.name });
+      for await (const table of readIPC({ size, read }, { name: file.name })) {
+        // Each batch of a local file is read into a buffer of its own. Its dictionaries, though, serve other batches too.
+        const [batch, ...others] = table.batches;
+        if (file.descriptor && batch && others.length === 0 && !hasDictionary(batch.vector)) own(batch.vector);
+        yield table;
+      }
     } finally {
       await file.close();
     }
@@ -55,10 +73,10 @@ export async function arrowInput(given: Source[], options: ConvertOptions, { onP
     for (const [index, { first, rest }] of readers.entries()) {
       if (isRepeatable) readers[index] = { rest: streamTables(sources[index], index) };
       try {
-        if (first) yield Table.concat(empty!, first);
+        if (first) yield conformed(first, empty!);
         for await (const table of rest) {
           throwIfAborted(signal);
-          yield Table.concat(empty!, table);
+          yield conformed(table, empty!);
         }
       } finally {
         await rest.return(undefined);

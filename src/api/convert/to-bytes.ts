@@ -12,6 +12,8 @@ import { onAbort } from '../../io/abort.js';
 import { isLocation } from '../../io/stores.js';
 import { Table } from '../../table/table.js';
 import { loadCodeFor } from '../../values/extensions.js';
+import { isOwned, own, release } from '../../vector/ownership.js';
+import type { Vector } from '../../vector/vector.js';
 import { openSink, type Target } from '../write/output.js';
 import { extensionOf, hasCells } from './formats.js';
 import type { Input } from './input.js';
@@ -19,12 +21,12 @@ import type { ConvertOptions } from './options.js';
 
 type SaveOptions = ConvertOptions & { onBytes?(count: number): void };
 
-/** The target gets all the parts, or stays as it was. Parts that `areOwned` have buffers that nothing else uses. */
+/** The target gets all the parts, or stays as it was. `freePart` is given each part that the target has done with. */
 async function save(
   parts: AsyncIterable<Uint8Array | Uint8Array[]>,
   target: Target,
   options: SaveOptions,
-  areOwned = false,
+  freePart?: (pieces: Uint8Array[]) => void,
 ): Promise<void> {
   const { signal } = options;
   await yieldToEventLoop();
@@ -42,7 +44,7 @@ async function save(
       for (const { length } of pieces) options.onBytes?.(length);
       // The next part is made while this one is written.
       writing = sink.write(pieces);
-      if (areOwned && sink.keepsNoParts) writing = writing.then(() => free(pieces.map(({ buffer }) => buffer)));
+      if (freePart && sink.keepsNoParts) writing = writing.then(() => freePart(pieces));
       writing.catch(() => {});
     }
     await writing;
@@ -85,7 +87,7 @@ export async function writeText(
     }
   }
   if (compression === 'gzip') await save(gzip(parts(), workerLimit(options.jobs) + 1), target, options);
-  else await save(parts(), target, options, true);
+  else await save(parts(), target, options, (pieces) => free(pieces.map(({ buffer }) => buffer)));
   return guarded;
 }
 
@@ -101,12 +103,20 @@ export async function writeArrow(
   const isFile = names.includes('feather') || (isLocation(target) && !names.includes('arrows'));
   const { type, context } = input.empty;
   const keyValues = { ...context.keyValues, ...options.keyValues };
+  /** For each table that has rows and is not yet written, the vectors that may be freed once it is. */
+  const unwritten: Vector[][] = [];
   async function* tables(): AsyncGenerator<Table> {
-    for await (const table of input.tables()) yield new Table(type, table.batches, { keyValues });
+    for await (const { batches, numRows } of input.tables()) {
+      if (numRows > 0) unwritten.push(batches.map(({ vector }) => vector).filter(isOwned));
+      yield new Table(type, batches, { keyValues });
+    }
+  }
+  function freeTable(): void {
+    for (const vector of unwritten.shift() ?? []) release(own(vector));
   }
   const compression = options.compression as 'none' | 'lz4' | 'zstd' | undefined;
   const format = isFile ? 'file' : 'stream';
   const encoded = encodeTables(tables(), { format, compression, wideIndices }, input.preview);
   // A file takes a scan's buffers as they are. A stream would take each small part in a call of its own.
-  await save(input.dataset && isLocation(target) ? encoded : joined(encoded), target, options);
+  await save(input.dataset && isLocation(target) ? encoded : joined(encoded), target, options, freeTable);
 }

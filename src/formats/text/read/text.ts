@@ -1,6 +1,7 @@
 // Opens any source as UTF-8 text that is read by offset.
 
 import { sharesDescriptors } from '#host/files';
+import { budget } from '#host/memory';
 import { lastingSpool, pipeAt } from '#host/streams';
 import { throwIfAborted } from '../../../base/errors.js';
 import type { StreamingSource } from '../../../io/remote/streaming.js';
@@ -28,7 +29,8 @@ export interface Text {
   rest(): Promise<void>;
 }
 
-const READ_BYTES = 2 ** 19;
+/** The inflater waits for a turn of the event loop after each read, so reads are large. */
+const READ_BYTES = budget(2 ** 21);
 /** Text seldom shrinks by less. */
 const GZIP_RATIO = 3;
 
