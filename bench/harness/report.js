@@ -27,7 +27,8 @@ function resultLine([name, result]) {
     `peak ${megabytes(result.memory)}`.padEnd(13),
     result.size && `wrote ${megabytes(result.size)}`,
     result.share && `calling thread ${percent(result.share)}`,
-    result.stretch && `longest stretch ${milliseconds(result.stretch)} (cpu ${milliseconds(result.stretchCpu)})`,
+    result.stretch && `longest stretch ${milliseconds(result.stretch)}`,
+    result.stretchCpu && `(cpu ${milliseconds(result.stretchCpu)})`,
   ];
   return `  ${name.padEnd(18)}${cells.filter(Boolean).join('  ')}`.trimEnd();
 }

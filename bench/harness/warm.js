@@ -23,7 +23,7 @@ async function call(isChecked) {
   const digest = isChecked ? JSON.stringify(await contender.digest?.(result)) : undefined;
   await contender.afterEach?.(result);
   lastTime = time;
-  return { time, cpu: contender.time ? time : (user + system) / 1000, digest };
+  return { time, cpu: contender.time ? time : (user + system) / 1000, stretch: contender.stretch?.(result), digest };
 }
 
 /** Collects the heap, then lets native addons' finalizers run, before another contender's turn. */
@@ -41,7 +41,8 @@ process.on('message', async ({ calls, isTimed }) => {
   samples.push(await call(true));
   await settle();
   const [time, cpu] = ['time', 'cpu'].map((metric) => median(samples.map((sample) => sample[metric])));
-  process.send({ time, cpu, digest: samples.at(-1).digest });
+  const { stretch, digest } = samples.at(-1);
+  process.send({ time, cpu, stretch, digest });
 });
 
 process.on('disconnect', async () => {
