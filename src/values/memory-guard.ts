@@ -22,6 +22,8 @@ const LOOK_BYTES = MIB / 2;
 const STREAMED_LOOK_BYTES = 16 * MIB;
 /** For the work between two looks, and for reporting a refusal. */
 const SPARE_BYTES = 4 * MIB;
+/** This much fits in any heap. A page takes milliseconds to tell its limit. */
+const CERTAIN_BYTES = (tellsMemory ? 8 : 128) * MIB;
 /**
  * A read is refused when the heap is past the first share of its limit, and what is live is past the second. V8 ends the
  * process after four collections in a row that leave the heap 80% full, and a small read is over before it could cause them.
@@ -103,7 +105,7 @@ function tooLargeForHeap(what: string): InlayError {
 export function checkRoomForRows(type: Type, rows: number, options: ValueOptions): void {
   if (rows > LONGEST_ARRAY) throw new InlayError('limit', `${rows} rows are more than an array holds; ${ADVICE}`);
   const bytes = rows * leastRowBytes(type, options);
-  if (bytes > 8 * MIB && bytes > heapLimit()) throw tooLargeForHeap(`${rows} rows`);
+  if (bytes > CERTAIN_BYTES && bytes > heapLimit()) throw tooLargeForHeap(`${rows} rows`);
 }
 
 /** The watch of the read that is making rows at this moment. */
@@ -190,9 +192,10 @@ export class HeapWatch {
 
   /** `bytes` are already part of `reserved`, but not yet on the heap. */
   private hasRoomFor(bytes: number): boolean {
+    if (!tellsMemory) return bytes < CERTAIN_BYTES || bytes < heapLimit();
     const limit = (this.limit ??= heapLimit() - SPARE_BYTES);
     const used = heapUsed() + bytes;
-    if (!tellsMemory || used < limit * WATCHED_SHARE) return bytes < limit;
+    if (used < limit * WATCHED_SHARE) return bytes < limit;
     const left = newCollections();
     // Those that were recorded before the first look belong to another read.
     this.collections += this.collections < 0 ? 1 : left.length;
