@@ -115,6 +115,9 @@ test('each command that asks a question shows a bar, and stops at Ctrl-C', () =>
     ['aggregate', ...many, '--group-by', 'origin', '--values', 'late=median(delay)'],
     ['count', ...many, '--by', 'origin'],
     ['describe', ...many],
+    ['tail', ...many, '--where', 'delay > 7'],
+    ['sample', ...many, '--where', 'delay > 7'],
+    ['head', ...many, '--order-by', 'distance', '--limit', '300000'],
     ['diff', FLIGHTS, FLIGHTS],
   ];
   for (const args of commands) {

@@ -35,7 +35,8 @@ export async function printRows(sources: string[] | Table, given: ConvertOptions
   const { isTTY } = process.stdout;
   const format = flags.format ?? (flags.json ? 'json' : isTTY ? 'table' : 'jsonl');
   const options = { ...given, encryption: false as const };
-  const reporting = { showsBar: goesToFile(), quiet: flags.quiet };
+  const printsAtEnd = (given.orderBy ?? given.tail ?? given.sample) !== undefined;
+  const reporting = { showsBar: goesToFile() || (isTTY && printsAtEnd), quiet: flags.quiet };
   if (format !== 'table') {
     await runConversion(sources, textOutput(), { ...options, to: format }, reporting);
     return;
