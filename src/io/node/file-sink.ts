@@ -1,7 +1,6 @@
 // Writes a local file under a partial name, and renames it once it is whole and on the disk.
 import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { promisify } from 'node:util';
 import { InlayError } from '../../base/errors.js';
 import { fileAppeared, fileReplaced } from '../changed.js';
 import type { CreateOptions, Sink } from '../store.js';
@@ -9,6 +8,9 @@ import { commonAccess, type FilePermissions, grantAccess } from './access.js';
 import { fifoSink, OPEN_DESCRIPTOR } from './fifo.js';
 import { fileError, pathOf } from './file-source.js';
 import { fileBehind, withoutParentSteps } from './paths.js';
+
+// Importing node:util would run its lazy getters, which load streams and worker threads.
+const { promisify } = process.getBuiltinModule('node:util');
 
 /** Gives the bytes written. `promisify(fs.writev)` gives an object in Node, but a number in Deno. */
 const writev = (descriptor: number, parts: Uint8Array[]): Promise<number> =>
