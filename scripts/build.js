@@ -4,7 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import { awsApart, buildAws } from './build-aws.js';
-import { builtinsOnDemand } from './build-builtins.js';
+import { builtinsForPackages, withBuiltinsFetched } from './build-builtins.js';
 import { outsideSandbox, withOutsideImports, writeAsCommonJs } from './build-commonjs.js';
 import { buildKernels } from './build-kernels.js';
 import { MARKED_MEMBER, markPrivateMembers, minifyAgain } from './build-minify.js';
@@ -96,6 +96,7 @@ const LOADED_TOGETHER = [
   ['scan/catalog-filter', 'scan/filtered-pieces', 'scan/filter-stages'],
   ['io/node/file-sink', 'io/node/folders', 'catalog/foreign-tables'],
   ['file/write/file-writer', 'parquet/codec/snappy-encode'],
+  ['tools/cli/program', 'tools/cli/conversion', 'tools/cli/flags'],
   ['api/convert/convert', 'api/convert/from-parquet', 'api/convert/to-parquet', 'api/convert/to-bytes'],
 ].map((group) => group.map((name) => `src/${name}.ts`));
 
@@ -129,13 +130,13 @@ const buildNode = () =>
         'inlay-worker': 'src/worker.ts',
       },
       outdir: 'dist/node',
-      plugins: [...common.plugins, awsApart, builtinsOnDemand],
+      plugins: [...common.plugins, awsApart, builtinsForPackages],
       // Names stay, for stack traces and profiles.
       minifyWhitespace: true,
       minifySyntax: true,
       lineLimit: 200,
     },
-    throughFeatureLoader,
+    (source, path) => withBuiltinsFetched(throughFeatureLoader(source, path)),
     LOADED_TOGETHER,
   );
 
