@@ -257,6 +257,7 @@ if (process.argv.includes('--internals')) {
     out,
     in: path,
   }));
-  await build({ ...forNode, entryPoints: [...entryPoints, ...named], outdir: 'build', outbase: 'src' });
+  const places = { entryPoints: [...entryPoints, ...named], outdir: 'build', outbase: 'src' };
+  await build({ ...forNode, ...withSourceMaps, ...places });
 }
 if (!isQuick) buildTypes(DOORS);
