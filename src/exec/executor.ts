@@ -44,12 +44,15 @@ export const LONG_JOB: number = pool.longJob ?? Infinity;
 const active = new Set<Executor>();
 /** What earlier reads and writes did without workers. */
 let earlierCost = 0;
+let unfinishedCost = 0;
 let isWorking = false;
 
 /** The jobs of one read or write. They start in the order given. */
 export class Executor {
   /** Whether the caller uses each result as it comes, so that the first jobs matter more than the last. */
   isStreaming = false;
+  /** False where its call goes on with another executor, which must not take this one's work for an earlier call's. */
+  isLastOfCall = true;
   private readonly waiting: Waiting[] = [];
   private readonly running = new Set<Promise<unknown>>();
   private readonly jobs: number | undefined;
@@ -128,7 +131,11 @@ export class Executor {
   /** Fails the jobs that have not started, and waits for the others, which may be reading an open file. */
   async close(): Promise<void> {
     this.isClosed = true;
-    earlierCost = pool.readyCount(this.workers) > 0 ? 0 : earlierCost + this.totalCost;
+    unfinishedCost += this.totalCost;
+    if (this.isLastOfCall) {
+      earlierCost = pool.readyCount(this.workers) > 0 ? 0 : earlierCost + unfinishedCost;
+      unfinishedCost = 0;
+    }
     this.totalCost = 0;
     active.delete(this);
     for (const { reject } of this.waiting.splice(0)) reject(cancelled());

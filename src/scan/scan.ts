@@ -37,6 +37,8 @@ import { splitWindow } from './window-stages.js';
 export interface Buffering {
   window: number;
   ahead: number;
+  /** Whether the same call goes on to another scan. */
+  isFollowed?: boolean;
   /** Set where the caller has work for the threads too, so that even a short scan may as well start them. */
   sharesThreads?: boolean;
 }
@@ -73,7 +75,10 @@ const CHUNKS_AHEAD = 2048;
  * A job that takes the vector of a window, on the thread that decoded it. The vector is freed afterwards, so the output
  * must share no buffer with it. The job may give undefined, and then the scan gives the batch itself.
  */
-export type WindowJob<Output> = BoundJob<Vector, Output | undefined>;
+export interface WindowJob<Output> extends BoundJob<Vector, Output | undefined> {
+  /** For a job that adds little to decoding: the cost of a scan that is worth starting a worker for. */
+  worthStarting?: number;
+}
 
 /** The batches own their buffers. With `next`, each window is either processed by that job or given as a batch. */
 export function scan(planner: Planner, buffering: Buffering): AsyncGenerator<Batch>;
@@ -139,10 +144,11 @@ class Scan {
     this.storedRows = this.files.reduce((total, { storedRows = 0 }) => total + storedRows, 0);
     this.counter = new LimitCounter(options);
     const hasSmallGroups = this.files[0]?.file.outline?.groupRows.every((rows) => rows <= SMALL_GROUP_ROWS);
-    const usual = next || buffering.sharesThreads ? undefined : WORTH_STARTING;
+    const usual = next || buffering.sharesThreads ? next?.worthStarting : WORTH_STARTING;
     const worthStarting = hasSmallGroups ? WORTH_STARTING_FOR_SMALL_GROUPS : usual;
     this.executor = new Executor(options, options.jobs ? undefined : worthStarting);
     this.executor.isStreaming = buffering !== KEEPING_BATCHES;
+    this.executor.isLastOfCall = !buffering.isFollowed;
     this.reader = new WindowReader(this.executor, {
       next,
       skipping: options.skipping ?? true,
@@ -326,7 +332,8 @@ class Scan {
     const readsAllRows = offset === 0 && (limit === Infinity || this.counter.left >= file.numRows);
     const isWhole =
       readsAllRows && parts.length === file.schema.leaves.length && groups.length === file.meta.rowGroups.length;
-    this.executor.expect(this.totalRows * parts.length * LIKELY_VALUE_COST);
+    // A read of chosen rows counts nearly all as deleted.
+    if (!context.deleted) this.executor.expect(this.totalRows * parts.length * LIKELY_VALUE_COST);
     for (const index of groups) {
       if (this.counter.isFull) return;
       const group = new GroupReader(access, index);

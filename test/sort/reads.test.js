@@ -162,3 +162,17 @@ test('explain shows what the top rows skip', async () => {
     assert.equal((await groupsRead(options)).length, 10);
   await dataset.close();
 });
+
+test('long batches are put in order in their own buffers, whatever their types', async () => {
+  const rows = range(27_000, (i) => ({
+    rank: (i * 7919) % 1000,
+    city: i >= 18_000 ? null : `c${(i * 31) % (i < 9000 ? 7 : 11)}`,
+    note: `n${i}`,
+    flag: i % 5 === 0 ? null : i % 3 === 0,
+    user: { age: i % 90, tags: [i, i + 1].slice(i % 3) },
+  }));
+  const source = await toBytes(rows, { rowGroupSize: 9000 });
+  const expected = rows.toSorted((a, b) => a.rank - b.rank);
+  for (const limit of [undefined, 20_000])
+    assert.deepEqual(await readRows(source, { orderBy: 'rank', limit }), expected.slice(0, limit));
+});

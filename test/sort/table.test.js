@@ -110,3 +110,21 @@ test('filter takes an array or a Column of booleans', () => {
   assert.throws(() => table.filter([1, 0, 1, 0, 1]), { message: /must hold booleans, not 1/ });
   assert.throws(() => table.filter(table.column('i')), { message: /must hold booleans, not int32/ });
 });
+
+test('the top rows of a long column are the first of all its rows in order', async () => {
+  const length = 100_000;
+  const keys = {
+    scattered: Int32Array.from({ length }, (_, i) => (i * 7919) % 50_021),
+    rising: Float64Array.from({ length }, (_, i) => i),
+    few: Array.from({ length }, (_, i) => (i % 9973 === 0 ? 'a long prefix, then a' : 'a long prefix, then b')),
+  };
+  const bytes = await toBytes(Table.fromColumns({ ...keys, id: Int32Array.from(keys.rising) }));
+  for (const [column, values] of Object.entries(keys)) {
+    for (const descending of [false, true]) {
+      const step = (a, b) => (Number(values[a] > values[b]) - Number(values[a] < values[b])) * (descending ? -1 : 1);
+      const expected = [...values.keys()].sort(step).slice(0, 25);
+      const top = await readTable(bytes, { columns: ['id'], orderBy: { column, descending }, limit: 25 });
+      assert.deepEqual(top.column('id').toArray(), expected, `${column} ${descending}`);
+    }
+  }
+});

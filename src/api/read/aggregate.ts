@@ -11,6 +11,9 @@ import { type DatasetRows, type Rows, rowsOfDataset } from '../../scan/aggregate
 import { limitsOf, READ_CHECKS, type ReadOptions } from '../../scan/options.js';
 import { Table } from '../../table/table.js';
 
+/** An aggregate keeps no column, so it gets through this much before a new worker has loaded and compiled its code. */
+const WORTH_STARTING = 256 * 2 ** 20;
+
 /** These shape the rows of a read, which an aggregate does not give. */
 const OF_ROWS = ['columns', 'exclude', 'rename', 'batchSize', 'orderBy'] as const;
 
@@ -36,7 +39,8 @@ export async function aggregateAll({ type, name, options, select }: Rows, aggreg
   const plan = planAggregate(type, aggregation, name);
   const { planner, map } = await select(plan.paths);
   const merger = new PartialMerger(plan, limitsOf(options).memory);
-  const partials = (planner && (await partialsOfMetadata(plan, planner))) ?? map(withShared(aggregateJob, plan));
+  const job = { ...withShared(aggregateJob, plan), worthStarting: WORTH_STARTING };
+  const partials = (planner && (await partialsOfMetadata(plan, planner))) ?? map(job);
   for await (const partial of partials) merger.add(partial);
   const vector = merger.result();
   return new Table(plan.result, [{ vector, isSecret: expectsEncryption(options) }], { values: options });

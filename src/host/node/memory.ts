@@ -1,5 +1,5 @@
 import type { GCProfiler, GCProfilerResult } from 'node:v8';
-import { free as freeBuffers } from '../shared/memory.js';
+import { free as freeThroughPort } from '../shared/memory.js';
 
 const MIB = 2 ** 20;
 /** Node keeps a string of more characters than this outside the heap. Deno and Bun do not. */
@@ -64,9 +64,12 @@ export const tellsMemory: boolean = true;
 const REUSED_BLOCK = 16 * MIB;
 let hasFreed = false;
 
-export function free(buffers: ArrayBufferLike[]): void {
-  freeBuffers(hasFreed ? buffers : [new ArrayBuffer(REUSED_BLOCK), ...buffers]);
+export function free(given: ArrayBufferLike[]): void {
+  const buffers = (hasFreed ? given : [new ArrayBuffer(REUSED_BLOCK), ...given]) as ArrayBuffer[];
   hasFreed = true;
+  // Node 20 lacks `transfer`. Elsewhere it spares loading Node's streams, which message ports need.
+  if (!ArrayBuffer.prototype.transfer) freeThroughPort(buffers);
+  else for (const buffer of buffers) if (!buffer.detached) buffer.transfer(0);
 }
 
 export { budget, isMemoryScarce } from '../shared/memory.js';

@@ -27,6 +27,7 @@ import type { SortPlan } from './sort-plan.js';
 
 /** Each wave looks at up to this many times the rows of those before it. */
 const WAVE_GROWTH = 8;
+const WAVE = { ...STREAMING, isFollowed: true };
 const DOUBLE: LeafType = { kind: 'float', bits: 64, nullable: false };
 
 interface Place {
@@ -183,7 +184,7 @@ async function findLeaders(planner: Planner, { fields, onlyKeys }: SortPlan, unt
       options.onProgress?.({ rows: before + rows, totalRows: Math.max(totalRows, before + rows) });
     const reading = { ...options, offset: 0, limit: undefined, onProgress };
     const names = new Map([...byFile.keys()].map((index) => [files[index].file.name, index]));
-    for await (const batch of scan(new Planner(catalog, onlyKeys, reading, plans, filter), STREAMING))
+    for await (const batch of scan(new Planner(catalog, onlyKeys, reading, plans, filter), WAVE))
       leaders.add(batch, names);
     seen += plans.reduce((total, { storedRows = 0 }) => total + storedRows, 0);
   }

@@ -8,6 +8,7 @@ import { compareRows, directionOf, KEY_BYTES, orderOf, validOf, valuesOf, widthO
 const FEW_ROWS: u32 = 4;
 /** Up to this many entries are sorted by insertion. */
 const FEW_ENTRIES: u32 = 24;
+const BLOCK_ROWS: u32 = 16384;
 const MOST_DIGIT_BITS: u32 = 11;
 /** A word of text has 7 of its bytes, then how many are left. That count stops here, where another word follows. */
 const MORE_TEXT: u32 = 8;
@@ -189,6 +190,24 @@ function keepLikely(words: usize, rows: usize, count: u32, wanted: u32): u32 {
   return kept;
 }
 
+/**
+ * Lists the rows that may be among the first `limit`, and returns how many they are. It drops the others a block at a
+ * time, within the cache, for as long as their first words tell most of them apart.
+ */
+function listRows(key: usize, count: u32, limit: u32, rows: usize, words: usize): u32 {
+  let size: u32 = 0;
+  let isDropping = limit > 0 && limit < BLOCK_ROWS >> 4;
+  for (let row: u32 = 0; row < count; ) {
+    const past = isDropping ? min(row + BLOCK_ROWS, count) : count;
+    for (; row < past; row++) store<u32>(rows + (size++ << 2), row);
+    if (row === count) break;
+    loadWords(key, 0, rows, size, words);
+    size = keepLikely(words, rows, size, limit);
+    isDropping = size < BLOCK_ROWS;
+  }
+  return size;
+}
+
 /** @inline */
 function insertRows(key: usize, end: usize, rows: usize, count: u32): void {
   for (let i: u32 = 1; i < count; i++) {
@@ -220,11 +239,11 @@ export function sortRows(
   stack: usize,
   tables: usize,
 ): void {
-  for (let row: u32 = 0; row < count; row++) store<u32>(rows + (row << 2), row);
+  const listed = listRows(keys, count, keys === end ? count : limit, rows, entries);
   if (count < 2 || limit === 0 || keys === end) return;
   const rowBits = 32 - clz(count - 1);
   const rowMask = ((<u64>1) << rowBits) - 1;
-  for (let top = push(stack, 0, count, keys, 0); top > stack; ) {
+  for (let top = push(stack, 0, listed, keys, 0); top > stack; ) {
     top -= 16;
     const start = load<u32>(top);
     let size = load<u32>(top, 4);

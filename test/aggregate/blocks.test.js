@@ -1,0 +1,38 @@
+// The kernels treat a block of rows in one group, and terms of a narrow range, in ways of their own.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { aggregate, Table, toBytes } from 'inlay';
+import { range } from '../support/compare.js';
+
+const LENGTH = 5003;
+const scattered = (i) => (i * 2654435761) % 2 ** 32;
+const KEYS = { sorted: (i) => Math.floor(i / 777), mixed: (i) => (i % 100 < 60 ? 3 : scattered(i) % 5), one: () => 0 };
+const UNIT = 2 ** -80;
+
+test('sums, counts and medians are exact in runs and out of them, at any range of magnitudes', async () => {
+  for (const [name, keyOf] of Object.entries(KEYS)) {
+    for (const spread of [0, 30, 45, 46, 47, 48, 70]) {
+      const sign = (i) => (scattered(i) % 3 === 0 ? -1 : 1);
+      const rows = range(LENGTH, (i) => ({
+        key: keyOf(i),
+        x: sign(i) * (2 ** 53 - 1 - scattered(i)) * 2 ** (i % (spread + 1)) * UNIT,
+        n: i % 41 === 0 ? null : BigInt(sign(i) * (scattered(i) % 200)) << BigInt(Math.min(spread, 44)),
+      }));
+      const values = { x: { sum: 'x' }, n: { sum: 'n' }, kinds: { countDistinct: 'n' }, usual: { median: 'n' } };
+      const expected = [...new Set(rows.map(({ key }) => key))].sort().map((key) => {
+        const own = rows.filter((row) => row.key === key);
+        const ns = own.flatMap(({ n }) => n ?? []).sort((a, b) => Number(a - b));
+        return {
+          key,
+          x: Number(own.reduce((total, { x }) => total + BigInt(x / UNIT), 0n)) * UNIT,
+          n: ns.reduce((total, n) => total + n),
+          kinds: BigInt(new Set(ns).size),
+          usual: Number(ns[ns.length >> 1] + ns[(ns.length - 1) >> 1]) / 2,
+        };
+      });
+      const table = Table.fromRows(rows, { schema: { key: 'int32', x: 'double', n: 'int64|null' } });
+      for (const source of [table, await toBytes(table, { rowGroupSize: 2100 })])
+        assert.deepEqual((await aggregate(source, { groupBy: 'key', values })).toRows(), expected, `${name} ${spread}`);
+    }
+  }
+});
