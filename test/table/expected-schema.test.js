@@ -81,6 +81,15 @@ test("a filter's operands are in the schema's units, and it may leave out the nu
   assert.equal((await readRows(bytes, { ...options, where: 'at is not null' })).length, 2);
 });
 
+test('a timestamp is exact in a finer unit, up to the ends of its range', async () => {
+  const millis = [0n, 1n, -1n, 2n ** 31n, -(2n ** 32n), 2n ** 32n - 1n, 9223372036854n, -9223372036854n];
+  const bytes = await toBytes(millis.map((at) => ({ at: new Date(Number(at)) })));
+  assert.deepEqual(
+    await readRows(bytes, { schema: 'at: timestamp(ns)', timestamps: 'bigint' }),
+    millis.map((at) => ({ at: at * 1_000_000n })),
+  );
+});
+
 test('a value past the range of a finer unit is an error that names its column and row', async () => {
   const rows = Array.from({ length: 9000 }, (_, i) => ({ at: new Date(i === 8500 ? '9999-01-01' : 0) }));
   await assert.rejects(

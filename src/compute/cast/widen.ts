@@ -1,8 +1,8 @@
 // Brings a leaf's values to a type that holds all of them. Only a finer unit of time can fail, by its smaller range.
 import { scalarEquals } from '../../schema/equals.js';
-import { durationOf, isText, type LeafType } from '../../schema/types.js';
+import { durationOf, isText, type LeafType, UNIT_PLACES } from '../../schema/types.js';
 import { fromFloat16, toFloat16 } from '../../vector/float16.js';
-import { makeVector, type TypedArray, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
+import { int32sOf, makeVector, type TypedArray, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
 import { inUnitOf } from './durations.js';
 import { throughText } from './through-text.js';
 
@@ -17,6 +17,10 @@ export function widening(from: LeafType, to: LeafType): ((vector: Vector) => Vec
   if (to.kind === 'bytes') return (vector) => withOffsets(vector, widthOf(from));
   if (from.kind === 'int' && to.kind === 'decimal' && to.precision <= EXACT_DIGITS)
     return (vector) => makeVector(vector.length, { ...vector, values: scaledIntegers(to, vector) });
+  if (from.kind === 'timestamp' && to.kind === 'timestamp') {
+    const [factor, checked] = [10 ** (UNIT_PLACES[to.unit] - UNIT_PLACES[from.unit]), throughText(from, to)];
+    return (vector) => multiplied(vector, factor) ?? checked(vector);
+  }
   if (to.kind !== 'int' && to.kind !== 'float') return throughText(from, to);
   return (vector) => makeVector(vector.length, { ...vector, values: widerNumbers(from, to, vector) });
 }
@@ -24,6 +28,19 @@ export function widening(from: LeafType, to: LeafType): ((vector: Vector) => Vec
 function withOffsets(vector: Vector, size: number): Vector {
   const offsets = new Int32Array(vector.length + 1).map((_, slot) => slot * size);
   return makeVector(vector.length, { ...vector, offsets });
+}
+
+/** Undefined if a product needs more than 64 bits. Up to a `factor` of a million, each half's is exact as a double. */
+function multiplied(vector: Vector, factor: number): Vector | undefined {
+  const values = new BigInt64Array(vector.length);
+  const [counts, products] = [int32sOf(vector.values), int32sOf(values)];
+  for (let at = 0; at < products.length; at += 2) {
+    const high = counts[at + 1] * factor + Math.floor(((counts[at] >>> 0) * factor) / 2 ** 32);
+    if (high !== (high | 0)) return undefined;
+    products[at] = Math.imul(counts[at], factor);
+    products[at + 1] = high;
+  }
+  return makeVector(vector.length, { ...vector, values });
 }
 
 function scaledIntegers(to: LeafType & { kind: 'decimal' }, { length, values }: Vector): TypedArray {
