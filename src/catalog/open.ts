@@ -61,12 +61,16 @@ export async function openFiles(
     return [{ ...table, filters }, options];
   }
   const location = inputs.length === 1 && isLocation(only) ? String(only) : undefined;
-  const { snapshot, asOf } = options;
-  const isTravel = snapshot !== undefined || asOf !== undefined;
+  const store = location === undefined ? undefined : await storeOf(location);
+  const asTable = async (): Promise<Catalog | undefined> =>
+    store && (await import('./tables/open.js')).openTable(store, location!, context, options);
+  if ((options.snapshot ?? options.asOf) !== undefined) {
+    const table = await asTable();
+    if (table) return [table, options];
+    throw invalidOption(options.asOf === undefined ? 'snapshot' : 'asOf', 'is for one Delta Lake or Iceberg table');
+  }
   let files: DatasetFile[];
   try {
-    if (isTravel)
-      throw invalidOption(asOf === undefined ? 'snapshot' : 'asOf', 'is for one Delta Lake or Iceberg table');
     files = await findTogether(inputs, finder, async (one) =>
       isSplit(one)
         ? (await import('./splits/splits.js')).confineToSplit(
@@ -78,9 +82,7 @@ export async function openFiles(
     );
   } catch (error) {
     // A table is looked for only now, so that a plain folder costs no request more.
-    const store = location === undefined ? undefined : await storeOf(location);
-    if (!store || !(isTravel || mayBeTable(store, location!, error))) throw error;
-    const table = await (await import('./tables/open.js')).openTable(store, location!, context, options);
+    const table = store && mayBeTable(store, location!, error) ? await asTable() : undefined;
     if (!table) throw error;
     return [table, options];
   }
