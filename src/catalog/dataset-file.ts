@@ -52,13 +52,17 @@ export class DatasetContext {
   }
 }
 
+/** Files share these until they have their own, since a table may have hundreds of thousands of files. */
+const NO_ENTRIES: ReadonlyMap<string, never> = new Map<string, never>();
+const NO_ITEMS: readonly never[] = [];
+
 export class DatasetFile implements DataFile {
   readonly name: string;
   /** The names of the folders above the file, which may be `key=value` partitions. */
-  folders: readonly string[] = [];
-  partition: Partition = new Map();
+  folders: readonly string[] = NO_ITEMS;
+  partition: Partition = NO_ENTRIES;
   /** The values of the dataset's keys, apart from those that the file is known to store. */
-  constants: Constants = new Map();
+  constants: Constants = NO_ENTRIES;
   /** For a split, the only row groups that count. */
   groups: readonly number[] | undefined;
   outline: FooterOutline | undefined;
@@ -67,7 +71,7 @@ export class DatasetFile implements DataFile {
   /** The file's row groups, as a summary file gives them. */
   summarized: ParquetFile | undefined;
   /** The types of its partition keys, as its writer recorded them. */
-  recordedKeys: KeyField[] = [];
+  recordedKeys: readonly KeyField[] = NO_ITEMS;
   /** Why its footer could not be read, where that did not stop the dataset from opening. */
   failure: unknown;
   /**
@@ -82,13 +86,23 @@ export class DatasetFile implements DataFile {
   private users = 0;
 
   constructor(
-    readonly source: Source,
+    /** Without a source, one is made from the address when the file is first read. */
+    private ownSource: Source | undefined,
     private readonly context: DatasetContext,
     readonly address?: Address,
     /** The size that the listing gave, until the file itself is opened. */
     public size?: number,
   ) {
-    this.name = source.name;
+    this.name = (ownSource ?? this.newSource()).name;
+  }
+
+  private newSource(): Source {
+    const { store, location } = this.address!;
+    return store.open(location, this.size);
+  }
+
+  get source(): Source {
+    return (this.ownSource ??= this.newSource());
   }
 
   get isLocal(): boolean {
@@ -167,16 +181,15 @@ export class DatasetFile implements DataFile {
 
   /** The same file with a source of its own, for other row groups. It must have an address, and be unread. */
   copy(): DatasetFile {
-    const { store, location } = this.address!;
-    return Object.assign(Object.create(DatasetFile.prototype), this, { source: store.open(location, this.size) });
+    return Object.assign(Object.create(DatasetFile.prototype), this, { ownSource: undefined });
   }
 
   dropFooter(): void {
     this.cached = this.summarized = undefined;
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.dropFooter();
-    return this.source.close();
+    if (this.ownSource) await this.ownSource.close();
   }
 }

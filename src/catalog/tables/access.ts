@@ -18,6 +18,8 @@ const SAME_SERVICE = [/^s3[an]?$/, /^gc?s$/, /^(az|abfss?|wasbs?)$/];
 const URL_PARTS = /^([a-z][a-z\d+.-]+):\/\/([^/]*)\/?(.*)$/is;
 const LOCAL_PATH = /^(?:file:(?:\/\/(?:localhost)?)?)?(?:\/?([a-z]:[/\\].*)|(\/(?![/\\]).*))$/is;
 const NOT_RELATIVE = /^([a-z][a-z\d+.-]*:)?[/\\]/i;
+/** A step that joining may tidy away, such as `..` or an empty one. */
+const UNTIDY_STEP = /(^|\/)[./]/;
 
 /** A URL's service with its bucket, container or server, and without any login. */
 function originOf(scheme: string, authority: string): string {
@@ -37,6 +39,8 @@ export const ifPresent = <T>(reading: Promise<T>): Promise<T | undefined> =>
 export class TableAccess {
   /** For messages. */
   readonly name: string;
+  /** What a relative path can simply follow, in a local table. Node's `join` takes a kilobyte for each path. */
+  private readonly prefix: string | undefined;
 
   constructor(
     readonly store: Store,
@@ -46,6 +50,7 @@ export class TableAccess {
     private readonly options: ReadOptions,
   ) {
     this.name = this.nameOf(root);
+    this.prefix = store.absolute && /^(.*\/)_$/s.exec(store.join(root, '_'))?.[1];
   }
 
   get signal(): AbortSignal | undefined {
@@ -62,8 +67,8 @@ export class TableAccess {
 
   /** The location of a path from the log, without escapes: relative to the table's folder, absolute, or a URL. */
   locate(path: string): string {
-    const { store, root } = this;
-    if (!NOT_RELATIVE.test(path)) return store.join(root, path);
+    const { store, root, prefix } = this;
+    if (!NOT_RELATIVE.test(path)) return prefix && !UNTIDY_STEP.test(path) ? prefix + path : store.join(root, path);
     const local = store.absolute && LOCAL_PATH.exec(path);
     if (local) return local[1] ?? local[2];
     const [own, named] = [URL_PARTS.exec(root), URL_PARTS.exec(path)];
@@ -78,7 +83,7 @@ export class TableAccess {
   /** A Parquet file, whose footer has not been read. */
   fileAt(location: string, size?: number): DatasetFile {
     const { store } = this;
-    return new DatasetFile(store.open(location, size), this.context, { store, location }, size);
+    return new DatasetFile(undefined, this.context, { store, location }, size);
   }
 
   /** A file of the log, or some bytes of it. */
