@@ -1,11 +1,11 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { icebergRead } from 'icebird';
 import { digestRows } from '../data/digest.js';
 
-/** icebird reads only through `fetch`, so this one answers from the disk. A fixture was made under another name. */
-async function fetchFile(url, { headers } = {}) {
-  const descriptor = openSync(new URL(url.replace(/partial-\d+-/, '')));
+/** icebird reads only through `fetch`, so this one answers from the disk. The table was made in another folder. */
+async function fetchFile(table, url, { headers } = {}) {
+  const descriptor = openSync(url.replace(/^.*(?=\/(data|metadata)\/)/, table));
   try {
     const [, first = 0, last] = /(\d+)-(\d+)?/.exec(new Headers(headers).get('range')) ?? [];
     const bytes = new Uint8Array(Number(last ?? fstatSync(descriptor).size - 1) + 1 - first);
@@ -19,11 +19,9 @@ async function fetchFile(url, { headers } = {}) {
 
 export const readRows = ({ file }) => ({
   run() {
-    globalThis.fetch = fetchFile;
-    return icebergRead({
-      tableUrl: `file://${file}`.replace(/\/metadata\/[^/]*$/, ''),
-      metadataFileName: basename(file),
-    });
+    const table = dirname(dirname(file));
+    globalThis.fetch = (...request) => fetchFile(table, ...request);
+    return icebergRead({ tableUrl: `file://${table}`, metadataFileName: basename(file) });
   },
   digest: digestRows,
 });

@@ -74,6 +74,11 @@ export const count = (input) => ({
   digest: Number,
 });
 
+export const planTable = ({ file, day }) => ({
+  run: () => withDataset(file, (dataset) => dataset.count({ where: { day } })),
+  digest: Number,
+});
+
 export const verify = ({ file, threads }) => ({
   run: () => inlay.verify(file, { jobs: threads }),
   digest: ({ ok, rows, problems }) => (ok ? rows : problems[0].message),

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { pyiceberg, python, pythonPath } from '../../test/support/python.js';
+import { python, pythonPath } from '../../test/support/python.js';
 import { query, quote } from './oracle.js';
 import { SHAPES } from './shapes.js';
 
@@ -23,20 +23,10 @@ edges = [table.num_rows * i // count for i in range(count + 1)]
 for i in range(count):
     pq.write_table(table[edges[i]:edges[i + 1]], f'{folder}/part-{i:05}.parquet')`;
 
-const TO_ICEBERG = `
-import glob, shutil, sys, pyarrow.parquet as pq
-from pyiceberg.catalog.sql import SqlCatalog
-files, folder = sorted(glob.glob(f'{sys.argv[1]}/*')), sys.argv[2]
-catalog = SqlCatalog('bench', uri='sqlite:///:memory:')
-catalog.create_namespace('db')
-table = catalog.create_table('db.t', pq.read_schema(files[0]), location=f'file://{folder}')
-table.add_files([f'file://{file}' for file in files])
-shutil.copy(table.metadata_location.removeprefix('file://'), f'{folder}/metadata/v1.metadata.json')`;
-
 const shortHash = (...parts) => createHash('sha1').update(parts.join()).digest('hex').slice(0, 8);
 
 /** The path of the cached file or folder `name`, which `make(path)` writes if it is missing. */
-async function cached(name, make) {
+export async function cached(name, make) {
   const path = `${FOLDER}/${name}`;
   if (!existsSync(path)) {
     const partial = `${FOLDER}/partial-${process.pid}-${name}`;
@@ -70,12 +60,6 @@ export const inFormat = (file, extension) =>
 /** A folder of `count` files that hold a fixture's rows. */
 export const inPieces = (file, count) =>
   cached(`${basename(file, '.parquet')}-in-${count}`, (path) => python(CUT, file, path, String(count)));
-
-/** The metadata file of an Iceberg table that pyiceberg makes of a folder's files. */
-export async function asIceberg(folder) {
-  const table = await cached(`${basename(folder)}-iceberg`, (path) => pyiceberg(TO_ICEBERG, folder, path));
-  return `${table}/metadata/v1.metadata.json`;
-}
 
 /** What a function of oracle.js says of a fixture. */
 export async function remembered(ask, file, options) {

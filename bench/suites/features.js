@@ -1,6 +1,6 @@
-// Warm jobs that the default run leaves out: one core, many files, Iceberg, variants, geometries and encryption.
+// Warm jobs that the default run leaves out: one core, many files, variants, geometries and encryption.
 import { assertSame, digestRows } from '../data/digest.js';
-import { asIceberg, inPieces } from '../data/fixtures.js';
+import { inPieces } from '../data/fixtures.js';
 import { digestFile } from '../data/oracle.js';
 import { extensionInput } from '../data/variant-geo.js';
 import { contenders, readColumns, readInput, reading, readRows, writeColumns, writeRows } from '../jobs.js';
@@ -35,26 +35,6 @@ const manyFiles = (rows) => ({
   moreShapes: ['mixed'],
   target: MANY_FILES,
 });
-
-async function icebergInput(shape, context) {
-  const input = await readInput(shape, context, { share: 0.3 });
-  const folder = await inPieces(input.file, 8);
-  return { ...input, folder, file: await asIceberg(folder) };
-}
-
-const icebergRows = {
-  ...reading('iceberg-rows', 'An Iceberg table to row objects', 'readRows', ['inlay', 'icebird'], icebergInput),
-  moreShapes: ['mixed'],
-  target: { title: 'Iceberg tables', mean: 3 },
-};
-
-const icebergColumns = {
-  ...reading('iceberg-columns', 'An Iceberg table to columns', 'readColumns', ['inlay'], icebergInput),
-  note: 'Inlay races itself: the table, beside the same files as a plain folder.',
-  contenders: { ...contenders('readColumns', ['inlay']), plain: { library: 'inlay', action: 'readFolderColumns' } },
-  moreShapes: ['mixed'],
-  target: { title: 'Plain folder over Iceberg table', mean: 0.87 },
-};
 
 const extension = (name, title, moreShapes) => ({
   ...reading(name, title, 'readRows', ['inlay', 'hyparquet'], extensionInput),
@@ -100,8 +80,6 @@ export default {
     onOneCore(writeRows, 3),
     manyFiles(10),
     manyFiles(500),
-    icebergRows,
-    icebergColumns,
     extension('read-variant', 'Variants to plain values', ['unshredded', 'shredded']),
     extension('read-geometry', 'Geometries to GeoJSON', ['points', 'polygons']),
     encrypted(readColumns),

@@ -4,10 +4,11 @@ import features from './features.js';
 import memory from './memory.js';
 import once from './once.js';
 import remote from './remote.js';
+import tables from './tables.js';
 import threads from './threads.js';
 import warm from './warm.js';
 
-export const SUITES = [once, warm, threads, memory, features, remote, browser, csvIn];
+export const SUITES = [once, warm, threads, memory, features, tables, remote, browser, csvIn];
 
 /** The definition of a race's job, if it still has one. */
 export const findJob = (race) =>
