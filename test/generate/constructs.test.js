@@ -131,3 +131,66 @@ test('min and max keep their spelling, and one float makes a comparison floating
   assert.equal(await holds('9007199254740993 == 9007199254740992.0'), 'true');
   assert.equal(await holds('9007199254740993 > 9007199254740992.0'), 'false');
 });
+
+test('uniq: every text of a regex, symbol or date comes once, however many ways lead to it', async () => {
+  const all = (gen, count) => printed(sequence('A', gen, 'uniq="true"'), '${{A}}', count);
+  assert.deepEqual((await all('type="regex" value="a?(a|b|ab)?"', 6)).sort(), ['', 'a', 'aa', 'aab', 'ab', 'b']);
+  for (const [gen, size, shape] of [
+    ['type="regex" value="[a-c]{1,2}[b-d]{1,2}"', 126, /^[a-c]{1,2}[b-d]{1,2}$/],
+    ['type="symbol" value="aé😀" length="3"', 27, /^[aé😀]{3}$/u],
+    ['type="date" range="2024-02-01..2024-02-29T12:00"', 29, /^02\/\d\d\/2024$/],
+    ['type="date" range="2020-01-01..2024-12-31" format="MMM"', 12, /^\w{3}$/],
+    ['type="text" value="a,A,b" case="upper"', 2, /^[AB]$/],
+  ]) {
+    const cells = distinct(await all(gen, size));
+    assert.ok(cells.length === size && cells.every((cell) => shape.test(cell)), gen);
+    await assert.rejects(all(gen, size + 1), new RegExp(`there are only ${size} `));
+  }
+  const tokens = await all('type="regex" value="[A-Z]{30}"', 500);
+  assert.equal(distinct(tokens).length, 500);
+  for (const place of [0, 15, 29]) assert.equal(distinct(column(tokens, place)).length, 26);
+  assert.equal(distinct(await all('type="template" value="common.internet.email"', 500)).length, 500);
+});
+
+test('uniq: a switch keeps following its subject, in the group or outside it', async () => {
+  const sex = words('S', 'f,m');
+  const names = `<switch name="N" on="S"><case is="f"><gen type="text" value="a,b,c"/></case>
+    <default><gen type="text" value="c,d,e,f"/></default></switch>${words('L', 'x,y')}`;
+  for (const [env, keys] of [
+    [`<uniq>${sex}${names}</uniq>`, ['S', 'N', 'L']],
+    [`${sex}<uniq>${names}</uniq>`, ['N', 'L']],
+  ]) {
+    assert.equal(distinct((await recordsOf(env, keys, 12)).map(String)).length, 12);
+    for (const pair of await printed(env, '${{S}}${{N}}', 12)) assert.match(pair, /^(f[a-c]|m[c-f])$/);
+    await assert.rejects(printed(env, '${{N}}', 14), /uniq is impossible/);
+  }
+  const mapped = `<uniq>${sex}<switch name="N" on="S"><map>f:1,m:2</map></switch>${words('L', 'x,y')}</uniq>`;
+  assert.deepEqual((await printed(mapped, '${{S}}${{N}}${{L}}', 4)).sort(), ['f1x', 'f1y', 'm2x', 'm2y']);
+});
+
+test('distinct: numbers, dates and text are compared as they print', async () => {
+  const fields = `<gen name="a" type="number" value="1..4"/><gen name="b" type="regex" value="[1-4]"/>
+    <gen name="c" type="date" range="2024-01-01..2024-04-30" format="M"/><gen name="d" type="number" value="1..4"/>`;
+  const rows = await recordsOf(sequence('P', `<distinct>${fields}</distinct>`), ['P.a', 'P.b', 'P.c', 'P.d'], 200);
+  assert.deepEqual(distinct(rows.map((row) => row.sort().join(''))), ['1234']);
+});
+
+test('pool: a filter that can never pass is refused, and a reference may have its own parent', async () => {
+  const pool = `<pool name="X" count="2">${given('a', '1,2')}</pool>${given('K', 'p,q')}`;
+  await assert.rejects(
+    generate(config(pool + sequence('R', 'type="pool" value="X" filter="a == K"'), '')),
+    /no value in common/,
+  );
+  const cells = await printed(pool + sequence('R', 'type="pool" value="X" parent="K.p"'), '${{K}}${{R.a}}', 40);
+  assert.deepEqual(distinct(cells), ['p1', 'p2', 'q']);
+});
+
+test('compute: lanes of unequal length, beyond ASCII and beyond 2^53', async () => {
+  const reversed = `<reduce><over>${A}</over><init>${str('')}</init><do><concat><current/><acc/></concat></do></reduce>`;
+  assert.deepEqual(await computed('ab,,xyz', reversed), ['ba', '', 'zyx']);
+  assert.deepEqual(await computed('é😀,a', reversed), ['😀é', 'a']);
+  const number = tag('to_number')(A);
+  assert.deepEqual(await computed('3,94906267', tag('multiply')(number, number)), ['9', '9007199515875289']);
+  assert.deepEqual(await computed('7,-7', `<pad width="3">${number}</pad>`), ['007', '0-7']);
+  await assert.rejects(computed('1,0', tag('mod')(int(1), A)), { row: 2, message: /division by zero/ });
+});

@@ -46,25 +46,16 @@ test('an error gives the line, the column, the source line and a suggestion', as
   });
 });
 
-test('whatever lies outside the subset is refused by name', async () => {
+test('what Inlay lacks is refused by name', async () => {
   const each = (names, source) => names.split(' ').map((name) => [source(name), name]);
   for (const [source, name] of [
     ...each('http', (type) => gen(`type="${type}" alphabet="x"`)),
     ...each('location.city person.firstName', (path) => gen(`type="template" value="${path}"`)),
-    ...each('pair each lengths', (name) => gen(`type="text" value="a" ${name}="x"`)),
-    ...each('src upper lower fit mode ink_threshold', (name) => gen(`type="pattern" ${name}="x"`)),
-    ...each('_item _item_id', (name) => body(`\${{${name}}}`)),
     ...each('hh h: yyyy dd Do DDD DDDD', (token) => gen(`type="date" format="${token}"`)),
     ...each('* + {2,} ?? {1,2}? (?= (?! (?<= (?<! \\b', (part) => gen(`type="regex" value="a${part}{b})"`)),
     ...each('running stat formula', (type) => gen(`type="${type}" missing="0.1"`)),
     ...each('anomaly mask case repeat', (name) => gen(`type="formula" expr="1" ${name}="1"`)),
     ...each('increment decrement timeseries pattern', (type) => gen(`type="${type}" repeat="2"`)),
-    [inEnv('<mix name="M" repeat="2"><case/></mix>'), '"repeat"'],
-    [block('<line each="P"/>'), 'each'],
-    [block('<line><data pair="a"></data pair="a"></line>'), 'pair'],
-    [block('<line if="_item == 1"/>'), '_item'],
-    [gen('type="number" value="1..2" repeat="2" accumulate="sum"'), 'accumulate'],
-    [gen('type="number" distribution="poisson" lambda="P * 2"'), 'lambda'],
     [gen('type="text" value="${{P}}"'), '${{...}}'],
     [gen('type="formula" expr="besselj(1, 2)"'), 'besselj'],
     [gen('type="formula" expr="P.constructor(1)"'), 'constructor'],
@@ -117,7 +108,20 @@ test('faults of syntax and structure', async () => {
     [body('${{p}}'), 'did you mean "P"'],
     [body('${{P | uper}}'), 'did you mean "upper"'],
     [body('${{P | slice:a}}'), 'slice:from'],
-    [body('${{P | csv:x}}'), 'csv alone'],
+    [body('${{P | trim:x}}'), 'trim alone'],
+    [inEnv('<mix name="M" repeat="2"><case/></mix>'), 'a <mix> picks one case'],
+    [block('<line each="P"/>'), 'whose generator has repeat'],
+    [block('<line each="Q"/>'), 'no source is named "Q"'],
+    [block('<line if="_item == 1"/>'), 'only in a <line each'],
+    [config(sequence('L', 'type="number" repeat="2"'), '<line each="L"><data name="a"/></line>'), 'takes no each'],
+    [block('<line><data pair="a"></data></line>'), 'end it with </data pair="a">'],
+    [block('<line><data pair="a"></data pair="a"><data pair="a"></data pair="a"></line>'), 'used twice'],
+    [
+      gen(
+        '<compute><choose><when><test><equals><str v="a"/><int v="1"/></equals></test><then/></when><otherwise/></choose></compute>',
+      ),
+      'compares integers',
+    ],
     [body('${{P'), 'never closed'],
     [block('<line if="P = 1"/>'), 'compare with =='],
     [block('<line if="P &lt; 1"/>'), 'entities'],
@@ -146,6 +150,18 @@ test('faults in a generator', async () => {
     'type="text" value="a,b" percent="-5"': '0 or more',
     'type="text" value="a" percent="100" order="sequential"': 'cannot be combined',
     'type="text" value="a" separator=";"': 'separator needs repeat',
+    'type="text" value="a" repeat="1..3" lengths="50,50"': 'one share for each of the 3 lengths',
+    'type="text" value="a" repeat="1..2" lengths="50,40"': 'lengths totals 90',
+    'type="text" value="a" lengths="100"': 'lengths needs repeat',
+    'type="number" accumulate="sum"': 'accumulate needs repeat',
+    'type="number" value="0..5" length="3" first_zero="false"': 'padded with a zero',
+    'type="number" distribution="poisson" lambda="PP"': 'did you mean "P"',
+    'type="pattern" y_range="0..1"': 'needs a shape',
+    'type="pattern" points="0,0 1,1" y_range="0..1" fit="0..1"': 'fit needs src',
+    'type="pattern" points="0,0 1,1" y_range="0..1" mode="density" spread="1"': 'remove spread',
+    'type="pattern" src="words.txt" y_range="0..1"': 'neither a PNG nor an SVG',
+    'type="formula" expr="at(split(P, 1), -1)"': 'whole number from 0',
+    'type="template" value="usa.docs.ssn" format="L"': 'format is for dates',
     'type="text" value="a" repeat="65"': 'at most 64',
     'type="text" value="a" repeat="3..1"': 'low first',
     'type="text" value="a" missing="10"': 'from 0 to 1',
@@ -270,4 +286,39 @@ test('a chain of sources works up to its limit', async () => {
   };
   assert.equal(await (await generate(chain(149), { count: 2 })).text(), 'a\na\n');
   await refused(chain(5000), 'more than 150 sources');
+});
+
+test('faults of every kind but syntax are found together, in order', async () => {
+  const source = `<tdc><env count="x" sede="1">
+    <sequnce name="A"></sequnce>
+    <sequence name="B"><gen type="file" src="absent.txt"/></sequence>
+    <sequence name="B"><gen type="number"/></sequence>
+    <sequence name="C"><gen type="number" vlaue="1..2" lenght="2"/></sequence>
+    </env><block><gen type="text"/>
+    <line iff="C"/>
+    <line><data>\${{B}} \${{C}} \${{D}}</data></line></block></tdc>`;
+  const { faults } = await generate(source).catch((error) => error);
+  assert.deepEqual(
+    faults.map(({ position }) => position.line),
+    [1, 1, 2, 3, 4, 5, 5, 6, 7, 8],
+  );
+});
+
+test('what runs, but is probably a mistake, gets a warning at its place', async () => {
+  for (const [source, expected] of [
+    [inEnv('<switch name="S" on="P"><map>1:a, b</map></switch>'), /column 134: "b" is left out/],
+    [inEnv(given('_mine', 'a')), /built-ins/],
+    [inEnv(sequence('A', 'type="number"', 'parent="P.3"')), /never holds "3"/],
+    [inEnv(`<uniq>${sequence('A', 'type="increment"')}</uniq>`), /fewer than two/],
+    [inEnv(`<pool name="X" count="1">${given('a', 'b')}</pool>`), /nothing draws/],
+    [gen('type="text" value="a,b" anomaly="0.5"'), /no option is one/],
+    [gen('type="text" value="a,b,c" percent="50,50"'), /never come up/],
+    [body('${{P | slice:5,2}}'), /keeps nothing/],
+    [block('<line if="PP == 1"/>'), /just that word; did you mean "P"/],
+  ]) {
+    const { warnings } = await generate(source);
+    assert.equal(warnings.length, 1, source);
+    assert.match(warnings[0].message, expected);
+  }
+  assert.deepEqual((await generate(block('<line if="P == word && P.1"/>'))).warnings, []);
 });

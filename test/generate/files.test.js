@@ -32,6 +32,9 @@ test('@data/ is looked for in each folder of the data path in turn', async (t) =
     if (index > 0) writeFileSync(join(folder, 'list.txt'), `folder ${index}`);
   }
   assert.deepEqual(await cellsOf('type="file" src="@data/list.txt"', 1, { dataPath }), ['folder 1']);
-  await assert.rejects(cellsOf('type="file" src="@data/other.txt"', 1, { dataPath }), /it is not in/);
+  await assert.rejects(
+    cellsOf('type="file" src="@data/other.txt"', 1, { dataPath }),
+    /no such file as .*a.other.txt or .*b.other.txt/,
+  );
   await assert.rejects(cellsOf('type="file" src="@data/list.txt"', 1), /no data path is given/);
 });

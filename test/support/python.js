@@ -22,6 +22,11 @@ export function pyiceberg(code, ...args) {
   return runPython(join(bin, 'python'), code, args);
 }
 
+/** Validators of tax numbers and other identifiers. */
+export function stdnum(code, ...args) {
+  return runPython(join(ensureEnvironment('stdnum', ['python=3.12', 'python-stdnum']), 'python'), code, args);
+}
+
 function runPython(program, code, args) {
   // Isolated mode keeps out the user's own packages and the working folder.
   const { error, status, signal, stdout, stderr } = spawnSync(program, ['-I', '-X', 'utf8', '-c', code, ...args], {

@@ -1,4 +1,5 @@
 // What compiling a config takes.
+import { merge } from './cells/combine.js';
 import type { Element } from './config/element.js';
 import type { Names } from './names.js';
 import type { Producer } from './producer.js';
@@ -27,4 +28,13 @@ export interface Generator {
 /** The context of a part, which draws apart from its siblings. */
 export function within(context: Context, step: string | number, scope = context.scope): Context {
   return { ...context, scope, key: `${context.key}\n${step}` };
+}
+
+/** Each alternative fills its own part of the enclosing scope. */
+export function alternatives(context: Context, parts: { producer: Producer; scope: Scope }[]): Producer['cells'] {
+  return (batch) =>
+    merge(
+      context.scope.slots(batch).length,
+      parts.map(({ producer, scope }) => ({ cells: producer.cells(batch), slots: scope.slots(batch).outer })),
+    );
 }

@@ -25,6 +25,8 @@ interface Token {
 
 export interface DateFormat {
   tokens: Token[];
+  /** The fields that can be read back from the text. */
+  shows: Set<string>;
   /** The most bytes that a date takes. */
   width: number;
   /** For a format that is ISO 8601, the milliseconds in the last unit that it shows. */
@@ -76,6 +78,9 @@ const WORDS = new Map([
   ],
 ]);
 
+/** Intl knows the other three-letter codes, but these two must find the words above. */
+const LOCALE_ALIASES = new Map(Object.entries({ eng: 'en', spa: 'es' }));
+
 function wordsFromIntl(locale: string, isWithDay: boolean): Words | undefined {
   const tag = locale.replaceAll('_', '-');
   if (!/^[a-z]{2,3}(-[a-z]{2})?$/i.test(tag) || Intl.DateTimeFormat.supportedLocalesOf(tag).length === 0)
@@ -104,13 +109,18 @@ function wordsFromIntl(locale: string, isWithDay: boolean): Words | undefined {
   return { MMMM: months('long'), MMM: months('short'), dddd: weekdays('long'), ddd: weekdays('short'), L, LL };
 }
 
-export function compileDateFormat(gen: Element, locale: string): DateFormat {
+export function compileDateFormat(gen: Element, given: string): DateFormat {
   const format = gen.text('format') ?? 'L';
+  const locale = LOCALE_ALIASES.get(given) ?? given;
   let known = WORDS.get(locale);
   const words = (): Words => {
     known ??= wordsFromIntl(locale, /D|LL/.test(format));
     if (known) return known;
-    throw gen.error(`the locale ${show(locale)} has no date formats; use one such as "en", "es" or "de"`, 'local');
+    const problem = `the locale ${show(locale)} has no date formats`;
+    if (gen.has('local')) throw gen.error(`${problem}; use one such as "en", "es" or "de"`, 'local');
+    // The run's locale may have been chosen for its names.
+    gen.warn(`${problem}, so this date is in English`);
+    return (known = WORDS.get('en')!);
   };
   const tokens: Token[] = [];
   let shape = '';
@@ -148,5 +158,8 @@ export function compileDateFormat(gen: Element, locale: string): DateFormat {
   const widthOf = ({ names }: Token): number => (names ? 3 * Math.max(...names.map((name) => name.length)) : 4);
   const iso = ISO_FORM.exec(shape);
   const resolution = !iso ? undefined : iso[2] ? 1 : iso[1] ? 1000 : shape.includes('H') ? 60_000 : DAY;
-  return { tokens, width: tokens.reduce((total, token) => total + widthOf(token), 0), resolution };
+  // Two numbers of varying width with nothing between them, as in YYYYMD, cannot be told apart.
+  const isAmbiguous = /<[MDHms]><[MDHms]>/.test(shape);
+  const shows = new Set(isAmbiguous ? [] : tokens.map(({ field }) => DATE_FIELDS[field]));
+  return { tokens, shows, width: tokens.reduce((total, token) => total + widthOf(token), 0), resolution };
 }

@@ -48,7 +48,8 @@ async function splitRecords(gen: Element, text: string, take: (record: string[])
 }
 
 const isNumbered = (column: string): boolean => /^\d+$/.test(column.trim());
-const hasHeader = (gen: Element): boolean => gen.flag('header') || !isNumbered(gen.text('column') ?? '1');
+const saysHeader = (gen: Element): boolean => /true|1/.test(gen.choice('header', ['true', 'false', '1', '0']) ?? '');
+const hasHeader = (gen: Element): boolean => saysHeader(gen) || !isNumbered(gen.text('column') ?? '1');
 
 /** The <gen> whose `weight` applies to this one: itself, or one of the same `row`, with which it must agree. */
 export function weightColumnOf(gen: Element, all: Element[]): Element | undefined {
@@ -111,7 +112,7 @@ async function columnOf(gen: Element, text: string, weighted?: Element): Promise
 export async function fileValues(gen: Element, text: string, weighted?: Element): Promise<FileValues> {
   if (gen.has('column')) return columnOf(gen, text, weighted);
   const lines = text.split('\n').map((line) => line.trim());
-  const values = lines.filter(Boolean).slice(gen.flag('header') ? 1 : 0);
+  const values = lines.filter(Boolean).slice(saysHeader(gen) ? 1 : 0);
   if (values.length > 0) return { values };
   throw gen.error(`${gen.text('src')} has no values; put one on each line`, 'src', 0);
 }

@@ -11,6 +11,7 @@ import { MAX_STRING } from '../../values/readers/text.js';
 import type { AnyRow } from '../../values/rows.js';
 import type { Vector } from '../../vector/vector.js';
 import type { Target } from '../write/output.js';
+import type { ConfigError } from './config/text.js';
 import { type GenerateOptions, parseShard } from './options.js';
 import { printEmptyRun } from './output/text.js';
 import type { Program } from './program.js';
@@ -30,6 +31,8 @@ export class GeneratedData implements AsyncIterable<Table> {
   readonly seed: string;
   /** The rows of the run, or of its shard. */
   readonly numRows: number;
+  /** What runs, but is probably a mistake, in the config's order. */
+  readonly warnings: readonly ConfigError[];
   readonly #program: Program;
   readonly #options: GenerateOptions;
   readonly #span: Span;
@@ -44,6 +47,7 @@ export class GeneratedData implements AsyncIterable<Table> {
     this.#options = options;
     this.#span = { start: rowsIn(part - 1), end: rowsIn(part) };
     this.seed = seed;
+    this.warnings = program.block.config.warnings;
     this.numRows = this.#span.end - this.#span.start;
   }
 

@@ -4,7 +4,7 @@ import { show } from '../../base/show.js';
 import { didYouMean } from '../../base/suggest.js';
 import { STRING } from '../../schema/types.js';
 import { batchInts } from './cells/arena.js';
-import { booleans, type Cells, exactly, figure } from './cells/cells.js';
+import { booleans, type Cells, constant, exactly, figure } from './cells/cells.js';
 import type { Element } from './config/element.js';
 import type { Marker } from './config/marker.js';
 import type { ConfigText } from './config/text.js';
@@ -31,7 +31,14 @@ function flagOnRow(row: number): (batch: Batch) => Cells {
   };
 }
 
+/** A built-in of a line with `each`, whose printer makes its cells. */
+const itemSource = (): Producer => ({ cells: ({ length }) => constant('', length), type: STRING });
+export const [ITEM, ITEM_ID] = [itemSource(), itemSource()];
+const ITEM_SOURCES = new Map(Object.entries({ _item: ITEM, _item_id: ITEM_ID }));
+
 export class Names {
+  /** Whether a line with `each` is being compiled. */
+  hasItems = false;
   private readonly entries = new Map<string, Entry>();
   /** The longest chain that each source being compiled has read. */
   private readonly chains: number[] = [];
@@ -76,13 +83,14 @@ export class Names {
       throw element.expected(attribute, 'a name, without |, { or } and without spaces at its ends');
     }
     const earlier = this.entries.get(name);
-    if (earlier?.at === -1 || name === '_item' || name === '_item_id') {
+    if (earlier?.at === -1 || ITEM_SOURCES.has(name)) {
       throw element.error(`${show(name)} is a built-in name; choose another`, attribute, 0);
     }
     if (earlier) {
       const { line } = this.config.positionOf(earlier.at);
       throw element.error(`the name ${show(name)} is already declared on line ${line}; choose another`, attribute, 0);
     }
+    if (name.startsWith('_')) element.warn('TDC keeps names that start with _ for its built-ins', attribute, 0);
     this.entries.set(name, { at: element.at, compile, chain: 0 });
   }
 
@@ -112,13 +120,21 @@ export class Names {
     };
   }
 
+  holdsOnlyFields(name: string): boolean {
+    const entry = this.entries.get(name);
+    return !!entry && !entry.compile && !entry.source;
+  }
+
   /** `offset` is where the name is used. */
   find(name: string, offset: number, mustBeEarlier: boolean): Producer | undefined {
-    if (name === '_item' || name === '_item_id') throw this.config.refusal(offset, `the built-in ${name}`);
+    if (ITEM_SOURCES.has(name)) {
+      if (this.hasItems) return ITEM_SOURCES.get(name);
+      throw this.config.error(offset, `${name} has a value only in a <line each="…">`);
+    }
     const entry = this.entries.get(name);
     if (!entry) return undefined;
     const fail = (problem: string): Error => this.config.error(offset, `${show(name)} ${problem}`);
-    if (!entry.compile && !entry.source) {
+    if (this.holdsOnlyFields(name)) {
       throw fail(
         `holds only fields; name one, such as ${show(this.all.find((other) => other.startsWith(`${name}.`)))}`,
       );

@@ -48,6 +48,9 @@ const DISHES = lists({
   Thai: 'Green Curry, Pad Thai, Som Tam, Tom Yum',
 });
 
+const INDUSTRIES = list(
+  'Agriculture, Banking, Construction, Education, Energy, Health Care, Hospitality, Insurance, Manufacturing, Media, Mining, Retail, Software, Telecommunications, Transport',
+);
 const DIAGNOSES = list(
   'Anemia, Appendicitis, Asthma, Bronchitis, Cataract, Conjunctivitis, Eczema, Gallstones, Gout, Hypertension, Hypothyroidism, Influenza, Insomnia, Kidney Stones, Migraine, Osteoarthritis, Pneumonia, Psoriasis, Sciatica, Sinusitis, Tonsillitis, Type 2 Diabetes',
 );
@@ -56,7 +59,29 @@ const FEMALE_DIAGNOSES = list(
   'Cervicitis, Endometriosis, Gestational Diabetes, Ovarian Cyst, Preeclampsia, Uterine Fibroids',
 );
 
+/** Those that go on with a key, as in `food.dishByCuisine.Thai`. Without it, they draw from all their lists. */
+const KEYED_LISTS = Object.entries({
+  'common.vehicle.model': MODELS,
+  'food.dishByCuisine': DISHES,
+  'geo.capitalByCountry': byCountry(2),
+  'geo.currencyByCountry': byCountry(3),
+  'geo.currencyCodeByCountry': byCountry(4),
+}).flatMap(([stem, byKey]) => [
+  [stem, [...byKey.values()].flat()],
+  ...[...byKey].map(([key, list]) => [`${stem}.${key}`, list]),
+]);
+
 export const OWN_LISTS: Record<string, string[]> = {
+  ...Object.fromEntries(KEYED_LISTS),
+  'common.dev.languageCoherent': list('C, C#, Go, Haskell, Java, JavaScript, Kotlin, PHP, Python, Ruby, Rust, Swift'),
+  'company.industry': INDUSTRIES,
+  'work.industryCoherent': INDUSTRIES,
+  'medical.specialtyCoherent': list(
+    'Cardiology, Dermatology, Endocrinology, Neurology, Oncology, Orthopedics, Pediatrics, Psychiatry, Radiology, Urology',
+  ),
+  'sport.sportCoherent': list(
+    'Athletics, Baseball, Basketball, Cricket, Cycling, Football, Golf, Rugby, Swimming, Tennis',
+  ),
   'geo.country': COUNTRIES.map(([name]) => name),
   'food.cuisine': [...DISHES.keys()],
   'common.vehicle.brand': [...MODELS.keys()],
@@ -75,14 +100,3 @@ export const OWN_LISTS: Record<string, string[]> = {
 
 /** The weights of the lists whose entries are not equally likely. */
 export const LIST_WEIGHTS = new Map([['geo.country', COUNTRIES.map(([, people]) => BigInt(people))]]);
-
-/** The paths that go on with a key, as in `food.dishByCuisine.Thai`. */
-export const KEYED_LISTS = new Map(
-  Object.entries({
-    'common.vehicle.model': MODELS,
-    'food.dishByCuisine': DISHES,
-    'geo.capitalByCountry': byCountry(2),
-    'geo.currencyByCountry': byCountry(3),
-    'geo.currencyCodeByCountry': byCountry(4),
-  }),
-);

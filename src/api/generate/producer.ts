@@ -11,6 +11,10 @@ export interface Producer {
   type: Type;
   /** What stands between the elements of a list. */
   separator?: string;
+  /** The most elements that a list has. */
+  longest?: number;
+  /** Its cells before `missing_as`, `mask` and `case`, if it has any of those. */
+  unformatted?(batch: Batch): Cells;
   /** All that it can give, where that can be listed. */
   domain?(): Domain | undefined;
   /** Whether each of its cells differs from all others. */
@@ -22,6 +26,8 @@ export interface Domain {
   size: number;
   /** Present if the values have exact shares. */
   weights?: readonly bigint[];
+  /** Whether the producer's own draws are quicker, or truer to its shape, and so preferred where they will do. */
+  isLastResort?: boolean;
   at(indices: Float64Array): Cells;
 }
 

@@ -51,31 +51,34 @@ function checkVersion(root: Element): void {
 }
 
 /** The tree, with its outermost tags checked. */
-export function parseConfig(text: string, file?: string): Element {
-  const root = parseMarkup(new ConfigText(text, file)).allow(['version', 'v', 'regex_max_length'], ['env', 'block']);
-  checkVersion(root);
+export function parseConfig(config: ConfigText): Element {
+  const root = parseMarkup(config);
+  config.attempt(() => checkVersion(root));
+  config.attempt(() => root.allow(['version', 'v', 'regex_max_length'], ['env', 'block']));
   const env = root.child('env');
-  env?.allow(['count', 'seed', 'local', 'inject', 'mode', 'engine'], [...SOURCE_TAGS, 'pool', 'assert', ...FIXTURES]);
+  const attributes = ['count', 'seed', 'local', 'inject', 'mode', 'engine'];
+  config.attempt(() => env?.allow(attributes, [...SOURCE_TAGS, 'pool', 'assert', ...FIXTURES]));
   // Every run streams, so these two have nothing to choose.
-  env?.choice('mode', ['memory', 'disk', 'stream']);
-  env?.choice('engine', ['1', '2', '3']);
+  config.attempt(() => env?.choice('mode', ['memory', 'disk', 'stream']));
+  config.attempt(() => env?.choice('engine', ['1', '2', '3']));
   if (!root.child('block')) throw root.error('<tdc> needs a <block>; add <block><line><data>…</data></line></block>');
   return root;
 }
 
 function rowBytesOf(root: Element): number {
-  const bytesOf = ({ attributes, body }: Element): number => {
-    const most = (name: string): number => Number(/\d*$/.exec(attributes.get(name)?.value.slice(-9) ?? '')![0]);
-    return (CELL_BYTES + body.length + most('length') + most('regex_max_length')) * (most('repeat') || 1);
+  const most = ({ attributes }: Element, name: string): number =>
+    Number(/\d*$/.exec(attributes.get(name)?.value.slice(-9) ?? '')![0]);
+  const longestList = root.descendants().reduce((longest, element) => Math.max(longest, most(element, 'repeat')), 1);
+  const bytesOf = (element: Element): number => {
+    const own = CELL_BYTES + element.body.length + most(element, 'length') + most(element, 'regex_max_length');
+    const copies = element.has('each') ? longestList : most(element, 'repeat') || 1;
+    return element.children.reduce((total, child) => total + bytesOf(child), own) * copies;
   };
-  return root.descendants().reduce((total, element) => total + bytesOf(element), bytesOf(root));
+  return bytesOf(root);
 }
 
-export function compileProgram(recipe: Recipe, root = parseConfig(recipe.text, recipe.file)): Program {
-  return root.config.checking(() => compile(recipe, root));
-}
-
-function compile(recipe: Recipe, root: Element): Program {
+/** Faults are thrown or noted, so the program is sound only once the config's `throwFaults` has passed. */
+export function compileProgram(recipe: Recipe, root = parseConfig(new ConfigText(recipe.text, recipe.file))): Program {
   const [env, block] = [root.child('env'), root.child('block')!];
   const names = new Names(root.config, recipe.count, markerOf(env));
   const passes: Pass[] = [];

@@ -1,3 +1,4 @@
+import type { Drawing } from './drawing/drawing.js';
 import type { WordList } from './word-lists.js';
 
 /** Plain data, so that it can cross to a worker. */
@@ -12,6 +13,8 @@ export interface Recipe {
   fileValues: Record<number, string[]>;
   /** The column `weight` of those values, by the same offset. All the <gen>s of a `row` have it, if one names it. */
   fileWeights: Record<number, string[]>;
+  /** What the `src` of a `pattern` shows, by the same offset. */
+  drawings: Record<number, Drawing>;
   /** By locale, a space and path. */
   wordLists: Record<string, WordList>;
 }

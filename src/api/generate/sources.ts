@@ -6,15 +6,17 @@ import { printType } from '../../schema/print.js';
 import { STRING, type Type } from '../../schema/types.js';
 import { batchInts } from './cells/arena.js';
 import { choiceOf, constant, counting } from './cells/cells.js';
-import { concatenate, merge } from './cells/combine.js';
-import { flagsWhere } from './cells/convert.js';
+import { concatenate, merge, overwrite } from './cells/combine.js';
+import { flagsWhere, mapText } from './cells/convert.js';
 import { compute } from './compute/compute.js';
 import type { Element } from './config/element.js';
-import { checkMember, checkUnique, domainOfCases, listingOf } from './constructs/members.js';
+import { checkMember, checkUnique, listingOf } from './constructs/members.js';
 import { MAX_MEMBERS, Pool, reference } from './constructs/pool.js';
-import { compileLookup } from './constructs/switch.js';
-import { unique } from './constructs/uniq.js';
-import { type Context, within } from './context.js';
+import { compileLookup, type Switch } from './constructs/switch.js';
+import { canBeUnique, unique } from './constructs/uniq.js';
+import { uniqueBySubject } from './constructs/uniq-switch.js';
+import { alternatives, type Context, within } from './context.js';
+import { domainOf, domainOfCases, warnIfNever } from './domain.js';
 import { Expression } from './expression/expression.js';
 import { differing } from './generators/distinct.js';
 import { compileGen } from './generators/index.js';
@@ -26,26 +28,28 @@ import { sharing, weightsOf } from './run/shares.js';
 
 /** Declares a source whose cells lie in `scope`. Other rows are empty, or `otherwise`. */
 function define(name: string, producer: Producer, { names, scope }: Context, otherwise?: string): Producer {
-  const cells = (batch: Batch) => {
-    const own = { cells: producer.cells(batch), slots: scope.slots(batch).rows };
+  const widened = (cellsOf: Producer['cells']) => (batch: Batch) => {
+    const own = { cells: cellsOf(batch), slots: scope.slots(batch).rows };
     if (otherwise === undefined || own.slots.length === batch.length) return merge(batch.length, [own]);
-    return merge(batch.length, [{ cells: constant(otherwise, batch.length), slots: counting(batch.length) }, own]);
+    return overwrite(constant(otherwise, batch.length), own.slots, own.cells);
   };
-  return names.define(name, { type: producer.type, separator: producer.separator, cells });
+  const { cells, unformatted } = producer;
+  return names.define(name, { ...producer, cells: widened(cells), unformatted: unformatted && widened(unformatted) });
 }
 
-/** Each alternative fills its own part of the enclosing scope. */
-function alternatives(context: Context, parts: { producer: Producer; scope: Scope }[]): Producer['cells'] {
-  return (batch) =>
-    merge(
-      context.scope.slots(batch).length,
-      parts.map(({ producer, scope }) => ({ cells: producer.cells(batch), slots: scope.slots(batch).outer })),
-    );
-}
+const defineFlag = (name: string, flag: Producer, context: Context): Producer =>
+  define(name, flag, context, flag.separator === undefined ? 'false' : undefined);
 
 function sharedSeparator(producers: Producer[]): string | undefined {
   const separators = new Set(producers.flatMap(({ separator }) => separator ?? []));
   return separators.size === 1 ? [...separators][0] : undefined;
+}
+
+/** Alternatives make a list only if each is one, and all are joined alike. */
+function sharedList(producers: Producer[]): Pick<Producer, 'separator' | 'longest'> {
+  const separator = sharedSeparator(producers);
+  const isList = separator !== undefined && producers.every(({ longest }) => longest !== undefined);
+  return { separator, longest: isList ? Math.max(...producers.map(({ longest }) => longest!)) : undefined };
 }
 
 const CASE_TAGS = ['gen', 'data', 'mix', 'switch'];
@@ -69,10 +73,20 @@ export class Sources {
   compile(elements: Element[]): void {
     for (const element of elements) if (element.tag === 'pool') this.pool(element);
     for (const compile of this.planAll(elements)) elements[0].config.attempt(compile);
+    const read = new Set(
+      elements
+        .flatMap((element) => element.descendants())
+        .filter((gen) => gen.text('type') === 'pool')
+        .map((gen) => gen.text('value')?.trim()),
+    );
+    for (const pool of elements)
+      if (pool.tag === 'pool' && !read.has(pool.text('name'))) pool.warn('nothing draws from this pool');
   }
 
   private planAll(elements: Element[]): (() => void)[] {
-    return elements.filter(({ tag }) => SOURCE_TAGS.includes(tag)).flatMap((element) => this.plan(element));
+    return elements
+      .filter(({ tag }) => SOURCE_TAGS.includes(tag))
+      .flatMap((element) => element.config.attempt(() => this.plan(element)) ?? []);
   }
 
   /** Declares an element's sources, and gives the functions that compile them. */
@@ -80,15 +94,27 @@ export class Sources {
     const { names } = this.root;
     const isGroup = !VALUE_TAGS.includes(element.tag);
     const members = isGroup ? element.allow([], VALUE_TAGS).children : [element];
-    const whole = element.tag === 'uniq' && names.compiler(() => this.uniqueGroup(element));
-    return members.map((member, index) => {
-      member.need('name');
-      if (isGroup) checkMember(member, element.tag);
-      const earlier = members.slice(0, index).map((other) => other.required('name'));
-      const compile = whole || names.compiler(() => this.source(member, earlier));
-      this.declare(member, compile);
-      return compile;
-    });
+    if (isGroup && members.length < 2) element.warn(`<${element.tag}> compares its members, and has fewer than two`);
+    // What is declared before a fault in the names is never compiled, and fails with that fault.
+    let fault: unknown;
+    const compiler = (compile: () => void) =>
+      names.compiler(() => {
+        if (fault) throw fault;
+        compile();
+      });
+    const whole = element.tag === 'uniq' && compiler(() => this.uniqueGroup(element));
+    try {
+      return members.map((member, index) => {
+        member.need('name');
+        if (isGroup) checkMember(member, element.tag);
+        const earlier = members.slice(0, index).map((other) => other.required('name'));
+        const compile = whole || compiler(() => this.source(member, earlier));
+        this.declare(member, compile);
+        return compile;
+      });
+    } catch (error) {
+      throw (fault = error);
+    }
   }
 
   private pool(element: Element): void {
@@ -100,7 +126,9 @@ export class Sources {
     const context = { ...within(this.root, `\npool ${name}`, Scope.ofRun(count, [])), names, passes: [] };
     const sources = new Sources({ ...context, recipe: { ...recipe, count } }, this.pools);
     // Without all its fields, a pool would only lead to further faults.
-    for (const compile of sources.planAll(element.children)) compile();
+    const compilers = sources.planAll(element.children);
+    for (const compile of compilers) element.config.attempt(compile);
+    for (const compile of compilers) compile();
     if (element.children.length === 0) throw element.error('the <pool> is empty; put a <sequence> in it');
     this.pools.set(name, new Pool(name, count, names.declared));
   }
@@ -114,7 +142,8 @@ export class Sources {
     throw gen.error(`no pool is named ${show(name)}${advice}`, 'value', 0);
   }
 
-  private declare(element: Element, compile: () => void, sequence?: string): void {
+  /** `flags` are those declared so far, which the branches of a sequence may share. */
+  private declare(element: Element, compile: () => void, sequence?: string, flags = new Set<string>()): void {
     const { names } = this.root;
     const { tag } = element;
     if (tag === 'compute') return;
@@ -130,8 +159,10 @@ export class Sources {
       names.declare(isChoice ? name : `${sequence}.${name}`, element, 'name', compile);
     }
     const flag = tag === 'mix' ? 'flag' : 'anomaly_flag';
-    if (element.has(flag)) names.declare(element.text(flag)!, element, flag, compile);
-    for (const child of children) this.declare(child, compile, tag === 'sequence' ? name : undefined);
+    if (element.has(flag) && !flags.has(element.text(flag)!))
+      names.declare(element.text(flag)!, element, flag, compile);
+    if (tag === 'gen' && element.has(flag)) flags.add(element.text(flag)!);
+    for (const child of children) this.declare(child, compile, tag === 'sequence' ? name : undefined, flags);
   }
 
   private underParent(element: Element, context: Context): Context {
@@ -142,8 +173,13 @@ export class Sources {
     const { source, value } = names.findWithValue(text, offset, true) ?? {
       source: names.get(text.split('.')[0], offset, true),
     };
+    if (value !== undefined && !source.unformatted) warnIfNever(source, value, element, 'parent');
+    const holds = (cell: string): boolean => (value === undefined ? cell !== '' : cell === value);
     const matches = (batch: Batch): Uint8Array => {
-      const flags = flagsWhere(source.cells(batch), (cell) => (value === undefined ? cell !== '' : cell === value));
+      const flags = flagsWhere(source.cells(batch), holds);
+      // A value may be spelled as it was drawn, or as it is printed.
+      const drawn = value && source.unformatted && flagsWhere(source.unformatted(batch), holds);
+      if (drawn) for (let row = 0; row < flags.length; row++) flags[row] |= drawn[row];
       const { rows, length } = context.scope.slots(batch);
       return length === batch.length ? flags : Uint8Array.from(rows, (row) => flags[row]);
     };
@@ -159,12 +195,12 @@ export class Sources {
   /** `others` name the sources that it must differ from in each row. */
   private source(element: Element, others: string[]): void {
     const name = element.required('name');
-    const context = this.contextOf(element);
+    const pool = this.poolOf(element);
+    const context = pool ? this.underParent(element.children[0], this.contextOf(element)) : this.contextOf(element);
     const sourceNamed = (other: string): Producer => context.names.get(other, element.at, false);
     if (element.tag === 'sequence') element.allow(['name', 'parent', 'uniq'], ['gen', 'data', 'compute', 'distinct']);
     const isUnique = element.tag === 'sequence' && element.flag('uniq');
     if (isUnique) checkUnique(element);
-    const pool = this.poolOf(element);
     const parts = partsOf(element);
     const isCompound =
       element.tag === 'sequence' && parts.some((part) => part.has('name')) && !parts.some((part) => part.has('if'));
@@ -199,10 +235,19 @@ export class Sources {
     if (stray)
       throw stray.refusal('a <uniq> of members with different parents', 'parent', undefined, 'give all the same');
     const contexts = members.map((member) => this.contextOf(member));
-    const producers = members.map((member, index) => this.value(member, contexts[index]));
-    for (const [index, producer] of unique(group, producers, within(contexts[0], 'uniq')).entries()) {
-      define(members[index].required('name'), producer, contexts[index]);
-    }
+    const producers: Producer[] = [];
+    // A member may read an earlier one, so each is defined before it is known how they are arranged.
+    const sources = members.map((member, index) => {
+      const producer = this.value(member, contexts[index]);
+      const { type, separator, longest } = producer;
+      producers.push({ ...producer, cells: shared(producer.cells) });
+      const source = { type, separator, longest, cells: (batch: Batch) => arranged[index].cells(batch) };
+      return define(member.required('name'), source, contexts[index]);
+    });
+    const context = within(contexts[0], 'uniq');
+    const bySubject =
+      !canBeUnique(producers, context.recipe.count) && uniqueBySubject(group, producers, sources, context);
+    const arranged: Producer[] = bySubject || unique(group, producers, context);
   }
 
   /** A sequence, mix or switch that has one cell for each slot. */
@@ -216,13 +261,14 @@ export class Sources {
     if (children.some((child) => child.has('if'))) return this.conditional(children, context);
     if (children.length > 1 || first.tag !== 'gen') return this.joined(children, context);
     const { flag, ...producer } = compileGen(first, context, ['anomaly_flag']);
-    if (flag) define(first.text('anomaly_flag')!, flag, context, flag.separator === undefined ? 'false' : undefined);
+    if (flag) defineFlag(first.text('anomaly_flag')!, flag, context);
     return producer;
   }
 
-  private switch(element: Element, context: Context, attributes: string[] = []): Producer {
+  private switch(element: Element, context: Context, attributes: string[] = []): Switch {
     element.allow(['on', ...attributes], ['map', 'case', 'default']);
-    const { branches, literals, entries } = compileLookup(element, context);
+    const lookup = compileLookup(element, context);
+    const { branches, literals, entries } = lookup;
     const parts = branches.map((branch, index) => {
       const { children } = branch.allow(branch.tag === 'case' ? ['is'] : [], CASE_TAGS);
       const scope = context.scope.where(entries, index);
@@ -237,7 +283,13 @@ export class Sources {
       ]);
     };
     const producers = parts.map(({ producer }) => producer);
-    return { cells, type: textType(producers), separator: sharedSeparator(producers) };
+    return {
+      cells,
+      lookup,
+      domainAt: (entry) => (entry < producers.length ? producers[entry].domain?.() : domainOf([options[entry]])),
+      type: textType(producers),
+      ...(literals.length > 1 ? { separator: sharedSeparator(producers) } : sharedList(producers)),
+    };
   }
 
   private conditional(branches: Element[], context: Context): Producer {
@@ -267,10 +319,19 @@ export class Sources {
     });
     const parts = branches.map((branch, index) => {
       const scope = context.scope.where(chosen, index);
-      return { scope, producer: compileGen(branch, within(context, index, scope), ['if']) };
+      return { scope, producer: compileGen(branch, within(context, index, scope), ['if', 'anomaly_flag']) };
     });
+    for (const name of new Set(branches.flatMap((branch) => branch.text('anomaly_flag') ?? []))) {
+      const flagged = parts
+        .filter((_, index) => branches[index].text('anomaly_flag') === name)
+        .map(({ producer, scope }) => ({ producer: producer.flag!, scope }));
+      const [{ producer: first }] = flagged;
+      const cells = alternatives(context, flagged);
+      const filled = (batch: Batch) => mapText(cells(batch), (text) => text || 'false');
+      defineFlag(name, { ...first, cells: first.separator === undefined ? filled : cells }, context);
+    }
     const producers = parts.map(({ producer }) => producer);
-    return { cells: alternatives(context, parts), type: textType(producers), separator: sharedSeparator(producers) };
+    return { cells: alternatives(context, parts), type: textType(producers), ...sharedList(producers) };
   }
 
   /** Generators, literals and mixes, run together. A lone field has no type of its own, but may be a list. */
@@ -296,6 +357,8 @@ export class Sources {
       ...listing,
       cells,
       separator,
+      longest: producers[0].longest,
+      unformatted: producers[0].unformatted,
       type: children[0].has('name') ? withLeaf(producers[0].type, STRING) : producers[0].type,
     };
   }
@@ -309,6 +372,8 @@ export class Sources {
   }
 
   private mix(element: Element, context: Context): Producer {
+    const listing = ['repeat', 'separator'].find((name) => element.has(name));
+    if (listing) throw element.error(`a <mix> picks one case; put ${listing} on a <gen> in a <case>`, listing);
     element.allow(['name', 'percent', 'parent', 'flag'], ['case']);
     const cases = element.children.map((child) => child.allow(['anomaly'], CASE_TAGS));
     if (cases.length === 0) throw element.error('the <mix> is empty; put a <case> in it');
@@ -328,7 +393,7 @@ export class Sources {
     const producer = {
       cells: shared(alternatives(context, parts)),
       type: sharedType(producers),
-      separator: sharedSeparator(producers),
+      ...sharedList(producers),
       domain: () => domainOfCases(producers, weights),
     };
     if (element.has('flag')) {

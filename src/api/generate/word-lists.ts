@@ -17,24 +17,58 @@ function lastNamesOf(sex: 'female' | 'male'): Read {
 
 type Entry = [path: string, list: { read: Read; locale?: string }];
 
-/** A country, its locale, and its word for its first-level divisions. */
+/** For the languages whose data has no words for the two sexes. */
+const GENDERS = new Map(
+  Object.entries({
+    ar: ['ذكر', 'أنثى'],
+    el: ['Άνδρας', 'Γυναίκα'],
+    es: ['Hombre', 'Mujer'],
+    it: ['Uomo', 'Donna'],
+    ru: ['мужчина', 'женщина'],
+  }),
+);
+
+/** A country, its locale, and the last words of its paths. Any but `city` and `streetName` is its word for a region. */
 const COUNTRIES = [
-  ['brazil', 'pt_BR', 'state'],
-  ['canada', 'en_CA', 'province'],
-  ['france', 'fr', 'region'],
-  ['germany', 'de', 'state'],
-  ['italy', 'it', 'province'],
-  ['mexico', 'es_MX', 'state'],
-  ['poland', 'pl', 'voivodeship'],
-  ['russia', 'ru', 'region'],
-  ['spain', 'es', 'region'],
-  ['usa', 'en', 'state'],
+  'australia en_AU state',
+  'austria de_AT state city streetName',
+  'belgium fr_BE province',
+  'brazil pt_BR state',
+  'canada en_CA province city',
+  'china zh_CN province city streetName',
+  'croatia hr county city streetName',
+  'czechia cs_CZ region city streetName',
+  'denmark da region city streetName',
+  'finland fi region city',
+  'france fr region city',
+  'germany de state city streetName',
+  'greece el city streetName',
+  'hungary hu county city',
+  'india en_IN state city',
+  'indonesia id_ID province city',
+  'italy it province city',
+  'japan ja prefecture',
+  'mexico es_MX state city',
+  'netherlands nl province',
+  'nigeria en_NG state city',
+  'poland pl voivodeship city',
+  'portugal pt_PT district city',
+  'romania ro county city',
+  'russia ru region city',
+  'slovakia sk region city streetName',
+  'spain es region city',
+  'switzerland de_CH canton city streetName',
+  'turkey tr province city streetName',
+  'ukraine uk region city',
+  'united_kingdom en_GB region streetName',
+  'usa en state city streetName',
 ];
-const PLACES = COUNTRIES.flatMap(([country, locale, division]): Entry[] => {
-  const divisions: Entry = [`${country}.geo.${division}`, { read: (data) => data.location?.state, locale }];
-  // Faker composes the cities of Brazil, and lists none.
-  if (country === 'brazil') return [divisions];
-  return [divisions, [`${country}.geo.city`, { read: (data) => data.location?.city_name, locale }]];
+const PLACES = COUNTRIES.flatMap((line) => {
+  const [country, locale, ...leaves] = line.split(' ');
+  return leaves.map((leaf): Entry => {
+    const field = leaf === 'city' ? 'city_name' : leaf === 'streetName' ? 'street_name' : 'state';
+    return [`${country}.geo.${leaf}`, { read: (data) => data.location?.[field], locale }];
+  });
 });
 const ENGLISH_ONLY = Object.entries(OWN_LISTS).map(
   ([path, list]): Entry => [
@@ -55,11 +89,13 @@ export const WORD_LISTS = new Map<string, { read: Read; locale?: string }>(
     'person.male.firstName': { read: (data) => data.person?.first_name?.male },
     'person.female.firstName': { read: (data) => data.person?.first_name?.female },
     'person.lastName': { read: lastNames },
-    // The Spanish data has no words for this.
-    'person.gender': {
-      read: (data, locale) => (locale === 'es' ? ['Hombre', 'Mujer'] : data.person?.sex?.map(capitalized)),
-    },
+    'person.gender': { read: (data, locale) => GENDERS.get(locale) ?? data.person?.sex?.map(capitalized) },
     'location.country': { read: (data) => data.location?.country },
+    'color.name': { read: (data) => data.color?.human?.map(capitalized) },
+    'food.dish': { read: (data) => data.food?.dish },
+    'text.paragraph': { read: (data) => data.lorem?.word },
+    'common.finance.currency': { read: (data) => data.finance?.currency?.map(({ code }) => code), locale: 'en' },
+    'usa.geo.streetNamed': { read: (data) => data.location?.street_name, locale: 'en' },
     'person.male.lastName': { read: lastNamesOf('male') },
     'person.female.lastName': { read: lastNamesOf('female') },
     'geo.direction': {
@@ -68,7 +104,6 @@ export const WORD_LISTS = new Map<string, { read: Read; locale?: string }>(
     'common.color.name': { read: (data) => data.color?.human?.map(capitalized), locale: 'en' },
     'usa.geo.county': { read: (data) => data.location?.county, locale: 'en' },
     'usa.geo.stateAbbr': { read: (data) => data.location?.state_abbr, locale: 'en' },
-    'usa.geo.streetName': { read: (data) => data.location?.street_name, locale: 'en' },
     ...Object.fromEntries([...PLACES, ...ENGLISH_ONLY]),
     'common.internet.email': {
       read: (data) => emailParts([...data.person!.first_name!.generic!, ...lastNames(data)]),
@@ -84,6 +119,8 @@ export async function loadWordList(path: string, locale: string): Promise<WordLi
   const { read } = WORD_LISTS.get(path)!;
   const listOf = (data: LocaleDefinition, name: string): string[] =>
     [...new Set(read(data, name))].filter((word) => word !== undefined);
+  const own = OWN_LISTS[path];
+  if (own && locale === 'en') return own;
   // English alone loads in a fifth of the time.
   if (locale === 'en') return listOf((await import('@faker-js/faker/locale/en')).faker.rawDefinitions, locale);
   const all = Object.entries((await import('@faker-js/faker')).allLocales).filter(([name]) => name !== 'base');

@@ -2,6 +2,7 @@
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { alloc, allocZeroed, copyIn, copyOut } from '../../../kernel/memory.js';
+import { gather } from '../../../vector/scratch.js';
 import { int32sOf } from '../../../vector/vector.js';
 import { batchFloats, batchInts } from './arena.js';
 import {
@@ -9,8 +10,10 @@ import {
   type Choice,
   choiceOf,
   constant,
+  counting,
   type Dates,
   type Fixed,
+  type Lists,
   newText,
   type Real,
   type Text,
@@ -68,14 +71,76 @@ function mergeText(length: number, parts: Part[]): Text {
   return merged;
 }
 
-/** A later part overwrites an earlier one, and a slot that no part fills is empty. Slots ascend within a part. */
+/** The parts share no slot. */
+function mergeLists(length: number, parts: Part[]): Lists {
+  const lengths = batchInts(length);
+  for (const { cells, slots } of parts)
+    for (let i = 0; i < slots.length; i++) lengths[slots[i]] = (cells as Lists).lengths[i];
+  const starts = startsOf(lengths);
+  const elementParts = parts.map(({ cells, slots }): Part => {
+    const { elements } = cells as Lists;
+    const places = batchInts(elements.length);
+    for (let i = 0, at = 0; i < slots.length; i++) {
+      for (let place = starts[slots[i]]; place < starts[slots[i] + 1]; place++) places[at++] = place;
+    }
+    return { cells: elements, slots: places };
+  });
+  return { ...(parts[0].cells as Lists), length, lengths, elements: merge(starts[length], elementParts) };
+}
+
+/** Where each list's elements start, and then where the last ones end. */
+export function startsOf(lengths: Int32Array): Int32Array {
+  const starts = batchInts(lengths.length + 1);
+  for (let i = 0; i < lengths.length; i++) starts[i + 1] = starts[i] + lengths[i];
+  return starts;
+}
+
+/**
+ * A later part overwrites an earlier one, and a slot that no part fills is empty. Slots ascend within a part.
+ * Only a part that fills all slots may share any with another.
+ */
 export function merge(length: number, given: Part[]): Cells {
   const parts = given.filter(({ slots }) => slots.length > 0);
   if (parts.at(-1)?.slots.length === length) return parts.at(-1)!.cells;
   const filled = parts.map(({ cells }) => cells).filter((cells) => !isBlank(cells));
   if (filled.every((cells) => cells.kind === 'choice')) return mergeChoices(length, parts);
+  const [first] = filled;
+  const joinsAlike = (cells: Cells) => cells.kind === 'lists' && cells.separator === (first as Lists).separator;
+  if (first.length < length && filled.every(joinsAlike)) {
+    return mergeLists(
+      length,
+      parts.filter(({ cells }) => !isBlank(cells)),
+    );
+  }
   if (filled.every((cells) => printAlike(cells, filled[0]))) return mergeNumbers(length, parts, filled[0] as Numeric);
   return mergeText(length, parts);
+}
+
+export function overwrite(cells: Cells, slots: Int32Array, others: Cells): Cells {
+  return merge(cells.length, [
+    { cells, slots: counting(cells.length) },
+    { cells: others, slots },
+  ]);
+}
+
+export function takeInts(values: Int32Array, slots: Int32Array): Int32Array {
+  const taken = batchInts(slots.length);
+  for (let i = 0; i < slots.length; i++) taken[i] = values[slots[i]];
+  return taken;
+}
+
+export function takeFloats(values: Float64Array, slots: Int32Array): Float64Array {
+  const taken = batchFloats(slots.length);
+  for (let i = 0; i < slots.length; i++) taken[i] = values[slots[i]];
+  return taken;
+}
+
+/** The cells of these slots, which may repeat. */
+export function take(cells: Cells, slots: Int32Array): Cells {
+  const { length } = slots;
+  if ('values' in cells) return { ...cells, length, values: takeFloats(cells.values, slots) };
+  if (cells.kind === 'choice') return choiceOf(cells.options, takeInts(cells.indices, slots));
+  return { kind: 'text', length, views: gather(asText(cells).views, 8, copyIn(slots), length) };
 }
 
 /** Cells, or the same text for all. */
@@ -133,4 +198,11 @@ export function split(cells: Cells, separator: string): Elements {
   const elements = newText(generateKernel().splitLists(views, length, mark, starts, 0));
   generateKernel().splitLists(views, length, mark, starts, elements.views);
   return { elements, offsets: int32sOf(copyOut(starts, (length + 1) * 4)) };
+}
+
+export function splitIntoLists(cells: Cells, separator: string): Lists {
+  const { elements, offsets } = split(cells, separator);
+  const lengths = offsets.slice(1);
+  for (let slot = 0; slot < lengths.length; slot++) lengths[slot] -= offsets[slot];
+  return { kind: 'lists', length: cells.length, lengths, elements, separator };
 }

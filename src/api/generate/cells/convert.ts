@@ -2,7 +2,7 @@
 
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, copyIn, heapView, type Pointer } from '../../../kernel/memory.js';
+import { alloc, copyIn, heap, heapView, type Pointer } from '../../../kernel/memory.js';
 import { Strings } from '../../../values/builders/strings.js';
 import { readStrings } from '../../../values/readers/text.js';
 import { binaryOfViews, gather } from '../../../vector/scratch.js';
@@ -175,4 +175,16 @@ export const numbersOf = once((cells): ArrayLike<Num> => {
   if (parsed.some((value) => typeof value === 'bigint')) return Array.from(indices, (option) => parsed[option]);
   for (let i = 0; i < numbers.length; i++) numbers[i] = parsed[indices[i]] as number;
   return numbers;
+});
+
+/** Numbers that are equal where the cells' text is, and 0 for an empty cell. Other text shares one about once in 2^52. */
+export const hashesOf: (cells: Cells) => Float64Array = once((cells): Float64Array => {
+  const hashes = batchFloats(cells.length);
+  const { views, length } = cells.kind === 'choice' ? encode(cells.options) : asText(cells);
+  const target = alloc(length * 8);
+  generateKernel().hashCells(views, length, target);
+  const found = new Float64Array(heap.buffer, target, length);
+  if (cells.kind !== 'choice') hashes.set(found);
+  else for (let i = 0; i < hashes.length; i++) hashes[i] = found[cells.indices[i]];
+  return hashes;
 });

@@ -6,7 +6,7 @@ import { copyIn } from '../../../kernel/memory.js';
 import { suggest } from '../config/element.js';
 import type { ConfigText } from '../config/text.js';
 import { type Cells, newText, type Text } from './cells.js';
-import { split } from './combine.js';
+import { splitIntoLists } from './combine.js';
 import { asText, encode, mapText, sizeOf, stringsOf, written } from './convert.js';
 import { indexedMask } from './indexed-mask.js';
 
@@ -109,13 +109,8 @@ function sliceFilter(...bounds: [from: number, to: number]): Filter {
   return narrowing(({ views, length }, target) => generateKernel().sliceCells(views, length, target.views, from, to));
 }
 
-function replaceFilter(old: string, replacement: string): Filter {
-  return onText((source) => {
-    const { elements, offsets } = split(source, old);
-    const lengths = offsets.slice(1);
-    for (let slot = 0; slot < lengths.length; slot++) lengths[slot] -= offsets[slot];
-    return asText({ kind: 'lists', length: source.length, lengths, elements, separator: replacement });
-  });
+export function replaceFilter(old: string, replacement: string): Filter {
+  return onText((source) => asText({ ...splitIntoLists(source, old), separator: replacement }));
 }
 
 const PLAIN = new Map<string, Filter>(
@@ -145,6 +140,9 @@ export function parseFilter(text: string, config: ConfigText, at: number): Filte
     }
     case 'slice': {
       const [from, to] = parts(/^\s*(-?\d+)\s*(?:,\s*(-?\d+)?)?$/, 'slice:from or slice:from,to');
+      if (Number(from) > Number(to) && from.startsWith('-') === to.startsWith('-')) {
+        config.warn(at, `${text} ends before it starts, so it keeps nothing`);
+      }
       return sliceFilter(Number(from), Number(to ?? FAR));
     }
     case 'replace': {
@@ -152,7 +150,10 @@ export function parseFilter(text: string, config: ConfigText, at: number): Filte
       return replaceFilter(old, replacement);
     }
     case 'group': {
-      const [size, separator] = parts(/^\s*0*([1-9]\d{0,8})\s*(?:,(.*))?$/s, 'group:size or group:size,separator');
+      const [size = 3, separator] = parts(
+        /^\s*(?:0*([1-9]\d{0,8}))?\s*(?:,(.*))?$/s,
+        'group:size or group:size,separator',
+      );
       return groupFilter(Number(size), separator || ' ');
     }
     case 'compact': {
@@ -165,6 +166,7 @@ export function parseFilter(text: string, config: ConfigText, at: number): Filte
   const plain = PLAIN.get(name);
   const names = [...PLAIN.keys(), 'mask', 'slice', 'replace', 'group', 'compact'];
   if (!plain) throw config.error(at, `unknown filter ${show(name)}${suggest(name, names)}`);
-  if (colon >= 0) throw misuse(`${name} alone`);
+  // A cell is always quoted, so the delimiter that `csv` may be told makes no difference.
+  if (colon >= 0 && name !== 'csv') throw misuse(`${name} alone`);
   return plain;
 }

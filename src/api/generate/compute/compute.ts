@@ -1,8 +1,10 @@
 // Compiles a <compute>: its names, loops and branches.
 import { show } from '../../../base/show.js';
 import { STRING } from '../../../schema/types.js';
-import { fixed, listed } from '../cells/cells.js';
-import { numbersOf, stringsOf } from '../cells/convert.js';
+import { batchFloats, batchInts } from '../cells/arena.js';
+import { constant, counting } from '../cells/cells.js';
+import { takeInts } from '../cells/combine.js';
+import { numbersOf } from '../cells/convert.js';
 import { type Element, suggest } from '../config/element.js';
 import type { Context } from '../context.js';
 import type { Num } from '../decimal.js';
@@ -10,27 +12,55 @@ import { failure } from '../expression/values.js';
 import type { Names } from '../names.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
+import { slotsWhere } from '../run/scope.js';
 import {
-  asInteger,
-  asList,
-  asText,
-  type Evaluate,
-  elementsOf,
-  Frame,
-  isWholeNumber,
-  parseInteger,
+  type Column,
+  charactersOf,
+  type Elements,
+  integersOf,
+  isCells,
+  mergeLanes,
+  takeLanes,
   type Value,
-} from './frame.js';
+  valuesOf,
+} from './column.js';
+import { asInteger, asList, type Evaluate, elementsOf, Frame, isWholeNumber, parseInteger } from './frame.js';
 import { OPERATIONS, type Operation, PREDICATES } from './operations.js';
 
 const LOOP_VALUES = ['current', 'current_index', 'acc'];
 const VALUE_TAGS = [...'int str list field use each reduce at choose'.split(' '), ...LOOP_VALUES];
 const COUNTS = ['_count', '_total'];
 
-const always =
-  (value: Value): Evaluate =>
-  ({ length }) =>
-    new Array<Value>(length).fill(value);
+function always(value: Value): Evaluate {
+  if (typeof value === 'string') return ({ length }) => constant(value, length);
+  let filled: Float64Array | Value[] = new Float64Array();
+  return ({ length }) => {
+    if (typeof value !== 'number')
+      return filled.length === length ? filled : (filled = new Array<Value>(length).fill(value));
+    if (filled.length < length) filled = new Float64Array(length).fill(value);
+    return (filled as Float64Array).subarray(0, length);
+  };
+}
+
+function elementsIn(over: Element, frame: Frame, column: Column): Elements {
+  const characters = isCells(column) && charactersOf(column);
+  if (characters) return characters;
+  const values = valuesOf(column);
+  const lists = frame.map(over, (lane) => elementsOf(values[lane]));
+  const lengths = batchInts(lists.length);
+  for (let lane = 0; lane < lists.length; lane++) lengths[lane] = lists[lane].length;
+  return { lengths, at: (index, lanes) => Array.from(lanes, (lane) => lists[lane][index]) };
+}
+
+/** Undefined if an index lies outside the table. */
+function lookedUp(table: Float64Array, indices: Float64Array): Float64Array | undefined {
+  const found = batchFloats(indices.length);
+  for (let lane = 0; lane < found.length; lane++) {
+    if (!(indices[lane] >= 0 && indices[lane] < table.length)) return undefined;
+    found[lane] = table[indices[lane] | 0];
+  }
+  return found;
+}
 
 function integerIn(element: Element, attribute: string, text = element.required(attribute)): Num {
   const digits = text.trim();
@@ -81,10 +111,7 @@ class Compiler {
     return tags.map((tag) => element.child(tag)!);
   }
 
-  private operation<Result>(
-    element: Element,
-    { attributes = [], takes, compile }: Operation<Result>,
-  ): Evaluate<Result> {
+  private operation(element: Element, { attributes = [], takes, compile }: Operation): Evaluate {
     const { children } = element.allowAttributes(attributes);
     const [least, most] = takes;
     if (children.length < least || children.length > most) {
@@ -95,6 +122,9 @@ class Compiler {
     if (['is_digit', 'encode'].includes(element.tag) && first.tag === 'field' && COUNTS.includes(first.text('name')!)) {
       throw first.error(`${element.label} takes a character, and this is a number; put a <concat> around it`);
     }
+    const isComparison = element.tag !== 'is_digit' && Object.hasOwn(PREDICATES, element.tag);
+    const word = isComparison && children.find((child) => child.tag === 'str' && !isWholeNumber(child.text('v') ?? ''));
+    if (word) throw word.error(`${element.label} compares integers, and ${show(word.text('v') ?? '')} is none`);
     const operand = (child: Element) =>
       child.tag === 'in' && element.tag === 'join' ? this.body(child) : this.value(child);
     return compile(element, children.map(operand));
@@ -126,7 +156,8 @@ class Compiler {
   private field(element: Element): Evaluate {
     const source = this.names.named(element.allow(['name']), 'name');
     const name = element.required('name').trim();
-    const ofRows = (batch: Batch) => (COUNTS.includes(name) ? numbersOf : stringsOf)(source.cells(batch));
+    const ofRows = (batch: Batch) =>
+      COUNTS.includes(name) ? (numbersOf(source.cells(batch)) as Float64Array) : source.cells(batch);
     return (frame) => frame.read(`field ${name}`, ofRows);
   }
 
@@ -138,16 +169,23 @@ class Compiler {
     }
     const items = element.children.map((child) => this.value(child));
     return (frame) => {
-      const columns = items.map((item) => item(frame));
+      const columns = items.map((item) => valuesOf(item(frame)));
       return frame.map(element, (lane) => columns.map((column) => column[lane]));
     };
   }
 
   private at(element: Element): Evaluate {
-    const slots = this.slots(element, ['in', 'index'], ['default']).map((slot) => this.body(slot));
+    const [within, place] = this.slots(element, ['in', 'index'], ['default']);
+    const slots = [this.body(within), this.body(place)];
+    const isTable = within.children.length === 1 && within.children[0].tag === 'list' && within.children[0].has('v');
     const otherwise = element.has('default') ? integerIn(element, 'default') : undefined;
     return (frame) => {
-      const [lists, indices] = slots.map((slot) => slot(frame));
+      const columns = slots.map((slot) => slot(frame));
+      const table = isTable && frame.length > 0 && integersOf((columns[0] as Value[][])[0]);
+      const places = table && integersOf(columns[1]);
+      const quick = places && lookedUp(table, places);
+      if (quick) return quick;
+      const [lists, indices] = columns.map(valuesOf);
       return frame.map(element, (lane) => {
         const list = asList(lists[lane]);
         const found = list[Number(asInteger(indices[lane]))] ?? otherwise;
@@ -158,18 +196,17 @@ class Compiler {
   }
 
   /** Calls `step` for the first elements of all lanes, then for the second ones, and so on. */
-  private walk(over: Element): (frame: Frame, step: (inner: Frame, lanes: number[]) => void) => void {
+  private walk(over: Element): (frame: Frame, step: (inner: Frame, lanes: Int32Array) => void) => void {
     const evaluate = this.body(over);
     return (frame, step) => {
-      const values = evaluate(frame);
-      const lists = frame.map(over, (lane) => elementsOf(values[lane]));
-      let lanes = lists.map((_, lane) => lane);
+      const { lengths, at } = elementsIn(over, frame, evaluate(frame));
+      let lanes = counting(frame.length);
+      const ends = new Set(lengths);
       for (let index = 0; ; index++) {
-        lanes = lanes.filter((lane) => index < lists[lane].length);
+        if (ends.has(index)) lanes = lanes.filter((lane) => index < lengths[lane]);
         if (lanes.length === 0) return;
-        const inner = frame.select(lanes);
-        const current = lanes.map((lane) => lists[lane][index]);
-        step(inner.bind('current', current).bind('current_index', always(index)(inner)), lanes);
+        const indices = batchFloats(lanes.length).fill(index);
+        step(frame.select(lanes).bind('current', at(index, lanes)).bind('current_index', indices), lanes);
       }
     };
   }
@@ -180,7 +217,7 @@ class Compiler {
     return (frame) => {
       const lists = frame.map(element, (): Value[] => []);
       walk(frame, (inner, lanes) => {
-        const values = body(inner);
+        const values = valuesOf(body(inner));
         for (let i = 0; i < lanes.length; i++) lists[lanes[i]].push(values[i]);
       });
       return lists;
@@ -191,17 +228,19 @@ class Compiler {
     const [over, init, action] = this.slots(element, ['over', 'init', 'do']);
     const [walk, first, body] = [this.walk(over), this.body(init), this.with(...LOOP_VALUES).body(action)];
     return (frame) => {
-      const totals = first(frame).slice();
+      let totals = first(frame);
       walk(frame, (inner, lanes) => {
-        const before = lanes.map((lane) => totals[lane]);
-        const values = body(inner.bind('acc', before));
-        for (let i = 0; i < lanes.length; i++) totals[lanes[i]] = values[i];
+        const column = body(inner.bind('acc', lanes.length === frame.length ? totals : takeLanes(totals, lanes)));
+        totals = mergeLanes(frame.length, [
+          { column: totals, lanes: counting(frame.length) },
+          { column, lanes },
+        ]);
       });
       return totals;
     };
   }
 
-  private test(element: Element): Evaluate<boolean> {
+  private test(element: Element): Evaluate {
     const [predicate, spare] = element.allow([], Object.keys(PREDICATES)).children;
     if (!predicate || spare) throw element.error('<test> holds one predicate, such as <equals>');
     return this.operation(predicate, PREDICATES[predicate.tag]);
@@ -214,20 +253,20 @@ class Compiler {
     const branches = element.children
       .filter((child) => child !== last)
       .map((when) => this.slots(when, ['test', 'then']))
-      .map(([test, then]): [Evaluate<boolean> | undefined, Evaluate] => [this.test(test), this.body(then)]);
+      .map(([test, then]): [Evaluate | undefined, Evaluate] => [this.test(test), this.body(then)]);
     branches.push([undefined, this.body(last)]);
     return (frame) => {
-      const results = new Array<Value>(frame.length).fill(0);
-      let open = results.map((_, lane) => lane);
+      const parts: { column: Column; lanes: Int32Array }[] = [];
+      const framed = (lanes: Int32Array): Frame => (lanes.length === frame.length ? frame : frame.select(lanes));
+      let open = counting(frame.length);
       for (const [test, then] of branches) {
         if (open.length === 0) break;
-        const holds = test?.(open.length === frame.length ? frame : frame.select(open));
-        const taken = holds ? open.filter((_, i) => holds[i]) : open;
-        const values = then(taken.length === frame.length ? frame : frame.select(taken));
-        for (let i = 0; i < taken.length; i++) results[taken[i]] = values[i];
-        if (holds) open = open.filter((_, i) => !holds[i]);
+        const holds = test && integersOf(test(framed(open)))!;
+        const lanes = holds ? takeInts(open, slotsWhere(holds, 1)) : open;
+        if (lanes.length > 0) parts.push({ column: then(framed(lanes)), lanes });
+        if (holds) open = takeInts(open, slotsWhere(holds, 0));
       }
-      return results;
+      return mergeLanes(frame.length, parts);
     };
   }
 }
@@ -240,9 +279,7 @@ export function compute(element: Element, { names, scope }: Context): Producer {
     // A batch of no rows takes no branch, but must ask for all that one could need.
     if (batch.length === 0) for (const input of inputs) input.cells(batch);
     const frame = new Frame(batch, scope.slots(batch).rows);
-    const values = evaluate(frame);
-    if (values.every((value) => typeof value === 'number')) return fixed(Float64Array.from(values));
-    return listed(frame.map(element, (lane) => asText(values[lane])));
+    return frame.text(element, evaluate(frame));
   };
   return { cells, type: STRING };
 }

@@ -1,47 +1,49 @@
 // The values of <compute>. Each tag is evaluated for many lanes at once: rows, or the elements of their lists.
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
+import { type Cells, listed } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import { type Num, parseNumber } from '../decimal.js';
 import { failure, in64Bits } from '../expression/values.js';
 import type { Batch } from '../run/batch.js';
+import { type Column, cellsOf, isDigit, takeLanes, type Value } from './column.js';
 
-export type Value = Num | string | readonly Value[];
-/** Gives a value for each lane. The array may be shared, so it must not be changed. */
-export type Evaluate<Result = Value> = (frame: Frame) => readonly Result[];
+export type Evaluate<Result = Column> = (frame: Frame) => Result;
 
 export class Frame {
   readonly length: number;
-  private readonly bound = new Map<string, readonly Value[]>();
+  private readonly bound = new Map<string, Column>();
 
   constructor(
     readonly batch: Batch,
-    /** Each lane's place in the parent or, without a parent, its row in the batch. */
-    private readonly lanes: ArrayLike<number>,
+    /** Each lane's place in the parent or, without a parent, its row in the batch. They ascend. */
+    private readonly lanes: Int32Array,
     private readonly parent?: Frame,
   ) {
     this.length = lanes.length;
   }
 
-  /** A frame of these lanes, which may repeat. */
-  select(lanes: ArrayLike<number>): Frame {
+  /** A frame of some of the lanes. */
+  select(lanes: Int32Array): Frame {
     return new Frame(this.batch, lanes, this);
   }
 
-  bind(name: string, values: readonly Value[]): this {
-    this.bound.set(name, values);
+  bind(name: string, column: Column): this {
+    this.bound.set(name, column);
     return this;
   }
 
   /** A bound value, or else the one that `ofRows` gives for each row of the batch. */
-  read(name: string, ofRows?: (batch: Batch) => ArrayLike<Value>): readonly Value[] {
-    const known = this.bound.get(name);
-    if (known) return known;
-    const outer = this.parent ? this.parent.read(name, ofRows) : ofRows!(this.batch);
-    const values = new Array<Value>(this.length);
-    for (let lane = 0; lane < values.length; lane++) values[lane] = outer[this.lanes[lane]];
-    this.bound.set(name, values);
-    return values;
+  read(name: string, ofRows?: (batch: Batch) => Column): Column {
+    if (!this.bound.has(name)) {
+      const outer = this.parent ? this.parent.read(name, ofRows) : ofRows!(this.batch);
+      this.bound.set(name, outer.length === this.length ? outer : takeLanes(outer, this.lanes));
+    }
+    return this.bound.get(name)!;
+  }
+
+  text(element: Element, column: Column): Cells {
+    return cellsOf(column) ?? listed(this.map(element, (lane) => asText((column as Value[])[lane])));
   }
 
   private rowOf(lane: number): number {
@@ -64,8 +66,6 @@ export class Frame {
 }
 
 export const isWholeNumber = (text: string): boolean => /^-?\d+$/.test(text);
-export const isDigit = (value: Value): boolean =>
-  typeof value === 'string' && value.length === 1 && value >= '0' && value <= '9';
 
 export function asText(value: Value): string {
   if (typeof value === 'object') throw failure('expected text but found a list; put a <join> around it');
@@ -76,7 +76,7 @@ export function asText(value: Value): string {
 export function asInteger(value: Value): Num {
   if (typeof value === 'number' || typeof value === 'bigint') return value;
   if (typeof value === 'object') throw failure('expected an integer but found a list');
-  if (isDigit(value)) return value.charCodeAt(0) - 0x30;
+  if (isDigit(value)) return Number(value);
   throw failure(`expected an integer but found the text ${show(value)}; put a <to_number> around it`);
 }
 

@@ -1,53 +1,109 @@
 // The tags of <compute> that turn the values of their children into another value.
 import { show } from '../../../base/show.js';
-import { listed } from '../cells/cells.js';
-import { stringsOf } from '../cells/convert.js';
-import { type Filter, maskFilter, parseFilter } from '../cells/filters.js';
+import { batchFloats } from '../cells/arena.js';
+import { fixed } from '../cells/cells.js';
+import { concatenate } from '../cells/combine.js';
+import { type Filter, maskFilter, parseFilter, replaceFilter } from '../cells/filters.js';
 import type { Element } from '../config/element.js';
-import type { Num } from '../decimal.js';
+import { isExact, type Num } from '../decimal.js';
 import { calculate, failure, in64Bits } from '../expression/values.js';
-import { asInteger, asList, asText, type Evaluate, elementsOf, isDigit, parseInteger, type Value } from './frame.js';
+import { type Column, integersOf, isCells, isDigit, type Value, valuesOf } from './column.js';
+import { asInteger, asList, asText, type Evaluate, elementsOf, parseInteger } from './frame.js';
 
-export interface Operation<Result = Value> {
+/** A predicate gives 1 where it holds, and 0 elsewhere. */
+export interface Operation {
   attributes?: string[];
   /** The least and the most children. */
   takes: [number, number];
-  compile(element: Element, operands: Evaluate[]): Evaluate<Result>;
+  compile(element: Element, operands: Evaluate[]): Evaluate;
 }
 
 const MAX_WIDTH = 10_000;
 const MAX_INDEX = 2 ** 30;
 
-function unary<Result>(attributes: string[], make: (element: Element) => (value: Value) => Result): Operation<Result> {
-  const compile: Operation<Result>['compile'] = (element, [operand]) => {
+/** `quickly` serves the columns that it can, and leaves the others to be worked out lane by lane. */
+function unary(
+  attributes: string[],
+  make: (element: Element) => (value: Value) => Value,
+  quickly?: (column: Column, element: Element) => Column | undefined,
+): Operation {
+  const compile: Operation['compile'] = (element, [operand]) => {
     const change = make(element);
     return (frame) => {
-      const values = operand(frame);
+      const column = operand(frame);
+      const quick = quickly?.(column, element);
+      if (quick) return quick;
+      const values = valuesOf(column);
       return frame.map(element, (lane) => change(values[lane]));
     };
   };
   return { attributes, takes: [1, 1], compile };
 }
 
-function binary<Result>(combine: (a: Num, b: Num) => Result, read = asInteger): Operation<Result> {
-  const compile: Operation<Result>['compile'] = (element, operands) => (frame) => {
-    const [left, right] = operands.map((operand) => operand(frame));
-    return frame.map(element, (lane) => combine(read(left[lane]), read(right[lane])));
-  };
-  return { takes: [2, 2], compile };
+type Operator = '+' | '-' | '*' | '/' | '%' | '=' | '<' | '>';
+
+/** Undefined if any result may not be exact, or is an error. */
+function onSmallIntegers(operator: Operator, left: Float64Array, right: Float64Array): Float64Array | undefined {
+  const results = batchFloats(left.length);
+  const { length } = results;
+  if (operator === '+') for (let i = 0; i < length; i++) results[i] = left[i] + right[i];
+  else if (operator === '-') for (let i = 0; i < length; i++) results[i] = left[i] - right[i];
+  else if (operator === '*') for (let i = 0; i < length; i++) results[i] = left[i] * right[i] + 0;
+  else if (operator === '=') for (let i = 0; i < length; i++) results[i] = +(left[i] === right[i]);
+  else if (operator === '<') for (let i = 0; i < length; i++) results[i] = +(left[i] < right[i]);
+  else if (operator === '>') for (let i = 0; i < length; i++) results[i] = +(left[i] > right[i]);
+  else {
+    for (let i = 0; i < length; i++) {
+      const divisor = operator === '/' ? right[i] : Math.abs(right[i]);
+      if (!isExact(Math.abs(left[i]) + Math.abs(divisor))) return undefined;
+      const quotient = Math.floor(left[i] / divisor) + 0;
+      results[i] = operator === '/' ? quotient : left[i] - quotient * divisor;
+    }
+  }
+  for (let i = 0; i < length; i++) if (!isExact(results[i])) return undefined;
+  return results;
 }
 
-/** Without `ofNone`, it needs a child. */
-function arithmetic(operator: string, ofNone?: number): Operation {
+function onIntegers(operator: Operator, a: Num, b: Num): Num {
+  if (operator === '=' || operator === '<' || operator === '>')
+    return +(operator === '=' ? a === b : operator === '<' ? a < b : a > b);
+  return operator === '/' ? divideDown(a, b) : calculate(operator, a, b, false);
+}
+
+/** Applies the operator from left to right. `ofNone` is the result for no children. */
+function arithmetic(operator: Operator, takes: Operation['takes'], ofNone = 0): Operation {
+  // A comparison reads digits of any length as their number.
+  const read = '=<>'.includes(operator) ? parseInteger : asInteger;
   const compile: Operation['compile'] = (element, operands) => (frame) => {
-    const columns = operands.map((operand) => operand(frame));
+    const [first = batchFloats(frame.length).fill(ofNone), ...others] = operands.map((operand) => operand(frame));
+    let quick = integersOf(first);
+    for (const other of others) {
+      const integers = quick && integersOf(other);
+      quick = integers && onSmallIntegers(operator, quick!, integers);
+    }
+    if (quick) return quick;
+    const columns = [first, ...others].map(valuesOf);
     return frame.map(element, (lane) => {
-      let result = columns.length > 0 ? asInteger(columns[0][lane]) : ofNone!;
-      for (let i = 1; i < columns.length; i++) result = calculate(operator, result, asInteger(columns[i][lane]), false);
+      let result = read(columns[0][lane]);
+      for (let i = 1; i < columns.length; i++) result = onIntegers(operator, result, read(columns[i][lane]));
       return result;
     });
   };
-  return { takes: [ofNone === undefined ? 1 : 0, Infinity], compile };
+  return { takes, compile };
+}
+
+/** The integers that these cells print, if that is what all of them do. */
+function printedIntegers(column: Column): Float64Array | undefined {
+  if (column instanceof Float64Array) return column;
+  const isWhole = isCells(column) && column.kind === 'fixed' && column.places === 0;
+  return isWhole && !column.values.includes(Number.NaN) ? column.values : undefined;
+}
+
+function paddedWithZeros(column: Column, element: Element): Column | undefined {
+  const integers = (element.text('fill') ?? '0') === '0' ? printedIntegers(column) : undefined;
+  if (!integers || integers.some((value) => value < 0)) return undefined;
+  const before = isCells(column) && column.kind === 'fixed' ? column.pad : 0;
+  return fixed(integers, 0, Math.max(before, Number(element.text('width') ?? 0)));
 }
 
 function divideDown(a: Num, b: Num): Num {
@@ -60,11 +116,10 @@ function divideDown(a: Num, b: Num): Num {
 
 /** A tag that does what a filter of `${{...}}` does. */
 function filtering(attributes: string[], make: (element: Element) => Filter | string): Operation {
-  const compile: Operation['compile'] = (element, operands) => {
+  const compile: Operation['compile'] = (element, [operand]) => {
     const made = make(element);
     const filter = typeof made === 'string' ? parseFilter(made, element.config, element.at) : made;
-    const texts = unary([], () => asText).compile(element, operands);
-    return (frame) => stringsOf(filter(listed(texts(frame))));
+    return (frame) => filter(frame.text(element, operand(frame)));
   };
   return { attributes, takes: [1, 1], compile };
 }
@@ -87,12 +142,12 @@ function encoder(element: Element): (value: Value) => string {
 const plainFilter = filtering([], ({ tag }) => tag);
 
 export const OPERATIONS: Record<string, Operation> = {
-  add: arithmetic('+', 0),
-  subtract: arithmetic('-'),
-  multiply: arithmetic('*', 1),
-  divide: binary(divideDown),
-  mod: binary((a, b) => calculate('%', a, b, false)),
-  to_number: unary([], () => parseInteger),
+  add: arithmetic('+', [0, Infinity]),
+  subtract: arithmetic('-', [1, Infinity]),
+  multiply: arithmetic('*', [0, Infinity], 1),
+  divide: arithmetic('/', [2, 2]),
+  mod: arithmetic('%', [2, 2]),
+  to_number: unary([], () => parseInteger, printedIntegers),
   encode: unary(['as'], encoder),
   length: unary([], () => (value) => elementsOf(value).length),
   join: unary(['sep'], (element) => {
@@ -106,22 +161,23 @@ export const OPERATIONS: Record<string, Operation> = {
   }),
   concat: {
     takes: [0, Infinity],
-    compile: (element, operands) => (frame) => {
-      const columns = operands.map((operand) => operand(frame));
-      return frame.map(element, (lane) => {
-        let text = '';
-        for (const column of columns) text += asText(column[lane]);
-        return text;
-      });
-    },
+    compile: (element, operands) => (frame) =>
+      concatenate(
+        frame.length,
+        operands.map((operand) => frame.text(element, operand(frame))),
+      ),
   },
-  pad: unary(['width', 'fill'], (element) => {
-    const [width, fill] = [element.integer('width', 0, MAX_WIDTH) ?? 0, element.text('fill') ?? '0'];
-    return (value) => asText(value).padStart(width, fill).toWellFormed();
-  }),
-  replace: unary(['from', 'to'], (element) => {
-    const [from, to = ''] = [element.text('from'), element.text('to')];
-    return from ? (value) => asText(value).split(from).join(to) : asText;
+  pad: unary(
+    ['width', 'fill'],
+    (element) => {
+      const [width, fill] = [element.integer('width', 0, MAX_WIDTH) ?? 0, element.text('fill') ?? '0'];
+      return (value) => asText(value).padStart(width, fill).toWellFormed();
+    },
+    paddedWithZeros,
+  ),
+  replace: filtering(['from', 'to'], (element) => {
+    const from = element.text('from');
+    return from ? replaceFilter(from, element.text('to') ?? '') : (cells) => cells;
   }),
   upper: plainFilter,
   lower: plainFilter,
@@ -141,9 +197,9 @@ export const OPERATIONS: Record<string, Operation> = {
   }),
 };
 
-export const PREDICATES: Record<string, Operation<boolean>> = {
-  equals: binary((a, b) => a === b, parseInteger),
-  greater_than: binary((a, b) => a > b),
-  less_than: binary((a, b) => a < b),
-  is_digit: unary([], () => isDigit),
+export const PREDICATES: Record<string, Operation> = {
+  equals: arithmetic('=', [2, 2]),
+  greater_than: arithmetic('>', [2, 2]),
+  less_than: arithmetic('<', [2, 2]),
+  is_digit: unary([], () => (value) => +isDigit(value)),
 };

@@ -24,6 +24,8 @@ export class Element {
   /** What a `<data>` or `<map>` holds. */
   body = '';
   bodyAt = 0;
+  /** A fault that is noted already, and that keeps the tag from being compiled. */
+  fault?: ConfigError;
 
   constructor(
     readonly config: ConfigText,
@@ -46,6 +48,10 @@ export class Element {
     return this.config.error(this.offsetOf(name, inValue), reason);
   }
 
+  warn(reason: string, name?: string, inValue?: number): void {
+    this.config.warn(this.offsetOf(name, inValue), reason);
+  }
+
   refusal(what: string, name?: string, inValue?: number, advice?: string): ConfigError {
     return this.config.refusal(this.offsetOf(name, inValue), what, advice);
   }
@@ -55,21 +61,27 @@ export class Element {
   }
 
   allowAttributes(attributes: readonly string[]): this {
-    for (const name of this.attributes.keys()) {
-      if (name === 'comment' || attributes.includes(name)) continue;
-      throw this.error(`unknown attribute ${show(name)} on ${this.label}${suggest(name, attributes)}`, name);
+    if (!this.fault) {
+      const unknown = [...this.attributes.keys()].filter((name) => name !== 'comment' && !attributes.includes(name));
+      [this.fault] = unknown.map((name) =>
+        this.config.note(
+          this.error(`unknown attribute ${show(name)} on ${this.label}${suggest(name, attributes)}`, name),
+        ),
+      );
     }
+    if (this.fault) throw this.fault;
     return this;
   }
 
-  /** Checks the names of the attributes and of the child tags. */
+  /** Checks the names of the attributes and of the child tags. A stray tag is noted as a fault, and taken out. */
   allow(attributes: readonly string[], tags: readonly string[] = []): this {
-    this.allowAttributes(attributes);
-    const stray = this.children.find((child) => !tags.includes(child.tag));
-    if (!stray) return this;
     const holds = tags.length > 0 ? tags.map((tag) => `<${tag}>`).join(', ') : 'no tags';
-    const advice = stray.tag === 'gen' ? '; declare it in a <sequence> in <env>, and print it as ${{Name}}' : '';
-    throw stray.error(`<${stray.tag}> may not appear in <${this.tag}>, which holds ${holds}${advice}`);
+    for (const stray of this.children.filter((child) => !tags.includes(child.tag))) {
+      const advice = stray.tag === 'gen' ? '; declare it in a <sequence> in <env>, and print it as ${{Name}}' : '';
+      this.config.note(stray.error(`<${stray.tag}> may not appear in <${this.tag}>, which holds ${holds}${advice}`));
+      this.children.splice(this.children.indexOf(stray), 1);
+    }
+    return this.allowAttributes(attributes);
   }
 
   /** The one child with this tag, if any. */

@@ -1,7 +1,6 @@
 // Parses a config's tags. It only looks like XML: there are no entities, and a <data> body is raw.
 import { show } from '../../../base/show.js';
 import { Element, suggest } from './element.js';
-import { refuseAttributes } from './refusals.js';
 import type { ConfigText } from './text.js';
 
 export const FIXTURES = [
@@ -24,8 +23,20 @@ const NAME = /[A-Za-z_][A-Za-z0-9_]*/y;
 const SPACE = /\s*/y;
 const VALUE = /[^"\n]*/y;
 
+/** Names are inserted only into a <data> and a template's path. Anywhere else the marks would be taken as text. */
+function refuseInsertions(element: Element): void {
+  for (const [name, { value }] of element.attributes) {
+    if (name === 'comment' || name === 'inject' || !value.includes('${{')) continue;
+    if (name === 'value' && element.text('type') === 'template') continue;
+    const advice = name === 'value' ? 'use a conditional sequence' : 'an expression names a source bare';
+    const refusal = element.refusal(`\${{...}} in the attribute "${name}"`, name, value.indexOf('${{'), advice);
+    element.fault = element.config.note(refusal);
+  }
+}
+
 class Parser {
   private at = 0;
+  private readonly pairs = new Set<string>();
   private readonly text: string;
 
   constructor(private readonly config: ConfigText) {
@@ -86,6 +97,18 @@ class Parser {
     if (!this.accept('"')) throw this.unexpected(`the closing quote of ${name}`, 'a value stays on one line');
   }
 
+  /** A <data> with a `pair` ends only at a closing tag that repeats it, so it may hold a plain `</data>`. */
+  private closerOf(element: Element): string {
+    const pair = element.tag === 'data' ? element.text('pair') : undefined;
+    if (pair === undefined) return `</${element.tag}>`;
+    if (this.pairs.has(pair))
+      this.config.note(element.error(`the pair ${show(pair)} is used twice; rename one`, 'pair'));
+    this.pairs.add(pair);
+    // No later step has a use for it.
+    element.attributes.delete('pair');
+    return `</data pair="${pair}">`;
+  }
+
   /** The tags in a <compute> are a language of their own, which checks them itself. */
   private element(depth: number, isInCompute = false): Element {
     const at = this.at;
@@ -94,19 +117,20 @@ class Parser {
     const { tag } = element;
     if (!tag) throw this.unexpected("a tag's name");
     if (this.accept(':')) throw element.refusal(`the namespace "${tag}:"`, undefined, 0, 'a config is not XML');
-    if (!isInCompute && !TAGS.includes(tag)) throw element.error(`unknown tag <${tag}>${suggest(tag, TAGS)}`);
+    const isUnknown = !isInCompute && !TAGS.includes(tag);
+    if (isUnknown) element.fault = this.config.note(element.error(`unknown tag <${tag}>${suggest(tag, TAGS)}`));
     if (depth > MAX_DEPTH) throw element.error(`tags are nested more than ${MAX_DEPTH} deep; flatten them`);
     for (this.take(SPACE); this.text[this.at] !== '>' && !this.text.startsWith('/>', this.at); this.take(SPACE)) {
       this.attribute(element);
     }
-    if (!isInCompute) refuseAttributes(element);
+    if (!isInCompute) refuseInsertions(element);
     if (this.accept('/>')) {
       if (tag === 'env') throw element.error('<env> may not close itself; write <env …></env>');
       return element;
     }
     element.bodyAt = ++this.at;
-    if (tag === 'data' || tag === 'map') element.body = this.until(`</${tag}>`, `<${tag}>`, at);
-    else this.children(element, depth, isInCompute || tag === 'compute');
+    if (tag === 'data' || tag === 'map') element.body = this.until(this.closerOf(element), `<${tag}>`, at);
+    else this.children(element, depth, isInCompute || isUnknown || tag === 'compute');
     return element;
   }
 
@@ -114,7 +138,8 @@ class Parser {
     const advice = `end it with </${element.tag}>${element.tag === 'gen' ? ', or write <gen …/>' : ''}`;
     for (this.skipBetweenTags(); !this.accept('</'); this.skipBetweenTags()) {
       if (this.at === this.text.length) throw element.error(`<${element.tag}> is never closed; ${advice}`);
-      element.children.push(this.element(depth + 1, isInCompute));
+      const child = this.element(depth + 1, isInCompute);
+      if (isInCompute || TAGS.includes(child.tag)) element.children.push(child);
     }
     const at = this.at - 2;
     const tag = this.take(NAME);
@@ -130,7 +155,8 @@ class Parser {
     this.skipBetweenTags();
     if (this.text[this.at] !== '<') throw this.unexpected('<tdc>', 'a config is <tdc>…</tdc>');
     const root = this.element(0);
-    if (root.tag !== 'tdc') throw root.error(`a config starts with <tdc>, not <${root.tag}>; wrap it in <tdc>…</tdc>`);
+    if (root.tag !== 'tdc')
+      throw root.fault ?? root.error(`a config starts with <tdc>, not <${root.tag}>; wrap it in <tdc>…</tdc>`);
     this.skipBetweenTags();
     if (this.at < this.text.length) throw this.unexpected('nothing after </tdc>', 'remove it');
     return root;

@@ -22,9 +22,13 @@ export class ConfigError extends InlayError {
   }
 }
 
+const byPosition = ({ position: a }: ConfigError, { position: b }: ConfigError): number =>
+  a.line - b.line || a.column - b.column;
+
 export class ConfigText {
   readonly text: string;
-  private faults?: Set<ConfigError>;
+  private readonly faults = new Set<ConfigError>();
+  private readonly doubts = new Map<string, ConfigError>();
 
   constructor(
     text: string,
@@ -33,25 +37,36 @@ export class ConfigText {
     this.text = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   }
 
-  /** Runs `work`, which may go on past faults, and then throws the first of them. */
-  checking<Result>(work: () => Result): Result {
-    const found = (this.faults = new Set<ConfigError>());
-    const result = this.attempt(work);
-    this.faults = undefined;
-    if (found.size === 0) return result!;
-    const faults = [...found].sort(({ position: a }, { position: b }) => a.line - b.line || a.column - b.column);
-    throw Object.defineProperty([...found][0], 'faults', { value: faults });
+  /** Keeps a fault for `throwFaults`, so that the search for others can go on. Any other error is thrown. */
+  note(error: unknown): ConfigError {
+    if (!(error instanceof ConfigError)) throw error;
+    this.faults.add(error);
+    return error;
   }
 
-  /** Within `checking`, a fault is noted and ends only this part of the work. */
+  /** A fault is noted, and ends only this part of the work. */
   attempt<Result>(work: () => Result): Result | undefined {
     try {
       return work();
     } catch (error) {
-      if (!(error instanceof ConfigError) || !this.faults) throw error;
-      this.faults.add(error);
+      this.note(error);
       return undefined;
     }
+  }
+
+  /** Throws the first fault that was noted, if any, with all of them in its `faults`. */
+  throwFaults(): void {
+    const [first] = this.faults;
+    if (first) throw Object.defineProperty(first, 'faults', { value: [...this.faults].sort(byPosition) });
+  }
+
+  /** For something that runs, but is probably not what was meant. */
+  warn(offset: number, reason: string): void {
+    this.doubts.set(`${offset} ${reason}`, this.error(offset, reason));
+  }
+
+  get warnings(): ConfigError[] {
+    return [...this.doubts.values()].sort(byPosition);
   }
 
   positionOf(offset: number): { line: number; column: number } {
@@ -69,7 +84,7 @@ export class ConfigText {
     return new ConfigError(code, message, this.file, { line, column });
   }
 
-  /** For a part of the language that lies outside the subset. */
+  /** For a part of the language that Inlay lacks. */
   refusal(offset: number, what: string, advice = 'docs/tdc.md lists what is'): ConfigError {
     return this.error(offset, `${what} is not supported; ${advice}`, 'unsupported');
   }

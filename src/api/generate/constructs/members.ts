@@ -1,14 +1,9 @@
-// What may stand in a <uniq> or <distinct>, and the values that such a member can have.
-import { withScratch } from '../../../kernel/memory.js';
 import { concatenate } from '../cells/combine.js';
-import { stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
-import { domainOf } from '../generators/options.js';
+import { domainOf } from '../domain.js';
 import type { Domain, Producer } from '../producer.js';
 
 const COMPUTED = ['running', 'stat', 'formula'];
-/** The most values that a mix may have, for `uniq` to list them. */
-const MAX_LISTED = 100_000;
 
 function checkDrawn(element: Element, rule: string): void {
   for (const part of [element, ...element.descendants()]) {
@@ -52,21 +47,4 @@ export function listingOf(parts: (string | Producer)[]): Pick<Producer, 'domain'
     return inner && { ...inner, at: (indices) => concatenate(indices.length, pieces(indices)) };
   };
   return { domain, neverRepeats: only.neverRepeats };
-}
-
-/** The values of a mix, each with its part of its case's share. */
-export function domainOfCases(cases: Producer[], weights: readonly bigint[]): Domain | undefined {
-  const domains = cases.flatMap(({ domain }) => domain?.() ?? []);
-  if (domains.length < cases.length || domains.reduce((total, { size }) => total + size, 0) > MAX_LISTED)
-    return undefined;
-  const options = domains.flatMap(({ size, at }) =>
-    withScratch(() => stringsOf(at(new Float64Array(size).map((_, i) => i)))),
-  );
-  const shares = domains.map((domain) => domain.weights ?? new Array<bigint>(domain.size).fill(1n));
-  const sums = shares.map((own) => own.reduce((a, b) => a + b));
-  const whole = sums.reduce((a, b) => a * b);
-  return domainOf(
-    options,
-    shares.flatMap((own, i) => own.map((share) => (share * weights[i] * whole) / sums[i])),
-  );
 }

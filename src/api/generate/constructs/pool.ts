@@ -1,12 +1,14 @@
 // A <pool> is a small table, which each thread makes once. A reference picks one of its members for each row.
 import { show } from '../../../base/show.js';
 import { withScratch } from '../../../kernel/memory.js';
-import { batchFloats, batchInts } from '../cells/arena.js';
+import { batchInts } from '../cells/arena.js';
 import { type Cells, choiceOf, constant, counting, type Dates, type Fixed, type Real } from '../cells/cells.js';
+import { take } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import { isIntegerText } from '../decimal.js';
+import { fewValuesOf } from '../domain.js';
 import { Expression } from '../expression/expression.js';
 import { failure } from '../expression/values.js';
 import { atRandom, type Picker } from '../generators/options.js';
@@ -54,10 +56,7 @@ export class Pool {
       return new Map([...this.fields.values()].map((source) => [source, store(source.cells(batch))]));
     });
     const stored = this.table.get(field)!;
-    if (!('kind' in stored)) return choiceOf(stored, members);
-    const values = batchFloats(members.length);
-    for (let slot = 0; slot < values.length; slot++) values[slot] = stored.values[members[slot]];
-    return { ...stored, length: values.length, values };
+    return 'kind' in stored ? take(stored, members) : choiceOf(stored, members);
   }
 }
 
@@ -73,7 +72,11 @@ function compileFilter(gen: Element, pool: Pool, { names }: Context): Expression
       : `the pool has no field ${show(text)}; it has ${[...pool.fields.keys()].join(', ')}`;
     throw gen.config.error(offset, reason);
   };
-  return new Expression(gen, 'filter', { findWithValue, all: [...pool.fields.keys(), ...names.all] });
+  return new Expression(gen, 'filter', {
+    findWithValue,
+    all: [...pool.fields.keys(), ...names.all],
+    holdsOnlyFields: (name) => !pool.fields.has(name) && names.holdsOnlyFields(name),
+  });
 }
 
 /** Two cells are `==` just if this is the same for both. */
@@ -86,6 +89,12 @@ function filtered(gen: Element, pool: Pool, context: Context): Picker {
   const ofMember = [...filter.inputs].filter((input) => fields.has(input));
   // The usual filter, `field == Source`, is answered from an index.
   const isJoin = ofRow.length === 1 && ofMember.length === 1 && filter.equatesSources;
+  const [wanted, offered] = isJoin
+    ? [ofRow[0], ofMember[0]].map((source) => fewValuesOf(source)?.map(equalityKey))
+    : [];
+  if (wanted && offered && !wanted.some((key) => offered.includes(key))) {
+    throw gen.error('the two sides of the filter have no value in common, so no member can pass', 'filter', 0);
+  }
   const known = new Map<string, number[]>();
   let kept = 0;
   const random = new Random(context.key);
@@ -137,10 +146,15 @@ function filtered(gen: Element, pool: Pool, context: Context): Picker {
 
 /** The fields of the member that a `<gen type="pool">` picks. */
 export function reference(gen: Element, pool: Pool, context: Context): [field: string, Producer][] {
-  gen.allow(['type', 'value', 'filter']);
+  gen.allow(['type', 'value', 'filter', 'parent']);
   const members = shared(gen.has('filter') ? filtered(gen, pool, context) : atRandom(pool.count, context));
   return [...pool.fields].map(([name, field]) => [
     name,
-    { type: field.type, separator: field.separator, cells: (batch) => pool.cells(field, members(batch)) },
+    {
+      type: field.type,
+      separator: field.separator,
+      longest: field.longest,
+      cells: (batch) => pool.cells(field, members(batch)),
+    },
   ]);
 }

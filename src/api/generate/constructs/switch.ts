@@ -1,11 +1,18 @@
 // Decides which branch of a <switch> each row takes.
-import { batchInts } from '../cells/arena.js';
+import { show } from '../../../base/show.js';
+import { takeInts } from '../cells/combine.js';
 import { asChoice } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
+import type { Domain, Producer } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
+import type { Scope } from '../run/scope.js';
 
 export interface Lookup {
+  subject: Producer;
+  /** The entry of each key, and that of any other text. */
+  entryOf: Map<string, number>;
+  otherwise: number;
   /** The <case>s and the <default>. */
   branches: Element[];
   /** The values of the <map>s, after an empty one for a row that matches nothing. */
@@ -23,9 +30,17 @@ export function compileLookup(element: Element, { names, scope }: Context): Look
     for (const key of keys.split('|')) if (!entryOf.has(key.trim())) entryOf.set(key.trim(), entry);
   };
   for (const map of element.children.filter(({ tag }) => tag === 'map')) {
-    for (const record of map.allow([]).body.split(',')) {
-      const colon = record.indexOf(':');
+    let at = map.allow([]).bodyAt;
+    for (const record of map.body.split(',')) {
+      const [colon, text] = [record.indexOf(':'), record.trim()];
       if (colon >= 0) add(record.slice(0, colon), branches.length + literals.push(record.slice(colon + 1).trim()) - 1);
+      else if (text !== '') {
+        map.config.warn(
+          at + record.indexOf(text),
+          `${show(text)} is left out, as it is not KEY:VALUE; a value with a comma needs a <case>`,
+        );
+      }
+      at += record.length + 1;
     }
   }
   for (const [index, branch] of branches.entries()) if (branch.tag === 'case') add(branch.required('is'), index);
@@ -33,13 +48,21 @@ export function compileLookup(element: Element, { names, scope }: Context): Look
   if (entryOf.size === 0 && !fallback)
     throw element.error('the <switch> is empty; add <map>KEY:VALUE</map> or a <case>');
   const otherwise = fallback ? branches.indexOf(fallback) : branches.length;
-  const entries = shared((batch) => {
+  return { subject, entryOf, otherwise, branches, literals, entries: marking(subject, entryOf, otherwise, scope) };
+}
+
+/** Looks up the cell of `subject` for each of a scope's slots. */
+export function marking(subject: Producer, marks: Map<string, number>, otherwise: number, scope: Scope) {
+  return shared((batch) => {
     const { options, indices } = asChoice(subject.cells(batch));
-    const found = options.map((option) => entryOf.get(option) ?? otherwise);
-    const { rows, length } = scope.slots(batch);
-    const marks = batchInts(length);
-    for (let slot = 0; slot < length; slot++) marks[slot] = found[indices[rows[slot]]];
-    return marks;
+    const found = Int32Array.from(options.map((option) => marks.get(option) ?? otherwise));
+    return takeInts(found, takeInts(indices, scope.slots(batch).rows));
   });
-  return { branches, literals, entries };
+}
+
+/** What a <switch> compiles to. */
+export interface Switch extends Producer {
+  lookup: Lookup;
+  /** The values of one entry. */
+  domainAt(entry: number): Domain | undefined;
 }

@@ -45,23 +45,43 @@ function runsOf(weighted: Domain[], total: number, capacity: number): Run[] | un
   return runs.every(({ rows }) => rows <= capacity) ? runs : undefined;
 }
 
-function mapped(values: Float64Array, change: (value: number) => number): Float64Array {
-  const changed = batchFloats(values.length);
-  for (let slot = 0; slot < values.length; slot++) changed[slot] = change(values[slot]);
-  return changed;
-}
+/** The remainder of whole numbers below 2^52. It is several times as fast as `%`, which is slow on doubles. */
+const remainder = (value: number, divisor: number): number => value - Math.floor(value / divisor) * divisor;
 
-/** The members, with their cells arranged so that no two slots of the scope agree in all of them. */
-export function unique(element: Element, members: Producer[], { key, scope }: Context): Producer[] {
-  if (members.some(({ neverRepeats }) => neverRepeats)) return members;
-  const domains = members.map(({ domain }) => domain?.());
+/** Members with a `percent`, with equal shares, and with none. */
+function kindsOf(domains: (Domain | undefined)[]): [weighted: Domain[], even: Domain[], free: Domain[]] {
   const [weighted, even, free]: Domain[][] = [[], [], []];
   for (const domain of domains) {
     // A lone member has each value once at most, so shares mean nothing to it.
-    const weights = members.length > 1 ? domain?.weights : undefined;
+    const weights = domains.length > 1 ? domain?.weights : undefined;
     const kind = !weights ? free : weights.every((weight) => weight === weights[0]) ? even : weighted;
     if (domain && product(kind) * domain.size <= MAX_COMBINATIONS) kind.push(domain);
   }
+  return [weighted, even, free];
+}
+
+function suffice(domains: (Domain | undefined)[], rows: number): boolean {
+  const [weighted, even, free] = kindsOf(domains);
+  return rows === 0 || runsOf(weighted, rows, product(even) * product(free)) !== undefined;
+}
+
+export function canBeUnique(members: Producer[], rows: number): boolean {
+  return (
+    members.some(({ neverRepeats }) => neverRepeats) ||
+    suffice(
+      members.map(({ domain }) => domain?.()),
+      rows,
+    )
+  );
+}
+
+/** The members, with their cells arranged so that no two slots of the scope agree in all of them. */
+export function unique(element: Element, members: Producer[], { key, scope, recipe }: Context): Producer[] {
+  if (members.some(({ neverRepeats }) => neverRepeats)) return members;
+  const all = members.map(({ domain }) => domain?.());
+  const preferred = all.map((domain) => (domain?.isLastResort ? undefined : domain));
+  const domains = all.some((domain) => domain?.isLastResort) && suffice(preferred, recipe.count) ? preferred : all;
+  const [weighted, even, free] = kindsOf(domains);
   const [lap, laps] = [product(even), product(free)];
 
   let plan: { total: number; runs: Run[]; ends: Float64Array } | undefined;
@@ -72,7 +92,7 @@ export function unique(element: Element, members: Producer[], { key, scope }: Co
     if (runs) return (plan = { total, runs, ends: Float64Array.from(runs, ({ rows }) => (end += rows)) });
     const most = product(weighted) * lap * laps;
     if (domains.includes(undefined)) {
-      const advice = `the values that can be listed make ${most} combinations for ${total} rows; add a list, a range or a counter`;
+      const advice = `the values that can be listed make ${most} combinations for ${total} rows; add a list, a range, a regex or a counter`;
       throw element.refusal('uniq that rests on values which cannot be listed', 'uniq', undefined, advice);
     }
     const limit =
@@ -81,14 +101,20 @@ export function unique(element: Element, members: Producer[], { key, scope }: Co
   };
   if (scope.total !== undefined) planFor(scope.total);
 
-  const places = shared((batch) => shuffled(`${key}\nplaces`, scope, batch).slice());
+  const kept = (positions: Float64Array): Float64Array => {
+    const copy = batchFloats(positions.length);
+    copy.set(positions);
+    return copy;
+  };
+  const places = shared((batch) => kept(shuffled(`${key}\nplaces`, scope, batch)));
   const random = new Random(key);
   const combinations = shared((batch) => {
-    if (lap === 1 && weighted.length === 0) return shuffled(key, scope, batch, laps).slice();
-    const turns = mapped(
-      places(batch),
-      (place) => (Math.floor(place / lap) + random.at(place % lap).below(laps)) % laps,
-    );
+    if (lap === 1 && weighted.length === 0) return kept(shuffled(key, scope, batch, laps));
+    const turns = kept(places(batch));
+    for (let i = 0; i < turns.length; i++) {
+      const turn = Math.floor(turns[i] / lap);
+      turns[i] = remainder(turn + random.at(turns[i] - turn * lap).below(laps), laps);
+    }
     return permuted(key, laps, turns);
   });
 
@@ -96,18 +122,32 @@ export function unique(element: Element, members: Producer[], { key, scope }: Co
     const { size } = domain;
     if (free.includes(domain)) {
       const unit = product(free.slice(0, free.indexOf(domain)));
-      return (batch) => mapped(combinations(batch), (combination) => Math.floor(combination / unit) % size);
+      if (free.length === 1) return combinations;
+      return (batch) => {
+        const indices = kept(combinations(batch));
+        for (let i = 0; i < indices.length; i++) indices[i] = remainder(Math.floor(indices[i] / unit), size);
+        return indices;
+      };
     }
     if (even.includes(domain)) {
       // Whenever this member and the earlier ones are back in step, this one skips a value.
       const earlier = product(even.slice(0, even.indexOf(domain)));
       const [period, inStep] = [earlier * size, (earlier / commonDivisor(earlier, size)) * size];
-      const valueAt = (place: number): number => (place + Math.floor((place % period) / inStep)) % size;
-      return (batch) => permuted(`${key}\n${earlier}`, size, mapped(places(batch), valueAt));
+      return (batch) => {
+        const indices = kept(places(batch));
+        for (let i = 0; i < indices.length; i++) {
+          indices[i] = remainder(indices[i] + Math.floor(remainder(indices[i], period) / inStep), size);
+        }
+        return permuted(`${key}\n${earlier}`, size, indices);
+      };
     }
     const index = weighted.indexOf(domain);
     if (index < 0) return undefined;
-    return (batch) => mapped(places(batch), (place) => plan!.runs[firstAbove(plan!.ends, place)].values[index]);
+    return (batch) => {
+      const [indices, { runs, ends }] = [kept(places(batch)), plan!];
+      for (let i = 0; i < indices.length; i++) indices[i] = runs[firstAbove(ends, indices[i])].values[index];
+      return indices;
+    };
   }
 
   return members.map((member, index) => {
@@ -117,6 +157,6 @@ export function unique(element: Element, members: Producer[], { key, scope }: Co
       planFor(scope.ranks(batch).total);
       return indices ? domain.at(indices(batch)) : member.cells(batch);
     };
-    return { cells, type: member.type, separator: member.separator };
+    return indices ? { ...member, cells, unformatted: undefined } : { ...member, cells };
   });
 }

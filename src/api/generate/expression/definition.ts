@@ -1,9 +1,9 @@
-import type { Operand } from './values.js';
+import type { Guard, Operand } from './values.js';
 
 /** A function that an expression may call. */
 export interface Definition {
   takes: number | 'many';
   /** Whether its arguments must be numbers. */
   isArithmetic?: boolean;
-  bind(operands: Operand[]): Operand;
+  bind(operands: Operand[], guard: Guard): Operand;
 }

@@ -7,15 +7,31 @@ import { batchBytes } from '../cells/arena.js';
 import type { Cells } from '../cells/cells.js';
 import { numbersOf, stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
-import { isIntegerText, isNone, type Num, parseNumber } from '../decimal.js';
+import { isIntegerText, isNone, isNumeric, type Num, parseNumber } from '../decimal.js';
+import { warnIfNever } from '../domain.js';
 import type { Names } from '../names.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
 import { FUNCTIONS } from './functions.js';
 import { type Node, parseExpression } from './parse.js';
-import { calculate, equality, logical, numeric, type Operand, operand, order, strictly } from './values.js';
+import {
+  calculate,
+  equality,
+  finite,
+  type Guard,
+  logical,
+  numeric,
+  type Operand,
+  operand,
+  order,
+  strictly,
+  unguarded,
+} from './values.js';
 
 type Binder = (cellsOf: (source: Producer) => Cells) => Operand;
+
+const CONDITIONS = ['if', 'filter', 'that'];
+const EQUALITIES = ['==', '!=', '===', '!==', 'in'];
 
 function literal(text: string): Operand {
   const number = parseNumber(text);
@@ -29,16 +45,16 @@ function ofCells(cells: Cells): Operand {
   return operand(text, { text, number: (row) => (numbers ??= numbersOf(cells))[row] });
 }
 
-function plus(left: Operand, right: Operand, isFloat: boolean): Operand {
+function plus(left: Operand, right: Operand, isFloat: boolean, guard: Guard): Operand {
   const value = (row: number): Num | string => {
     const a = left.number(row);
     const b = right.number(row);
-    return isNone(a) || isNone(b) ? left.text(row) + right.text(row) : calculate('+', a, b, isFloat);
+    return isNone(a) || isNone(b) ? left.text(row) + right.text(row) : calculate('+', a, b, isFloat, guard);
   };
   return operand(value, { isFloat });
 }
 
-function binary(operator: string, [left, right]: Operand[]): Operand {
+function binary(operator: string, [left, right]: Operand[], guard: Guard): Operand {
   const isFloat = operator === '/' || left.isFloat || right.isFloat;
   const isEqual = equality(left, right);
   switch (operator) {
@@ -63,22 +79,22 @@ function binary(operator: string, [left, right]: Operand[]): Operand {
     case '>=':
       return logical((row) => order(left.number(row), right.number(row), isFloat) >= 0);
   }
-  if (operator === '+' && !(left.isNumber && right.isNumber)) return plus(left, right, isFloat);
+  if (operator === '+' && !(left.isNumber && right.isNumber)) return plus(left, right, isFloat, guard);
   const [a, b] = [strictly(left), strictly(right)];
-  return numeric((row) => calculate(operator, a(row), b(row), isFloat), isFloat);
+  return numeric((row) => calculate(operator, a(row), b(row), isFloat, guard), isFloat);
 }
 
-function combine({ kind, text }: Node, operands: Operand[]): Operand {
+function combine({ kind, text }: Node, operands: Operand[], guard: Guard): Operand {
   const [first, second, third] = operands;
-  if (kind === 'binary') return binary(text, operands);
-  if (kind === 'call') return FUNCTIONS.get(text)!.bind(operands);
+  if (kind === 'binary') return binary(text, operands, guard);
+  if (kind === 'call') return FUNCTIONS.get(text)!.bind(operands, guard);
   if (kind === 'in') {
     const tests = operands.slice(1).map((member) => equality(first, member));
     return logical((row) => tests.some((test) => test(row)));
   }
   if (kind === 'unary') {
     if (text === '!') return logical((row) => !first.test(row));
-    return binary(text === '-' ? '-' : '*', [numeric(() => (text === '-' ? 0 : 1), false), first]);
+    return binary(text === '-' ? '-' : '*', [numeric(() => (text === '-' ? 0 : 1), false), first], guard);
   }
   const chosen = (row: number): Operand => (first.test(row) ? second : third);
   return operand((row) => chosen(row).value(row), {
@@ -96,14 +112,17 @@ export class Expression {
   readonly bind: Binder;
   /** Whether it is just `A == B`. */
   readonly equatesSources: boolean;
+  /** Otherwise its value is kept, and it reads only earlier sources. */
+  private readonly isCondition: boolean;
   /** The words that name a source and no more. */
   private readonly bare = new Set<Node>();
 
   constructor(
     private readonly element: Element,
     private readonly attribute: string,
-    private readonly names: Pick<Names, 'findWithValue' | 'all'>,
+    private readonly names: Pick<Names, 'findWithValue' | 'holdsOnlyFields' | 'all'>,
   ) {
+    this.isCondition = CONDITIONS.includes(attribute);
     const root = parseExpression(element, attribute);
     this.bind = this.compile(root);
     this.equatesSources =
@@ -118,9 +137,10 @@ export class Expression {
       const value = parseNumber(text);
       if (isNone(value))
         throw this.element.error(`${text} is too large; use a smaller number`, this.attribute, node.at);
+      const isFloat = !isIntegerText(text) || BigInt(text) > 2n ** 63n;
       // As text a literal is what was written, so that `Price === 1.50` holds for the cell 1.50.
       return () => ({
-        ...numeric(() => value, !isIntegerText(text)),
+        ...numeric(() => value, isFloat),
         ...(parent?.text.endsWith('==') && { text: () => text }),
       });
     }
@@ -129,15 +149,32 @@ export class Expression {
       combine(
         node,
         operands.map((bind) => bind(cellsOf)),
+        this.isCondition ? unguarded : finite,
       );
   }
 
   private word(node: Node, parent?: Node): Binder {
     const { text, at } = node;
     const offset = this.element.offsetOf(this.attribute, at);
-    const found = this.names.findWithValue(text, offset, this.attribute === 'expr');
+    // Beside `==`, a word such as Male is text even if a sequence of fields has that name.
+    const isText =
+      parent && EQUALITIES.includes(parent.text) && parent.operands[0] !== node && this.names.holdsOnlyFields(text);
+    if (isText) return () => literal(text);
+    const found = this.names.findWithValue(text, offset, !this.isCondition);
     if (!found) {
-      const isCalculated = parent && (/^[-*/%]$/.test(parent.text) || FUNCTIONS.get(parent.text)?.isArithmetic);
+      const isCalculated = parent
+        ? /^[-*/%]$/.test(parent.text) || FUNCTIONS.get(parent.text)?.isArithmetic
+        : !this.isCondition && this.attribute !== 'expr';
+      const isSubject =
+        !parent ||
+        (EQUALITIES.includes(parent.text) ? parent.operands[0] === node : /^(?:[<>]=?|!|&&|\|\|)$/.test(parent.text));
+      if (!isCalculated && isSubject && this.attribute === 'if' && text !== 'true' && text !== 'false') {
+        this.element.warn(
+          `no source is named ${show(text)}, so it is just that word${didYouMean(text, this.names.all)}`,
+          'if',
+          at,
+        );
+      }
       if (!isCalculated) return () => literal(text);
       const advice = didYouMean(text, this.names.all) || '; declare a source of that name first';
       throw this.element.error(`${show(text)} is not a number or a source${advice}`, this.attribute, at);
@@ -147,6 +184,7 @@ export class Expression {
     if (parent?.text === 'is_empty') this.guarded.add(source);
     if (value === undefined) this.bare.add(node);
     if (value === undefined) return (cellsOf) => ofCells(cellsOf(source));
+    if (!isNumeric(value)) warnIfNever(source, value, this.element, this.attribute);
     return (cellsOf) => logical(equality(ofCells(cellsOf(source)), literal(value)));
   }
 

@@ -3,30 +3,30 @@ import { isExact, isNone, type Num } from '../decimal.js';
 import type { Definition } from './definition.js';
 import { isList, LIST_FUNCTIONS, numbersIn } from './lists.js';
 import { beta, digamma, erf, erfc, gamma, lgamma, zeta } from './special.js';
-import { finite, in64Bits, logical, numeric, type Operand, operand, strictly } from './values.js';
+import { type Guard, in64Bits, logical, numeric, type Operand, operand, strictly } from './values.js';
 
-function ofNumber(compute: (value: Num) => Num, isFloat?: boolean): Definition {
-  const bind = ([input]: Operand[]): Operand => {
+function ofNumber(compute: (value: Num, guard: Guard) => Num, isFloat?: boolean): Definition {
+  const bind = ([input]: Operand[], guard: Guard): Operand => {
     const read = strictly(input);
     return numeric((row) => {
       const value = read(row);
-      return isNone(value) ? value : compute(value);
+      return isNone(value) ? value : compute(value, guard);
     }, isFloat ?? input.isFloat);
   };
   return { takes: 1, isArithmetic: true, bind };
 }
 
 const ofFloat = (compute: (value: number) => number): Definition =>
-  ofNumber((value) => finite(compute(Number(value))), true);
+  ofNumber((value, guard) => guard(compute(Number(value))), true);
 const toWhole = (round: (value: number) => number): Definition =>
   ofNumber((value) => (typeof value === 'bigint' ? value : round(value)), false);
 
 function ofTwoFloats(compute: (a: number, b: number) => number): Definition {
-  const bind = (operands: Operand[]): Operand => {
+  const bind = (operands: Operand[], guard: Guard): Operand => {
     const [first, second] = operands.map(strictly);
     return numeric((row) => {
       const [a, b] = [first(row), second(row)];
-      return isNone(a) || isNone(b) ? Number.NaN : finite(compute(Number(a), Number(b)));
+      return isNone(a) || isNone(b) ? Number.NaN : guard(compute(Number(a), Number(b)));
     }, true);
   };
   return { takes: 2, isArithmetic: true, bind };
@@ -71,9 +71,9 @@ function extreme(isBetter: (a: Num, b: Num) => boolean): Definition {
 }
 
 /** Exact for whole numbers while the result fits in 64 bits, and floating point otherwise. */
-function power(base: Num, exponent: Num): Num {
+function power(base: Num, exponent: Num, guard: Guard): Num {
   if (isNone(base) || isNone(exponent)) return Number.NaN;
-  const result = finite(Number(base) ** Number(exponent));
+  const result = guard(Number(base) ** Number(exponent));
   const isWhole = Number.isInteger(Number(base)) && Number.isInteger(exponent) && exponent > 0 && exponent < 64;
   if (!isWhole || Math.abs(result) >= 2 ** 63 || (isExact(result * 2 ** 20) && Number.isInteger(result))) return result;
   return in64Bits(BigInt(base) ** BigInt(exponent));
@@ -99,9 +99,9 @@ export const FUNCTIONS = new Map<string, Definition>(
     pow: {
       takes: 2,
       isArithmetic: true,
-      bind(operands) {
+      bind(operands, guard) {
         const [base, exponent] = operands.map(strictly);
-        return numeric((row) => power(base(row), exponent(row)), operands[0].isFloat);
+        return numeric((row) => power(base(row), exponent(row), guard), operands[0].isFloat);
       },
     },
     exp: ofFloat(Math.exp),

@@ -150,6 +150,11 @@ class Parser {
     const operands = this.list(')');
     if (name === 'at' && operands.length === 2 && !(operands[0].kind === 'call' && operands[0].text === 'split'))
       throw this.element.error("at takes a list; make one, as in at(split(Prices, ','), 0)", this.attribute, at);
+    const index = name === 'at' ? operands[1] : undefined;
+    const isNegative = index?.kind === 'unary' && index.text === '-' && Number(index.operands[0].text) > 0;
+    if (isNegative || ((index?.kind === 'number' || index?.kind === 'text') && !Number.isInteger(Number(index.text)))) {
+      throw this.element.error('the index of at must be a whole number from 0', this.attribute, index!.at);
+    }
     const { takes } = definition;
     if (takes === 'many' ? operands.length === 0 : operands.length !== takes) {
       const wanted = takes === 'many' ? '1 or more arguments' : takes === 1 ? '1 argument' : `${takes} arguments`;

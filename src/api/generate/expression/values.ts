@@ -53,10 +53,17 @@ export function strictly({ number, text, isNumber }: Operand): Operand['number']
   };
 }
 
-export function finite(result: number): number {
+/** Passes the result of an operation on numbers, or stops the run. */
+export type Guard = (result: number) => number;
+
+/** For a value that goes into a cell. */
+export const finite: Guard = (result) => {
   if (Number.isFinite(result)) return result;
   throw failure('the result is not a finite number');
-}
+};
+
+/** For a condition, which can compare an infinity, and finds NaN neither less, equal nor more. */
+export const unguarded: Guard = (result) => result;
 
 export function in64Bits(result: bigint): Num {
   if (BigInt.asIntN(64, result) === result) return narrow(result);
@@ -80,20 +87,20 @@ function onIntegers(operator: string, a: bigint, b: bigint): bigint {
   return rest < 0n ? rest + (b < 0n ? -b : b) : rest;
 }
 
-export function calculate(operator: string, a: Num, b: Num, isFloat: boolean): Num {
+export function calculate(operator: string, a: Num, b: Num, isFloat: boolean, guard = finite): Num {
   if (typeof a === 'number' && typeof b === 'number') {
     const result = onFloats(operator, a, b);
     if (isExact(result)) return result;
   }
   if (isNone(a) || isNone(b)) return Number.NaN;
-  if (b === 0 && (operator === '/' || operator === '%')) throw failure('division by zero');
-  if (isFloat || !isInteger(a) || !isInteger(b)) return finite(onFloats(operator, Number(a), Number(b)));
+  if (b === 0 && (operator === '%' || (operator === '/' && guard === finite))) throw failure('division by zero');
+  if (isFloat || !isInteger(a) || !isInteger(b)) return guard(onFloats(operator, Number(a), Number(b)));
   return in64Bits(onIntegers(operator, BigInt(a), BigInt(b)));
 }
 
 /** Below, at or above 0, or NaN if either is no number. Integers are exact, but one float makes both floats. */
 export function order(a: Num, b: Num, isFloat: boolean): number {
-  if (typeof a === 'number' && typeof b === 'number') return a - b;
+  if (typeof a === 'number' && typeof b === 'number') return a === b ? 0 : a - b;
   return isFloat || !isInteger(a) || !isInteger(b) ? Number(a) - Number(b) : Number(BigInt(a) - BigInt(b));
 }
 

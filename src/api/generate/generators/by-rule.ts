@@ -8,7 +8,7 @@ import type { Check } from '../identifiers/check-digits.js';
 import type { Rule } from '../identifiers/rules.js';
 import type { Producer } from '../producer.js';
 import { parseRegex } from './regex-parse.js';
-import { spelling } from './spelling.js';
+import { spelled, spelling } from './spelling.js';
 
 const PART = /<([a-z]+)([=~])([^>]*)>/g;
 /** A character that is no digit or capital letter keeps its code, above the values of those. */
@@ -41,8 +41,8 @@ export function byRule([source, ...checks]: Rule, gen: Element, context: Context
     return given.replace(/[^a-z\d]/giu, '\\$&');
   });
   const { pattern } = parseRegex(gen, pinned);
+  if (checks.length === 0) return spelled(context, pattern);
   const spell = spelling(context, pattern);
-  if (checks.length === 0) return { cells: spell, type: STRING };
   const values = new Uint8Array(pattern.longest);
   const cells: Producer['cells'] = (batch) => {
     const text = spell(batch);

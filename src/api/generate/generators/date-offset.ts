@@ -23,7 +23,7 @@ export function offsetDates(gen: Element, context: Context): (batch: Batch) => F
     const { rows, length } = context.scope.slots(batch);
     const fault = (slot: number, reason: string): InlayError =>
       new InlayError('invalid-value', gen.error(reason, 'of').reason, { row: batch.start + rows[slot] + 1 });
-    const cells = source.cells(batch);
+    const cells = (source.unformatted ?? source.cells)(batch);
     const texts = cells.kind === 'dates' ? [] : stringsOf(cells);
     const parsed = (slot: number): number => {
       const text = texts[rows[slot]];

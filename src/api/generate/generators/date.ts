@@ -3,11 +3,13 @@
 import type { InlayError } from '../../../base/errors.js';
 import { type LeafType, STRING } from '../../../schema/types.js';
 import { batchFloats } from '../cells/arena.js';
+import type { Dates } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context, Generator } from '../context.js';
-import { compileDateFormat, DAY } from '../date-format.js';
+import { compileDateFormat, DAY, type DateFormat } from '../date-format.js';
+import { changedDomain } from '../domain.js';
 import { parseInstant } from '../instant.js';
-import type { Producer } from '../producer.js';
+import type { Domain, Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
 import { addMonths, EARLIEST, LATEST, STEP_MILLIS, STEP_MONTHS, weekdayStops } from './calendar.js';
 import { offsetDates } from './date-offset.js';
@@ -51,7 +53,7 @@ function windowOf(gen: Element, now: number, isWalk: boolean): Window {
         ? now
         : name === 'value' && value === 'today'
           ? midnightOf(now)
-          : parseInstant(text.trim());
+          : parseInstant(text.trim().replace(/^(\d{4})([./])(\d\d)\2/, '$1-$3-'));
     if (
       instant !== undefined &&
       instant >= EARLIEST &&
@@ -69,20 +71,41 @@ function windowOf(gen: Element, now: number, isWalk: boolean): Window {
   return { start: ends[0], end: ends[1], hasTime: value === 'now' || texts.some((text) => text.includes(':')) };
 }
 
-export function drawsFrom(
+/** The milliseconds in the finest unit that a format shows along with all greater ones, if it shows a whole date. */
+function shownUnit({ shows }: DateFormat): number | undefined {
+  if (!['year', 'month', 'day'].every((field) => shows.has(field))) return undefined;
+  const finest = ['hour', 'minute', 'second', 'milli', ''].findIndex((field) => !shows.has(field));
+  return [DAY, 3_600_000, 60_000, 1000, 1][finest];
+}
+
+export function drawnDates(
   { start, end = start, hasTime }: Window,
   gen: Element,
   context: Context,
-): (batch: Batch) => Float64Array {
+  locale: string,
+): Producer {
   const unit =
     PRECISIONS[gen.choice('precision', ['day', 'second', 'millisecond']) ?? (hasTime ? 'millisecond' : 'day')];
   const last = Math.floor(end / unit);
   const first = Math.min(Math.ceil(start / unit), last);
-  return uniformly(context, first, last - first + 1, unit);
+  const format = formatOf(gen, locale);
+  const domain = (): Domain | undefined => {
+    // Instants that print alike are one value.
+    const step = Math.max(unit, shownUnit(format) ?? unit);
+    const [from, to] = [first, last].map((count) => Math.floor((count * unit) / step));
+    const at = (indices: Float64Array) =>
+      dates(
+        indices.map((index) => Math.max((from + index) * step, first * unit)),
+        format,
+      );
+    const all = { size: to - from + 1, at };
+    return shownUnit(format) ? all : changedDomain(all, (cells) => cells);
+  };
+  return { ...formatted(uniformly(context, first, last - first + 1, unit), format), domain };
 }
 
 function parseStep(gen: Element): { millis: number; months: number } {
-  const text = (gen.text('step') ?? '1d').replaceAll(' ', '');
+  const text = (gen.text('step') ?? '1d').replaceAll(' ', '').replace(/^\d+$/, '$&d');
   const total = (units: Record<string, number>): number =>
     [...text.matchAll(/(\d+)(mo|\D)/g)].reduce((sum, [, count, unit]) => sum + Number(count) * (units[unit] ?? 0), 0);
   const [millis, months] = /^(\d{1,12}(mo|[smhdwy]))+$/.test(text) ? [total(STEP_MILLIS), total(STEP_MONTHS)] : [0, 0];
@@ -126,14 +149,27 @@ function walk({ start, end }: Window, gen: Element, context: Context): (batch: B
   };
 }
 
-export function formatted(instants: (batch: Batch) => Float64Array, gen: Element, locale: string): Producer {
+function formatOf(gen: Element, locale: string): DateFormat {
   // The default format shows a day, so a typed column can take that day without reading the locale's spelling.
-  const format = { ...compileDateFormat(gen, locale), ...(!gen.has('format') && { resolution: DAY }) };
-  const cells: Producer['cells'] = (batch) => {
-    const values = instants(batch);
-    return { kind: 'dates', length: values.length, values, format };
-  };
-  return { cells, type: STRING };
+  return { ...compileDateFormat(gen, locale), ...(!gen.has('format') && { resolution: DAY }) };
+}
+
+const dates = (values: Float64Array, format: DateFormat): Dates => ({
+  kind: 'dates',
+  length: values.length,
+  values,
+  format,
+});
+
+function formatted(instants: (batch: Batch) => Float64Array, format: DateFormat): Producer {
+  return { cells: (batch) => dates(instants(batch), format), type: STRING };
+}
+
+function walked(window: Window, gen: Element, context: Context, locale: string): Producer {
+  const [instants, format] = [walk(window, gen, context), formatOf(gen, locale)];
+  const { millis, months } = parseStep(gen);
+  const wraps = window.end !== undefined && gen.flag('cycle') !== false;
+  return { ...formatted(instants, format), neverRepeats: !wraps && millis + months * DAY >= shownUnit(format)! };
 }
 
 export const date: Generator = {
@@ -142,19 +178,19 @@ export const date: Generator = {
     ...ORDER_ATTRIBUTES,
   ],
   compile(gen, context) {
-    const { now, locale } = context.recipe;
+    const locale = gen.text('local') ?? context.recipe.locale;
     const isWalk = isSequential(gen);
     if (!isWalk && gen.has('step')) throw gen.error('step needs order="sequential"; add it, or remove step', 'step');
     if (!isWalk && gen.has('weekdays'))
       throw gen.error('weekdays needs order="sequential"; add it, or remove weekdays', 'weekdays');
     gen.needBeside('plus', 'of');
     if (gen.has('of')) {
-      const offset = formatted(offsetDates(gen, context), gen, gen.text('local') ?? locale);
+      const offset = formatted(offsetDates(gen, context), formatOf(gen, locale));
       const { nullable } = context.names.named(gen, 'of').type;
       return { ...offset, type: { ...(gen.text('format') === 'YYYY-MM-DD' ? DATE : offset.type), nullable } };
     }
-    const window = windowOf(gen, now, isWalk);
-    const producer = formatted((isWalk ? walk : drawsFrom)(window, gen, context), gen, gen.text('local') ?? locale);
+    const window = windowOf(gen, context.recipe.now, isWalk);
+    const producer = isWalk ? walked(window, gen, context, locale) : drawnDates(window, gen, context, locale);
     return gen.text('format') === 'YYYY-MM-DD' ? { ...producer, type: DATE } : producer;
   },
 };

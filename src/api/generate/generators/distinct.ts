@@ -1,19 +1,31 @@
 // Keeps the sources of a row, or the elements of a list, different, by drawing again where two are equal.
 import { InlayError } from '../../../base/errors.js';
 import { withScratch } from '../../../kernel/memory.js';
-import { type Cells, counting, listed } from '../cells/cells.js';
-import { merge } from '../cells/combine.js';
-import { stringsOf } from '../cells/convert.js';
+import { batchFloats, batchInts } from '../cells/arena.js';
+import { type Cells, counting } from '../cells/cells.js';
+import { merge, type Part, take, takeInts } from '../cells/combine.js';
+import { asChoice, hashesOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import { type Context, within } from '../context.js';
 import type { Producer } from '../producer.js';
 import { Batch } from '../run/batch.js';
 import { MAX_REDRAWS, type Redraw } from '../run/scope.js';
 
-/** Says whether a slot may keep a value. It is asked about slots in ascending order. */
-type Acceptor = (slot: number, text: string) => boolean;
+/** Says whether a slot may keep the value with this hash. It is asked about slots in ascending order. */
+type Acceptor = (slot: number, hash: number) => boolean;
 
-/** Gives a function that draws for some slots again and again, until each has a value that is accepted. */
+/** The places among `slots` whose values are accepted, and the slots whose values are not. */
+function sift(slots: Int32Array, hashes: Float64Array, accepts: Acceptor): { kept: Int32Array; left: Int32Array } {
+  const [kept, left] = [batchInts(slots.length), batchInts(slots.length)];
+  let count = 0;
+  for (let i = 0; i < slots.length; i++) {
+    if (accepts(slots[i], hashes[i])) kept[count++] = i;
+    else left[i - count] = slots[i];
+  }
+  return { kept: kept.subarray(0, count), left: left.subarray(0, slots.length - count) };
+}
+
+/** Gives a function that draws again and again for those of its cells that are not accepted. */
 function redrawing(element: Element, context: Context, compile: (context: Context) => Producer) {
   const redraws = new WeakMap<Batch, Redraw>();
   const again = compile(
@@ -23,7 +35,9 @@ function redrawing(element: Element, context: Context, compile: (context: Contex
       context.scope.redrawn((batch) => redraws.get(batch)!),
     ),
   );
-  return (batch: Batch, slots: Int32Array, accepts: Acceptor): void => {
+  return (batch: Batch, cells: Cells, accepts: Acceptor): Cells => {
+    const parts: Part[] = [{ cells, slots: counting(cells.length) }];
+    let slots = sift(parts[0].slots, hashesOf(cells), accepts).left;
     // A batch of no rows must still ask for all that a redraw could need.
     for (let attempt = 0; slots.length > 0 || (attempt === 0 && batch.length === 0); attempt++) {
       if (attempt === MAX_REDRAWS) {
@@ -34,9 +48,16 @@ function redrawing(element: Element, context: Context, compile: (context: Contex
       // A batch remembers its cells, so each attempt needs one of its own.
       const fresh = new Batch(batch.start, batch.length, batch.known);
       redraws.set(fresh, { from: context.scope.slots(batch), slots, attempt });
-      const drawn = withScratch(() => stringsOf(again.cells(fresh)));
-      slots = slots.filter((slot, index) => !accepts(slot, drawn[index]));
+      slots = withScratch(() => {
+        const drawn = again.cells(fresh);
+        const { kept, left } = sift(slots, hashesOf(drawn), accepts);
+        const mended = take(drawn, kept);
+        // Text in the kernel's memory ends with the attempt.
+        parts.push({ cells: mended.kind === 'text' ? asChoice(mended) : mended, slots: takeInts(slots, kept) });
+        return left;
+      });
     }
+    return merge(cells.length, parts);
   };
 }
 
@@ -51,20 +72,14 @@ export function differing(
   if (others.length === 0) return own;
   const redraw = redrawing(element, context, compile);
   const cells = (batch: Batch): Cells => {
-    const cells = own.cells(batch);
-    const { rows, length } = context.scope.slots(batch);
-    const [texts, taken] = [stringsOf(cells), others.map((other) => stringsOf(other.cells(batch)))];
-    const clashes = (slot: number, text: string) => text !== '' && taken.some((other) => other[rows[slot]] === text);
-    const slots = counting(length).filter((slot) => clashes(slot, texts[slot]));
-    const mended = new Map<number, string>();
-    redraw(batch, slots, (slot, text) => !clashes(slot, text) && !!mended.set(slot, text));
-    const repairs = listed(Array.from(slots, (slot) => mended.get(slot)!));
-    return merge(length, [
-      { cells, slots: counting(length) },
-      { cells: repairs, slots },
-    ]);
+    const { rows } = context.scope.slots(batch);
+    const taken = others.map((other) => hashesOf(other.cells(batch)));
+    return redraw(batch, own.cells(batch), (slot, hash) => {
+      for (let i = 0; i < taken.length; i++) if (taken[i][rows[slot]] === hash) return hash === 0;
+      return true;
+    });
   };
-  return { cells, type: own.type, separator: own.separator };
+  return { cells, type: own.type, separator: own.separator, longest: own.longest };
 }
 
 /** The elements of lists that are at most `longest` long, with none twice in a list. */
@@ -82,19 +97,15 @@ export function distinctElements(
   const redraw = redrawing(gen, context, compile);
   const cells = (batch: Batch): Cells => {
     const { outer: lists, length } = context.scope.slots(batch);
-    const drawn = stringsOf(own.cells(batch));
-    const kept = new Array<string>(length);
-    const accepts: Acceptor = (slot, text) => {
-      for (const step of [-1, 1]) {
-        for (let other = slot + step; lists[other] === lists[slot]; other += step)
-          if (kept[other] === text) return false;
-      }
-      kept[slot] = text;
+    const kept = batchFloats(length).fill(Number.NaN);
+    return redraw(batch, own.cells(batch), (slot, hash) => {
+      const list = lists[slot];
+      for (let other = slot - 1; other >= 0 && lists[other] === list; other--) if (kept[other] === hash) return false;
+      for (let other = slot + 1; other < length && lists[other] === list; other++)
+        if (kept[other] === hash) return false;
+      kept[slot] = hash;
       return true;
-    };
-    const clashing = counting(length).filter((slot) => !accepts(slot, drawn[slot]));
-    redraw(batch, clashing, accepts);
-    return listed(kept);
+    });
   };
   return { cells, type: own.type };
 }

@@ -1,10 +1,18 @@
 // Draws from named distributions.
+
+import { batchFloats } from '../cells/arena.js';
+import type { Cells } from '../cells/cells.js';
+import { merge } from '../cells/combine.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
-import type { Producer } from '../producer.js';
+import { isNumeric } from '../decimal.js';
+import { Expression } from '../expression/expression.js';
+import { failure, strictly } from '../expression/values.js';
+import { numberType, type Producer } from '../producer.js';
+import { type Batch, shared } from '../run/batch.js';
 import type { Random } from '../run/random.js';
 import { firstAbove } from '../run/shares.js';
-import { measuring } from './draw.js';
+import { type Draw, measuring } from './draw.js';
 
 type Sampler = (random: Random) => number;
 
@@ -32,13 +40,21 @@ function logGamma(shape: number): Sampler {
   return (random) => Math.log(draw(random)) + (shape < 1 ? Math.log(random.fraction()) / shape : 0);
 }
 
+/** A mean that follows another source mostly takes few values, so the latest tables are kept. */
+const poissonTables = new Map<number, Float64Array>();
+const KEPT_TABLES = 256;
+
 function poisson(lambda: number): Sampler {
-  let chance = Math.exp(-lambda);
-  let total = 0;
-  const cumulative = new Float64Array(Math.ceil(lambda + 12 * Math.sqrt(lambda) + 30)).map((_, count) => {
-    if (count > 0) chance *= lambda / count;
-    return (total += chance);
-  });
+  if (!poissonTables.has(lambda)) {
+    if (poissonTables.size === KEPT_TABLES) poissonTables.clear();
+    const table = new Float64Array(Math.ceil(lambda + 12 * Math.sqrt(lambda) + 30));
+    for (let count = 0, chance = Math.exp(-lambda), total = 0; count < table.length; chance *= lambda / ++count) {
+      table[count] = total += chance;
+    }
+    poissonTables.set(lambda, table);
+  }
+  const cumulative = poissonTables.get(lambda)!;
+  const total = cumulative[cumulative.length - 1];
   return (random) => firstAbove(cumulative, random.fraction() * total);
 }
 
@@ -59,16 +75,17 @@ function zipf(ranks: number, exponent: number): Sampler {
   };
 }
 
-const READERS = {
-  any: (gen: Element, name: string) => gen.number(name),
-  positive: (gen: Element, name: string) => gen.positive(name),
-  notNegative: (gen: Element, name: string) => gen.notNegative(name),
-  lambda: (gen: Element, name: string) =>
-    gen.number(name, 'a number from 0 to 700', (mean) => mean >= 0 && mean <= 700),
-  ranks: (gen: Element, name: string) => gen.integer(name, 1, 1e12),
-};
+/** What a parameter may be, in words and as a test. */
+const LIMITS = {
+  any: ['a number', () => true],
+  positive: ['a number above 0', (value) => value > 0],
+  notNegative: ['a number, 0 or more', (value) => value >= 0],
+  lambda: ['a number from 0 to 700', (value) => value >= 0 && value <= 700],
+  ranks: ['a whole number from 1 to 10^12', (value) => Number.isInteger(value) && value >= 1 && value <= 1e12],
+} satisfies Record<string, Limit>;
 
-type Distribution = [parameters: Record<string, keyof typeof READERS>, sampler: (...parameters: number[]) => Sampler];
+type Limit = [wanted: string, fits: (value: number) => boolean];
+type Distribution = [parameters: Record<string, keyof typeof LIMITS>, sampler: (...parameters: number[]) => Sampler];
 
 const DISTRIBUTIONS: Record<string, Distribution> = {
   normal: [{ mean: 'any', sd: 'notNegative' }, (mean, sd) => (random) => mean + sd * random.normal()],
@@ -105,16 +122,52 @@ const DISTRIBUTIONS: Record<string, Distribution> = {
 
 export const PARAMETERS = [...new Set(Object.values(DISTRIBUTIONS).flatMap(([parameters]) => Object.keys(parameters)))];
 
-export function distributed(gen: Element, context: Context, places: number): Producer {
-  const [parameters, sampler] = DISTRIBUTIONS[gen.choice('distribution', Object.keys(DISTRIBUTIONS))!];
-  gen.need(...Object.keys(parameters));
-  const values = Object.entries(parameters).map(([name, reader]) => {
-    if (gen.required(name).trim() !== '' && Number.isNaN(Number(gen.required(name).replace(',', '.')))) {
-      throw gen.refusal(`an expression as the distribution parameter ${name}`, name, 0, 'give a number');
+/** A parameter that is an expression: its value on each row, or NaN where a source that it reads is empty. */
+function varying(gen: Element, name: string, [wanted, fits]: Limit, { names, scope }: Context) {
+  const expression = new Expression(gen, name, names);
+  const values = (batch: Batch): Float64Array => {
+    const read = strictly(expression.bind((source) => source.cells(batch)));
+    const byRow = batchFloats(batch.length);
+    for (const row of scope.slots(batch).rows) {
+      try {
+        byRow[row] = Number(read(row));
+        if (!Number.isNaN(byRow[row]) && !fits(byRow[row]))
+          throw failure(`${name} must be ${wanted}, not ${byRow[row]}`);
+      } catch (error) {
+        throw expression.located(error, batch.start + row);
+      }
     }
-    return READERS[reader](gen, name)!;
-  });
+    return byRow;
+  };
+  return { values: shared(values), nullable: [...expression.inputs].some(({ type }) => type.nullable) };
+}
+
+export function distributed(gen: Element, context: Context, places: number): Producer {
+  const [limits, samplerOf] = DISTRIBUTIONS[gen.choice('distribution', Object.keys(DISTRIBUTIONS))!];
+  gen.need(...Object.keys(limits));
+  const parameters = Object.entries(limits).map(([name, limit]) =>
+    /^[\d\s.,]*$/.test(gen.required(name)) || isNumeric(gen.required(name).trim())
+      ? gen.number(name, LIMITS[limit][0], LIMITS[limit][1])!
+      : varying(gen, name, LIMITS[limit], context),
+  );
   const [min, max] = [gen.number('min') ?? -Infinity, gen.number('max') ?? Infinity];
   if (min > max) throw gen.expected('max', `at least min, which is ${min}`);
-  return measuring(gen, context, places, sampler(...values), min, max);
+  if (parameters.every((value) => typeof value === 'number')) {
+    return measuring(gen, context, places, samplerOf(...parameters), min, max);
+  }
+  const expressions = parameters.filter((parameter) => typeof parameter !== 'number');
+  const isKnown = (batch: Batch): Int32Array => {
+    const columns = expressions.map(({ values }) => values(batch));
+    return context.scope.slots(batch).rows.map((row) => +columns.every((column) => !Number.isNaN(column[row])));
+  };
+  const scope = context.scope.where(isKnown, 1);
+  const cells = (batch: Batch): Cells => {
+    const [first, second] = parameters.map((parameter) =>
+      typeof parameter === 'number' ? batchFloats(batch.length).fill(parameter) : parameter.values(batch),
+    );
+    const draw: Draw = (random, row) => samplerOf(first[row - batch.start], second?.[row - batch.start])(random);
+    const drawn = measuring(gen, { ...context, scope }, places, draw, min, max).cells(batch);
+    return merge(context.scope.slots(batch).length, [{ cells: drawn, slots: scope.slots(batch).outer }]);
+  };
+  return { cells, type: { ...numberType(places), nullable: expressions.some(({ nullable }) => nullable) } };
 }

@@ -42,9 +42,12 @@ function quantiles(gen: Element, values: string[], context: Context): Producer {
 
 const WEIGHT_PLACES = 20;
 
+const weightsIn = (gen: Element, { recipe }: Context): bigint[] | undefined =>
+  recipe.fileWeights[gen.at]?.map((text) => BigInt(rescale(parseDecimal(text), WEIGHT_PLACES)));
+
 function picker(gen: Element, count: number, context: Context): Picker {
   if (isSequential(gen)) return inOrder(gen, count, context);
-  const weights = context.recipe.fileWeights[gen.at]?.map((text) => BigInt(rescale(parseDecimal(text), WEIGHT_PLACES)));
+  const weights = weightsIn(gen, context);
   if (!weights) return atRandom(count, context);
   if (weights.some((weight) => weight > 0n)) return sharing(weights, context.key, context.scope);
   throw gen.error(`all the weights in ${gen.text('src')} are 0; raise one`, 'weight');
@@ -86,6 +89,8 @@ export const file: Generator = {
     gen.exclude('read', 'row', 'weight');
     gen.exclude('row', 'repeat');
     if (gen.choice('read', ['quantile'])) return quantiles(gen, values, context);
-    return picking(values, (gen.has('row') ? linkedPicker : picker)(gen, values.length, context));
+    if (!gen.has('row')) return picking(values, picker(gen, values.length, context), weightsIn(gen, context));
+    // It has no domain, since `uniq` would then part its cell from the others of the line.
+    return { ...picking(values, linkedPicker(gen, values.length, context)), domain: undefined };
   },
 };

@@ -35,7 +35,12 @@ const GENERATORS: Record<string, Generator> = {
 
 /** `handled` are the attributes that its place in the config allows, and that the caller reads. */
 export function compileGen(gen: Element, context: Context, handled: readonly string[]): Modified {
+  if (gen.fault) throw gen.fault;
   gen.need('type');
+  if (gen.text('type') === 'http')
+    throw gen.refusal('the generator "http"', 'type', 0, 'a config never reaches the network');
+  if (gen.text('type') === 'pool')
+    throw gen.error('a pool gives a whole member, so its <gen> stands alone in a <sequence>');
   const generator = GENERATORS[gen.choice('type', Object.keys(GENERATORS))!];
   const refused = { all: MODIFIERS, repeat: ['repeat'], none: [] }[generator.refuses ?? 'none'].find((name) =>
     gen.has(name),
@@ -47,6 +52,13 @@ export function compileGen(gen: Element, context: Context, handled: readonly str
       'anomaly_flag',
     );
   }
-  gen.allow(['type', 'local', ...generator.attributes, ...MODIFIERS, ...handled]);
+  gen.allow([
+    'type',
+    'local',
+    ...generator.attributes,
+    ...MODIFIERS,
+    ...(generator.refuses ? [] : ['accumulate']),
+    ...handled,
+  ]);
   return withModifiers(gen, context, (inner) => generator.compile(gen, inner));
 }

@@ -2,33 +2,27 @@
 
 import { STRING } from '../../../schema/types.js';
 import { batchInts } from '../cells/arena.js';
-import { booleans, type Cells, constant, counting, exactly, listed } from '../cells/cells.js';
-import { merge } from '../cells/combine.js';
+import { booleans, type Cells, constant, exactly, listed } from '../cells/cells.js';
+import { overwrite } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import { CASES, maskFilter } from '../cells/filters.js';
 import type { Element } from '../config/element.js';
 import { type Context, within } from '../context.js';
 import { type Decimal, isNumeric, multiply, parseDecimal, printDecimal, rescale } from '../decimal.js';
+import { changedDomain } from '../domain.js';
 import { BOOL, type Producer } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
-import { MAX_REPEAT } from '../run/scope.js';
-import { equalWeights, sharing } from '../run/shares.js';
 import { distinctElements } from './distinct.js';
 import { sampling } from './draw.js';
+import { accumulated, repetition } from './repeat.js';
 
 export const MODIFIERS =
-  'anomaly anomaly_factor anomaly_flag missing missing_as mask case repeat separator distinct'.split(' ');
+  'anomaly anomaly_factor anomaly_flag missing missing_as mask case repeat separator lengths distinct'.split(' ');
 
 export interface Modified extends Producer {
   /** Whether each cell is an anomaly. */
   flag?: Producer;
 }
-
-const overwrite = (cells: Cells, slots: Int32Array, others: Cells): Cells =>
-  merge(cells.length, [
-    { cells, slots: counting(cells.length) },
-    { cells: others, slots },
-  ]);
 
 /** Multiplies the numbers among `hits`, and says which those were. */
 function spike(cells: Cells, hits: Int32Array, factor: Decimal): { cells: Cells; slots: Int32Array } {
@@ -69,12 +63,14 @@ function modified(gen: Element, context: Context, plain: Producer): Modified {
   const [mask, letterCase] = [gen.text('mask'), gen.choice('case', Object.keys(CASES) as (keyof typeof CASES)[])];
   if (mask === '') throw gen.expected('mask', 'a pattern such as "xxx-xxx"');
   const filters = [mask && maskFilter(mask, gen.config, gen.offsetOf('mask', 0)), letterCase && CASES[letterCase]];
+  const format = (cells: Cells): Cells => filters.reduce((text, filter) => (filter ? filter(text) : text), cells);
   const cells = (batch: Batch): Cells => {
     let { cells } = spiked(batch);
     if (gaps(batch).length > 0) cells = overwrite(cells, gaps(batch), fillerAmong(cells, filler, gaps(batch).length));
-    for (const filter of filters) if (filter) cells = filter(cells);
-    return cells;
+    return format(cells);
   };
+  const unformatted = (batch: Batch): Cells =>
+    overwrite(spiked(batch).cells, gaps(batch), constant('', gaps(batch).length));
   const flags = (batch: Batch): Cells => {
     const { cells, slots } = spiked(batch);
     const marks = batchInts(cells.length);
@@ -83,50 +79,35 @@ function modified(gen: Element, context: Context, plain: Producer): Modified {
     return booleans(marks);
   };
   const type = { ...(mask || letterCase ? STRING : plain.type), nullable: plain.type.nullable || missing > 0 };
-  const isUnchanged = !mask && !letterCase && missing === 0 && !gen.has('anomaly');
+  const isFormatted = mask || letterCase;
+  const isSometimesChanged = missing > 0 || gen.has('anomaly');
+  if (
+    gen.has('anomaly') &&
+    gen.text('type') === 'text' &&
+    !gen
+      .required('value')
+      .split(',')
+      .some((text) => isNumeric(text.trim()))
+  ) {
+    gen.warn('anomaly multiplies numbers, and no option is one', 'anomaly');
+  }
   return {
-    ...(isUnchanged && plain),
+    ...(!isSometimesChanged && (isFormatted ? { domain: () => changedDomain(plain.domain?.(), format) } : plain)),
+    ...((isFormatted || filler) && { unformatted }),
     cells,
     type,
     flag: gen.has('anomaly_flag') ? { cells: flags, type: BOOL } : undefined,
   };
 }
 
-function repeatRange(gen: Element): [least: number, most: number] {
-  const [, least, most = least] = /^\s*(\d+)\s*(?:\.\.\s*(\d+)\s*)?$/.exec(gen.required('repeat')) ?? [];
-  if (Number(least) <= Number(most) && Number(most) <= MAX_REPEAT) return [Number(least), Number(most)];
-  throw gen.expected('repeat', `a count or a range such as "0..4", low first and at most ${MAX_REPEAT}`);
-}
-
 export function withModifiers(gen: Element, context: Context, compile: (context: Context) => Producer): Modified {
   gen.needBeside('anomaly_flag', 'anomaly');
-  gen.needBeside('separator', 'repeat');
-  gen.needBeside('distinct', 'repeat');
+  for (const name of ['separator', 'lengths', 'distinct']) gen.needBeside(name, 'repeat');
+  if (gen.text('type') !== 'running') gen.needBeside('accumulate', 'repeat');
   if (!gen.has('repeat')) return modified(gen, context, compile(context));
-  const [least, most] = repeatRange(gen);
-  const separator = gen.text('separator') ?? ',';
-  const extras = sharing(equalWeights(most - least + 1), within(context, 'repeat').key, context.scope);
-  const lengths = shared((batch) => {
-    const counts = extras(batch);
-    for (let slot = 0; slot < counts.length; slot++) counts[slot] += least;
-    return counts;
-  });
-  const inner = { ...context, scope: context.scope.repeated(lengths, least === most ? least : undefined) };
-  const listOf = ({ cells, type }: Producer): Producer => ({
-    cells: (batch) => ({
-      kind: 'lists',
-      length: lengths(batch).length,
-      lengths: lengths(batch),
-      elements: cells(batch),
-      separator,
-    }),
-    type: { kind: 'list', nullable: false, element: type },
-    separator,
-  });
-  const elements = modified(
-    gen,
-    inner,
-    gen.flag('distinct') ? distinctElements(gen, inner, compile, most) : compile(inner),
-  );
-  return { ...listOf(elements), flag: elements.flag && listOf(elements.flag) };
+  const { inner, longest, listOf } = repetition(gen, context);
+  const plain = gen.flag('distinct') ? distinctElements(gen, inner, compile, longest) : compile(inner);
+  const elements = modified(gen, inner, plain);
+  const list = listOf(gen.has('accumulate') ? accumulated(gen, elements, inner) : elements);
+  return { ...list, longest, flag: elements.flag && listOf(elements.flag) };
 }

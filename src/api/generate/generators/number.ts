@@ -1,17 +1,21 @@
 // Numbers from ranges, strings of digits, and numbers from distributions.
+import { batchFloats } from '../cells/arena.js';
 import { type Cells, exactly, fixed, listed } from '../cells/cells.js';
-import { merge } from '../cells/combine.js';
+import { overwrite, take } from '../cells/combine.js';
+import { flagsWhere } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
-import { type Context, type Generator, within } from '../context.js';
+import { alternatives, type Context, type Generator, within } from '../context.js';
 import { add, isExact, narrow, printDecimal } from '../decimal.js';
+import { domainOfCases, MAX_NUMBERED } from '../domain.js';
 import { type Domain, decimalsOf, INT64, numberType, type Producer } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
 import { Random } from '../run/random.js';
+import { slotsWhere } from '../run/scope.js';
 import { firstAbove, sharing, weightsOf } from '../run/shares.js';
 import { distributed, PARAMETERS } from './distributions.js';
 import { drawing, uniformly } from './draw.js';
 import type { Pattern } from './regex-parse.js';
-import { spelling } from './spelling.js';
+import { spelled } from './spelling.js';
 
 const MAX_DIGITS = 10_000;
 /** So many digits are exact in a double. */
@@ -78,15 +82,47 @@ function domainOfRanges(ranges: Range[], places: number): Domain | undefined {
   const [{ pad }] = ranges;
   if (sorted.some((range, i) => range.pad !== pad || range.low + range.size > sorted[i + 1]?.low)) return undefined;
   let size = 0;
-  const ends = Float64Array.from(sorted, (range) => (size = Math.min(size + Number(range.size), 2 ** 50)));
+  const ends = Float64Array.from(sorted, (range) => (size = Math.min(size + Number(range.size), MAX_NUMBERED)));
   const shifts = sorted.map(({ low }, i) => narrow(low - BigInt(ends[i - 1] ?? 0)));
   const unitsAt = (index: number) => add(shifts[firstAbove(ends, index)], index);
-  return { size, at: (indices) => exactly(indices.length, places, pad, (slot) => unitsAt(indices[slot])) };
+  const offsets = Float64Array.from(shifts, Number);
+  const isShort = offsets.every((offset) => isExact(Math.abs(offset) + size));
+  const at = (indices: Float64Array): Cells => {
+    if (!isShort) return exactly(indices.length, places, pad, (slot) => unitsAt(indices[slot]));
+    const values = batchFloats(indices.length);
+    for (let slot = 0; slot < values.length; slot++)
+      values[slot] = indices[slot] + offsets[firstAbove(ends, indices[slot])];
+    return fixed(values, places, pad);
+  };
+  return { size, at };
 }
 
 function ranged(ranges: Range[], places: number, context: Context): Producer {
   const domain = () => domainOfRanges(ranges, places);
   return { cells: fromRanges(ranges, places, context), type: numberType(places), domain };
+}
+
+/** The least number that fills its width, in the range's units. */
+const leastUnpadded = (pad: number, places: number): bigint => 10n ** BigInt(pad - 1 + places);
+const startsWithZero = (text: string): boolean => /^-?0\d/.test(text);
+
+/** For `first_zero="false"`: a number that would be padded is drawn again, among those that fill their width. */
+function unpadded(gen: Element, ranges: Range[], places: number, context: Context): Producer {
+  const filled = ranges.flatMap((range) => {
+    if (range.pad < 2) return [range];
+    const [least, end] = [leastUnpadded(range.pad, places), range.low + range.size];
+    const negative = end > 1n - least ? { ...range, size: 1n - least - range.low } : range;
+    const positive = range.low < least ? { ...range, low: least, size: end - least } : range;
+    return [negative, positive].filter(({ size }) => size > 0n);
+  });
+  if (filled.length === 0) throw gen.error('every number of value is padded with a zero; shorten length', 'first_zero');
+  const [any, again] = [ranged(ranges, places, context), ranged(filled, places, within(context, 'first_zero'))];
+  const cells = (batch: Batch): Cells => {
+    const drawn = any.cells(batch);
+    const slots = slotsWhere(flagsWhere(drawn, startsWithZero), 1);
+    return overwrite(drawn, slots, take(again.cells(batch), slots));
+  };
+  return { ...again, cells };
 }
 
 function listedRanges(gen: Element, name: string): [low: bigint, end: bigint][] {
@@ -102,15 +138,16 @@ function listedRanges(gen: Element, name: string): [low: bigint, end: bigint][] 
 function adjusted(gen: Element, given: Range[], context: Context): Producer {
   const wanted = [...given.map(({ low, size }) => [low, low + size]), ...listedRanges(gen, 'include')];
   const excluded = listedRanges(gen, 'exclude');
+  const pad = Math.max(...given.map((range) => range.pad));
+  if (pad > 1 && gen.flag('first_zero') === false) excluded.push([1n - leastUnpadded(pad, 0), leastUnpadded(pad, 0)]);
   const edges = [...new Set([...wanted, ...excluded].flat())].sort((a, b) => Number(a - b));
   const covers = (spans: bigint[][], value: bigint): boolean => spans.some(([low, end]) => low <= value && value < end);
-  const pad = Math.max(...given.map((range) => range.pad));
   const ranges = edges.flatMap((low, index) =>
     covers(wanted, low) && !covers(excluded, low) ? [{ low, size: edges[index + 1] - low, pad }] : [],
   );
   if (ranges.length === 0) throw gen.error('exclude leaves no number; exclude fewer', 'exclude');
   const domain = domainOfRanges(ranges, 0)!;
-  if (domain.size >= 2 ** 50)
+  if (domain.size >= MAX_NUMBERED)
     throw gen.error('include and exclude serve fewer than 2^50 numbers; narrow value', 'value');
   const draw = uniformly(context, 0, domain.size);
   return { cells: (batch) => domain.at(draw(batch)), type: INT64, domain: () => domain };
@@ -126,16 +163,16 @@ function digitGroups(gen: Element, context: Context): Producer {
     const scope = context.scope.where(chosen, index);
     return { scope, producer: digitStrings(gen, group, within(context, index, scope)) };
   });
-  const cells = (batch: Batch): Cells =>
-    merge(
-      chosen(batch).length,
-      parts.map(({ producer, scope }) => ({ cells: producer.cells(batch), slots: scope.slots(batch).outer })),
+  const domain = () =>
+    domainOfCases(
+      parts.map(({ producer }) => producer),
+      weights,
     );
-  return { cells, type: INT64 };
+  return { cells: alternatives(context, parts), type: INT64, domain };
 }
 
 function digitStrings(gen: Element, length: string, context: Context): Producer {
-  const match = /^\s*(\d+)\s*(?:-\s*(\d+)\s*)?$/.exec(length);
+  const match = /^\s*(\d+)\s*(?:(?:-|\.\.)\s*(\d+)\s*)?$/.exec(length);
   const [least, most] = [Number(match?.[1]), Number(match?.[2] ?? match?.[1])];
   if (!(least >= 1 && least <= most && most <= MAX_DIGITS)) {
     throw gen.expected('length', `a number of digits such as "12" or "4-8", from 1 to ${MAX_DIGITS}`);
@@ -155,7 +192,7 @@ function digitStrings(gen: Element, length: string, context: Context): Producer 
     steps: most,
   };
   const digits: Pattern = { kind: 'sequence', parts: [digit(lowest), rest], longest: most, steps: most };
-  return { cells: spelling(context, digits), type: INT64 };
+  return { ...spelled(context, digits), type: INT64 };
 }
 
 export const number: Generator = {
@@ -185,6 +222,8 @@ export const number: Generator = {
     if (places > 0) gen.needBeside('decimals', 'value');
     if (!gen.has('value')) return digitGroups(gen, context);
     const ranges = parseRanges(gen, places, gen.integer('length', 1, MAX_DIGITS));
-    return gen.has('include') || gen.has('exclude') ? adjusted(gen, ranges, context) : ranged(ranges, places, context);
+    if (gen.has('include') || gen.has('exclude')) return adjusted(gen, ranges, context);
+    const mayPadWrongly = gen.text('first_zero') === 'false' && ranges.some(({ pad }) => pad > 1);
+    return mayPadWrongly ? unpadded(gen, ranges, places, context) : ranged(ranges, places, context);
   },
 };

@@ -6,7 +6,8 @@ import { batchInts } from '../cells/arena.js';
 import { choiceOf } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context, Generator } from '../context.js';
-import type { Domain, Producer } from '../producer.js';
+import { domainOf } from '../domain.js';
+import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
 import { sharing, weightsOf } from '../run/shares.js';
 import { uniformly } from './draw.js';
@@ -55,17 +56,6 @@ export function inOrder(gen: Element, count: number, context: Context): Picker {
     }
     return picks;
   };
-}
-
-export function domainOf(options: readonly string[], weights?: readonly bigint[]): Domain {
-  const shares = new Map<string, bigint>();
-  for (const [index, option] of options.entries()) {
-    const weight = weights?.[index] ?? 1n;
-    if (weight > 0n) shares.set(option, (shares.get(option) ?? 0n) + weight);
-  }
-  const values = [...shares.keys()];
-  const at: Domain['at'] = (indices) => choiceOf(values, new Int32Array(indices));
-  return { size: values.length, weights: weights && [...shares.values()], at };
 }
 
 /** `weights` are the options' exact shares, if they have any. */

@@ -1,72 +1,87 @@
-// A drawn line, stretched over the run.
+// A drawn line or band: stretched over the run, or taken as the shape of a distribution.
 
 import type { Element } from '../config/element.js';
 import type { Generator } from '../context.js';
 import { isNumeric } from '../decimal.js';
+import { curveThrough, INTERPOLATIONS, quantilesUnder } from '../drawing/curve.js';
+import type { Drawing, Points } from '../drawing/drawing.js';
 import { decimalsOf } from '../producer.js';
-import { firstAbove } from '../run/shares.js';
 import { measuring } from './draw.js';
 
 const isFiniteText = (text: string): boolean => isNumeric(text) && Math.abs(Number(text)) < 1e150;
 
-function parsePoints(gen: Element): { xs: Float64Array; ys: Float64Array } {
+function parsePoints(gen: Element, name: string): Points {
   const numbers = gen
-    .required('points')
+    .required(name)
     .trim()
     .split(/\s*,\s*|\s+/);
   const points = numbers.flatMap((x, i) => (i % 2 === 0 ? [[Number(x), Number(numbers[i + 1])]] : []));
   points.sort(([a], [b]) => a - b);
   if (numbers.length % 2 !== 0 || !numbers.every(isFiniteText) || points[0][0] === points.at(-1)![0]) {
-    throw gen.expected('points', 'two or more x,y pairs that differ in x, such as "0,20 60,90 100,0"');
+    throw gen.expected(name, 'two or more x,y pairs that differ in x, such as "0,20 60,90 100,0"');
   }
-  return { xs: Float64Array.from(points, ([x]) => x), ys: Float64Array.from(points, ([, y]) => y) };
+  return { xs: points.map(([x]) => x), ys: points.map(([, y]) => y) };
 }
 
-/** Slopes at the points that keep a cubic from overshooting, by Fritsch and Butland's weighted harmonic mean. */
-function monotoneSlopes(xs: Float64Array, ys: Float64Array): Float64Array {
-  const width = (i: number): number => xs[i + 1] - xs[i];
-  const secant = (i: number): number => (ys[i + 1] - ys[i]) / width(i);
-  return xs.map((_, i) => {
-    const [before, after] = [secant(i - 1), secant(i)];
-    // At either end, and at a vertical jump, there is only one side.
-    if (!Number.isFinite(before) || !Number.isFinite(after)) return [before, after].find(Number.isFinite) ?? 0;
-    if (before * after <= 0) return 0;
-    const [left, right] = [2 * width(i) + width(i - 1), width(i) + 2 * width(i - 1)];
-    return (left + right) / (left / before + right / after);
-  });
+function parseRange(gen: Element, name: string): number[] {
+  const range = gen
+    .required(name)
+    .split('..')
+    .map((end) => end.trim());
+  if (range.length === 2 && range.every(isFiniteText) && Number(range[0]) <= Number(range[1])) return range.map(Number);
+  throw gen.expected(name, 'a range with its low end first, such as "0..500"');
+}
+
+const lowest = (heights: number[]): number => heights.reduce((a, b) => Math.min(a, b));
+
+/** Points are drawn on a board from 0 to 100, which grows to hold any that lie outside it. */
+function typedDrawing(gen: Element): Drawing {
+  if (!gen.has('points') && !gen.has('upper')) throw gen.error(`${gen.label} needs a shape; add points, src or upper`);
+  const upper = parsePoints(gen, gen.has('points') ? 'points' : 'upper');
+  const ground = { xs: upper.xs, ys: upper.xs.map(() => lowest([0, ...upper.ys])) };
+  const lower = gen.has('lower') ? parsePoints(gen, 'lower') : gen.has('upper') ? ground : undefined;
+  const heights = [0, 100, ...upper.ys, ...(lower?.ys ?? [])];
+  return { upper, lower, floor: lowest(heights), ceiling: heights.reduce((a, b) => Math.max(a, b)) };
 }
 
 export const pattern: Generator = {
-  attributes: ['points', 'y_range', 'interp', 'spread', 'decimals'],
+  attributes: 'points upper lower src fit ink_threshold y_range mode interp spread decimals'.split(' '),
   refuses: 'repeat',
   compile(gen, context) {
-    const { xs, ys } = parsePoints(gen);
-    const range = gen
-      .required('y_range')
-      .split('..')
-      .map((end) => end.trim());
-    const [low, high] = range.map(Number);
-    if (range.length !== 2 || !range.every(isFiniteText) || low > high) {
-      throw gen.expected('y_range', 'a range with its low end first, such as "0..500"');
-    }
-    const interp = gen.choice('interp', ['linear', 'step', 'smooth']) ?? 'linear';
+    gen.exclude('src', 'points', 'upper');
+    gen.exclude('points', 'upper');
+    gen.needBeside('lower', 'upper');
+    gen.needBeside('fit', 'src');
+    const { upper, lower, floor, ceiling } = context.recipe.drawings[gen.at] ?? typedDrawing(gen);
+    const range = parseRange(gen, 'y_range');
+    const [low, high] = gen.has('fit') ? parseRange(gen, 'fit') : range;
+    const interpolation = gen.choice('interp', INTERPOLATIONS) ?? 'linear';
     const spread = gen.notNegative('spread') ?? 0;
-    const slopes = monotoneSlopes(xs, ys);
-    const [bottom, top] = [ys.reduce((a, b) => Math.min(a, b), 0), ys.reduce((a, b) => Math.max(a, b), 100)];
-    const [last, lastRow] = [xs.length - 1, Math.max(context.recipe.count - 1, 1)];
-    const heightAt = (x: number): number => {
-      if (x >= xs[last]) return ys[last];
-      const i = firstAbove(xs, x) - 1;
-      if (interp === 'step') return ys[i];
-      const [width, rise] = [xs[i + 1] - xs[i], ys[i + 1] - ys[i]];
-      const t = (x - xs[i]) / width;
-      if (interp === 'linear') return ys[i] + rise * t;
-      return ys[i] + rise * t * t * (3 - 2 * t) + width * t * (1 - t) * (slopes[i] * (1 - t) - slopes[i + 1] * t);
-    };
-    return measuring(gen, context, decimalsOf(gen) ?? 0, (random, row) => {
-      const height = heightAt(row === lastRow ? xs[last] : xs[0] + (row * (xs[last] - xs[0])) / lastRow);
-      const offset = spread > 0 ? spread * (2 * random.fraction() - 1) : 0;
-      return low + ((height - bottom) * (high - low)) / (top - bottom) + offset;
+    const places = decimalsOf(gen) ?? 0;
+    if (gen.choice('mode', ['signal', 'density']) === 'density') {
+      if (spread > 0) throw gen.error('a density is scattered already; remove spread', 'spread');
+      const quantile = quantilesUnder(upper, interpolation, gen.has('src') ? floor : lowest(upper.ys));
+      const [left, width] = [upper.xs[0], upper.xs.at(-1)! - upper.xs[0]];
+      return measuring(
+        gen,
+        context,
+        places,
+        (random) => low + ((quantile(random.fraction()) - left) * (high - low)) / width,
+      );
+    }
+    const [top, bottom] = [curveThrough(upper, interpolation), lower && curveThrough(lower, interpolation)];
+    const left = Math.min(upper.xs[0], lower?.xs[0] ?? Infinity);
+    const right = Math.max(upper.xs.at(-1)!, lower?.xs.at(-1) ?? -Infinity);
+    const lastRow = Math.max(context.recipe.count - 1, 1);
+    // A drawing with no height lies in the middle of the range.
+    const scaled = (height: number): number =>
+      ceiling > floor ? low + ((height - floor) * (high - low)) / (ceiling - floor) : (low + high) / 2;
+    return measuring(gen, context, places, (random, row) => {
+      const x = row === lastRow ? right : left + (row * (right - left)) / lastRow;
+      const one = scaled(top(x));
+      const other = bottom ? scaled(bottom(x)) : one;
+      const reach = Math.abs(one - other) / 2 + spread;
+      return (one + other) / 2 + (reach > 0 ? reach * (2 * random.fraction() - 1) : 0);
     });
   },
 };

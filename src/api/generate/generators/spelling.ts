@@ -1,12 +1,15 @@
 // Text drawn from a pattern, which is flattened into words for the kernel to walk.
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { alloc, copyIn } from '../../../kernel/memory.js';
+import { STRING } from '../../../schema/types.js';
 import { newText, type Text } from '../cells/cells.js';
 import type { Context } from '../context.js';
+import type { Domain, Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
 import { keyWords } from '../run/random.js';
 import type { Span } from './alphabets.js';
 import type { Picker } from './options.js';
+import { domainOfPattern } from './regex-domain.js';
 import type { Pattern } from './regex-parse.js';
 
 /** The numbers of kernel/assembly/generate/draw.ts. */
@@ -87,4 +90,11 @@ export function spelling(
     }
     return cells;
   };
+}
+
+/** The same as a producer, for a pattern that has no weighted choice. */
+export function spelled(context: Context, pattern: Pattern, groups = 0): Producer {
+  let known: { domain?: Domain } | undefined;
+  const domain = () => (known ??= { domain: domainOfPattern(pattern) }).domain;
+  return { cells: spelling(context, pattern, groups), type: STRING, domain };
 }

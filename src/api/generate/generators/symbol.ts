@@ -1,10 +1,8 @@
-// Strings of one length, from a set of characters.
-import { STRING } from '../../../schema/types.js';
 import type { Element } from '../config/element.js';
 import type { Generator } from '../context.js';
 import { ALPHABETS, distinct, type Span } from './alphabets.js';
 import type { Pattern } from './regex-parse.js';
-import { spelling } from './spelling.js';
+import { spelled } from './spelling.js';
 
 const MAX_LENGTH = 1024;
 
@@ -34,6 +32,6 @@ export const symbol: Generator = {
     const length = gen.integer('length', 1, MAX_LENGTH) ?? 1;
     const part: Pattern = { kind: 'set', spans, longest: 1, steps: 1 };
     const pattern: Pattern = { kind: 'repeat', part, least: length, most: length, longest: length, steps: length };
-    return { cells: spelling(context, pattern), type: STRING };
+    return spelled(context, pattern);
   },
 };

@@ -1,62 +1,34 @@
 // Built-in data: identifiers, names and places.
 
+import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { didYouMean } from '../../../base/suggest.js';
 import { type LeafType, STRING } from '../../../schema/types.js';
-import { choiceOf, fixed } from '../cells/cells.js';
-import { joinPieces } from '../cells/combine.js';
+import { batchInts } from '../cells/arena.js';
+import { type Cells, choiceOf, fixed } from '../cells/cells.js';
+import { concatenate, joinPieces } from '../cells/combine.js';
+import { asChoice } from '../cells/convert.js';
+import { CASES } from '../cells/filters.js';
 import { type Element, suggest } from '../config/element.js';
-import { type Context, type Generator, within } from '../context.js';
+import { alternatives, type Context, type Generator, within } from '../context.js';
 import { RULES } from '../identifiers/rules.js';
 import { parseInstant } from '../instant.js';
-import { KEYED_LISTS, LIST_WEIGHTS } from '../own-lists.js';
+import { LIST_WEIGHTS } from '../own-lists.js';
 import type { Producer } from '../producer.js';
+import { type Batch, shared } from '../run/batch.js';
 import { sharing } from '../run/shares.js';
-import { WORD_LISTS } from '../word-lists.js';
+import { neighboursOf, piecesOf, type Template, templatesOf } from '../template-paths.js';
 import { byRule, parametersOf } from './by-rule.js';
-import { birthWindow, drawsFrom, formatted } from './date.js';
+import { birthWindow, drawnDates } from './date.js';
 import { drawingUuids, uniformly } from './draw.js';
-import { keyed } from './keyed.js';
 import { atRandom, picking } from './options.js';
 
 const UUID: LeafType = { kind: 'uuid', nullable: false };
-const PATHS = [
-  'common.id.uuid',
-  'person.b_day',
-  'date.range',
-  ...WORD_LISTS.keys(),
-  ...RULES.keys(),
-  ...KEYED_LISTS.keys(),
-];
+const EMAIL_NUMBERS = 9999;
 const EMAIL_PARAMETERS = ['user', 'domain'];
 const PARAMETERS = [...new Set([...EMAIL_PARAMETERS, 'range', ...[...RULES.values()].flatMap(parametersOf)])];
 /** Set aside by RFC 2606, so that no mail can reach anyone. */
 const DOMAINS = ['@example.com', '@example.net', '@example.org'];
-
-/** It may be asked before the config is checked. */
-export function templateOf(gen: Element, locale: string): { path: string; locale: string } {
-  const value = gen.text('value')?.trim() ?? '';
-  const [, prefix, rest] = /^([a-z]{2,3}(?:[-_][\w-]+)?)\.(.*)$/s.exec(value) ?? [];
-  const path = PATHS.includes(rest) ? rest : value;
-  const asked = path === rest ? prefix : (gen.text('local') ?? locale);
-  return { path, locale: WORD_LISTS.get(path)?.locale ?? asked };
-}
-
-/** Paths with the same last word come first, then a near spelling, then those in the same place. */
-function neighboursOf(path: string): string {
-  const leafOf = (text: string): string => text.split('.').at(-1)!.replaceAll('_', '').toLowerCase();
-  const [first] = path.split('.');
-  // A country's path is never answered with another country's.
-  const isKnownRoot = PATHS.some((other) => other.startsWith(`${first}.`));
-  const elsewhere = first === 'location' ? 'usa.' : isKnownRoot ? `${first}.` : '';
-  const namesakes = PATHS.filter((other) => leafOf(other) === leafOf(path));
-  const [near] = [path.slice(0, path.lastIndexOf('.') + 1), `${first}.`, elsewhere]
-    .map((start) => namesakes.filter((other) => other.startsWith(start)))
-    .filter(({ length }) => length > 0 && length <= 3);
-  if (near) return `did you mean ${near.map((other) => show(other)).join(' or ')}?`;
-  const siblings = PATHS.filter((other) => other.startsWith(path.slice(0, path.lastIndexOf('.') + 1)));
-  return suggest(path, siblings.length > 0 ? siblings : PATHS).slice(2);
-}
 
 function checkParameters(gen: Element, path: string): void {
   const rule = RULES.get(path);
@@ -67,6 +39,7 @@ function checkParameters(gen: Element, path: string): void {
       : path === 'date.range'
         ? ['range']
         : [];
+  if (rule && gen.has('format')) throw gen.error(`format is for dates; shape ${path} with mask`, 'format');
   const stray = PARAMETERS.find((name) => gen.has(name) && !own.includes(name));
   if (stray) throw gen.error(`${path} has no parameter ${stray}${suggest(stray, own) || '; remove it'}`, stray);
 }
@@ -81,44 +54,114 @@ function dottedWindow(gen: Element): { start: number; end: number; hasTime: bool
 
 function emails(names: string[], gen: Element, context: Context): Producer {
   const [first, last] = ['first', 'last'].map((purpose) => atRandom(names.length, within(context, purpose)));
-  const numbers = uniformly(within(context, 'number'), 1, 9999);
+  const numbers = uniformly(within(context, 'number'), 1, EMAIL_NUMBERS);
   const domains = atRandom(DOMAINS.length, within(context, 'domain'));
-  const cells: Producer['cells'] = (batch) => {
-    const user = gen.text('user') ?? [
-      choiceOf(names, first(batch)),
-      '.',
-      choiceOf(names, last(batch)),
-      fixed(numbers(batch)),
-    ];
-    const domain = gen.has('domain') ? `@${gen.text('domain')}` : choiceOf(DOMAINS, domains(batch));
-    return joinPieces(context.scope.slots(batch).length, [user, domain].flat());
+  const spell = (first: Int32Array, last: Int32Array, numbers: Float64Array, domains: Int32Array): Cells => {
+    const user = gen.text('user') ?? [choiceOf(names, first), '.', choiceOf(names, last), fixed(numbers)];
+    const domain = gen.has('domain') ? `@${gen.text('domain')}` : choiceOf(DOMAINS, domains);
+    return joinPieces(first.length, [user, domain].flat());
+  };
+  // The user's part alone tells addresses apart.
+  const at = (indices: Float64Array): Cells => {
+    const digit = (unit: number, size: number) =>
+      new Int32Array(indices.map((index) => Math.floor(index / unit) % size));
+    const numbers = indices.map((index) => Math.floor(index / names.length ** 2) + 1);
+    return spell(digit(1, names.length), digit(names.length, names.length), numbers, digit(1, DOMAINS.length));
+  };
+  return {
+    cells: (batch) => spell(first(batch), last(batch), numbers(batch), domains(batch)),
+    type: STRING,
+    domain: () => (gen.has('user') ? undefined : { size: names.length ** 2 * EMAIL_NUMBERS, at }),
+  };
+}
+
+/** Three sentences of five to twelve words. */
+function paragraphs(words: string[], context: Context): Producer {
+  const sentences = [0, 1, 2].map((sentence) => {
+    const extras = atRandom(8, within(context, `length ${sentence}`));
+    const lengths = shared((batch) => extras(batch).map((extra) => extra + 5));
+    const picks = atRandom(words.length, within(context, sentence, context.scope.repeated(lengths)));
+    return (batch: Batch): Cells => {
+      const elements = choiceOf(words, picks(batch));
+      return CASES.capitalize({
+        kind: 'lists',
+        length: lengths(batch).length,
+        lengths: lengths(batch),
+        elements,
+        separator: ' ',
+      });
+    };
+  });
+  const cells = (batch: Batch): Cells => {
+    const [first, second, third] = sentences.map((sentence) => sentence(batch));
+    return joinPieces(first.length, [first, '. ', second, '. ', third, '.']);
   };
   return { cells, type: STRING };
+}
+
+function compileTemplate({ path, locale }: Template, gen: Element, context: Context): Producer {
+  const { recipe } = context;
+  checkParameters(gen, path);
+  if (RULES.has(path)) return byRule(RULES.get(path)!, gen, context);
+  if (path === 'date.range') return drawnDates(dottedWindow(gen), gen, context, locale);
+  if (path === 'common.id.uuid') return { cells: drawingUuids(context), type: UUID, neverRepeats: true };
+  if (path === 'person.b_day') return drawnDates(birthWindow(gen, recipe.now), gen, context, locale);
+  const list = recipe.wordLists[`${locale} ${path}`];
+  if (!Array.isArray(list)) {
+    const problem = list.isKnown ? `the locale ${show(locale)} has no` : `unknown locale ${show(locale)} for`;
+    const advice = (!list.isKnown && didYouMean(locale, list.locales)) || `; use one of ${list.locales.join(', ')}`;
+    throw gen.error(`${problem} ${path}${advice}`, gen.has('local') ? 'local' : 'value', 0);
+  }
+  if (path === 'common.internet.email') return emails(list, gen, context);
+  if (path === 'text.paragraph') return paragraphs(list, context);
+  const weights = LIST_WEIGHTS.get(path);
+  return picking(
+    list,
+    weights ? sharing(weights, context.key, context.scope) : atRandom(list.length, context),
+    weights,
+  );
+}
+
+/** Each row draws from the path that its cells of the named sources spell. Empty cells give an empty one. */
+function keyed(templates: Template[], sources: string[], gen: Element, context: Context): Producer {
+  const inputs = sources.map((name) => context.names.get(name.trim(), gen.offsetOf('value', 0), true));
+  const known = templates.map(({ keys }) => keys.join('.'));
+  const chosen = shared((batch) => {
+    const pieces = inputs.flatMap((input) => ['.', input.cells(batch)]).slice(1);
+    const { options, indices } = asChoice(concatenate(batch.length, pieces));
+    const found = options.map((key) => known.indexOf(key));
+    const { rows, length } = context.scope.slots(batch);
+    const marks = batchInts(length);
+    for (let slot = 0; slot < length; slot++) {
+      marks[slot] = found[indices[rows[slot]]];
+      const key = options[indices[rows[slot]]];
+      if (marks[slot] >= 0 || key.split('.').includes('')) continue;
+      const { reason } = gen.error(
+        `${gen.text('value')} has no list for ${show(key)}${suggest(key, known)}`,
+        'value',
+        0,
+      );
+      throw new InlayError('invalid-value', reason, { row: batch.start + rows[slot] + 1 });
+    }
+    return marks;
+  });
+  const parts = templates.map((template, index) => {
+    const scope = context.scope.where(chosen, index);
+    return { scope, producer: compileTemplate(template, gen, { ...context, scope }) };
+  });
+  return {
+    cells: alternatives(context, parts),
+    type: { ...STRING, nullable: inputs.some(({ type }) => type.nullable) },
+  };
 }
 
 export const template: Generator = {
   attributes: ['value', 'format', 'youngest', 'oldest', 'precision', ...PARAMETERS],
   compile(gen, context) {
-    gen.need('value');
-    const { recipe } = context;
-    const { path, locale } = templateOf(gen, recipe.locale);
-    const stem = [...KEYED_LISTS.keys()].find((stem) => `${path}.`.startsWith(`${stem}.`));
-    if (!stem && !PATHS.includes(path))
-      throw gen.refusal(`the template path ${show(path)}`, 'value', 0, neighboursOf(path));
-    checkParameters(gen, path);
-    if (stem) return keyed(KEYED_LISTS.get(stem)!, path.slice(stem.length + 1), gen, context);
-    if (RULES.has(path)) return byRule(RULES.get(path)!, gen, context);
-    if (path === 'date.range') return formatted(drawsFrom(dottedWindow(gen), gen, context), gen, locale);
-    if (path === 'common.id.uuid') return { cells: drawingUuids(context), type: UUID, neverRepeats: true };
-    if (path === 'person.b_day') return formatted(drawsFrom(birthWindow(gen, recipe.now), gen, context), gen, locale);
-    const list = recipe.wordLists[`${locale} ${path}`];
-    if (!Array.isArray(list)) {
-      const problem = list.isKnown ? `the locale ${show(locale)} has no` : `unknown locale ${show(locale)} for`;
-      const advice = (!list.isKnown && didYouMean(locale, list.locales)) || `; use one of ${list.locales.join(', ')}`;
-      throw gen.error(`${problem} ${path}${advice}`, gen.has('local') ? 'local' : 'value', 0);
-    }
-    if (path === 'common.internet.email') return emails(list, gen, context);
-    const weights = LIST_WEIGHTS.get(path);
-    return picking(list, weights ? sharing(weights, context.key, context.scope) : atRandom(list.length, context));
+    const value = gen.required('value').trim();
+    const templates = templatesOf(gen, context.recipe.locale);
+    if (templates.length === 0) throw gen.refusal(`the template path ${show(value)}`, 'value', 0, neighboursOf(value));
+    const sources = piecesOf(gen).filter((_, index) => index % 2 === 1);
+    return sources.length > 0 ? keyed(templates, sources, gen, context) : compileTemplate(templates[0], gen, context);
   },
 };

@@ -33,13 +33,18 @@ export const toEleven =
   (sum: number): number =>
     sum % 11 === 1 ? ten : (11 - (sum % 11)) % 11;
 
-/** The check follows the weighted digits. Where there is none, the last of them moves on until there is. */
-export function weighted(from: number, weights: readonly number[], checkOf: (sum: number) => number): Check {
+/** The check follows the weighted digits. Where there is none, the digit at `moved` moves on until there is. */
+export function weighted(
+  from: number,
+  weights: readonly number[],
+  checkOf: (sum: number) => number,
+  moved = from + weights.length - 1,
+): Check {
   const at = from + weights.length;
   return (values) => {
     let check = checkOf(weightedSum(values, from, weights));
     while (check === NONE) {
-      values[at - 1] = (values[at - 1] + 1) % 10;
+      values[moved] = (values[moved] + 1) % 10;
       check = checkOf(weightedSum(values, from, weights));
     }
     values[at] = check;

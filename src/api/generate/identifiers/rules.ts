@@ -95,7 +95,7 @@ const NICARAGUAN: Rule = [`00[1-9]${DAY}${MONTH}${digits(6)}[A-HJ-NP-Y]`];
 const PANAMANIAN: Rule = ['(?:[1-9]|1[0-3])(?:[1-9][0-9]{0,3}){2}'];
 const ECUADORIAN_PROVINCE = '(?:0[1-9]|1[0-9]|2[0-4])';
 const CIF = `[ABEH]${digits(8)}`;
-const rfcOf = (letters: string): Rule => [`[A-Z]{${letters}}${YYMMDD}[A-Z0-9]{2}0`, rfc];
+const rfcOf = (letters: string): Rule => [`[A-Z]{${letters}}${YYMMDD}[1-9A-V][1-9A-Z]0`, rfc];
 
 export const RULES = new Map<string, Rule>(
   Object.entries({
@@ -259,7 +259,7 @@ export const RULES = new Map<string, Rule>(
     'uruguay.docs.ci': [digits(8), weighted(0, [2, 9, 8, 7, 6, 3, 4], toTen)],
     'uruguay.tax.rut': [
       `(?:0[1-9]|1[0-9]|2[01])${number(6)}0010`,
-      weighted(0, [4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2], toEleven(NONE)),
+      weighted(0, [4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2], toEleven(NONE), 7),
     ],
     'usa.docs.ssn': [
       `<area=(?:0${serial(2)}|[1-578]${digits(2)}|[1-578]${digits(2)}|6[0-57-9][0-9])><group=${serial(2)}><serial=${serial(4)}>`,
@@ -269,6 +269,14 @@ export const RULES = new Map<string, Rule>(
       weighted(0, [3, 7, 1, 3, 7, 1, 3, 7], toTen),
     ],
     'usa.geo.zip': [number(5)],
+    'brazil.geo.cep': [`${number(5)}-${digits(3)}`],
+    'canada.geo.postalCode': ['[ABCEGHJ-NPRSTVXY][0-9][ABCEGHJ-NPRSTV-Z] [0-9][ABCEGHJ-NPRSTV-Z][0-9]'],
+    'france.geo.postalCode': [`(?:0[1-9]|[1-8][0-9]|9[0-5])${digits(2)}0`],
+    'germany.geo.postalCode': [number(5)],
+    'ireland.geo.eircode': ['[ACDEFHKNPRTVWXY][0-9]{2} [ACDEFHKNPRTVWXY0-9]{4}'],
+    'italy.geo.cap': [digits(5)],
+    'poland.geo.postalCode': [`${digits(2)}-${digits(3)}`],
+    'spain.geo.postalCode': [`(?:0[1-9]|[1-4][0-9]|5[0-2])${digits(3)}`],
     'usa.tax.ein': [
       `<prefix=(?:0[1-6]|1[0-6]|2[0-7]|3[0-9]|4[0-8]|5[0-9]|6[0-8]|7[1-7]|8[0-8]|9[0-5])><serial=${digits(7)}>`,
     ],

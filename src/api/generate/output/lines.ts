@@ -18,7 +18,16 @@ export interface Data {
   parts: (string | Insertion)[];
 }
 
+/** The list that a line is printed for, once for each element. */
+export interface Each {
+  list: Producer;
+  /** `_item_id` gives each row `stride` numbers, of which this list's follow the first `offset`. */
+  offset: number;
+  stride: number;
+}
+
 export interface Line {
+  each?: Each;
   condition?: Expression;
   data: Data[];
 }
@@ -54,22 +63,46 @@ function partsOf(element: Element, names: Names): Data['parts'] {
   return [...parts, body.slice(done)].filter((part) => part !== '');
 }
 
+function eachOf(line: Element, names: Names): Each {
+  const list = names.get(line.required('each').trim(), line.offsetOf('each', 0), false);
+  if (list.longest === undefined) throw line.expected('each', 'a source whose generator has repeat');
+  const lists = [...names.declared.values()].filter(({ longest }) => longest !== undefined);
+  const room = (some: Producer[]): number => some.reduce((total, { longest }) => total + longest!, 0);
+  return { list, offset: room(lists.slice(0, lists.indexOf(list))), stride: room(lists) };
+}
+
+function conditionOf(element: Element, names: Names): Expression | undefined {
+  return element.has('if') ? element.config.attempt(() => new Expression(element, 'if', names)) : undefined;
+}
+
+function compileData(element: Element, line: Element, names: Names): Data {
+  element.allow(['if', 'name', 'type']).needBeside('type', 'name');
+  const column = `the column ${show(element.text('name'))}`;
+  const conditional = element.has('name') && [element, line].find((owner) => owner.has('if'));
+  if (conditional) {
+    throw conditional.error(`${column} needs a cell on every row, so it takes no if; use a conditional sequence`, 'if');
+  }
+  if (element.has('name') && line.has('each')) {
+    throw line.error(
+      `${column} has one cell for each row, so its line takes no each; a column can hold the list`,
+      'each',
+    );
+  }
+  return { element, condition: conditionOf(element, names), parts: partsOf(element, names) };
+}
+
+function compileLine(line: Element, isInBlock: boolean, names: Names): Line {
+  const { config, children } = line.allow(isInBlock ? ['if', 'each'] : ['if'], ['data']);
+  const each = line.has('each') ? config.attempt(() => eachOf(line, names)) : undefined;
+  names.hasItems = line.has('each');
+  const data = children.flatMap((element) => config.attempt(() => compileData(element, line, names)) ?? []);
+  const condition = conditionOf(line, names);
+  names.hasItems = false;
+  return { each, condition, data };
+}
+
 export function compileLines(holder: Element, names: Names): Line[] {
-  const conditionOf = (element: Element) =>
-    element.has('if') ? holder.config.attempt(() => new Expression(element, 'if', names)) : undefined;
-  return holder.allow([], ['line']).children.map((line) => {
-    const data = line.allow(['if'], ['data']).children.map((element) => {
-      element.allow(['if', 'name', 'type']).needBeside('type', 'name');
-      const conditional = element.has('name') && [element, line].find((owner) => owner.has('if'));
-      if (conditional) {
-        const column = show(element.text('name'));
-        throw conditional.error(
-          `the column ${column} needs a cell on every row, so it takes no if; use a conditional sequence`,
-          'if',
-        );
-      }
-      return { element, condition: conditionOf(element), parts: partsOf(element, names) };
-    });
-    return { condition: conditionOf(line), data };
-  });
+  const { config, children, tag } = holder;
+  config.attempt(() => holder.allow([], ['line']));
+  return children.flatMap((line) => config.attempt(() => compileLine(line, tag === 'block', names)) ?? []);
 }

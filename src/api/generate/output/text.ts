@@ -8,6 +8,7 @@ import type { FIXTURES } from '../config/markup.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
 import { slotsWhere } from '../run/scope.js';
+import { type Copy, copiesOf } from './items.js';
 import type { Insertion, Line } from './lines.js';
 
 export type Layout = Record<'block' | (typeof FIXTURES)[number], Line[]>;
@@ -26,14 +27,14 @@ class Printer {
 
   constructor(
     private readonly batch: Batch,
-    private readonly read: Reader,
+    readonly read: Reader,
   ) {}
 
-  narrowed(shown: Shown, { condition }: Pick<Line, 'condition'>): Shown {
+  narrowed(shown: Shown, { condition }: Pick<Line, 'condition'>, read = this.read): Shown {
     if (!condition) return shown;
-    if (!shown) return condition.test(this.batch, counting(this.batch.length), this.read);
+    if (!shown) return condition.test(this.batch, counting(this.batch.length), read);
     const rows = slotsWhere(shown, 1);
-    const passed = condition.test(this.batch, rows, this.read);
+    const passed = condition.test(this.batch, rows, read);
     const flags = batchBytes(shown.length);
     for (let i = 0; i < rows.length; i++) flags[rows[i]] = passed[i];
     return flags;
@@ -45,10 +46,10 @@ class Printer {
   }
 
   /** `shown` has taken the line's own condition into account. */
-  line({ data }: Line, shown: Shown): void {
+  line({ data }: Line, shown: Shown, read = this.read): void {
     for (const piece of data) {
-      const where = this.narrowed(shown, piece);
-      for (const part of piece.parts) this.add(typeof part === 'string' ? part : insert(part, this.read), where);
+      const where = this.narrowed(shown, piece, read);
+      for (const part of piece.parts) this.add(typeof part === 'string' ? part : insert(part, read), where);
     }
     this.add('\n', shown);
   }
@@ -79,8 +80,8 @@ export function printBatch(layout: Layout, count: number, batch: Batch): Uint8Ar
   if (start === 0 || length === 0) printer.lines(layout.before, only(0));
   printer.lines(layout.before_block);
   const anyEarlier = batchBytes(length);
-  for (const line of layout.block) {
-    const shown = printer.narrowed(undefined, line);
+  const printLine = (line: Line, copy: Copy): void => {
+    const shown = printer.narrowed(copy.shown, line, copy.read);
     if (layout.delimiter_line.length > 0) {
       printer.lines(
         layout.delimiter_line,
@@ -89,8 +90,12 @@ export function printBatch(layout: Layout, count: number, batch: Batch): Uint8Ar
       for (let row = 0; row < length; row++) anyEarlier[row] |= shown ? shown[row] : 1;
     }
     printer.lines(layout.before_line, shown);
-    printer.line(line, shown);
+    printer.line(line, shown, copy.read);
     printer.lines(layout.after_line, shown);
+  };
+  for (const line of layout.block) {
+    const { read } = printer;
+    for (const copy of line.each ? copiesOf(line.each, batch, read) : [{ read }]) printLine(line, copy);
   }
   printer.lines(layout.after_block);
   printer.lines(layout.delimiter_block, isLast ? only(length - 1, 0) : undefined);

@@ -1,6 +1,7 @@
 // The slots that a generator fills: all rows, those that a parent, branch or case keeps, or the elements of a list.
 import { batchFloats, batchInts } from '../cells/arena.js';
 import { counting } from '../cells/cells.js';
+import { takeFloats, takeInts } from '../cells/combine.js';
 import { type Batch, type Pass, shared } from './batch.js';
 
 export const MAX_REPEAT = 64;
@@ -86,7 +87,8 @@ export class Scope {
     const slots = (batch: Batch): Slots => {
       const { from, slots, attempt } = redrawOf(batch);
       const selected = select(from, slots);
-      return { ...selected, ids: selected.ids.map((id) => id * MAX_REDRAWS + attempt) };
+      for (let i = 0; i < selected.length; i++) selected.ids[i] = selected.ids[i] * MAX_REDRAWS + attempt;
+      return selected;
     };
     return new Scope(this.passes, slots, this.ranks, undefined, true);
   }
@@ -115,13 +117,7 @@ export function slotsWhere(marks: ArrayLike<number>, wanted: number): Int32Array
 }
 
 function select(from: Slots, outer: Int32Array): Slots {
-  const { length } = outer;
-  const [rows, ids] = [batchInts(length), batchFloats(length)];
-  for (let i = 0; i < length; i++) {
-    rows[i] = from.rows[outer[i]];
-    ids[i] = from.ids[outer[i]];
-  }
-  return { length, rows, outer, ids };
+  return { length: outer.length, rows: takeInts(from.rows, outer), outer, ids: takeFloats(from.ids, outer) };
 }
 
 function sumOf(lengths: Int32Array): number {

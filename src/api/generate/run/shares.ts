@@ -2,20 +2,19 @@
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { alloc, copyIn, heap, type Pointer } from '../../../kernel/memory.js';
-import { batchInts } from '../cells/arena.js';
+import { batchFloats, batchInts } from '../cells/arena.js';
+import { counting } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import { isNumeric, parseDecimal, rescale } from '../decimal.js';
 import type { Batch } from './batch.js';
 import { keyWords, Random } from './random.js';
 import type { Scope } from './scope.js';
 
-/** Writes where `count` items, from the `first`, land when `total` items are shuffled. */
-function shuffler(key: string, total: number): (first: number, count: number, positions: Pointer) => void {
+/** The keys of a shuffle of `total` items, and how many pairs of rounds they serve. */
+function shuffleKeys(key: string, total: number): [keys: Pointer, pairs: number] {
   // Few items need more rounds to mix.
   const pairs = total < 10_000 ? 8 : 2;
-  const keys = copyIn(keyWords(key, pairs * 4));
-  const { shuffle } = generateKernel();
-  return (first, count, positions) => shuffle(keys, pairs, total, first, count, positions);
+  return [copyIn(keyWords(key, pairs * 4)), pairs];
 }
 
 /** Where each of a scope's slots lands among `total` places, one for each by default. Valid until the next `alloc`. */
@@ -23,23 +22,26 @@ export function shuffled(key: string, scope: Scope, batch: Batch, total = scope.
   const { ids, length } = scope.slots(batch);
   if (scope.isRedraw) {
     const random = new Random(key);
-    return ids.map((id) => random.at(id).below(total));
+    const places = batchFloats(length);
+    for (let slot = 0; slot < length; slot++) places[slot] = random.at(ids[slot]).below(total);
+    return places;
   }
   const { first } = scope.ranks(batch);
   const positions = alloc(length * 8);
-  shuffler(key, total)(first, length, positions);
+  generateKernel().shuffle(...shuffleKeys(key, total), total, first, length, positions);
   return new Float64Array(heap.buffer, positions, length);
 }
 
 /** Where these of `total` items land when all are shuffled. */
 export function permuted(key: string, total: number, items: Float64Array): Float64Array {
-  const shuffle = shuffler(key, total);
   const isFew = total < items.length;
-  const positions = alloc(Math.min(total, items.length) * 8);
-  if (isFew) shuffle(0, total, positions);
-  else for (let i = 0; i < items.length; i++) shuffle(items[i], 1, positions + i * 8);
-  const landed = new Float64Array(heap.buffer, positions, Math.min(total, items.length));
-  return isFew ? items.map((item) => landed[item]) : landed.slice();
+  const given = isFew ? Float64Array.from(counting(total)) : items;
+  const positions = copyIn(given);
+  generateKernel().shuffleItems(...shuffleKeys(key, total), total, given.length, positions);
+  const [landed, result] = [new Float64Array(heap.buffer, positions, given.length), batchFloats(items.length)];
+  if (isFew) for (let i = 0; i < items.length; i++) result[i] = landed[items[i]];
+  else result.set(landed);
+  return result;
 }
 
 /** Each option's part of `total`, by largest remainder. Of equal remainders, the earlier wins. */
@@ -83,24 +85,20 @@ export function sharing(weights: readonly bigint[], key: string, scope: Scope): 
   };
 }
 
-export const equalWeights = (count: number): bigint[] => new Array(count).fill(1n);
+const equalWeights = (count: number): bigint[] => new Array(count).fill(1n);
 
 const PERCENT_PLACES = 20;
 
-/** From the attribute `percent`. */
-export function weightsOf(element: Element, count: number): bigint[] {
-  const text = element.text('percent')?.trim();
+/** From a list of percentages. */
+export function weightsOf(element: Element, count: number, name = 'percent'): bigint[] {
+  const text = element.text(name)?.trim();
   if (text === undefined) return equalWeights(count);
   const given = text.split(',').map((entry) => entry.trim());
   if (given.some((entry) => entry !== '' && !(isNumeric(entry) && Number(entry) >= 0))) {
-    throw element.expected('percent', 'a list of numbers, each 0 or more');
+    throw element.expected(name, 'a list of numbers, each 0 or more');
   }
   if (given.length > count) {
-    throw element.error(
-      `percent has ${given.length} entries for ${count} options; give at most one each`,
-      'percent',
-      0,
-    );
+    throw element.error(`${name} has ${given.length} entries for ${count} options; give at most one each`, name, 0);
   }
   const padding = new Array<string>(count - given.length).fill('');
   const entries = text.startsWith(',') ? [...padding, ...given] : [...given, ...padding];
@@ -110,8 +108,10 @@ export function weightsOf(element: Element, count: number): bigint[] {
   // Thirds can be written only so far.
   const excess = -Number(rest) / 10 ** PERCENT_PLACES;
   if (excess > 1e-6 || (blanks === 0n && excess < -1e-6)) {
-    const reason = `percent totals ${Number((100 + excess).toPrecision(12))}; make it 100, or leave entries blank to share the rest`;
-    throw element.error(reason, 'percent', 0);
+    const reason = `${name} totals ${Number((100 + excess).toPrecision(12))}; make it 100, or leave entries blank to share the rest`;
+    throw element.error(reason, name, 0);
   }
+  if (blanks > 0n && rest <= 0n)
+    element.warn(`${name} totals 100 already, so the options without a share never come up`, name, 0);
   return entries.map((entry, index) => (entry ? units[index] * (blanks || 1n) : rest > 0n ? rest : 0n));
 }

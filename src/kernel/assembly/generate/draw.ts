@@ -1,5 +1,6 @@
 // Draws for many cells at once. `key` points at 16 bytes, and `ids` at a number for each cell.
 import { storeView } from '../shared/views';
+import { xxHash64 } from '../shared/xxhash';
 
 const GOLDEN: u64 = 0x9e3779b97f4a7c15;
 
@@ -48,6 +49,15 @@ export function drawHits(key: usize, ids: usize, count: u32, probability: f64, s
     hits += u32(fractionOf(hashOf(word, ids, slot)) < probability);
   }
   return hits;
+}
+
+/** A hash of each cell's text, as a number from 1 to 2^52, or 0 for an empty cell. */
+export function hashCells(views: usize, count: u32, hashes: usize): void {
+  for (let slot: u32 = 0; slot < count; slot++) {
+    const size = load<u32>(views + (slot << 3), 4);
+    const hash = <i64>(xxHash64(load<u32>(views + (slot << 3)), size) >> 12);
+    store<f64>(hashes + (slot << 3), size === 0 ? 0 : <f64>(hash + 1));
+  }
 }
 
 /** Of version 4, and the variant of RFC 9562. */

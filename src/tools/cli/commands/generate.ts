@@ -49,14 +49,13 @@ export const generate: CommandSpec = {
     const options = { ...optionsFrom(flags, DATA, THREADS), signal };
     const loading =
       config === '-' ? generate(await buffer(process.stdin), { ...options, path: 'stdin' }) : generate(config, options);
-    if (flags.check) {
-      return void (await loading.catch((error) => {
-        if (!(error instanceof ConfigError)) throw error;
-        for (const { message } of error.faults) say(`inlay: ${message}`);
-        process.exitCode = 1;
-      }));
-    }
-    const data = await loading;
+    const data = await loading.catch((error) => {
+      if (!flags.check || !(error instanceof ConfigError)) throw error;
+      for (const { message } of error.faults) say(`inlay: ${message}`);
+      process.exitCode = 1;
+    });
+    if (data && !flags.quiet) for (const { message } of data.warnings) say(`inlay: warning: ${message}`);
+    if (!data || flags.check) return;
     const isStdout = (flags.output ?? '-') === '-';
     await withProgress(!flags.quiet && !(isStdout && process.stdout.isTTY), (report) =>
       data.write(isStdout ? textOutput() : flags.output, {
