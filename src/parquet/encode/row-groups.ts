@@ -68,19 +68,40 @@ function overValidRuns(measure: Measure): Measure {
 }
 
 function textSize({ validity, offsets, values, dictionary }: Vector, start: number, end: number): number {
-  if (!validity && !dictionary) return offsets![end] - offsets![start];
-  const bounds = (dictionary ?? { offsets }).offsets!;
-  const indices = values as Int32Array;
+  if (validity)
+    return validTextSize(
+      validity,
+      (dictionary ?? { offsets }).offsets!,
+      dictionary && (values as Int32Array),
+      start,
+      end,
+    );
+  return dictionary
+    ? entriesSize(dictionary.offsets!, values as Int32Array, start, end)
+    : offsets![end] - offsets![start];
+}
+
+function entriesSize(bounds: Int32Array, indices: Int32Array, start: number, end: number): number {
   let size = 0;
-  if (!validity) for (let slot = start; slot < end; slot++) size += bounds[indices[slot] + 1] - bounds[indices[slot]];
-  else {
-    for (let base = start & ~7; base < end; base += 8) {
-      for (let bits = validity[base >> 3]; bits !== 0; bits &= bits - 1) {
-        const slot = base + 31 - Math.clz32(bits & -bits);
-        if (slot < start || slot >= end) continue;
-        const entry = dictionary ? indices[slot] : slot;
-        size += bounds[entry + 1] - bounds[entry];
-      }
+  for (let slot = start; slot < end; slot++) size += bounds[indices[slot] + 1] - bounds[indices[slot]];
+  return size;
+}
+
+/** `indices` are those of a vector with a dictionary. */
+function validTextSize(
+  validity: Uint8Array,
+  bounds: Int32Array,
+  indices: Int32Array | null,
+  start: number,
+  end: number,
+): number {
+  let size = 0;
+  for (let base = start & ~7; base < end; base += 8) {
+    for (let bits = validity[base >> 3]; bits !== 0; bits &= bits - 1) {
+      const slot = base + 31 - Math.clz32(bits & -bits);
+      if (slot < start || slot >= end) continue;
+      const entry = indices ? indices[slot] : slot;
+      size += bounds[entry + 1] - bounds[entry];
     }
   }
   return size;
