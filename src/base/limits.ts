@@ -1,4 +1,5 @@
 import { InlayError } from './errors.js';
+import { optionName } from './option-hint.js';
 
 /** What a file may claim. Each default is above what real files need. */
 export interface Limits {
@@ -30,7 +31,10 @@ export const DEFAULT_LIMITS: Limits = {
 
 export function checkLimit(limits: Limits, name: keyof Limits, claimed: number, what: string): void {
   if (claimed <= limits[name]) return;
-  throw new InlayError('limit', `${what} is ${claimed}, past the limit of ${limits[name]} (limits.${name})`);
+  throw new InlayError(
+    'limit',
+    `${what} is ${claimed}, past the limit of ${limits[name]} (${optionName(`limits.${name}`)})`,
+  );
 }
 
 /** A value that is wider than any number counts once for each of its bytes. */

@@ -97,3 +97,6 @@ export function withTypes(type: StructType, types: StructType, needsAll = true):
   if (needsAll) for (const name of unused.keys()) throw noSuchColumn(name, seen);
   return structOf(fields);
 }
+
+/** Whether a dotted name is that of the column, or of a field inside it. */
+export const isWithin = (path: string, column: string): boolean => `${path}.`.startsWith(`${column}.`);

@@ -32,30 +32,44 @@ export type Misfit = 'malformed' | 'too-precise' | 'out-of-range' | 'unsafe' | '
 /** By the outcomes of kernel/assembly/shared/parse.ts. */
 const MISFITS: Misfit[] = ['malformed', 'too-precise', 'out-of-range'];
 
-/** The error for a value that does not fit a type. `slot` counts from 0. */
-export function misfit(type: Type, value: unknown, problem: Misfit = 'malformed', slot?: number): InlayError {
+/** Says why a value does not fit a type. `noun` is what a well-formed value would be. */
+export function misfitReason(type: Type, value: unknown, problem: Misfit, noun = NOUNS[type.kind] ?? 'bytes'): string {
   const complaint = {
-    malformed: `is not ${NOUNS[type.kind] ?? 'bytes'}`,
+    malformed: `is not ${noun}`,
     'too-precise': 'has more decimal places than its type holds',
     'out-of-range': 'is out of range',
     unsafe: 'is past 2^53, where numbers are not exact; give a bigint',
     'wrong-size': 'has the wrong size',
     'not-midnight': 'is at midnight neither in UTC nor in the local time zone, so it names no one day',
   }[problem];
-  const row = slot === undefined ? undefined : slot + 1;
-  return new InlayError('invalid-value', `${show(value)} ${complaint} (${printRequired(type)})`, { row });
+  return `${show(value)} ${complaint} (${printRequired(type)})`;
 }
 
-/**
- * Parses views into `values` wherever the flag is set, for a type that has a text form.
- * An error's row is the slot, counting from 1.
- */
-export function parseViews(type: Type, views: Pointer, flags: Pointer, count: number, values: Pointer): void {
+/** The error for a value that does not fit a type. `slot` counts from 0. */
+export function misfit(type: Type, value: unknown, problem: Misfit = 'malformed', slot?: number): InlayError {
+  const row = slot === undefined ? undefined : slot + 1;
+  return new InlayError('invalid-value', misfitReason(type, value, problem), { row });
+}
+
+/** Parses views into `values` wherever the flag is set, for a type that has a text form. It stops at the first failure. */
+export function tryParseViews(
+  type: Type,
+  views: Pointer,
+  flags: Pointer,
+  count: number,
+  values: Pointer,
+): { slot: number; problem: Misfit } | undefined {
   const { form, width, places, precision } = textFormOf(type)!;
   const failure = parseKernel().parseValues(form, width, places, precision, views, flags, count, values);
-  if (failure === 0) return;
-  const slot = Math.floor(failure / 4);
+  return failure === 0 ? undefined : { slot: Math.floor(failure / 4), problem: MISFITS[(failure % 4) - 1] };
+}
+
+/** As `tryParseViews`, but it throws. The error's row is the slot, counting from 1. */
+export function parseViews(type: Type, views: Pointer, flags: Pointer, count: number, values: Pointer): void {
+  const failure = tryParseViews(type, views, flags, count, values);
+  if (!failure) return;
+  const { slot, problem } = failure;
   const view = views + slot * VIEW_BYTES;
   const bytes = viewAt(heapView.getUint32(view, true), Math.min(heapView.getUint32(view + 4, true), 1000));
-  throw misfit(type, new TextDecoder().decode(bytes), MISFITS[(failure % 4) - 1], slot);
+  throw misfit(type, new TextDecoder().decode(bytes), problem, slot);
 }

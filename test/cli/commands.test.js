@@ -190,3 +190,18 @@ test('every command has help with examples', () => {
     JSON.parse(readFileSync(new URL('../../package.json', import.meta.url))).version,
   );
 });
+
+test('errors name flags, where the library names options', () => {
+  output('convert a.parquet -o full/');
+  writeFileSync(join(cwd, 'n.csv'), 'n\n2\n1\n');
+  for (const [line, message] of [
+    ['convert a.parquet -o full/', /already holds data.*--mode append or --mode overwrite/],
+    ['convert n.csv -o a.parquet --mode create', /the file exists; --mode overwrite replaces it/],
+    ['convert n.csv --to parquet --mode append', /--mode append adds to what is stored/],
+    ['convert n.csv -o parts --partition-by n', /--partition-by names every column/],
+    ['convert n.csv -o n.parquet --sorted-by n', /the order that --sorted-by gives/],
+    ['convert n.csv -o n.parquet --schema n:int32 --types n:int32', /--schema for all columns or --types for some/],
+    ['cat a.parquet --limits columns=1', /past the limit of 1 \(--limits columns=N\)/],
+  ])
+    assert.match(run(line).stderr, message);
+});

@@ -54,7 +54,7 @@ test('a doubt gives text, and a note whose every option gives numbers or dates',
     [',', ['100,200']],
     [',', ['1,5']],
     ['\t', ['10,5', '3,12']],
-    [';', ['192.168.100.200', '10.100.100.200'], '1,5'],
+    [';', ['492.168.100.200', '10.100.100.200'], '1,5'],
     [';', ['612 345 678', '698 765 432'], '1,5'],
     [',', ['110 001'], '1.5'],
     [',', ['15-Jan-24']],
@@ -129,4 +129,24 @@ test('with a schema, the first rows show decimal commas, or a note tells of the 
   const text = file(';', ['1.000'], '7');
   const [options] = advisedOptions((await read(text, 'csv', { schema })).notes);
   assert.deepEqual(valuesOf(await read(text, 'csv', { schema, ...options })), [1000]);
+});
+
+test('an error quotes a cell as the file has it, and advises no format that is in use', async () => {
+  for (const [cell, options, message] of [
+    ['19,90', { types: 'v: int64', decimal: ',' }, /"19,90" is not an integer[^;]*$/],
+    ['1,505', { types: 'v: decimal(9,2)', decimal: ',' }, /"1,505" has more decimal places[^;]*$/],
+    ['1.000', { types: 'v: int8', thousands: '.' }, /"1.000" is out of range[^;]*$/],
+    ['70.000,5', { types: 'v: float16', decimal: ',' }, /"70.000,5" is out of range[^;]*$/],
+    ['300.0', { types: 'v: int8' }, /"300.0" is out of range/],
+    ['31/02/2024', { types: 'v: date', dateFormat: 'DD/MM/YYYY' }, /"31\/02\/2024"/],
+  ])
+    await refused(read(file(';', [cell]), 'csv', options), message);
+});
+
+test('a column of IP addresses is text, with no note', async () => {
+  for (const other of ['192.168.101.255', '10.0.0.1']) {
+    const { type, notes } = await column(['192.168.100.200', other]);
+    assert.deepEqual([type, notes], ['string', '']);
+  }
+  assert.match((await column(['192.168.100.256'])).notes, /thousands/);
 });

@@ -215,3 +215,23 @@ test('the command appends, sizes row groups in bytes, and clears named partition
   await inlay(`in.parquet --limit 0 -o d --partition-by k --mode overwrite ${named}`);
   assert.deepEqual(await valuesOf(join(folder, 'd')), [1]);
 });
+
+test("a conversion's types and schema stop an append from taking the folder's type", async () => {
+  const csv = join(freshFolder(), 'in.csv');
+  writeFileSync(csv, 'n,m\n1,2\n');
+  const parquet = freshFile();
+  await convert(csv, parquet);
+  for (const [source, options, expected] of [
+    [csv, {}, ['int16', 'int16']],
+    [csv, { types: { n: 'int32' } }, ['int32', 'int16']],
+    [parquet, { types: { n: 'int32' } }, ['int32', 'int16']],
+    [csv, { types: { n: 'int32' }, rename: { n: 'm', m: 'n' } }, ['int16', 'int32']],
+    [csv, { schema: { n: 'int32', m: 'int64' } }, ['int32', 'int64']],
+  ]) {
+    const folder = `${freshFolder()}/`;
+    await write(folder, [{ n: 0, m: 0 }], { schema: { n: 'int16', m: 'int16' } });
+    await convert(source, folder, { ...options, ...append });
+    const types = (await readSchema(folder)).fields.map(({ name, type }) => [name, type]);
+    assert.deepEqual(Object.fromEntries(types), { n: expected[0], m: expected[1] }, JSON.stringify(options));
+  }
+});

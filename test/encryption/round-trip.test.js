@@ -178,7 +178,7 @@ test('pages are joined to stay within 32,767, and more row groups than that are 
   const { EncryptedAssembler } = await import('../../build/parquet/crypto/assembler.js');
   const assembler = new EncryptedAssembler({ elements: [], leaves: [], keyValues: {} }, { footerKey });
   assert.doesNotThrow(() => assembler.encryptionOf(32766, 0));
-  assert.throws(() => assembler.encryptionOf(32767, 0), { code: 'limit', message: /raise rowGroupSize/ });
+  assert.throws(() => assembler.encryptionOf(32767, 0), { code: 'limit', message: /raise the option `rowGroupSize`/ });
 });
 
 test('threads encrypt and decrypt', async () => {

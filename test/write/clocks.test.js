@@ -18,7 +18,7 @@ test('a later Table is not given a time zone or a unit that nobody named', async
     await assert.rejects(toBytes(tables), {
       code: 'invalid-schema',
       column: 'at',
-      message: /name this column in types/,
+      message: /name this column in the option `types`/,
     });
 });
 

@@ -9,15 +9,16 @@ import { restarting } from '../../io/restart.js';
 import { isLocation, storageFor } from '../../io/stores.js';
 import { isStream, streamSink } from '../../io/stream-sink.js';
 import type { WindowJob } from '../../scan/scan.js';
-import { dottedNames, withTypes } from '../../schema/paths.js';
+import { dottedNames, isWithin, withTypes } from '../../schema/paths.js';
 import { project } from '../../schema/projection.js';
 import { resolveSchema, Schema } from '../../schema/schema.js';
+import { structOf } from '../../schema/types.js';
 import type { Target } from '../write/output.js';
 import { type Format, targetFormat } from './formats.js';
 import type { Input, TableOr } from './input.js';
 import { NoteLog } from './notes.js';
 import { openInput } from './open-input.js';
-import { type ConvertOptions, type ConvertProgress, checkOptions, sidesOf } from './options.js';
+import { type ConvertOptions, type ConvertProgress, checkOptions, nameInSource, sidesOf } from './options.js';
 import { type ConvertSource, openSources, Pipe, type Source, sourceFormat } from './sources.js';
 
 /** What `write` takes, or null to find the schema and the number of rows only. */
@@ -41,6 +42,17 @@ function outputSchema({ schema, types = {}, rename = {} }: ConvertOptions): Sche
   const names = new Set(dottedNames(given));
   const own = Object.fromEntries(Object.entries(rename).filter(([name]) => names.has(name)));
   return new Schema(project(given, { rename: own }).renamed);
+}
+
+/** The output's columns whose types the caller named, if there are any. An append does not fit those to its folder. */
+function chosenTypes(output: Schema, { schema, types = {}, rename = {} }: ConvertOptions): Schema | undefined {
+  const paths = resolveSchema(schema ?? {})
+    .fields.concat(resolveSchema(types).fields)
+    .map(({ name }) => name);
+  const chosen = resolveSchema(output).fields.filter(({ name }) =>
+    paths.some((path) => isWithin(path, nameInSource(name, rename))),
+  );
+  return chosen.length > 0 ? new Schema(structOf(chosen)) : undefined;
 }
 
 async function transfer(
@@ -96,6 +108,7 @@ async function transfer(
     const input: Input = { ...source, tables, close };
     if (sides.output.schema !== undefined) sides.output.schema = outputSchema(options);
     const schema = Schema.from(sides.output.schema ?? source.empty.schema);
+    if (options.mode === 'append') sides.output.types = chosenTypes(schema, options);
     options.onSchema?.(schema);
     await yieldToEventLoop();
     let guardedCells = 0;

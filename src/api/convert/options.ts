@@ -1,6 +1,7 @@
 // The options of `convert`, and which side of a conversion each one belongs to.
 
 import { invalidOption } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 import { aFunction, type Check, expecting, oneOf, optionsOf, wholeNumber } from '../../base/options.js';
 import { type OrderBy, spelledOut } from '../../compute/sort/order-by.js';
 import { WRITE_CHECKS, type WriteOptions } from '../../file/write/options.js';
@@ -70,7 +71,8 @@ const checkAll = optionsOf({
 
 export function checkOptions(options: ConvertOptions): void {
   checkAll(options, 'options');
-  if (options.sample !== undefined && options.tail !== undefined) throw invalidOption('sample', 'cannot go with tail');
+  if (options.sample !== undefined && options.tail !== undefined)
+    throw invalidOption('sample', `cannot go with ${optionName('tail')}`);
 }
 
 const COMMON = ['jobs', 'signal', 'storage'];
@@ -132,7 +134,14 @@ export function sidesOf(options: ConvertOptions, from: Format, to: Format | null
   return { ...sides, input: { ...sides.input, orderBy: withPartitionsFirst(options) } };
 }
 
-/** Each partition's rows then arrive together, and make one file. That would change the rows that a limit takes. */
+export function nameInSource(name: string, rename: NonNullable<ConvertOptions['rename']>): string {
+  return Object.keys(rename).find((old) => rename[old] === name) ?? name;
+}
+
+/**
+ * Sorts by the partition keys first, so that each partition's rows arrive together and make one file. It does not where
+ * the order decides which rows are taken.
+ */
 function withPartitionsFirst({
   orderBy,
   partitionBy = [],
@@ -142,6 +151,5 @@ function withPartitionsFirst({
   tail,
 }: ConvertOptions): OrderBy | undefined {
   if (orderBy === undefined || (offset ?? limit ?? tail) !== undefined) return orderBy;
-  const oldName = (name: string): string => Object.keys(rename).find((old) => rename[old] === name) ?? name;
-  return [...[partitionBy].flat().map(oldName), ...spelledOut(orderBy)];
+  return [...[partitionBy].flat().map((name) => nameInSource(name, rename)), ...spelledOut(orderBy)];
 }

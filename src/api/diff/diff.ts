@@ -1,6 +1,8 @@
 // Compares two sources. The rows of both go through one sort, by their key or else by all their values, so memory is
 // that of a sort whatever their size.
+
 import { InlayError } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 import { aFunction, anObject, expecting, wholeNumber } from '../../base/options.js';
 import { planCast } from '../../compute/cast/plan.js';
 import { type SortField, sortFieldsOf } from '../../compute/sort/order-by.js';
@@ -73,7 +75,7 @@ function keyFields(names: readonly string[], inputs: readonly Compared[], compar
     for (const [side, { type }] of inputs.entries()) {
       const [column] = resolvePath(type, name, `the ${SIDES[side]} source`);
       if (compared.fields.some((field) => field.name === column) || side === 0) continue;
-      const reason = 'no type holds the keys of both sources; give them one with types';
+      const reason = `no type holds the keys of both sources; give them one with ${optionName('types')}`;
       throw new InlayError('invalid-schema', reason, { column });
     }
   }

@@ -2,6 +2,7 @@
 
 import { budget } from '#host/memory';
 import { InlayError, located, placeOf } from '../../base/errors.js';
+import { optionHint } from '../../base/option-hint.js';
 import { keysEntry } from '../../catalog/hive/keys.js';
 import type { KeyTexts } from '../../catalog/write/existing.js';
 import { DatasetFolder } from '../../catalog/write/folder.js';
@@ -232,7 +233,8 @@ async function isFolder(store: Store, location: string, { mode = 'create', signa
   // Some tools mark a folder in an object store with an empty object of its name.
   if ((code === 'ENOENT' || size === 0) && (await store.list!(location, signal)).length > 0) return true;
   if (mode !== 'create' || code === 'ENOENT') return false;
-  throw failure ?? new InlayError('io', 'the file exists; set mode to overwrite, or give none', { file: source.name });
+  const reason = `the file exists; ${optionHint({ mode: 'overwrite' })} replaces it`;
+  throw failure ?? new InlayError('io', reason, { file: source.name });
 }
 
 /** Undefined if the target is one file after all. */

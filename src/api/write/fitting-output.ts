@@ -7,6 +7,7 @@ import type { WriteOptions, WriteResult } from '../../file/write/options.js';
 import type { Output } from '../../file/write/output.js';
 import { type FilePlan, planFile } from '../../parquet/encode/plan.js';
 import { typeEquals } from '../../schema/equals.js';
+import { isWithin } from '../../schema/paths.js';
 import { resolveSchema } from '../../schema/schema.js';
 import { type Field, isText, orNull, type StructType, type Type } from '../../schema/types.js';
 import { makeVector, type Vector } from '../../vector/vector.js';
@@ -59,7 +60,7 @@ export class FittingOutput implements Output {
     // Text has another order than what it spells, and a key of text is a code, whatever digits it has.
     const staysText = [...sortKeys, ...numberKeys.map(({ name }) => name)];
     const isChosen = ({ name, type }: Field): boolean =>
-      named.some((path) => `${path}.`.startsWith(`${name}.`)) || (isText(type) && staysText.includes(name));
+      named.some((path) => isWithin(path, name)) || (isText(type) && staysText.includes(name));
     return (this.candidates ??= plan.type.fields.map((field) => candidatesFor(field, stored, isChosen(field))));
   }
 

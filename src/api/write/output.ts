@@ -1,6 +1,7 @@
 // Where a writer's vectors go.
 
 import { InlayError } from '../../base/errors.js';
+import { optionHint, optionName } from '../../base/option-hint.js';
 import type { WriteOptions } from '../../file/write/options.js';
 import type { Sink, Store } from '../../io/store.js';
 import { isLocation, schemeOf, storesFor } from '../../io/stores.js';
@@ -37,7 +38,9 @@ export function mayBeDataset(target: Target, { partitionBy, mode }: WriteOptions
 export function refuseDataset({ partitionBy, mode }: WriteOptions): void {
   if (partitionBy === undefined && mode !== 'append') return;
   const option =
-    partitionBy === undefined ? 'mode append adds to what is stored' : 'partitionBy writes a folder of files';
+    partitionBy === undefined
+      ? `${optionHint({ mode: 'append' })} adds to what is stored`
+      : `${optionName('partitionBy')} writes a folder of files`;
   throw new InlayError('invalid-option', `${option}, so its target is a path or an s3:, gs: or az: URL`);
 }
 

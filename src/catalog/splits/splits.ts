@@ -92,7 +92,7 @@ export async function planSplits(planner: Planner, options: ReadOptions, size?: 
   if (offset !== undefined || limit !== undefined || options.orderBy !== undefined) {
     throw new InlayError(
       'invalid-option',
-      'splits are whole row groups, so they take no offset or limit, and no orderBy',
+      'splits are whole row groups, so they take no offset or limit, and cannot be sorted',
     );
   }
   const columns = options.columns ?? (schema && resolveSchema(schema).fields.map(({ name }) => name));

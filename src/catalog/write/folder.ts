@@ -2,7 +2,7 @@
 
 import { foldsNames } from '#host/files';
 import { InlayError, located, throwIfAborted } from '../../base/errors.js';
-import { optionName } from '../../base/option-hint.js';
+import { optionHint, optionName } from '../../base/option-hint.js';
 import type { WriteOptions } from '../../file/write/options.js';
 import { COMMON_SUMMARY } from '../../io/names.js';
 import type { ListedFile, Sink, Store } from '../../io/store.js';
@@ -25,7 +25,8 @@ export interface FolderOptions extends WriteOptions {
 
 function refuseData(entries: readonly ListedFile[], location: string): void {
   if (entries.length === 0) return;
-  const reason = `the folder already holds data, such as ${entries[0].path}; set mode to append or overwrite`;
+  const modes = `${optionHint({ mode: 'append' })} or ${optionHint({ mode: 'overwrite' })}`;
+  const reason = `the folder already holds data, such as ${entries[0].path}; give ${modes}`;
   throw new InlayError('io', reason, { file: location });
 }
 

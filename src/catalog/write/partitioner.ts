@@ -1,6 +1,8 @@
 // Has threads sort rows by the values of their partition keys, and tells where each partition's rows then lie.
+
 import { free } from '#host/memory';
 import { InlayError } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 import { noSuchColumn } from '../../base/suggest.js';
 import { allSettledInOrder } from '../../exec/concurrent.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
@@ -18,6 +20,7 @@ import { partitionJob, type SortedRun } from './partition-job.js';
 
 /** Past this, a key is most likely the wrong column. */
 const MOST_PARTITIONS = 200_000;
+const OPTION = optionName('partitionBy');
 /** One job sorts about this many bytes of rows. Each run gives every partition a slice, so few runs are better. */
 const RUN_BYTES = 2 ** 23;
 
@@ -65,12 +68,12 @@ export class Partitioner {
       const { type: own } = type.fields[place];
       if (column !== '' && canBeKey(own)) return place;
       const what = column === '' ? 'a column without a name' : printRequired(own);
-      throw new InlayError('invalid-option', `partitionBy cannot name it: ${what} makes no folder name`, { column });
+      throw new InlayError('invalid-option', `${OPTION} cannot name it: ${what} makes no folder name`, { column });
     });
     this.keys = this.keyPlaces.map((place) => type.fields[place]);
     this.storedPlaces = [...names.keys()].filter((place) => !this.keyPlaces.includes(place));
     if (this.storedPlaces.length === 0) {
-      throw new InlayError('invalid-option', 'partitionBy names every column, which leaves none for the files');
+      throw new InlayError('invalid-option', `${OPTION} names every column, which leaves none for the files`);
     }
     this.stored = structOf(this.storedPlaces.map((place) => type.fields[place]));
   }
@@ -109,7 +112,7 @@ export class Partitioner {
   private interned(texts: KeyTexts): KeyTexts {
     const id = partitionId(texts);
     if (!this.partitions.has(id) && this.partitions.set(id, texts).size > MOST_PARTITIONS)
-      throw new InlayError('limit', `partitionBy makes over ${MOST_PARTITIONS} partitions; name coarser columns`);
+      throw new InlayError('limit', `${OPTION} makes over ${MOST_PARTITIONS} partitions; name coarser columns`);
     return this.partitions.get(id)!;
   }
 }

@@ -1,5 +1,7 @@
 // A count, a day, a local time and an instant can each be stored as another, but only by assuming a unit or a time zone.
+
 import { InlayError } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 import { printRequired } from '../../schema/print.js';
 import { childName, isLeaf, isList, isStruct, isText, type Type } from '../../schema/types.js';
 import { commonScalar } from './common-type.js';
@@ -18,5 +20,7 @@ export function checkSameClock(from: Type, to: Type, hasChosen: (column: string)
   if (!isLeaf(from) || !isLeaf(to) || !isOnClock(to) || from.kind === 'null' || isText(from)) return;
   if (commonScalar(from, to)) return;
   const types = `it is ${printRequired(from)} in one Table, but ${printRequired(to)} in the rows before`;
-  throw new InlayError('invalid-schema', `${types}; name this column in types if they mean the same`, { column });
+  throw new InlayError('invalid-schema', `${types}; name this column in ${optionName('types')} if they mean the same`, {
+    column,
+  });
 }

@@ -31,7 +31,7 @@ export function refuseEncryptedPartitions(encryption: Setting, partitionBy: stri
       : !encryption.plaintextColumns?.includes(key);
   const column = [partitionBy].flat().find(isEncrypted);
   if (column === undefined) return;
-  const reason = 'it cannot be both encrypted and in partitionBy, which puts its values in the names of folders';
+  const reason = `it cannot be both encrypted and in ${optionName('partitionBy')}, which puts its values in the names of folders`;
   throw new InlayError('invalid-option', `${reason}; to leave it in the clear, name it in ${LEAVE_OPEN}`, { column });
 }
 

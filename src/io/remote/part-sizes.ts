@@ -1,4 +1,5 @@
 import { InlayError } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 
 export const USUAL_PART_SIZE = 2 ** 23;
 
@@ -9,7 +10,10 @@ export const USUAL_PART_SIZE = 2 ** 23;
 export function partSizes(mostParts: number, size?: number): (partNumber: number) => number {
   return (partNumber) => {
     if (partNumber > mostParts)
-      throw new InlayError('limit', `the store takes at most ${mostParts} parts of a file; raise storage.partSize`);
+      throw new InlayError(
+        'limit',
+        `the store takes at most ${mostParts} parts of a file; raise ${optionName('storage.partSize')}`,
+      );
     return size ?? USUAL_PART_SIZE * 2 ** Math.min(8, Math.max(0, Math.ceil(partNumber / 1000) - 2));
   };
 }

@@ -2,6 +2,7 @@
 
 import { concatBytes } from '../../base/bytes.js';
 import { InlayError } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../../metadata/constants.js';
 import { FileCryptoMetaData, type ModuleKey } from '../../metadata/crypto.js';
 import { ColumnMetaData, type EncryptionAlgorithm, FileMetaData } from '../../metadata/footer.js';
@@ -78,7 +79,10 @@ export class EncryptedAssembler extends FileAssembler {
   /** Undefined for a chunk that stays in the clear. */
   encryptionOf(group: number, leaf: number): ChunkEncryption | undefined {
     if (group >= MOST_ORDINALS)
-      throw new InlayError('limit', `an encrypted file holds at most ${MOST_ORDINALS} row groups; raise rowGroupSize`);
+      throw new InlayError(
+        'limit',
+        `an encrypted file holds at most ${MOST_ORDINALS} row groups; raise ${optionName('rowGroupSize')}`,
+      );
     const key = this.keys[leaf];
     return key && { key: this.keyAt(key, group, leaf), checksums: this.pageChecksums };
   }

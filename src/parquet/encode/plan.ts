@@ -1,6 +1,8 @@
 // Everything about a file that its schema and options settle, checked before any row is encoded.
+
 import { budget } from '#host/memory';
 import { InlayError } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 import { aBoolean, anObject, type Check, expecting, wholeNumber } from '../../base/options.js';
 import { noSuchColumn } from '../../base/suggest.js';
 import {
@@ -178,7 +180,11 @@ function sortingColumn(leaves: Leaf[], { column: given, descending, nullsFirst }
     );
   if (leaf.maxRep > 0 || orderOf(leaf) === undefined) {
     const what = leaf.maxRep > 0 ? 'a list or map' : printRequired(leaf.type);
-    throw new InlayError('invalid-option', `sortedBy cannot name it: the format gives ${what} no order`, { column });
+    throw new InlayError(
+      'invalid-option',
+      `${optionName('sortedBy')} cannot name it: the format gives ${what} no order`,
+      { column },
+    );
   }
   return { column: leaf.index, descending, nullsFirst };
 }

@@ -1,6 +1,7 @@
 // Checks that rows are in the order that `sortedBy` claims, through the whole file.
 
 import { InlayError } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 import { encodeKernel } from '../../kernel/generated/encode.js';
 import { allocZeroed, withScratch } from '../../kernel/memory.js';
 import { atOuterSlot } from '../../vector/relocate.js';
@@ -65,7 +66,7 @@ export class SortCheck {
       if (slot === sorted) continue;
       sorted = slot;
       const order = `${descending ? 'descending' : 'ascending'}, nulls ${nullsFirst ? 'first' : 'last'}`;
-      const reason = `the row is not in the order that sortedBy gives (${order})`;
+      const reason = `the row is not in the order that ${optionName('sortedBy')} gives (${order})`;
       failure = new InlayError('invalid-value', reason, { column: leaf.name, row: slot + 1 });
     }
     if (failure) throw failure;

@@ -73,7 +73,8 @@ const FLAGS: Record<string, string> = {
 /** An option that a message advises, as a flag that can be pasted into a shell. */
 function asFlag(name: string, value: OptionValues[string] = true): string {
   if (name === 'encryption' && value === false) return '--decrypt';
-  const flag = FLAGS[name] ?? name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  if (name.startsWith('limits.')) return `--limits ${name.slice('limits.'.length)}=N`;
+  const flag = FLAGS[name] ?? name.replace('storage.', '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   if (typeof value === 'boolean') return value ? `--${flag}` : `--no-${flag}`;
   const text = String(value);
   if (/^[\w.,/-]+$/.test(text)) return `--${flag} ${text}`;

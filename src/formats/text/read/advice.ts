@@ -87,6 +87,8 @@ function lastMisfit([standard, ...others]: ParseStats[]): Sample | undefined {
   return first && others.reduce((last, { misfit }) => (isLater(last, misfit) ? misfit : last), first);
 }
 
+const IP_ADDRESS = /^((25[0-5]|(2[0-4]|1\d|[1-9])?\d)(\.(?!$)|$)){4}$/;
+
 /** Why a column that looks like something else is text. Undefined for plain text. */
 export function whyText(
   name: string,
@@ -107,6 +109,7 @@ export function whyText(
     return isJson ? undefined : 'no other type holds all of its values without loss';
   }
   const { text } = misfit;
+  if (standard.fits === 0 && IP_ADDRESS.test(text.trim())) return undefined;
   const found = `${placeOfSample(misfit)} has ${show(text)}`;
   if (doubt === 'day-order') return `${found}, and day and month fit in either order; ${dateAdvice(text.trim())}`;
   if (isJson && /^-?([1-9]\d*|\d+\.\d+)$/.test(text))

@@ -1,12 +1,12 @@
 // Reads cells as the values of a type that holds no others. Call these inside `withScratch`.
-import { InlayError } from '../../../base/errors.js';
+import type { InlayError } from '../../../base/errors.js';
 import { cellsKernel } from '../../../kernel/generated/cells.js';
 import { columnsKernel } from '../../../kernel/generated/columns.js';
-import { alloc, allocZeroed, copyIn, copyOut, heapView, type Pointer } from '../../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, copyOut, heap, heapView, type Pointer } from '../../../kernel/memory.js';
 import { VIEW_BYTES } from '../../../schema/columns.js';
 import type { LeafType, Type } from '../../../schema/types.js';
 import { narrowFloats } from '../../../values/builders/numbers.js';
-import { misfit, parseViews } from '../../../vector/parse-text.js';
+import { type Misfit, misfitReason, tryParseViews } from '../../../vector/parse-text.js';
 import { binaryOfViews, bitsOfFlags } from '../../../vector/scratch.js';
 import { layoutOf, type Vector, valuesOf, widthOf } from '../../../vector/vector.js';
 import { dateAdvice, numberAdvice, typeHint } from './advice.js';
@@ -19,13 +19,41 @@ export const sizeOfCells = ({ views, count }: Cells): number => columnsKernel().
 /** The types whose cells are taken as they are: spaces count, and an empty one in quotes is not null. */
 export const isTextOrBytes = (type: Type): boolean => type.kind === 'bytes' || layoutOf(type) === 'binary';
 
-function misfitError(type: LeafType, cells: Cells, slot: number, reason?: string): InlayError {
-  const text = sampleOf(cells, slot);
+/** Cells whose views may have been pointed at a standard spelling. `written` then has the views of the file's own text. */
+type Respelled = Cells & { written?: Pointer };
+
+function keepingWritten(cells: Respelled): Respelled {
+  if (cells.written !== undefined) return cells;
+  const size = cells.count * VIEW_BYTES;
+  const written = alloc(size);
+  heap.copyWithin(written, cells.views, cells.views + size);
+  return { ...cells, written };
+}
+
+/** What a cell has to be, where that differs from what a JavaScript value has to be. */
+const CELL_NOUNS: Partial<Record<Type['kind'], string>> = {
+  bytes: 'base64',
+  bson: 'base64',
+  timestamp: 'ISO 8601 text',
+  int96: 'ISO 8601 text',
+};
+
+function formatAdvice(type: LeafType, cells: Cells, text: string): string | undefined {
   const of = formatKindOf(type);
   // 1.005 with too many places for a decimal is still not a thousand and five.
   const mayHaveMarks = of === 'number' && !cells.tokens && !(type.kind === 'decimal' && /^-?\d+\.\d+$/.test(text));
-  const advice = of === 'date' ? dateAdvice(text) : mayHaveMarks ? numberAdvice(text) : undefined;
-  return cellError(cells, slot, (reason ?? misfit(type, text).reason) + (advice ? `; ${advice}` : ''));
+  return of === 'date' ? dateAdvice(text) : mayHaveMarks ? numberAdvice(text) : undefined;
+}
+
+function misfitError(type: LeafType, cells: Respelled, slot: number, problem: Misfit = 'malformed'): InlayError {
+  const text = sampleOf({ ...cells, views: cells.written ?? cells.views }, slot);
+  // A cell that was respelled has the right format already.
+  const advice = text === sampleOf(cells, slot) && formatAdvice(type, cells, text);
+  return cellError(
+    cells,
+    slot,
+    misfitReason(type, text, problem, CELL_NOUNS[type.kind]) + (advice ? `; ${advice}` : ''),
+  );
 }
 
 /** A date that does not fit the format may still be ISO 8601. A number has no such second try: its point would be misread. */
@@ -42,8 +70,7 @@ function parseFloats(type: LeafType & { kind: 'float' }, cells: Cells): Partial<
   const doubts = alloc(count * 4 + 4);
   const failed = cellsKernel().parseDoubles(views, kinds, count, type.bits < 64, values, doubts);
   if (failed >= 0) throw misfitError(type, cells, failed);
-  const outOfRange = (slot: number): InlayError =>
-    cellError(cells, slot, misfit(type, sampleOf(cells, slot), 'out-of-range').reason);
+  const outOfRange = (slot: number): InlayError => misfitError(type, cells, slot, 'out-of-range');
   for (let i = 1; i <= wordAt(doubts, 0); i++) {
     const slot = wordAt(doubts, i);
     const value = Number(textOf(cells, slot));
@@ -60,21 +87,18 @@ function parseBytes(type: LeafType, cells: Cells): Partial<Vector> {
   const target = alloc(sizeOfCells(cells) + count * width);
   const decoded = alloc(count * VIEW_BYTES);
   const failed = cellsKernel().decodeBase64(views, kinds, count, width, target, decoded);
-  if (failed >= 0)
-    throw cellError(cells, failed, misfit(type, sampleOf(cells, failed)).reason.replace('not bytes', 'not base64'));
+  if (failed >= 0) throw misfitError(type, cells, failed);
   return width > 0 ? { values: copyOut(target, count * width) } : binaryOfViews(decoded, count);
 }
 
-/** The rare forms are looked for only after a failure, and then the cells are read again. */
-function parseForm(type: LeafType, cells: Cells, values: Pointer, isRetry = false): void {
-  try {
-    parseViews(type, cells.views, cells.kinds, cells.count, values);
-  } catch (error) {
-    if (!(error instanceof InlayError && error.row)) throw error;
-    if (isRetry) throw misfitError(type, cells, error.row - 1, error.reason.replace('a Date or ISO', 'ISO'));
-    if (type.kind === 'int') cellsKernel().dropZeroFractions(cells.views, cells.count);
-    parseForm(type, { ...cells, kinds: parseOutOfRange(type, cells, values) }, values, true);
-  }
+/** Rare spellings, such as 7.0 for an integer, are looked for only after a failure. The cells are then read again. */
+function parseForm(type: LeafType, given: Cells, values: Pointer): void {
+  const { views, kinds, count } = given;
+  if (!tryParseViews(type, views, kinds, count, values)) return;
+  const cells = keepingWritten(given);
+  if (type.kind === 'int') cellsKernel().dropZeroFractions(views, count);
+  const failure = tryParseViews(type, views, parseOutOfRange(type, cells, values), count, values);
+  if (failure) throw misfitError(type, cells, failure.slot, failure.problem);
 }
 
 function refuseLoneSurrogates(cells: Cells): void {
@@ -85,8 +109,9 @@ function refuseLoneSurrogates(cells: Cells): void {
   }
 }
 
-export function buildScalars(type: Formatted<LeafType>, cells: Cells): Partial<Vector> {
-  const { views, kinds, count } = cells;
+export function buildScalars(type: Formatted<LeafType>, given: Cells): Partial<Vector> {
+  const { views, kinds, count } = given;
+  const cells = type.cellFormat ? keepingWritten(given) : given;
   if (type.cellFormat) reformat(type, cells, type.cellFormat);
   switch (type.kind) {
     case 'string':

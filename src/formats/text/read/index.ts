@@ -10,6 +10,7 @@
 // With a given schema there is no survey.
 
 import { InlayError, located } from '../../../base/errors.js';
+import { optionName } from '../../../base/option-hint.js';
 import { noSuchColumn } from '../../../base/suggest.js';
 import { withShared } from '../../../exec/job.js';
 import { resolveSchema } from '../../../schema/schema.js';
@@ -167,7 +168,8 @@ export async function openText(
   const sources = (Array.isArray(source) ? source : [source]) as readonly TextSource[];
   if (sources.length === 0) throw new InlayError('invalid-option', 'there is no source to read');
   if (options.schema !== undefined && options.types !== undefined) {
-    throw new InlayError('invalid-option', 'give schema for all columns or types for some, not both');
+    const reason = `give ${optionName('schema')} for all columns or ${optionName('types')} for some, not both`;
+    throw new InlayError('invalid-option', reason);
   }
   decoderFor(options.encoding);
   const schema = options.schema === undefined ? undefined : resolveSchema(options.schema);

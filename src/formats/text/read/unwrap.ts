@@ -1,7 +1,9 @@
 // Turns a stream as it is stored into a stream of UTF-8.
+
 import { gunzip } from '#host/streams';
 import { concatBytes } from '../../../base/bytes.js';
 import { InlayError, invalidOption } from '../../../base/errors.js';
+import { optionName } from '../../../base/option-hint.js';
 import { show } from '../../../base/show.js';
 
 export const isGzip = (head: Uint8Array): boolean => head[0] === 0x1f && head[1] === 0x8b;
@@ -47,7 +49,7 @@ export async function* recoded(chunks: AsyncIterable<Uint8Array>, decoder: TextD
     try {
       return encoder.encode(decoder.decode(chunk, { stream: chunk !== undefined }));
     } catch (cause) {
-      throw new InlayError('invalid-file', `the bytes are not ${decoder.encoding}, as the encoding option says`, {
+      throw new InlayError('invalid-file', `the bytes are not ${decoder.encoding}, as ${optionName('encoding')} says`, {
         cause,
       });
     }
