@@ -5,7 +5,6 @@ import { PartialMerger } from '../../compute/aggregate/partial.js';
 import { planAggregate } from '../../compute/aggregate/plan.js';
 import { withShared } from '../../exec/job.js';
 import { expectsEncryption } from '../../parquet/crypto/read-options.js';
-import { partialsOfMetadata } from '../../scan/aggregate/from-metadata.js';
 import { aggregateJob } from '../../scan/aggregate/job.js';
 import { type DatasetRows, type Rows, rowsOfDataset } from '../../scan/aggregate/rows.js';
 import { limitsOf, READ_CHECKS, type ReadOptions } from '../../scan/options.js';
@@ -40,7 +39,10 @@ export async function aggregateAll({ type, name, options, select }: Rows, aggreg
   const { planner, map } = await select(plan.paths);
   const merger = new PartialMerger(plan, limitsOf(options).memory);
   const job = { ...withShared(aggregateJob, plan), worthStarting: WORTH_STARTING };
-  const partials = (planner && (await partialsOfMetadata(plan, planner))) ?? map(job);
+  const isUngrouped = planner && plan.keys.length === 0;
+  const stated =
+    isUngrouped && (await (await import('../../scan/aggregate/from-metadata.js')).partialsOfMetadata(plan, planner));
+  const partials = stated || map(job);
   for await (const partial of partials) merger.add(partial);
   const vector = merger.result();
   return new Table(plan.result, [{ vector, isSecret: expectsEncryption(options) }], { values: options });

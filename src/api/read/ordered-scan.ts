@@ -15,7 +15,6 @@ import { isOwned, own, release } from '../../vector/ownership.js';
 import { packVector, unpackVector } from '../../vector/packed.js';
 import { sliceVector } from '../../vector/reshape.js';
 import type { Vector } from '../../vector/vector.js';
-import { sortBatches, sortingJobs } from '../sort/sorter.js';
 
 /** Finding the best rows first, and reading them after, pays while they are few: this many, and this share of all. */
 const MOST_TOP_ROWS = 2 ** 18;
@@ -75,6 +74,7 @@ export async function* orderedScan(
   if (ignoresOrder(planner, plan)) return yield* scan(planner, buffering, next);
   if (wantsFewRows(planner)) return yield* await topRows(planner, plan);
   if (await isSortedAlready(planner, plan)) return yield* scan(planner, buffering, next);
+  const { sortBatches, sortingJobs } = await import('../sort/sorter.js');
   const type = plan.withKeys.converted;
   // More threads than those that sort would only read ahead, and take memory.
   const all = ofAllRows(planner, plan.withKeys, { jobs: sortingJobs(options.jobs) });

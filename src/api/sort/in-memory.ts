@@ -1,19 +1,55 @@
 // Puts the rows that a sort holds in order, a column at a time and mostly in the buffers that they came in.
-import { originsOf } from '../../compute/sort/take.js';
+
+import { free } from '#host/memory';
+import { originsOf, takeRows } from '../../compute/sort/take.js';
 import { allSettledInOrder } from '../../exec/concurrent.js';
 import type { Executor } from '../../exec/executor.js';
-import type { StructType } from '../../schema/types.js';
+import type { Job } from '../../exec/job.js';
+import { addCopy, finishCopies, startCopies } from '../../parquet/encode/own-copy.js';
+import type { StructType, Type } from '../../schema/types.js';
 import type { Batch } from '../../vector/batch.js';
 import { isOwned, keep } from '../../vector/ownership.js';
 import { sizeOfVector } from '../../vector/packed.js';
 import { sliceVector } from '../../vector/reshape.js';
 import { buffersOf, makeVector, slotAt, startsOf, type Vector } from '../../vector/vector.js';
-import { takeJob } from './jobs.js';
 
 /** Shorter batches are joined, since each would cost the caller some work of its own. */
 const LEAST_BATCH_ROWS = 2 ** 13;
 /** A worker takes a column that has this many times the bytes that must be copied for it. */
 const WORTH_SENDING = 1.5;
+
+export function buffersOfAll(vectors: readonly Vector[]): Set<ArrayBufferLike> {
+  const buffers = new Set<ArrayBufferLike>();
+  for (const vector of vectors) buffersOf(vector, buffers);
+  return buffers;
+}
+
+export interface TakeInput {
+  type: Type;
+  chunks: Vector[];
+  indices: Int32Array;
+  /** Buffers of the chunks that nothing but this job holds. */
+  owned: ArrayBufferLike[];
+  /** Whether the result may be cut as the chunks are, and so lie in their buffers. */
+  keepsCuts: boolean;
+}
+
+export const takeJob: Job<TakeInput, Vector[]> = {
+  name: 'take',
+  async run({ type, chunks, indices, owned, keepsCuts }) {
+    const taken = takeRows(type, chunks, indices, keepsCuts ? new Set(owned) : undefined);
+    const used = buffersOfAll(taken);
+    free(owned.filter((buffer) => !used.has(buffer)));
+    return taken;
+  },
+  forWorker(input) {
+    const copies = startCopies({ moved: input.owned });
+    const chunks = input.chunks.map((chunk) => addCopy(copies, input.type, chunk));
+    return { ...input, chunks, owned: [...input.owned, finishCopies(copies)] };
+  },
+  givenBuffers: ({ owned }) => owned,
+  resultBuffers: buffersOfAll,
+};
 
 /** For each column, the buffers of owned batches that no other chunk has a part in. */
 function ownedBuffers(type: StructType, batches: readonly Batch[]): ArrayBufferLike[][] {

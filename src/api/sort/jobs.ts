@@ -1,4 +1,4 @@
-// The work of a sort that threads share: putting a column in order, making a run, and merging a part of the runs.
+// The work that threads share in a sort that spills: making a run, and merging a part of the runs.
 
 import { free } from '#host/memory';
 import type { SortField } from '../../compute/sort/order-by.js';
@@ -6,11 +6,11 @@ import { sortColumnsOf, sortedIndices } from '../../compute/sort/sort-keys.js';
 import { takeRows } from '../../compute/sort/take.js';
 import type { Job } from '../../exec/job.js';
 import type { ByteRange } from '../../formats/text/read/byte-range.js';
-import { addCopy, finishCopies, startCopies } from '../../parquet/encode/own-copy.js';
 import type { Type } from '../../schema/types.js';
 import { packVector, unpackVector } from '../../vector/packed.js';
-import { buffersOf, startsOf, type Vector } from '../../vector/vector.js';
+import { startsOf, type Vector } from '../../vector/vector.js';
 import { type BlockFormat, type Blocks, blocksOf, readBlocks } from './blocks.js';
+import { buffersOfAll } from './in-memory.js';
 
 export interface SortSettings extends BlockFormat {
   fields: readonly SortField[];
@@ -35,44 +35,11 @@ const crossing = {
   givenBuffers: ({ packed = [] }: Rows) => packed.map(({ buffer }) => buffer),
 };
 
-function buffersOfAll(vectors: readonly Vector[]): Set<ArrayBufferLike> {
-  const buffers = new Set<ArrayBufferLike>();
-  for (const vector of vectors) buffersOf(vector, buffers);
-  return buffers;
-}
-
 /** Frees vectors that nothing else holds, but for the dictionaries that `kept` shares with them. */
 function freeAll(vectors: readonly Vector[], kept: readonly Vector[] = []): void {
   const spared = buffersOfAll(kept);
   free([...buffersOfAll(vectors)].filter((buffer) => !spared.has(buffer)));
 }
-
-export interface TakeInput {
-  type: Type;
-  chunks: Vector[];
-  indices: Int32Array;
-  /** Buffers of the chunks that nothing but this job holds. */
-  owned: ArrayBufferLike[];
-  /** Whether the result may be cut as the chunks are, and so lie in their buffers. */
-  keepsCuts: boolean;
-}
-
-export const takeJob: Job<TakeInput, Vector[]> = {
-  name: 'take',
-  async run({ type, chunks, indices, owned, keepsCuts }) {
-    const taken = takeRows(type, chunks, indices, keepsCuts ? new Set(owned) : undefined);
-    const used = buffersOfAll(taken);
-    free(owned.filter((buffer) => !used.has(buffer)));
-    return taken;
-  },
-  forWorker(input) {
-    const copies = startCopies({ moved: input.owned });
-    const chunks = input.chunks.map((chunk) => addCopy(copies, input.type, chunk));
-    return { ...input, chunks, owned: [...input.owned, finishCopies(copies)] };
-  },
-  givenBuffers: ({ owned }) => owned,
-  resultBuffers: buffersOfAll,
-};
 
 export const sortRunJob: Job<Rows & { limit: number }, Blocks[], SortSettings> = {
   name: 'sortRun',

@@ -14,7 +14,7 @@ import { own, release } from '../../vector/ownership.js';
 import { unpackVector } from '../../vector/packed.js';
 import type { Vector } from '../../vector/vector.js';
 import { type Blocks, blocksOf } from './blocks.js';
-import { type MergeInput, mergeJob, type SortSettings } from './jobs.js';
+import { type MergeInput, mergeJob, type SortSettings, sortRunJob } from './jobs.js';
 
 interface Run {
   blocks: { offset: number; size: number }[];
@@ -40,6 +40,11 @@ export class RunFile {
     /** About how much the sort may hold. */
     private readonly memory: number,
   ) {}
+
+  /** Makes the blocks of a run, of the first `limit` rows in order. */
+  sortRun(chunks: Vector[], limit: number, cost: number): Promise<Blocks[]> {
+    return this.executor.run(withShared(sortRunJob, this.settings), { type: this.settings.type, chunks, limit }, cost);
+  }
 
   addRun(parts: readonly Blocks[]): void {
     const run: Run = { blocks: [], fences: [] };

@@ -9,7 +9,6 @@ import { indicesUnlessInOrder, sortColumnsOf, sortedIndices } from '../../comput
 import { takeBatches } from '../../compute/sort/take.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import { Executor, type ThreadOptions } from '../../exec/executor.js';
-import { withShared } from '../../exec/job.js';
 import { narrowed } from '../../schema/paths.js';
 import type { StructType } from '../../schema/types.js';
 import { type Batch, partOfBatch } from '../../vector/batch.js';
@@ -19,8 +18,7 @@ import { sliceVector } from '../../vector/reshape.js';
 import type { Vector } from '../../vector/vector.js';
 import type { Blocks } from './blocks.js';
 import { reorder } from './in-memory.js';
-import { type SortSettings, sortRunJob } from './jobs.js';
-import { RunFile } from './runs.js';
+import type { RunFile } from './runs.js';
 
 export interface SortOptions extends ThreadOptions {
   /** These count the rows in order. */
@@ -62,7 +60,7 @@ export class Sorter {
   /** The rows that the offset and the limit span. */
   private readonly wanted: number;
   private readonly executor: Executor;
-  private spill: { file: RunFile; settings: SortSettings } | undefined;
+  private spill: RunFile | undefined;
   private readonly underWay: Promise<Blocks[]>[] = [];
   private isClosed = false;
 
@@ -121,7 +119,7 @@ export class Sorter {
     if (best.length === 1) for (const { vector } of batches) release(vector, best[0].vector);
   }
 
-  private startSpill(): NonNullable<Sorter['spill']> {
+  private async startSpill(): Promise<RunFile> {
     const { type, fields, memory } = this;
     if (!hasTemporaryFiles) {
       const advice = 'give a limit, or take fewer rows or columns';
@@ -133,7 +131,9 @@ export class Sorter {
       fields.map(({ path }) => path),
     );
     const settings = { type, keyType, fields, secret: crypto.getRandomValues(new Uint8Array(16)) };
-    return { settings, file: new RunFile(settings, this.executor, memory) };
+    const { RunFile } = await import('./runs.js');
+    this.checkOpen();
+    return (this.spill = new RunFile(settings, this.executor, memory));
   }
 
   /** Takes about `weight` of the rows that are held, from their start. */
@@ -158,12 +158,11 @@ export class Sorter {
   }
 
   private async spillRuns(isLast: boolean): Promise<void> {
-    const { file, settings } = (this.spill ??= this.startSpill());
+    const file = this.spill ?? (await this.startSpill());
     const runBytes = Math.min(RUN_BYTES, this.memory);
     while (this.held.length > 0 && (isLast || this.weight >= runBytes)) {
       const chunks = this.nextRun(runBytes);
-      const input = { type: this.type, chunks, limit: this.wanted };
-      const run = this.executor.run(withShared(sortRunJob, settings), input, runBytes).finally(() => {
+      const run = file.sortRun(chunks, this.wanted, runBytes).finally(() => {
         for (const chunk of chunks) release(chunk);
       });
       run.catch(() => {});
@@ -204,7 +203,7 @@ export class Sorter {
 
   private async *merged(): AsyncGenerator<Batch> {
     await this.spillRuns(true);
-    for await (const vector of this.spill!.file.merged()) yield { vector, isSecret: this.isSecret };
+    for await (const vector of this.spill!.merged()) yield { vector, isSecret: this.isSecret };
   }
 
   private async sortedInMemory(): Promise<Batch[]> {
@@ -220,7 +219,7 @@ export class Sorter {
     this.isClosed = true;
     this.held = [];
     await this.executor.close();
-    this.spill?.file.close();
+    this.spill?.close();
   }
 }
 

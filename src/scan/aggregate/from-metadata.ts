@@ -64,11 +64,11 @@ async function partialsOfFile(
   return partials;
 }
 
-/** One for each row group, or undefined if the rows must be read. */
+/** For a plan without keys: one for each row group, or undefined if the rows must be read. */
 export async function partialsOfMetadata(plan: AggregatePlan, planner: Planner): Promise<PartialResult[] | undefined> {
   const { skipping, offset = 0, limit = Infinity, schema, signal } = planner.options;
   // A scan of no columns counts from the footers by itself.
-  if (plan.keys.length > 0 || plan.paths.length === 0 || !plan.states.every(suitsMetadata)) return undefined;
+  if (plan.paths.length === 0 || !plan.states.every(suitsMetadata)) return undefined;
   if (skipping === false || offset > 0 || limit < Infinity || schema !== undefined) return undefined;
   const files = planner.files.filter((file) => !file.isRuledOut);
   if (files.some(({ matches, file }) => !matches || file.deletedRows)) return undefined;

@@ -27,7 +27,8 @@ import type { SortPlan } from './sort-plan.js';
 
 /** Each wave looks at up to this many times the rows of those before it. */
 const WAVE_GROWTH = 8;
-const WAVE = { ...STREAMING, isFollowed: true };
+/** Small windows let the threads share even the first wave, which is often one column of one row group. */
+const WAVE = { ...STREAMING, window: STREAMING.window / 4, isFollowed: true };
 const DOUBLE: LeafType = { kind: 'float', bits: 64, nullable: false };
 
 interface Place {
