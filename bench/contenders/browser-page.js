@@ -28,7 +28,8 @@ const LARGE_JOBS = {
     return Number(groups.column('n').sum());
   },
   sort: (inlay, file) => async () => (await inlay.readTable(file, { orderBy: 'email' })).numRows,
-  rewrite: (inlay, file) => async () => (await inlay.convert(file, discard(), { compression: 'zstd' })).rows,
+  rewrite: (inlay, file) => async () =>
+    (await inlay.convert(file, discard(), { to: 'parquet', compression: 'zstd' })).rows,
   'to-csv': (inlay, file) => async () => (await inlay.convert(file, discard(), { to: 'csv' })).rows,
   async 'from-csv'(inlay, file) {
     const parts = [];

@@ -71,6 +71,8 @@ export interface Source {
   tail(length: number, signal?: AbortSignal): Promise<{ size: number; bytes: Uint8Array }>;
   /** Exactly these bytes, which the caller must not change. */
   read(offset: number, length: number, signal?: AbortSignal): Promise<Uint8Array>;
+  /** Frees what `read` gave, unless the source has it too. Nothing may use those bytes afterwards. */
+  release?(bytes: Uint8Array): void;
   /** Set where any thread of this process can read the file for itself, without waiting. */
   descriptor?(): number;
   /**

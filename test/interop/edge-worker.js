@@ -2,7 +2,7 @@
 import * as inlay from 'inlay';
 import * as arrow from 'inlay/arrow';
 import * as generating from 'inlay/generate';
-import { orders, useFeatures } from './runtimes-features.js';
+import { orders, useFeatures, useStore } from './runtimes-features.js';
 
 const { convert, open, readMetadata, readRows, write } = inlay;
 
@@ -26,6 +26,8 @@ const failureOf = (promise) => promise.then(String, ({ code, message }) => `${co
 
 const TASKS = {
   features: () => useFeatures(inlay, arrow, generating),
+
+  store: ({ root }, storage) => useStore(inlay, root, storage),
 
   count: async ({ source, ...options }, storage) => (await readRows(source, { ...options, storage })).length,
 
@@ -70,6 +72,13 @@ const TASKS = {
     let ids = 0;
     for await (const table of (await open(source, { storage })).batches()) ids += Number(table.column('id').sum());
     return ids;
+  },
+
+  async aggregate({ source }, storage) {
+    const totals = await (await open(source, { storage })).aggregate({
+      values: { ids: { sum: 'id' }, last: { max: 'note' } },
+    });
+    return Number(totals.toRows()[0].ids);
   },
 
   async convert({ source, target, ...options }, storage) {

@@ -12,11 +12,14 @@ import { build } from 'esbuild';
 import { convert, toBytes } from 'inlay';
 import { temporaryFolder } from '../support/cli.js';
 import { duck, sqlText } from '../support/duckdb.js';
+import { startGcsServer } from '../support/gcs-server.js';
 import { startHttpServer } from '../support/http-server.js';
+import { startHubServer } from '../support/hub-server.js';
 import { startS3Server } from '../support/s3-server.js';
 import { installPackage, toolSet } from './bundlers-tools.js';
-import { EXPECTED, orders } from './runtimes-features.js';
+import { EXPECTED, EXPECTED_OF_STORE, orders } from './runtimes-features.js';
 import { currentNode, runIn, startServer, writeFiles } from './runtimes-tools.js';
+import { startAzurite } from './storage-azurite.js';
 
 const tools = toolSet('edge', { wrangler: '4.173.1', miniflare: '5.20261217.1', 'edge-runtime': '4.0.1' });
 const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -51,11 +54,24 @@ async function startWorker() {
 const worker = await startWorker();
 const small = await toBytes(orders(3000));
 
+const blobOf = (size) => toBytes([{ blob: new Uint8Array(size) }]);
+const hubFiles = { 'd/part=a/0.parquet': await blobOf(1), 'd/part=b/0.parquet': await blobOf(9 * 2 ** 20) };
+const servers = await Promise.all([startS3Server(), startGcsServer({ token: 'secret' }), startHubServer(hubFiles)]);
+after(() => Promise.all(servers.map(({ close }) => close())));
+const { connectionString } = await startAzurite();
+/** By scheme: a function from a folder's name to its location, and the `storage` option. */
+const STORES = {
+  s3: [(name) => `s3://bucket/${name}`, servers[0].storage],
+  gs: [(name) => `gs://bucket/${name}`, servers[1].storage],
+  az: [(name) => `az://box/${name}`, { az: { connectionString } }],
+  hf: [() => 'hf://datasets/owner/name/d', servers[2].storage],
+};
+
 test('Wrangler builds it without a warning', () => {
   assert.doesNotMatch(built, /warning/i);
 });
 
-test('workerd: every codec, filters, conversion, Arrow, encryption and the generator', async () => {
+test('workerd: every codec, filters, aggregates, conversion, Arrow, encryption and the generator', async () => {
   assert.deepEqual(await worker.run('features'), EXPECTED);
 });
 
@@ -83,6 +99,12 @@ test('workerd: many files over HTTP take six connections, and S3 is read and wri
   assert.equal(await worker.run('convert', copy), 3000);
 });
 
+for (const [scheme, [rootOf, storage]] of Object.entries(STORES)) {
+  test(`workerd: a folder in ${scheme}:`, async () => {
+    assert.deepEqual(await worker.run('store', { root: rootOf('workerd'), storage }), EXPECTED_OF_STORE);
+  });
+}
+
 test('workerd: requests that overlap, some of them cancelled, do not stall each other', {
   timeout: 60_000,
 }, async () => {
@@ -94,7 +116,7 @@ test('workerd: requests that overlap, some of them cancelled, do not stall each 
   assert.equal(await count(), 20_000);
 });
 
-const MIB = 2 ** 20;
+const MB = 1e6;
 const ROWS = 1_400_000;
 const IDS = (ROWS * (ROWS - 1)) / 2;
 const large = join(project, 'large.parquet');
@@ -106,6 +128,7 @@ const totalsIn = (from) =>
 const LARGE_JOBS = {
   'streams as rows': ['streamRows', {}, { rows: ROWS, ids: IDS, letters: ROWS * 64 }],
   'streams as batches': ['streamBatches', {}, IDS],
+  'is aggregated': ['aggregate', {}, IDS],
   'is rewritten in zstd': ['convert', { target: 'r2://DATA/out.parquet', compression: 'zstd' }, ROWS],
   'becomes CSV': ['convert', { target: 'r2://DATA/out.csv' }, null],
 };
@@ -120,22 +143,21 @@ const WRITERS = {
   },
 };
 
+function assertFits(t, { result, heapAndBuffers, wasm }, expected) {
+  t.diagnostic(`heap and buffers ${(heapAndBuffers / MB).toFixed()} MB, WebAssembly ${(wasm / MB).toFixed()} MB`);
+  assert.deepEqual(result, expected);
+  assert.ok(wasm > 0 && heapAndBuffers > 0 && heapAndBuffers + wasm < 128 * MB);
+}
+
 for (const [layout, writeLarge] of Object.entries(WRITERS)) {
   test(`workerd: a file of 100 MB, ${layout} takes less than 128 MB`, async (t) => {
     await writeLarge();
     assert.ok(statSync(large).size > 100e6);
     for (const [name, [task, argument, expected]] of Object.entries(LARGE_JOBS)) {
-      // With such pages a conversion comes to about 128 MiB, half of it buffers that V8 has not yet collected.
-      if (argument.target && layout.startsWith('DuckDB')) continue;
       await t.test(name, async (t) => {
         const { url, send, measure } = await startWorker();
         await send('put/large.parquet', readFileSync(large));
-        const { result, heapAndBuffers, wasm } = await measure(task, { source, ...argument });
-        t.diagnostic(
-          `heap and buffers ${(heapAndBuffers / MIB).toFixed()} MiB, WebAssembly ${(wasm / MIB).toFixed()} MiB`,
-        );
-        assert.deepEqual(result, expected);
-        assert.ok(wasm > 0 && heapAndBuffers > 0 && heapAndBuffers + wasm < 128 * MIB);
+        assertFits(t, await measure(task, { source, ...argument }), expected);
         if (!argument.target) return;
         const output = join(project, basename(argument.target));
         // Node 20's fetch takes minutes over a reply of this many small chunks.
@@ -147,7 +169,15 @@ for (const [layout, writeLarge] of Object.entries(WRITERS)) {
   });
 }
 
-test('edge-runtime: every codec, filters, conversion, Arrow, encryption, the generator and HTTP', async () => {
+test('workerd: a file of 100 MB in S3 is rewritten there in less than 128 MB', async (t) => {
+  await Object.values(WRITERS)[0]();
+  const s3 = await startS3Server({ objects: { 'large.parquet': readFileSync(large) } });
+  t.after(s3.close);
+  const copy = { source: 's3://bucket/large.parquet', target: 's3://bucket/out.parquet', storage: s3.storage };
+  assertFits(t, await (await startWorker()).measure('convert', copy), ROWS);
+});
+
+test('edge-runtime: every codec, filters, aggregates, conversion, Arrow, encryption, the generator and stores', async () => {
   const { EdgeRuntime } = await tools.importTool('edge-runtime');
   const http = await startHttpServer({ files: { 'a.parquet': small } });
   after(() => http.close());
@@ -164,9 +194,11 @@ test('edge-runtime: every codec, filters, conversion, Arrow, encryption, the gen
     },
   };
   const contents = `import * as inlay from 'inlay'; import * as arrow from 'inlay/arrow'; import * as generating from 'inlay/generate';
-    import { useFeatures } from './runtimes-features.js';
+    import { useFeatures, useStore } from './runtimes-features.js';
+    const stores = ${JSON.stringify(Object.values(STORES).map(([rootOf, storage]) => [rootOf('edge-runtime'), storage]))};
     addEventListener('fetch', (event) => event.respondWith((async () => Response.json({
       ...(await useFeatures(inlay, arrow, generating)),
+      stores: await Promise.all(stores.map((store) => useStore(inlay, ...store))),
       fetched: (await inlay.readRows('${http.url}/a.parquet')).length,
     }))()));`;
   const { outputFiles } = await build({
@@ -182,6 +214,6 @@ test('edge-runtime: every codec, filters, conversion, Arrow, encryption, the gen
     extend: (context) => Object.assign(context, { wasmModules: modules }),
   });
   const response = await runtime.dispatchFetch('http://127.0.0.1/');
-  assert.deepEqual(await response.json(), { ...EXPECTED, fetched: 3000 });
+  assert.deepEqual(await response.json(), { ...EXPECTED, stores: Array(4).fill(EXPECTED_OF_STORE), fetched: 3000 });
   assert.doesNotMatch(outputFiles[0].text, /new Function|\beval\(|WebAssembly\.compile/);
 });

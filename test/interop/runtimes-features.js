@@ -18,6 +18,12 @@ export const EXPECTED = {
   last: { id: '2999', city: 'São Paulo', price: 749.75, at: '1970-01-01T00:49:59.000Z', tags: ['tag 2999'] },
   filtered: ['2995', '2998'],
   sum: '4498500',
+  groups: [
+    { city: 'Austin', top: 749.25, n: 1000 },
+    { city: 'Oslo', top: 749.5, n: 1000 },
+    { city: 'São Paulo', top: 749.75, n: 1000 },
+  ],
+  dearest: [749.75, 749.5],
   variant: { a: [1, 'b'] },
   decrypted: 3000,
   csv: 'id,city\n0,Austin\n1,Oslo\n',
@@ -29,7 +35,7 @@ export const EXPECTED = {
 };
 
 export async function useFeatures(inlay, { fromIPC, toIPC }, { generate }) {
-  const { convert, InlayError, readRows, readTable, toBytes, verify } = inlay;
+  const { convert, InlayError, open, readRows, readTable, toBytes, verify } = inlay;
   const rows = orders(3000);
   const bytes = await toBytes(rows, { rowGroupSize: 1000 });
   const codecs = [];
@@ -44,12 +50,18 @@ export async function useFeatures(inlay, { fromIPC, toIPC }, { generate }) {
     await convert(source, target, options);
     return Uint8Array.from(parts);
   };
+  const question = { groupBy: 'city', values: { top: { max: 'price' }, n: { count: 'id' } } };
+  const groups = (await (await open(bytes)).aggregate(question)).toRows();
   const csv = Uint8Array.from('city,share\nOslo,0.5\n', (letter) => letter.charCodeAt(0));
   return {
     codecs,
     last: { ...last, id: String(last.id), at: last.at.toISOString() },
     filtered: (await readRows(bytes, { where: "city = 'Oslo' and id > 2992" })).map(({ id }) => String(id)),
     sum: String(table.column('id').sum()),
+    groups: groups.map((group) => ({ ...group, n: Number(group.n) })).sort((a, b) => a.top - b.top),
+    dearest: (await readRows(bytes, { orderBy: { column: 'price', descending: true }, limit: 2 })).map(
+      ({ price }) => price,
+    ),
     variant: (await readRows(await toBytes([{ v: EXPECTED.variant }], { schema: { v: 'variant' } })))[0].v,
     decrypted: (await readRows(encrypted, { keys: () => key })).length,
     csv: String.fromCharCode(...(await converted(bytes, { to: 'csv', columns: ['id', 'city'], limit: 2 }))),
@@ -60,3 +72,16 @@ export async function useFeatures(inlay, { fromIPC, toIPC }, { generate }) {
     refusal: await readRows(new Uint8Array(20)).catch((error) => [error instanceof InlayError, error.code]),
   };
 }
+
+/** Writes a folder of two partitions, one of them in several parts, and counts the rows that globs find. */
+export async function useStore({ readRows, write }, root, storage) {
+  const rows = [
+    { part: 'a', blob: new Uint8Array(1) },
+    { part: 'b', blob: new Uint8Array(9 * 2 ** 20).fill(7) },
+  ];
+  if (!root.startsWith('hf:')) await write(`${root}/`, rows, { storage, partitionBy: 'part', compression: 'none' });
+  const sizes = async (path) => (await readRows(root + path, { storage })).map(({ blob }) => blob.length);
+  return [await sizes('/'), await sizes('/*=b/*.parquet')];
+}
+
+export const EXPECTED_OF_STORE = [[1, 9 * 2 ** 20], [9 * 2 ** 20]];

@@ -1,27 +1,14 @@
 // Azure Blob Storage, against Microsoft's emulator. Microsoft's own client is the other party.
 import assert from 'node:assert/strict';
-import { randomBytes, randomUUID } from 'node:crypto';
-import { createRequire } from 'node:module';
+import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
 import { readRows, toBytes, write } from 'inlay';
 import { testObjectStore } from '../storage/object-store-tests.js';
 import { failureOf } from '../storage/support.js';
-import { startInlay, temporaryFolder } from '../support/cli.js';
-import { toolSet } from './bundlers-tools.js';
-import { currentNode, startServer } from './runtimes-tools.js';
+import { startInlay } from '../support/cli.js';
+import { ContainerClient, ContainerSASPermissions, startAzurite } from './storage-azurite.js';
 
-const { modules, toolPath } = toolSet('azurite', { azurite: '3.37.0', '@azure/storage-blob': '12.34.0' });
-const { ContainerClient, ContainerSASPermissions } = createRequire(modules())('@azure/storage-blob');
-
-const account = 'inlay';
-const key = randomBytes(64).toString('base64');
-const flags = ['--disableTelemetry', '--inMemoryPersistence', '--skipApiVersionCheck', '--silent'];
-const azurite = [currentNode(), toolPath('azurite-blob'), '--blobHost', '127.0.0.1', '--blobPort', '0', ...flags];
-const { url } = await startServer(temporaryFolder(), 'env', `AZURITE_ACCOUNTS=${account}:${key}`, ...azurite);
-const endpoint = `${url}/${account}`;
-const connectionString = `DefaultEndpointsProtocol=http;AccountName=${account};AccountKey=${key};BlobEndpoint=${endpoint}`;
-const container = new ContainerClient(connectionString, 'box');
-await container.create();
+const { account, key, endpoint, connectionString, container } = await startAzurite();
 const ROWS = [{ n: 1 }];
 
 testObjectStore('az', () => ({ root: `az://box/${randomUUID()}`, storage: { az: { connectionString } } }));

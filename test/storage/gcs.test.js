@@ -35,6 +35,26 @@ test('an upload goes on from what the store kept, and outlasts lost replies', as
   assert.ok(puts > 3);
 });
 
+test('an object made during an upload stays, even if the store tests conditions only at the start', async (t) => {
+  const intercept = async ({ method }) => {
+    if (method !== 'PUT' || server.objects.size > 0) return;
+    for (const { query } of server.sessions.values()) query.delete('ifGenerationMatch');
+    await put(store, 'gs://bucket/large', noise(500));
+  };
+  const server = await serve(t, { intercept });
+  const store = await gcsStore(server.storage);
+  await failureOf(() => put(store, 'gs://bucket/large', LARGE, { isNew: true }), /another write has made the file/);
+  assertBytes(server.objects.get('large').bytes, noise(500));
+  assert.equal(server.sessions.size, 0);
+});
+
+test('a writer that may not read can still upload a new object', async (t) => {
+  const intercept = ({ method }, response) => method === 'GET' && gcsError(response, 403, 'forbidden');
+  const server = await serve(t, { intercept });
+  await put(await gcsStore(server.storage), 'gs://bucket/large', LARGE, { isNew: true });
+  assertBytes(server.objects.get('large').bytes, LARGE);
+});
+
 test('a failed upload is cancelled, and a damaged one refused', async (t) => {
   const intercept = ({ method, query, body }, response) => {
     if (query.get('uploadType') === 'multipart') body[body.length - 100] ^= 1;

@@ -6,7 +6,7 @@ import { convert, readRows, toBytes, write } from 'inlay';
 import { hubStore } from '../../build/io/remote/hub.js';
 import { startInlay } from '../support/cli.js';
 import { startGcsServer } from '../support/gcs-server.js';
-import { answer, startHttpServer } from '../support/http-server.js';
+import { startHubServer } from '../support/hub-server.js';
 import { forgetLogins } from '../support/no-logins.js';
 import { failureOf, noise, stubFetch } from './support.js';
 
@@ -22,36 +22,10 @@ const FILES = {
   'wide/wide.parquet': await toBytes(WIDE, { rowGroupSize: 1 }),
 };
 
-/** A private dataset, whose listings come in pages of two and whose files lie on a second server. */
 async function startHub(t) {
-  const cdn = await startHttpServer({ files: FILES });
-  const hub = await startHttpServer({
-    intercept({ url, path, headers }, response) {
-      const refuse = (status, code) => answer(response, status, { 'x-error-code': code });
-      if (headers.authorization !== 'Bearer secret') return refuse(401, 'RepoNotFound');
-      const [, file] = /^\/datasets\/owner\/name\/resolve\/main\/(.+)/.exec(path) ?? [];
-      if (file && !FILES[file]) return refuse(404, 'EntryNotFound');
-      if (file) return answer(response, 302, { location: `${cdn.url}/${encodeURI(file)}?Signature=1` });
-      const [isTree, folder] = /^\/api\/datasets\/owner\/name\/tree\/main(?:\/(.+))?$/.exec(path) ?? [];
-      if (!isTree) return refuse(404, 'RevisionNotFound');
-      const next = new URL(url, hub.url);
-      const prefix = folder ? `${folder}/` : '';
-      const paths = Object.keys(FILES).flatMap((file) =>
-        file.split('/').map((_, i, parts) => parts.slice(0, i + 1).join('/')),
-      );
-      const isDeep = next.searchParams.get('recursive') === 'true';
-      const items = [...new Set(paths)]
-        .filter((path) => path.startsWith(prefix) && (isDeep || !path.includes('/', prefix.length)))
-        .map((path) => ({ type: FILES[path] ? 'file' : 'directory', path, size: FILES[path]?.length ?? 0, oid: 'ab' }));
-      if (items.length === 0) return refuse(404, 'EntryNotFound');
-      const start = Number(next.searchParams.get('cursor'));
-      next.searchParams.set('cursor', start + 2);
-      const link = start + 2 < items.length ? { link: `<${next}>; rel="next"` } : {};
-      return answer(response, 200, link, JSON.stringify(items.slice(start, start + 2)));
-    },
-  });
-  for (const server of [cdn, hub]) t.after(server.close);
-  return { hub, cdn, storage: { hf: { endpoint: hub.url, token: 'secret' } } };
+  const server = await startHubServer(FILES);
+  t.after(server.close);
+  return server;
 }
 
 test('files, folders and globs are read, and the token stays with the Hub', async (t) => {

@@ -17,6 +17,7 @@ import { flawsOf } from '../../parquet/writers.js';
 import type { Leaf } from '../../schema/columns.js';
 import { readChecked } from './checksums.js';
 import type { ChunkRead, GroupTask } from './decode-leaves.js';
+import { releaseSegments } from './fetcher.js';
 import { type FileAccess, readableChunk, SPARE_BYTES } from './file-access.js';
 
 interface PartPlan {
@@ -43,6 +44,8 @@ export class ChunkReader {
   private readonly cursors: Cursor[];
   private dictionaryEnd: number;
   private held: Segment[] = [];
+  /** The segments that `held` was cut from. */
+  private fetched: Segment[] = [];
   private pageLocations: Promise<PageLocation[] | undefined> | undefined;
 
   constructor(
@@ -153,7 +156,15 @@ export class ChunkReader {
   advance({ cursor, dictionaryEnd }: ChunkProgress): void {
     this.dictionaryEnd = dictionaryEnd ?? this.dictionaryEnd;
     if (cursor.entries !== undefined && cursor.offset > this.cursors.at(-1)!.offset) this.cursors.push(cursor);
-    if (cursor.row === this.rows) this.held = [];
+    if (cursor.row === this.rows) this.keepOnly([]);
+  }
+
+  /** The reads of a chunk take turns, so no other is using the rest. */
+  private keepOnly(held: Segment[]): void {
+    const buffers = new Set(held.map(({ bytes }) => bytes.buffer));
+    releaseSegments(this.fetched.filter(({ bytes }) => !buffers.has(bytes.buffer)));
+    this.fetched = this.fetched.filter(({ bytes }) => buffers.has(bytes.buffer));
+    this.held = held;
   }
 
   /** Fetches what is not held of `ranges`, and lets go of what lies before them. */
@@ -163,9 +174,10 @@ export class ChunkReader {
     const fetcher = filePath
       ? await (await import('./external-chunks.js')).fetcherBeside(this.access, filePath)
       : this.access.fetcher;
-    const fetched = await Promise.all(gaps.map((gap) => fetcher.segments(gap)));
-    const all = [...this.held, ...fetched.flat()].sort((a, b) => a.offset - b.offset);
-    this.held = ranges.flatMap(([start, end], i) => clip(all, [start, i === ranges.length - 1 ? Infinity : end]));
+    const fetched = (await Promise.all(gaps.map((gap) => fetcher.segments(gap)))).flat();
+    this.fetched = this.fetched.concat(fetched);
+    const all = [...this.held, ...fetched].sort((a, b) => a.offset - b.offset);
+    this.keepOnly(ranges.flatMap(([start, end], i) => clip(all, [start, i === ranges.length - 1 ? Infinity : end])));
     return ranges.flatMap((range) => clip(all, range));
   }
 

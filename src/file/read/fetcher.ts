@@ -1,8 +1,9 @@
 // Fetches ranges of a file. Those asked for in one turn of the event loop share requests where they lie close.
-import { budget } from '#host/memory';
+import { budget, isMemoryScarce } from '#host/memory';
 import { nextTurn } from '#host/threads';
 import { concatBytes } from '../../base/bytes.js';
 import { throwIfAborted } from '../../base/errors.js';
+import { TESTS_WORKERS } from '../../base/test-mode.js';
 import type { Source } from '../../io/store.js';
 import { clip, gapsIn, mergeRanges, type Range, type Segment, sizeOf } from '../../parquet/decode/segments.js';
 
@@ -34,6 +35,21 @@ function requestsFor(asked: readonly Range[], gap: number, few: number): Range[]
 interface Request {
   range: Range;
   segment: Promise<Segment>;
+  /** Segments of it that have been asked for and not released. */
+  users: number;
+}
+
+const releases = new WeakMap<Segment, () => void>();
+
+/**
+ * Takes segments from a Fetcher, when nothing uses them or a part of them any more. Where memory is scarce, the last of
+ * a request frees its bytes, which the collector would leave until several more had come.
+ */
+export function releaseSegments(segments: readonly Segment[]): void {
+  for (const segment of segments) {
+    releases.get(segment)?.();
+    releases.delete(segment);
+  }
 }
 
 export class Fetcher {
@@ -60,7 +76,12 @@ export class Fetcher {
     this.asked.push(missing);
     const requests = await (this.requests ??= this.send());
     const request = requests.find(({ range: [start, end] }) => start <= missing[0] && end >= missing[1])!;
-    return [...clip([await request.segment], missing), ...held];
+    request.users++;
+    const whole = await request.segment;
+    const fetched = clip([whole], missing);
+    if (isMemoryScarce || TESTS_WORKERS)
+      releases.set(fetched[0], () => --request.users === 0 && this.source.release?.(whole.bytes));
+    return [...fetched, ...held];
   }
 
   async bytes(offset: number, length: number): Promise<Uint8Array> {
@@ -78,6 +99,7 @@ export class Fetcher {
     throwIfAborted(this.signal);
     return ranges.map((range) => ({
       range,
+      users: 0,
       segment: this.source
         .read(range[0], range[1] - range[0], this.signal)
         .then((bytes) => ({ offset: range[0], bytes })),

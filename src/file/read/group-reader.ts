@@ -13,6 +13,7 @@ import type { Selection } from '../../parquet/decode/selection.js';
 import type { Leaf } from '../../schema/columns.js';
 import { ChunkReader } from './chunk-reader.js';
 import { type GroupTask, SMALL_CHUNK, sharedRanges } from './decode-leaves.js';
+import { releaseSegments } from './fetcher.js';
 import { type FileAccess, readableChunk, SPARE_BYTES } from './file-access.js';
 
 /** Some leaves of one row group, checked and measured. */
@@ -217,6 +218,7 @@ export class TaskLoader {
 
   /** Lets later reads of the same chunks go on. */
   end(): void {
+    if (typeof this.task.bytes !== 'number') releaseSegments(this.task.bytes);
     this.markEnded?.();
   }
 

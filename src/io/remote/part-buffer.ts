@@ -1,31 +1,46 @@
-import { concatBytes } from '../../base/bytes.js';
+import { free } from '#host/memory';
 
-/** Gathers a file's bytes into the parts of a multipart upload. */
+/** Copies a file's bytes into the parts of a multipart upload. */
 export class PartBuffer {
-  private held: Uint8Array[] = [];
+  private bytes = new Uint8Array();
   private size = 0;
+  /** Until then the buffer grows as it fills, since most files are far smaller than a part. */
+  private hasFilledPart = false;
 
   /** Calls `send`, which must `take`, for each full part. That waits for one more byte, so the last part is never empty. */
   async add(chunks: Uint8Array[], partSize: () => number, send: () => Promise<void>): Promise<void> {
     for (let rest of chunks) {
       for (let room = partSize() - this.size; rest.length > room; room = partSize()) {
-        this.held.push(rest.subarray(0, room));
+        this.hasFilledPart = true;
+        this.append(rest.subarray(0, room), partSize());
         rest = rest.subarray(room);
         await send();
       }
-      this.held.push(rest);
-      this.size += rest.length;
+      this.append(rest, partSize());
     }
   }
 
+  private append(chunk: Uint8Array, partSize: number): void {
+    const size = this.size + chunk.length;
+    if (size > this.bytes.length) {
+      const larger = new Uint8Array(this.hasFilledPart ? partSize : Math.min(2 * size, partSize));
+      larger.set(this.bytes.subarray(0, this.size));
+      free([this.bytes.buffer]);
+      this.bytes = larger;
+    }
+    this.bytes.set(chunk, this.size);
+    this.size = size;
+  }
+
+  /** The caller owns the result's buffer. */
   take(): Uint8Array<ArrayBuffer> {
-    const bytes = concatBytes(this.held);
+    const part = this.bytes.subarray(0, this.size);
     this.clear();
-    return bytes;
+    return part;
   }
 
   clear(): void {
-    this.held = [];
+    this.bytes = new Uint8Array();
     this.size = 0;
   }
 }

@@ -1,4 +1,5 @@
 // `r2://NAME/key` is a key in the bucket that a Cloudflare Worker has bound as NAME.
+import { free } from '#host/memory';
 import { InlayError } from '../../base/errors.js';
 import type { ListedFile, Source, StorageOptions, Store } from '../store.js';
 import { asObject, foldersAbove, isFolder, joinKey, notAFile, type ObjectAddress, prefixOf } from './buckets.js';
@@ -39,6 +40,7 @@ function r2Source(client: R2Client, address: ObjectAddress): Source {
       if (bytes.length < length) throw pastTheEnd(name, offset + length, size);
       return bytes;
     },
+    release: ({ buffer }) => free([buffer]),
     close: async () => {},
   };
 }

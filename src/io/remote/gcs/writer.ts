@@ -1,10 +1,11 @@
 // Uploads to Google Cloud Storage. Large ones are resumable uploads, since its S3-like multipart ones take no conditions.
 import { concatBytes } from '../../../base/bytes.js';
 import { InlayError } from '../../../base/errors.js';
-import { TransientError } from '../failures.js';
+import { causeOf, TransientError } from '../failures.js';
 import type { Reply } from '../http/reply.js';
 import type { Call, ObjectClient } from '../objects/client.js';
 import { md5InBase64 } from '../objects/headers.js';
+import { statusOf } from '../objects/replies.js';
 import type { NewObject, PartUpload, Writer } from '../objects/upload.js';
 import { partSizes, USUAL_PART_SIZE } from '../part-sizes.js';
 import { bucketUrl, objectUrl, readResource } from './resources.js';
@@ -17,7 +18,9 @@ const CANCELLED = 499;
 const JSON_TYPE = 'application/json; charset=UTF-8';
 
 const encode = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
-const readObject = readResource<{ size: string; metadata?: Record<string, string> }>('storage#object');
+const readObject = readResource<{ size: string; generation: string; metadata?: Record<string, string> }>(
+  'storage#object',
+);
 
 function describe({ address, tag, creates }: NewObject, md5Hash?: string): string {
   // Google's caches would keep a public object for an hour.
@@ -33,6 +36,21 @@ function uploadCall(endpoint: string, object: NewObject, uploadType: string): Ca
     throw new InlayError('io', 'the store gave no x-goog-generation, so the object cannot be replaced safely');
   const query = { uploadType, name: address.key, ifGenerationMatch: isNew ? '0' : ifVersion };
   return { method: 'POST', url: bucketUrl(`${endpoint}/upload`, address), query, creates };
+}
+
+/**
+ * Google's docs do not say when the condition of a resumable upload is tested. Were that only at its start, another
+ * write during a long upload would be lost, so this looks again before the end. A writer may lack the right to look.
+ */
+async function checkCondition(client: ObjectClient, endpoint: string, object: NewObject): Promise<void> {
+  const { address, signal, isNew, ifVersion } = object;
+  if (!isNew && !ifVersion) return;
+  const isMet = await client.fetch(address, { url: objectUrl(endpoint, address), signal }, 'object', readObject).then(
+    ({ value }) => !isNew && value.generation === ifVersion,
+    (error) => (statusOf(error) === 404 ? isNew : statusOf(error) === 403 || Promise.reject(error)),
+  );
+  const reason = 'the object has changed during the upload';
+  if (!isMet) throw new InlayError('io', reason, { cause: causeOf(reason, { status: 412 }) });
 }
 
 async function beginUpload(client: ObjectClient, endpoint: string, object: NewObject): Promise<PartUpload> {
@@ -75,7 +93,7 @@ async function beginUpload(client: ObjectClient, endpoint: string, object: NewOb
   return {
     // The last chunk makes the object appear.
     send: async (_, bytes, isLast) => (isLast ? void (last = bytes) : sendChunk(bytes, false)),
-    complete: () => sendChunk(last, true),
+    complete: () => checkCondition(client, endpoint, object).then(() => sendChunk(last, true)),
     discard: () => client.call(address, { method: 'DELETE', url, accepts: CANCELLED }),
   };
 }

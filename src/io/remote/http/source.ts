@@ -1,3 +1,4 @@
+import { free } from '#host/memory';
 import { refusesEncodedRanges } from '#host/network';
 import { InlayError } from '../../../base/errors.js';
 import { fileChanged } from '../../changed.js';
@@ -37,6 +38,8 @@ export class HttpSource implements StreamingSource {
   private listedSize: number | undefined;
   /** The file itself, from a server that sends no ranges of it. */
   private whole: Promise<Uint8Array> | undefined;
+  /** The results of `read` that are no part of `whole`. */
+  private readonly ranges = new WeakSet<Uint8Array>();
 
   constructor(resource: Resource, schedule: RequestScheduler, listedSize?: number) {
     this.name = resource.name;
@@ -87,7 +90,7 @@ export class HttpSource implements StreamingSource {
         }
         const from = at;
         const start = this.startOf(reply, from, end);
-        bytes ??= new Uint8Array(length);
+        this.ranges.add((bytes ??= new Uint8Array(length)));
         for await (const chunk of start < from ? skip(reply.chunks, from - start) : reply.chunks) {
           const wanted = chunk.subarray(0, end - at);
           bytes.set(wanted, at - offset);
@@ -99,6 +102,10 @@ export class HttpSource implements StreamingSource {
       }
       return bytes ?? new Uint8Array();
     });
+  }
+
+  release(bytes: Uint8Array): void {
+    if (this.ranges.has(bytes)) free([bytes.buffer]);
   }
 
   stream(signal?: AbortSignal): AsyncIterable<Uint8Array> {

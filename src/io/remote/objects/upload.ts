@@ -1,5 +1,5 @@
 // Writes an object: with one request if it fits in a part, else in parts.
-import { budget } from '#host/memory';
+import { budget, free, isMemoryScarce } from '#host/memory';
 import { InlayError, located, throwIfAborted } from '../../../base/errors.js';
 import { fileAppeared, fileReplaced } from '../../changed.js';
 import type { CreateOptions, Sink } from '../../store.js';
@@ -53,6 +53,7 @@ export interface Writer {
 }
 
 export class Upload implements Sink {
+  readonly keepsNoParts = true;
   private readonly object: NewObject;
   private readonly stop = new AbortController();
   private readonly held = new PartBuffer();
@@ -129,8 +130,11 @@ export class Upload implements Sink {
     const most = writer.isSequential ? 1 : Math.max(1, Math.floor(BYTES_AT_ONCE / writer.partSize(1)));
     while (this.sending.size >= most) await Promise.race(this.sending);
     throwIfAborted(object.signal);
+    const bytes = this.held.take();
     const sent = parts
-      .send(++this.partCount, this.held.take(), isLast)
+      .send(++this.partCount, bytes, isLast)
+      // A store may hold the last part back. In Node, a socket of an earlier attempt may still be reading any.
+      .then(() => void (isMemoryScarce && !isLast && free([bytes.buffer])))
       .catch((error) => {
         this.failure ??= error;
         this.stop.abort();

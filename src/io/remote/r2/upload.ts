@@ -46,6 +46,7 @@ export function r2Sink(
   }
 
   return {
+    keepsNoParts: true,
     write: (chunks) => held.add(chunks, () => partSize(sent.length + 1), sendPart),
     async commit() {
       try {
