@@ -15,7 +15,7 @@ const LATE_PARTS = {
     'file/read/checksums',
     'parquet/decode/page-runs',
     'scan/window-job',
-    'scan/window-stages',
+    'scan/partial-windows',
   ],
   wideFooters: ['metadata/picked-fields'],
   reshaping: ['schema/parse', 'schema/edit', 'scan/expected'],

@@ -1,5 +1,5 @@
-// Key-values describe columns by name. When columns are renamed, what is said of each must follow it, and must not
-// pass to another that takes its name. carried.ts later holds the result against the file that is written.
+// Key-values describe columns by name. When a column is renamed, its description must follow it, and must not pass to
+// another column that takes its name. file/write/carried.ts later checks the result against the file that is written.
 import { restateDescriptions } from '../schema/descriptions/index.js';
 import { isObject, type Json, objectsIn } from '../schema/descriptions/json.js';
 import { parseGeoMetadata } from '../schema/geoparquet.js';

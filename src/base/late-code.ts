@@ -1,6 +1,6 @@
 /**
- * Parts of the reader that a page fetches only when a read needs them. Their modules are imported in the usual way, and
- * scripts/build-pages.js, which lists them, leaves those imports undefined until the part is loaded.
+ * Parts of the reader that a browser fetches only when a read needs them. Their modules are imported in the usual way,
+ * and scripts/build-pages.js, which lists them, leaves those imports undefined until the part is loaded.
  */
 export type LatePart = 'textForms' | 'partialReads' | 'wideFooters' | 'reshaping' | 'rareCases';
 

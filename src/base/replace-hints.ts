@@ -9,7 +9,7 @@ export interface Spelling {
 const HINT =
   /`([a-z][A-Za-z]*): ("(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-f]{4})*"|\d+|true|false)`|the option `([A-Za-z.]+)`|`([a-z]+)\(\)`/g;
 
-/** Rewrites each hint that the functions above put in a message. */
+/** Rewrites each hint that the functions of option-hint.ts put in a message. */
 export function replaceHints(message: string, spell: Spelling): string {
   return message.replace(HINT, (_, name, value, bareName, called) =>
     called ? spell.function(called) : spell.option(name ?? bareName, value && JSON.parse(value)),

@@ -68,17 +68,17 @@ export async function tableIn(store: Store, root: string, signal?: AbortSignal):
 }
 
 /**
- * The nearest table that a file or folder is inside. Each remote folder above it costs a request, so with `isThrifty`
- * only those are asked that the location could be a data folder of.
+ * The nearest table that a file or folder is inside. Each remote folder above it costs a request, so with
+ * `onlyLikelyRoots` a folder is asked only if a table would keep data at this place below it.
  */
 export async function tableAround(
   store: Store,
   location: string,
-  { signal, isThrifty }: { signal?: AbortSignal; isThrifty?: boolean },
+  { signal, onlyLikelyRoots }: { signal?: AbortSignal; onlyLikelyRoots?: boolean },
 ): Promise<ForeignTable | undefined> {
   const isLocal = store.absolute !== undefined;
   const ancestors = (await store.above?.(location)) ?? [];
-  const roots = isThrifty && !isLocal ? ancestors.filter(mayHoldData) : ancestors;
+  const roots = onlyLikelyRoots && !isLocal ? ancestors.filter(mayHoldData) : ancestors;
   return (await Promise.all(roots.map((root) => tableIn(store, root.location, signal)))).find(Boolean);
 }
 

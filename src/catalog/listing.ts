@@ -76,7 +76,7 @@ export async function listDataset(
   };
   const [view, around] = await Promise.all([
     listCommitted(store, location, wants, purpose, signal),
-    purpose === 'commit' ? undefined : tableAround(store, location, { signal, isThrifty: purpose === 'read' }),
+    purpose === 'commit' ? undefined : tableAround(store, location, { signal, onlyLikelyRoots: purpose === 'read' }),
   ]);
   // With nothing there, the location may yet prove to be a glob.
   if (purpose !== 'read' || view.listed.length > 0) refuse(around);
@@ -134,7 +134,7 @@ export async function listGlob(store: Store, location: string, signal?: AbortSig
   const table =
     [...tables.values()].find(holdsSome) ??
     (literal ? await tableIn(store, base, signal) : undefined) ??
-    (await tableAround(store, base, { signal, isThrifty: true }));
+    (await tableAround(store, base, { signal, onlyLikelyRoots: true }));
   if (table) throw tableRefusal(store, location, table, false);
   return folder;
 }

@@ -20,7 +20,7 @@ import { FileFinder } from './find.js';
 import { mayBeTable } from './foreign-tables.js';
 import { isSplit, type SourceInput, type Split } from './input.js';
 
-/** The files of all the inputs, from the same side of any commit. */
+/** The files of all the inputs. They are listed again if a commit came between two of the listings. */
 async function findTogether<T>(
   inputs: T[],
   finder: FileFinder,
@@ -81,7 +81,7 @@ export async function openFiles(
         : finder.find(one, failure),
     );
   } catch (error) {
-    // A table is looked for only now, so that a plain folder costs no request more.
+    // Delta Lake and Iceberg are tried only after a failure, so that a plain folder costs no extra request.
     const table = store && mayBeTable(store, location!, error) ? await asTable() : undefined;
     if (!table) throw error;
     return [table, options];
@@ -101,10 +101,10 @@ export async function openFiles(
   const name = failure instanceof InlayError && failure.file ? failure.file : files[0].name + others;
   // The `schema` option replaces the footers' types, unless there is only one file and its footer has been read.
   const [{ outline, folders }] = files;
-  const isKnown = files.length === 1 && outline && folders.length === 0 && !inputs.some(isSplit);
-  const resolved = resolveDatasetSchema(files, isKnown ? undefined : schema);
+  const usesOwnFooter = files.length === 1 && outline && folders.length === 0 && !inputs.some(isSplit);
+  const resolved = resolveDatasetSchema(files, usesOwnFooter ? undefined : schema);
   // A split's schema came from its whole dataset, so only the caller's `schema` needs confirming.
   const confirmColumns =
-    given.schema !== undefined && !isKnown ? columnConfirmer(name, files, resolved.keys) : undefined;
+    given.schema !== undefined && !usesOwnFooter ? columnConfirmer(name, files, resolved.keys) : undefined;
   return [{ name, files, ...resolved, filters, confirmColumns }, options];
 }

@@ -66,8 +66,8 @@ export class SummaryFile {
   }
 
   /**
-   * Other writers record no sizes. But what is left of a file after its row groups and their descriptions is the same
-   * for all files of one writer and schema, so a file that differs there is another file.
+   * Other writers record no sizes. But a file's size less its row groups and their metadata is the same for all files
+   * of one writer and schema. So a file with another remainder has been replaced.
    */
   private ofUsualSize(entries: readonly ListedFile[]): Set<ListedFile> {
     const byRest = new Map<number, ListedFile[]>();

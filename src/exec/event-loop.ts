@@ -1,4 +1,4 @@
-// Long work on the calling thread pauses now and then, so that a server or a page stays responsive.
+// Long work on the calling thread pauses now and then, so that a server or a web page stays responsive.
 import { nextTurn, STRETCH_MS } from '#host/threads';
 
 let stretchStart: number | undefined;

@@ -29,10 +29,13 @@ const WORTH_STARTING = 8 * 2 ** 20;
  * Once earlier calls have done this much without workers, the process is likely to do more, and the next call starts
  * one.
  */
-const WORTH_KEEPING = 12 * 2 ** 20;
+const WORTH_STARTING_AFTER = 12 * 2 ** 20;
 /** A smaller job takes less time than its messages would. */
 const WORTH_SENDING = threshold(48 * 2 ** 10);
-/** With this many workers, handing out jobs and taking in results is enough for the calling thread to do. */
+/**
+ * With this many workers, the calling thread is busy handing out jobs and taking results, so it runs only tiny jobs
+ * itself.
+ */
 const MANY_WORKERS = 4;
 /** How far down the queue to look for a job that is worth sending. */
 const SEARCHED_JOBS = 64;
@@ -42,7 +45,7 @@ export const LONG_JOB: number = pool.longJob ?? Infinity;
 
 /** The executors that have waiting jobs, in the order of their turns. */
 const active = new Set<Executor>();
-/** What earlier reads and writes did without workers. */
+/** The cost of the jobs that earlier reads and writes ran without workers. */
 let earlierCost = 0;
 let unfinishedCost = 0;
 let isWorking = false;
@@ -77,7 +80,10 @@ export class Executor {
     return this.workers + 1;
   }
 
-  /** Lets workers start before the jobs that need them are given. */
+  /**
+   * Announces work of this cost, and starts workers if it is large enough. They can so be ready before its jobs are
+   * given.
+   */
   expect(cost: number): void {
     if (cost < WORTH_SENDING) return;
     this.workers = workerLimit(this.jobs);
@@ -92,7 +98,7 @@ export class Executor {
     if (this.isClosed) return Promise.reject(cancelled());
     if (cost >= WORTH_SENDING) {
       this.totalCost += cost;
-      this.expect(earlierCost < WORTH_KEEPING ? this.totalCost : Math.max(this.totalCost, this.worthStarting));
+      this.expect(earlierCost < WORTH_STARTING_AFTER ? this.totalCost : Math.max(this.totalCost, this.worthStarting));
     }
     return new Promise<Output>((resolve, reject) => {
       this.waiting.push({ job, input, cost, next, resolve: resolve as Waiting['resolve'], reject });
@@ -189,7 +195,7 @@ function feedWorkers(): void {
   void work();
 }
 
-/** The calling thread's share of the jobs. */
+/** Runs waiting jobs on the calling thread, one at a time, until none is left for it. */
 async function work(): Promise<void> {
   if (isWorking) return;
   isWorking = true;

@@ -2,7 +2,7 @@
 import { VERSION } from '../base/version.js';
 import { type Pool, type SpawnWorker, WorkerPool } from './worker-pool.js';
 
-/** How long a long job waits for a worker to start. On a slow network, the page's thread does it after all. */
+/** How long a long job waits for a worker to start. On a slow network, the main thread then runs it after all. */
 const PATIENCE_MS = 2000;
 
 const starting = new Set<Worker>();
@@ -23,7 +23,7 @@ const spawnWorker: SpawnWorker = (onReply, onEnd) => {
     stopWaiting();
   };
   worker.onerror = worker.onmessageerror = (event: Event) => {
-    // A worker that cannot start is no error of the page's.
+    // A worker that cannot start must not show up as an uncaught error of the web page.
     event.preventDefault();
     onEnd(new Error((event as ErrorEvent).message ?? 'its script or its reply could not be read'));
     stopWaiting();

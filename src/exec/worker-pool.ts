@@ -17,11 +17,11 @@ export type SpawnWorker = (onReply: (reply: WorkerReply) => void, onEnd: (cause:
 const IDLE_MS = 10_000;
 /** A queue of this cost keeps a worker busy until the calling thread next looks at its replies. */
 const QUEUED_COST = 6 * 2 ** 20;
-/** The shared values that a worker keeps. */
-const SLOTS = 8;
+/** How many shared values (see `withShared`) a worker keeps. */
+const MOST_SHARED_VALUES = 8;
 
 export class Thread {
-  /** In the tests' mode, jobs wait for a worker that is still starting. */
+  /** Under `npm run test:workers` it is true from the start, so that jobs wait for the worker. */
   isReady = TESTS_WORKERS;
   /** The cost of the jobs that it has in hand. */
   load = 0;
@@ -69,7 +69,7 @@ export class Thread {
     if (!shared) return { name };
     const { slots } = this;
     const isHeld = slots.has(shared);
-    const replaced = isHeld || slots.size < SLOTS ? shared : slots.keys().next().value!;
+    const replaced = isHeld || slots.size < MOST_SHARED_VALUES ? shared : slots.keys().next().value!;
     const slot = slots.get(replaced) ?? slots.size;
     slots.delete(replaced);
     slots.set(shared, slot);
@@ -169,7 +169,7 @@ export class WorkerPool {
 }
 
 export interface Pool extends Pick<WorkerPool, 'start' | 'readyCount' | 'pick'> {
-  /** In a page, the cost from which a job would hold up the page's events for too long. */
+  /** In a browser, the cost from which a job would hold up the main thread's events for too long. */
   longJob?: number;
   /** Whether such a job should wait for a worker that is about to be ready. */
   isStarting?(): boolean;

@@ -14,7 +14,7 @@ export interface Host {
   code: {
     /** Whether `new Function` is worth trying. */
     allowsCompiling: () => boolean;
-    /** How many values take the plain path before it is tried. */
+    /** How many values are made without generated code before `new Function` is tried. */
     VALUES_BEFORE_COMPILING: number;
     makeFunction: (parameters: string, body: string) => unknown;
     /** Both take WebAssembly as the build embeds it for this host: as bytes, or on the edge as a compiled module. */
@@ -136,7 +136,7 @@ export interface Host {
 
 type Fits<Actual extends Wanted, Wanted> = Actual;
 
-/** Fails to compile when a host and the interface part ways. */
+/** Fails to compile if a host does not match the interface. */
 export type CheckedHosts = [
   Fits<typeof import('./node/index.js'), Host>,
   Fits<typeof import('./browser/index.js'), Host>,

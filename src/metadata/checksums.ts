@@ -63,7 +63,7 @@ export function verifyFooterChecksum(footer: Uint8Array): FooterChecksums | unde
   const start = footer.length - 1 - FIELD_BYTES;
   const differences = (expected: Uint8Array, at: number): number =>
     expected.filter((byte, i) => footer[at + i] !== byte).length;
-  // Either mark will do, and the tag even with a damaged byte or two.
+  // Either the field's header or its tag identifies the field, and the tag does even with a damaged byte or two.
   if (differences(OPENING, start - OPENING.length) > 0 && differences(TAG, start + TAG_AT) > 2) return undefined;
   if (
     footer.at(-1) !== 0 ||

@@ -111,7 +111,7 @@ class EncodedList<T> implements LazyList<T> {
     const length = reader.listLength(reader.byte());
     const start = reader.at;
     const isLong = length >= LONG_LIST && length * LEAST_STRUCT_BYTES <= reader.end - start;
-    // A page may not have loaded the kernel.
+    // A browser may not have fetched the kernel yet.
     const found = routes && isLong ? pickFields?.(reader, length, routes()) : undefined;
     const offsets: number[] = [];
     for (let i = 0; !found && i < length; i++) {
@@ -162,7 +162,9 @@ function accepts(shape: ThriftType<unknown>, wire: number): boolean {
 
 /** A structure that is read this often gets code of its own, which is three times as fast. */
 const WORTH_COMPILING = 400;
-/** Each set of optional fields has its own hidden class, so one read in this many is kept as a specimen. */
+/**
+ * Each set of optional fields has its own hidden class, so one read in this many is kept alive (see base/v8-tuning.ts).
+ */
 const SPECIMEN_READS = 127;
 type CompiledReader = (reader: ThriftReader, shapes: ThriftType<unknown>[], lacks: (name: string) => Error) => unknown;
 

@@ -63,7 +63,7 @@ function storedPart(own: Type, wanted: Type, isRow = false): Type {
   return fields.length > 0 || isRow ? { ...own, fields } : firstLeafOf(own);
 }
 
-/** Finds the part of each file that a scan must read, and holds the file to the catalog's types. */
+/** Finds the part of each file that a scan must read, and checks the file against the catalog's types. */
 export class StoredColumns {
   private readonly units = new DurationUnits();
 

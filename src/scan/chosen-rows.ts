@@ -8,7 +8,7 @@ import { FileScanPlan } from './file-plan.js';
 import { Planner } from './planner.js';
 import { KEEPING_BATCHES, scan } from './scan.js';
 
-/** To a scan, all other rows of the file are as good as deleted. */
+/** Presents every other row of the file as deleted, so that a plain scan skips it. */
 class ChosenRows implements LiveRows {
   constructor(private readonly positions: readonly number[]) {}
 

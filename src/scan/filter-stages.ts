@@ -28,11 +28,11 @@ function childrenOf([type, vector]: PartialColumn): Map<string | undefined, Part
 /** A vector of the type, from parts that hold its leaves between them. */
 function joined({ type, leaf, children }: ColumnNode, length: number, parts: PartialColumn[]): Vector {
   if (parts.length === 0) return nullVector(type, length);
-  const [[, own]] = parts;
-  if (leaf) return own;
-  const other = parts.find(([, part]) => part.length !== own.length)?.[1];
-  if (other) throw corrupt(`a column has ${other.length} values where its neighbours have ${own.length}`);
-  const inner = own.offsets ? own.offsets[length] : length;
+  const [[, first]] = parts;
+  if (leaf) return first;
+  const other = parts.find(([, part]) => part.length !== first.length)?.[1];
+  if (other) throw corrupt(`a column has ${other.length} values where its neighbours have ${first.length}`);
+  const inner = first.offsets ? first.offsets[length] : length;
   const below = parts.map(childrenOf);
   const vectors = namesIn(type).map((name, i) =>
     joined(
@@ -41,7 +41,7 @@ function joined({ type, leaf, children }: ColumnNode, length: number, parts: Par
       below.flatMap((part) => part.get(name) ?? []),
     ),
   );
-  return makeVector(length, { ...own, children: vectors });
+  return makeVector(length, { ...first, children: vectors });
 }
 
 /** The candidates at `slots`, where the first candidate has the slot `base`. */
@@ -72,7 +72,9 @@ export async function twoStages(
       const decoded = assemble(first, starts.at(-1)!, vectors);
       const slots = matchingSlots(predicate, first.type, decoded);
       const ends = starts.map((start) => countUpTo(slots, start - 1));
-      const selections = candidates.map((own, i) => selectionAt(own, slots.subarray(ends[i], ends[i + 1]), starts[i]));
+      const selections = candidates.map((rows, i) =>
+        selectionAt(rows, slots.subarray(ends[i], ends[i + 1]), starts[i]),
+      );
       let testedColumns: Vector | undefined;
       if (inBoth.children.length > 0 && slots.length > 0) {
         const all = joined(inBoth, decoded.length, [[first.type, decoded]]);

@@ -6,6 +6,7 @@ import { narrow, selectedRow } from '../parquet/decode/selection.js';
 import { sliceVector } from '../vector/reshape.js';
 import { VectorOverflow } from '../vector/scratch.js';
 import { loadStages } from './load-stages.js';
+import { splitWindow } from './partial-windows.js';
 import {
   CHUNK_COST,
   type CountedRows,
@@ -22,7 +23,6 @@ import type { RowSet } from './prune/pages.js';
 import { selectionOf, stretchesOf } from './prune/stretches.js';
 import type { Matches, Stages } from './stages.js';
 import type { WindowReader } from './window-reader.js';
-import { splitWindow } from './window-stages.js';
 
 /** Under a limit, a scan tests this many rows at first, and more as it goes on. */
 const FIRST_ROWS = 2 ** 14;

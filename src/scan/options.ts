@@ -102,7 +102,7 @@ export const READ_CHECKS: Record<keyof ReadOptions, Check> = {
       Object.prototype.toString.call(value) === '[object Object]' &&
       Object.values(value as object).every((name) => typeof name === 'string'),
   ),
-  // A page that has yet to fetch the parser checks the schema when it plans the read.
+  // A browser that has yet to fetch the parser checks the schema when it plans the read.
   schema: (schema) => void (parseSchema !== undefined && resolveSchema(schema as SchemaInput)),
   where: aWhere,
   orderBy: anything,

@@ -31,7 +31,10 @@ export interface Piece {
   check?(): Promise<unknown>;
 }
 
-/** Rows that need no decoding. `count` of them match a read of no columns, and the rest are skipped. */
+/**
+ * Rows that need no decoding. `rows` is for progress. `count` of them are results of a read of no columns, and the rest
+ * are skipped.
+ */
 export interface CountedRows {
   rows: number;
   count: number;
@@ -58,7 +61,9 @@ export function windowLength(rows: number, costPerRow: number, leastCost: number
   return Math.ceil(rows / Math.ceil(rows / Math.floor(most)));
 }
 
-/** `wanted`, or in a page less where one column of such a window would be a long job. */
+/**
+ * The cost of a window: `wanted`, or less in a browser if one of its columns would block the main thread for too long.
+ */
 export function windowCost({ cost, largestCost }: GroupColumns, wanted: number): number {
   return largestCost > LONG_JOB ? Math.min(wanted, (cost * LONG_JOB) / largestCost) : wanted;
 }

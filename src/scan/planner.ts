@@ -17,7 +17,9 @@ import { FileScanPlan } from './file-plan.js';
 import { limitsOf, type ReadOptions } from './options.js';
 import type { ReadPlan } from './stages.js';
 
-/** Small remote files take one round trip in all only if they are asked for together. */
+/**
+ * How many files are opened at once. It is large, so that a folder of small remote files takes one round trip in all.
+ */
 export const FILES_AT_ONCE = 256;
 
 /** Row groups are numbered on from one file to the next. */

@@ -26,10 +26,10 @@ import type { FileScanPlan } from './file-plan.js';
 import { LimitCounter } from './limit-counter.js';
 import { loadStages } from './load-stages.js';
 import { limitsOf } from './options.js';
+import { splitWindow } from './partial-windows.js';
 import { type CountedRows, cutRows, type Piece, type PieceContext, SMALL_GROUP_ROWS, WindowBuilder } from './pieces.js';
 import { FILES_AT_ONCE, type Planner } from './planner.js';
 import { type Processed, WindowReader } from './window-reader.js';
-import { splitWindow } from './window-stages.js';
 
 /**
  * How far a scan reads ahead, in bytes: the size of one window, and the total that may be under way for each thread.
@@ -58,7 +58,8 @@ export const KEEPING_BATCHES: Buffering = { window: budget(256 * 2 ** 20), ahead
 /** A read that decodes less than this ends sooner without starting a worker. The `jobs` option overrides it. */
 const WORTH_STARTING = 64 * 2 ** 20;
 /**
- * Small row groups cost mostly JavaScript, which each worker would have to optimise anew, on the cores that it needs.
+ * Small row groups spend their time in JavaScript, which V8 must optimise anew on each worker. So workers pay off
+ * later.
  */
 const WORTH_STARTING_FOR_SMALL_GROUPS = 4 * WORTH_STARTING;
 /** What a value is taken to cost before its chunk has been looked at. */
@@ -182,7 +183,7 @@ class Scan {
         return executor.close();
       },
     });
-    // A page fetches this code while the first window is under way.
+    // A browser fetches the code for text forms while the first window is under way.
     const textForms =
       loadLatePart && containsType(this.planner.type, readsAsText) && inBackground(loadLatePart('textForms'));
     let rows = 0;

@@ -8,7 +8,7 @@ import type { LeafPart } from '../parquet/decode/assemble.js';
 import { type Selection, selectedRow } from '../parquet/decode/selection.js';
 import type { ColumnNode } from '../schema/columns.js';
 import type { Field, StructType, Type } from '../schema/types.js';
-import { inBatch } from '../values/rows.js';
+import { locatedInBatch } from '../values/rows.js';
 import type { Batch } from '../vector/batch.js';
 import { own } from '../vector/ownership.js';
 import { slotAt, type Vector } from '../vector/vector.js';
@@ -105,6 +105,6 @@ export function finishWindow(
     );
     return { ...batch, vector: own(vector) };
   } catch (error) {
-    throw inBatch(error, batch, 0);
+    throw locatedInBatch(error, batch, 0);
   }
 }

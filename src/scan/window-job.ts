@@ -5,7 +5,7 @@ import { located } from '../base/errors.js';
 import type { Predicate } from '../compute/predicate/predicate.js';
 import type { Job } from '../exec/job.js';
 import { LeafDecoder } from '../file/read/decode-leaves.js';
-import { inBatch } from '../values/rows.js';
+import { locatedInBatch } from '../values/rows.js';
 import { release } from '../vector/ownership.js';
 import { VectorOverflow } from '../vector/scratch.js';
 import { asOutcome, type GroupsInput, type JobOutcome, transferRules } from './decode-job.js';
@@ -51,7 +51,9 @@ export const windowJob: Job<WindowInput, JobOutcome<WindowResult>, ReadPlan> = {
         return { selections, progress, vectors: testedColumns ? [testedColumns] : [] };
       const decoded = await decoder.decode(stages.parts.slice(tested.length), tested.length, selections);
       const batch = finishWindow(stages, origins, matches, decoded);
-      const output = await next?.(batch.vector as never).catch((error) => Promise.reject(inBatch(error, batch, 0)));
+      const output = await next?.(batch.vector as never).catch((error) =>
+        Promise.reject(locatedInBatch(error, batch, 0)),
+      );
       if (output === undefined) return { selections, progress, vectors: [batch.vector] };
       release(batch.vector);
       return {

@@ -13,12 +13,12 @@ import type { Batch } from '../vector/batch.js';
 import { VectorOverflow } from '../vector/scratch.js';
 import type { Vector } from '../vector/vector.js';
 import { decodeJob, type GroupsInput, type JobOutcome } from './decode-job.js';
+import { hasGap, isSelfContained } from './partial-windows.js';
 import { CHUNK_COST, type Piece } from './pieces.js';
 import { finishWindow, locatedBatch, type Matches, type RowGroupOrigin } from './stages.js';
 import { type WindowResult, windowJob } from './window-job.js';
-import { hasGap, isSelfContained } from './window-stages.js';
 
-/** What a scan's next job made of a window's rows. */
+/** The result of a scan's `WindowJob` for one window, and that window's number of rows. */
 export interface Processed<Output> {
   output: Output;
   numRows: number;
@@ -29,8 +29,10 @@ const SMALL_WINDOW = 2 * 2 ** 20;
 /** Small columns share a job, of one to a few milliseconds. */
 const LEAST_JOB_COST = 2 ** 19;
 const MOST_JOB_COST = 2 ** 21;
+/** A window that is split by columns aims at this many jobs. */
 const JOBS_IN_A_WINDOW = 32;
-const FEW_WINDOWS = 2;
+/** A lookup by the page index seldom reads more windows than this. */
+const WINDOWS_OF_A_LOOKUP = 2;
 
 const originOf = ({ file, group }: Piece): RowGroupOrigin => ({
   file: file.name,
@@ -59,7 +61,7 @@ export interface WindowPolicy {
   next: AnyJob | undefined;
   /** False to trust no offset index. */
   skipping: boolean;
-  /** Whether enough other windows will be under way beside one of these rows and this cost to keep all threads busy. */
+  /** Whether the scan has enough windows like this one to keep all threads busy, so that this one need not be split. */
   hasEnoughWindows(rows: number, cost: number): boolean;
 }
 
@@ -118,7 +120,7 @@ export class WindowReader {
       ),
     );
     // Where the page index has left out rows, the first windows may well be the only ones, as in a lookup.
-    if (pieces[0].group.skipsRows && this.prunedWindows++ < FEW_WINDOWS) return cost < SMALL_WINDOW;
+    if (pieces[0].group.skipsRows && this.prunedWindows++ < WINDOWS_OF_A_LOOKUP) return cost < SMALL_WINDOW;
     return (
       cost < SMALL_WINDOW ||
       this.policy.hasEnoughWindows(

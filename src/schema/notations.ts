@@ -1,4 +1,4 @@
-// The other notations for a schema. `Schema` does not import them, so that a page that only reads rows loads none.
+// The other notations for a schema. `Schema` does not import them, so that a browser that only reads rows fetches none.
 import { anything, optionsOf } from '../base/options.js';
 import { fromJsonSchema } from './json-schema.js';
 import { parseMessage, printMessage } from './message.js';

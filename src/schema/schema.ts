@@ -20,7 +20,7 @@ export interface SchemaField {
   readonly type: string;
 }
 
-/** @internal What notations.ts adds, in every build but that for a page that only reads. */
+/** @internal What notations.ts adds. Only the browser's entry for reading leaves it out. */
 export interface Notations {
   parseMessage(text: string): StructType;
   printMessage(type: StructType): string;

@@ -13,7 +13,7 @@ import type { Field, Type } from '../schema/types.js';
 import { checkRoomForRows, HeapWatch } from '../values/memory-guard.js';
 import type { ValueOptions, ValueReader } from '../values/reader.js';
 import { valueReader } from '../values/readers/index.js';
-import { inBatch } from '../values/rows.js';
+import { locatedInBatch } from '../values/rows.js';
 import type { Batch } from '../vector/batch.js';
 import { spanOf } from '../vector/flatten.js';
 import { underField } from '../vector/relocate.js';
@@ -75,7 +75,7 @@ export class Column<Value = unknown> {
     try {
       return heap ? heap.around(vector, start, end, read) : read();
     } catch (error) {
-      throw inBatch(underField(error, this.name), this.#batches[chunk], this.#starts[chunk]);
+      throw locatedInBatch(underField(error, this.name), this.#batches[chunk], this.#starts[chunk]);
     }
   }
 

@@ -43,7 +43,7 @@ import { previewTable } from './preview.js';
 
 let aggregator: typeof aggregateVectors | undefined;
 
-/** @internal `Table` does not import the code for aggregates, so that a page that only reads loads none. */
+/** @internal `Table` does not import the code for aggregates, so that a browser that only reads fetches none. */
 export function setAggregator(given: typeof aggregateVectors): void {
   aggregator = given;
 }

@@ -22,7 +22,7 @@ const LOOK_BYTES = MIB / 2;
 const STREAMED_LOOK_BYTES = 16 * MIB;
 /** For the work between two looks, and for reporting a refusal. */
 const SPARE_BYTES = 4 * MIB;
-/** This much fits in any heap. A page takes milliseconds to tell its limit. */
+/** This much fits in any heap, so the limit is not asked for. A browser takes milliseconds to tell it. */
 const CERTAIN_BYTES = (tellsMemory ? 8 : 128) * MIB;
 /**
  * A read is refused when the heap is past the first share of its limit, and what is live is past the second. V8 ends the

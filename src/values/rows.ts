@@ -24,7 +24,7 @@ function likelyValues(type: Type): number {
 }
 
 /** Restates an error from a batch's slots by its file and row. `before` rows precede a batch that has no file. */
-export function inBatch(error: unknown, { file, fileOf, rowOf, isSecret }: Batch, before: number): Error {
+export function locatedInBatch(error: unknown, { file, fileOf, rowOf, isSecret }: Batch, before: number): Error {
   const { row = 1 } = error as Place;
   const placed = located(atOuterSlot(error, rowOf ?? ((slot) => before + slot)), { file: fileOf?.(row - 1) ?? file });
   return isSecret ? withoutValue(placed) : placed;
@@ -70,7 +70,7 @@ export class RowMaker {
         );
       }
     } catch (error) {
-      throw inBatch(error, batch, before);
+      throw locatedInBatch(error, batch, before);
     }
   }
 }

@@ -1,4 +1,4 @@
-// The door to aggregates and descriptions, which load on first use.
+// The public `aggregate` and `describe`, whose code loads on first use.
 import { throwToCaller } from '../../base/caller-stack.js';
 import { snapshot, snapshotOfList } from '../../base/snapshot.js';
 import { aggregateVectors } from '../../compute/aggregate/in-memory.js';
@@ -17,7 +17,7 @@ export type { AggregateOptions, ColumnDescription, DescribeOptions };
 // `table.aggregate` cannot wait for its code to load.
 setAggregator(aggregateVectors);
 
-/** Takes the arguments before any code loads. A Node stream that fails meanwhile reports that when it is read. */
+/** Copies the arguments before any code loads. A Node stream that fails meanwhile reports that when it is read. */
 function asGiven<Options>(source: ConvertSource | readonly ConvertSource[], options: Options) {
   for (const one of [source].flat()) (one as Partial<NodeWritable> | null)?.on?.('error', () => {});
   return [snapshotOfList(source), snapshot(options)] as const;

@@ -19,7 +19,7 @@ export interface InputOptions extends Omit<ScanOptions, 'onProgress'>, Omit<Text
   /** The format, where the name does not tell it. */
   from?: FormatName;
   onProgress?: (progress: SummaryProgress) => void;
-  /** Hears the choices made in reading text. Without it, those about dropped or changed data are warnings. */
+  /** Is called with each choice made in reading text. Without it, those that drop or change data become warnings. */
   onNote?: (note: string) => void;
 }
 

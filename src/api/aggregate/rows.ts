@@ -50,7 +50,7 @@ export async function withRows<T>(
     const [values, others] = splitOptions(options as ConvertOptions, VALUE_CHECKS);
     const from = await sourceFormat(sources, others);
     const storage = others.storage && (await storageFor(others.storage, sources));
-    // Its limit on memory is for the groups, and so holds for every format.
+    // `limits.memory` bounds the groups of an aggregate, so `limits` is allowed for every format.
     const sides = sidesOf({ ...others, storage, limits: from === 'parquet' ? others.limits : undefined }, from, null);
     input = await openInput(sources, from, sides.input, {
       onProgress: report,

@@ -85,7 +85,9 @@ async function transfer(
   if (choice) opened = choice.withRowChoice(opened, options);
   let closed: Promise<void> | undefined;
   const close = (): Promise<void> => (closed ??= opened.close());
-  /** A writer that has failed may still be taking rows from an input that is no longer this one. */
+  /**
+   * The input that is being written. After a restart, the failed writer may still be taking rows from the earlier one.
+   */
   let current: Input | undefined;
 
   async function write(source: Input): Promise<ConvertResult> {
@@ -99,7 +101,7 @@ async function transfer(
         report({ stage: 'convert', rows: (rows += part.numRows) });
         yield part;
       }
-      // Windows cannot replace a file that is open, as the source is when it is also the target.
+      // On Windows an open file cannot be replaced, and the source may also be the target.
       if (source === current) await close();
     }
 
@@ -152,7 +154,8 @@ export async function convert(
   try {
     // Categories keep the width of their Arrow indices, unless they outgrow it, which takes a second pass.
     const canRepeat = isLocation(target) && !sources.some((source) => source instanceof Pipe);
-    // Nothing shows at such a target before the end, so it can start again if an overwrite removes a source's files.
+    // A path or URL shows nothing until the end, so the conversion can start again if an overwrite removes a source's
+    // files.
     let input: Input | undefined;
     const run = (wideIndices: boolean): Promise<ConvertResult> =>
       restarting(

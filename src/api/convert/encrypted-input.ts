@@ -23,7 +23,7 @@ export async function refuseEncryptedColumns(
   dataset: Dataset,
   encryption: EncryptionOptions | false | undefined,
 ): Promise<void> {
-  const [catalog, { signal }] = dataset.parts();
+  const [catalog, { signal }] = dataset.catalogAndOptions();
   const { selected, renames } = dataset.projected();
   for (const entry of catalog.files) {
     const file = await entry.open(signal);

@@ -14,7 +14,7 @@ import type { Input, Listeners, TableOr } from './input.js';
 import type { ConvertOptions } from './options.js';
 import { Pipe, type Source } from './sources.js';
 
-/** A name that tells nothing is taken for Parquet, which may be the mistake. */
+/** A file whose name shows no format is read as Parquet. If it is not Parquet, this advises naming its format. */
 function withAdvice(error: unknown): unknown {
   if (!(error instanceof InlayError) || error.kind !== 'not-parquet') return error;
   const { extension = '' } = extensionOf(error.file);

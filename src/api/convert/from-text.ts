@@ -20,13 +20,13 @@ export interface Output {
   options: ConvertOptions;
 }
 
-/** Whether all that was written to the target can be taken back, with nobody the wiser. */
+/** Whether the output can be discarded and written again without anyone having seen it. */
 function canStartOver({ target, options }: Output): boolean {
   if (options.onSchema || !isLocation(target)) return false;
   return schemeOf(String(target)) !== 'file' || !isDevice(String(target));
 }
 
-/** None, while the options name a column that has yet to appear. */
+/** The columns that the options select. It gives none while they name a column that the text has not shown yet. */
 function selectedNames(type: StructType, options: ConvertOptions): string[] {
   try {
     return project(type, options).selected.fields.map(({ name }) => name);
@@ -64,7 +64,7 @@ export async function textInput(
       // The text stays open after a failure, in case it is to start over.
       async close() {},
     };
-    // The text has been parsed as its types.
+    // `types` was applied as the text was parsed, so no cast is left to do.
     const input = await selecting(whole, { ...options, types: undefined }, nameOf(sources[0]));
     return { ...input, close: text.close, startOver };
   }

@@ -6,7 +6,7 @@ import type { ConvertOptions } from './options.js';
 import type { Source } from './sources.js';
 
 async function expandGlob(store: Store, location: string, signal: AbortSignal | undefined): Promise<string[]> {
-  // A file that has the very name wins, and if nothing matches, reading that name says why.
+  // A file whose name is the pattern itself wins. If nothing matches, opening that name gives the error.
   const file = store.open(location);
   const exists = await file.tail(1, signal).then(Boolean, () => false);
   await file.close();

@@ -9,7 +9,7 @@ import type { Processed } from '../../scan/window-reader.js';
 import { type Projected, project } from '../../schema/projection.js';
 import { resolveSchema } from '../../schema/schema.js';
 import { Table } from '../../table/table.js';
-import { inBatch } from '../../values/rows.js';
+import { locatedInBatch } from '../../values/rows.js';
 import type { Batch } from '../../vector/batch.js';
 import type { Dataset } from '../read/dataset.js';
 import type { ConvertOptions, ConvertProgress } from './options.js';
@@ -71,7 +71,7 @@ async function projector({ type, context }: Table, projected: Projected): Promis
       rows += vector.length;
       return { ...batch, vector };
     } catch (error) {
-      throw inBatch(error, batch, rows);
+      throw locatedInBatch(error, batch, rows);
     }
   }
   return (table) => new Table(renamed, table.batches.map(projectedBatch), { ...context, keyValues });

@@ -40,10 +40,13 @@ export interface ConvertOptions
   columnOptions?: WriteOptions['columns'];
   /** For CSV or TSV output. Unless the input has cells too, these may be given on their own. */
   output?: CellOptions;
-  /** Hears the output's schema before any row is written. */
+  /** Is called with the output's schema before any row is written. */
   onSchema?: (schema: Schema) => void;
   onProgress?: (progress: ConvertProgress) => void;
-  /** Hears each of the result's `notes` as it arises. Without it, those about dropped or changed data are warnings. */
+  /**
+   * Is called with each of the result's `notes` as it arises. Without it, those about dropped or changed data become
+   * warnings.
+   */
   onNote?: (note: string) => void;
 }
 
@@ -84,8 +87,8 @@ const PARQUET_OUT = [...Object.keys(WRITE_CHECKS), 'columnOptions'].filter(
   (name) => !['columns', 'onProgress', 'checksums', 'json', 'types', 'orderBy'].includes(name),
 );
 
-/** What each side may take, in the words of a message. */
-const USERS = {
+/** The options that each kind of input and output takes. The keys appear in error messages. */
+const OPTIONS_BY_SIDE = {
   'Parquet input': PARQUET_IN,
   'text input': TEXT_IN,
   'Parquet output': PARQUET_OUT,
@@ -102,14 +105,18 @@ const kindOf = (format: Format) => (isTextFormat(format) ? 'text' : format === '
 
 /** Those of the options that an input of this format takes. */
 export function optionsForInput(options: ConvertOptions, from: Format): ConvertOptions {
-  const names = [...COMMON, ...SELECTION, ...(USERS[`${kindOf(from)} input` as keyof typeof USERS] ?? [])];
+  const names = [
+    ...COMMON,
+    ...SELECTION,
+    ...(OPTIONS_BY_SIDE[`${kindOf(from)} input` as keyof typeof OPTIONS_BY_SIDE] ?? []),
+  ];
   return Object.fromEntries(Object.entries(options).filter(([name]) => names.includes(name)));
 }
 
 /** Throws for an option that neither side takes. */
 export function sidesOf(options: ConvertOptions, from: Format, to: Format | null): Sides {
-  const takenBy = (user: string): string[] => USERS[user as keyof typeof USERS] ?? [];
-  // JSON has no cells, so in going from it to CSV these describe the CSV. It does have dates.
+  const takenBy = (user: string): string[] => OPTIONS_BY_SIDE[user as keyof typeof OPTIONS_BY_SIDE] ?? [];
+  // From JSON to CSV, options such as `delimiter` describe the output. `dateFormat` still describes the JSON.
   const inputNames = takenBy(`${kindOf(from)} input`).filter((name) =>
     from === 'parquet'
       ? name !== 'schema' || to !== 'parquet'
@@ -118,17 +125,18 @@ export function sidesOf(options: ConvertOptions, from: Format, to: Format | null
   const outputNames = (to ? takenBy(`${kindOf(to)} output`) : []).filter(
     (name) => name === 'raw' || !inputNames.includes(name),
   );
-  // Keys may be at hand for any input, and `encryption: false` only lets any output be in the clear.
-  const isSpare = (name: string, value: unknown): boolean =>
+  // These are ignored, not refused, where they have no effect: decryption options for input that is not Parquet, and
+  // `encryption: false`.
+  const isIgnored = (name: string, value: unknown): boolean =>
     name === 'keys' || name === 'allowPlaintext' ? from !== 'parquet' : name === 'encryption' && value === false;
   const given = Object.entries(options).filter(
-    ([name, value]) => value !== undefined && !(name in OWN_CHECKS) && !isSpare(name, value),
+    ([name, value]) => value !== undefined && !(name in OWN_CHECKS) && !isIgnored(name, value),
   );
   const pick = (names: string[]): ConvertOptions => Object.fromEntries(given.filter(([name]) => names.includes(name)));
   const sides = { input: pick([...COMMON, ...SELECTION, ...inputNames]), output: pick([...COMMON, ...outputNames]) };
   for (const [name] of given) {
     if (name in sides.input || name in sides.output) continue;
-    const users = Object.keys(USERS).filter((user) => takenBy(user).includes(name));
+    const users = Object.keys(OPTIONS_BY_SIDE).filter((user) => takenBy(user).includes(name));
     throw invalidOption(name, `is only for ${users.join(' or ') || 'reading JavaScript values'}`);
   }
   return { ...sides, input: { ...sides.input, orderBy: withPartitionsFirst(options) } };

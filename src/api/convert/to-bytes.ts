@@ -79,15 +79,15 @@ export async function writeText(
     values: { binary, geo },
   });
   let guarded = 0;
-  async function* parts(): AsyncGenerator<Uint8Array> {
+  async function* catalogAndOptions(): AsyncGenerator<Uint8Array> {
     if (settings.bom) yield new TextEncoder().encode('\ufeff');
     for await (const part of printed) {
       guarded += part.guarded;
       yield part.text;
     }
   }
-  if (compression === 'gzip') await save(gzip(parts(), workerLimit(options.jobs) + 1), target, options);
-  else await save(parts(), target, options, (pieces) => free(pieces.map(({ buffer }) => buffer)));
+  if (compression === 'gzip') await save(gzip(catalogAndOptions(), workerLimit(options.jobs) + 1), target, options);
+  else await save(catalogAndOptions(), target, options, (pieces) => free(pieces.map(({ buffer }) => buffer)));
   return guarded;
 }
 

@@ -9,12 +9,14 @@ import { mayBeDataset, openSink, type Target } from '../write/output.js';
 import type { Input } from './input.js';
 import type { ConvertOptions } from './options.js';
 
-/** The options that leave a row group's bytes as they are; `compression` does if it names their own codec. */
-const KEEPING = ['compression', 'keyValues', 'jobs', 'signal', 'storage'];
+/**
+ * With only these options, row groups can be copied undecoded. `compression` allows that only if it names their codec.
+ */
+const OPTIONS_OF_A_COPY = ['compression', 'keyValues', 'jobs', 'signal', 'storage'];
 
 /** Under `orderBy`, the keys that are among the input's columns. */
 async function orderOf({ order, dataset }: Input): Promise<OrderBy | undefined> {
-  const [catalog, options] = dataset?.parts() ?? [];
+  const [catalog, options] = dataset?.catalogAndOptions() ?? [];
   if (options?.orderBy === undefined) return order;
   const { planSort, visibleOrder } = await import('../../scan/order/sort-plan.js');
   const projected = dataset!.projected();
@@ -31,7 +33,7 @@ export async function writeParquet(input: Input, target: Target, options: Conver
   const changes =
     order ||
     input.isPartial ||
-    Object.entries(options).some(([name, value]) => value !== undefined && !KEEPING.includes(name));
+    Object.entries(options).some(([name, value]) => value !== undefined && !OPTIONS_OF_A_COPY.includes(name));
   if (input.dataset && !changes && !mayHoldSelfReferences(input.empty.type) && !mayBeDataset(target, writing)) {
     const { copyRowGroups } = await import('../write/copy-row-groups.js');
     const createSink = () => openSink(target, writing);

@@ -26,7 +26,7 @@ function saved(chunks: AsyncIterable<Uint8Array>, name: string, saving: Saving):
   return saveChunks(chunks, name, spool, () => saving.onProgress({ stage: 'scan', bytes: spool.size }));
 }
 
-/** Undefined if it is no gzip file. Many a name that ends in .parquet.gz only tells the codec of the pages. */
+/** Undefined if it is not a gzip file. Many names end in .parquet.gz only because the pages use that codec. */
 async function gunzipped(input: FileInput, saving: Saving): Promise<CustomSource | undefined> {
   const { storage, signal } = saving;
   const source = await openSource(input, storesFor(storage));

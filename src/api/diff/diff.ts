@@ -13,7 +13,7 @@ import { narrowed, resolvePath } from '../../schema/paths.js';
 import { type LeafType, STRING, type StructType, structOf } from '../../schema/types.js';
 import { Table } from '../../table/table.js';
 import { loadCodeFor } from '../../values/extensions.js';
-import { inBatch } from '../../values/rows.js';
+import { locatedInBatch } from '../../values/rows.js';
 import { sliceVector } from '../../vector/reshape.js';
 import { makeVector, type Vector } from '../../vector/vector.js';
 import type { Input } from '../convert/input.js';
@@ -124,7 +124,7 @@ async function compare(inputs: Compared[], options: DiffOptions, onRead: (rows: 
                 marked(sliceVector(compared, rows, start, end), side, text),
               );
         } catch (error) {
-          throw inBatch(error, batch, before);
+          throw locatedInBatch(error, batch, before);
         }
         for (const vector of parts) await sorter.add({ vector });
         onRead(counts[0] + counts[1]);

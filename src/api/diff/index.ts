@@ -1,4 +1,4 @@
-// The door to comparing two sources, which loads on first use.
+// The public `diff`, whose code loads on first use.
 import { throwToCaller } from '../../base/caller-stack.js';
 import { snapshot, snapshotOfList } from '../../base/snapshot.js';
 import type { ConvertSource } from '../convert/sources.js';

@@ -39,7 +39,7 @@ const loadTables = async () => (tables ??= await import('./tables.js'));
 export class Dataset<Defaults = object, Claimed = never> {
   /** @internal A bundler renames the class. */
   static readonly name: string = 'Dataset';
-  readonly #source: RestartableCatalog;
+  readonly #restartable: RestartableCatalog;
   readonly #onClose: (() => void) | undefined;
   readonly #defaults: ReadOptions;
   readonly #scans = new Set<AsyncGenerator<unknown>>();
@@ -48,18 +48,18 @@ export class Dataset<Defaults = object, Claimed = never> {
 
   /** @internal */
   constructor(catalog: Catalog, defaults: ReadOptions, origin?: Reopener, onClose?: () => void) {
-    this.#source = new RestartableCatalog(catalog, origin);
-    this.#source.withProvenance(this);
+    this.#restartable = new RestartableCatalog(catalog, origin);
+    this.#restartable.withProvenance(this);
     this.#defaults = defaults;
     this.#onClose = onClose;
   }
 
   get #catalog(): Catalog {
-    return this.#source.catalog;
+    return this.#restartable.catalog;
   }
 
   get files(): readonly string[] {
-    return this.#source.files;
+    return this.#restartable.files;
   }
 
   get schema(): Schema {
@@ -85,22 +85,22 @@ export class Dataset<Defaults = object, Claimed = never> {
     for (const name of ['snapshot', 'asOf'] as const)
       if (options[name] !== this.#defaults[name]) throw invalidOption(name, 'is fixed once a table is open');
     const projected = this.projected(options);
-    if (this.#hasOwnKeys(options)) {
+    if (this.#needsAuthentication(options)) {
       for (const file of this.#catalog.files) await (await file.open(options.signal)).authenticate(options);
     }
     return Planner.create(this.#catalog, projected, options);
   }
 
-  #scan(read: ReadOptions | Planner, pace: Buffering): AsyncGenerator<Batch>;
+  #scan(read: ReadOptions | Planner, buffering: Buffering): AsyncGenerator<Batch>;
   #scan<Output>(
     read: ReadOptions | Planner,
-    pace: Buffering,
+    buffering: Buffering,
     next?: WindowJob<Output>,
   ): AsyncGenerator<Batch | Processed<Output>>;
-  async *#scan(read: ReadOptions | Planner, pace: Buffering, next?: WindowJob<unknown>): AsyncGenerator<unknown> {
+  async *#scan(read: ReadOptions | Planner, buffering: Buffering, next?: WindowJob<unknown>): AsyncGenerator<unknown> {
     const planner = read instanceof Planner ? read : await this.#plan(read);
     const start = planner.options.orderBy === undefined ? scan : (await import('./ordered-scan.js')).orderedScan;
-    const results = start(planner, pace, next);
+    const results = start(planner, buffering, next);
     this.#scans.add(results);
     try {
       this.#checkOpen();
@@ -114,19 +114,19 @@ export class Dataset<Defaults = object, Claimed = never> {
     }
   }
 
-  /** Whether a read expects more of the files than was checked when they were opened. */
-  #hasOwnKeys(options: ReadOptions): boolean {
+  /** Whether a read's decryption options demand a check of the footers that `open` did not make. */
+  #needsAuthentication(options: ReadOptions): boolean {
     const opened = this.#defaults;
     const isChecked = expectsEncryption(opened) && options.aadPrefix === opened.aadPrefix;
     return expectsEncryption(options) && !isChecked;
   }
 
   #checkOpen(): void {
-    if (this.#source.isClosed) throw new InlayError('io', 'the dataset is closed', { file: this.#catalog.name });
+    if (this.#restartable.isClosed) throw new InlayError('io', 'the dataset is closed', { file: this.#catalog.name });
   }
 
-  /** Runs a check of a read's size before it starts, where the footer tells that. Returns the rows, or else 0. */
-  #ifCounted({ knownRows: rows, type }: Planner, check: (type: StructType, rows: number) => void): number {
+  /** Runs `check` before the read starts, if the footers tell its number of rows. Returns that number, or else 0. */
+  #checkSize({ knownRows: rows, type }: Planner, check: (type: StructType, rows: number) => void): number {
     try {
       if (rows !== undefined) check(type, rows);
       return rows ?? 0;
@@ -148,19 +148,19 @@ export class Dataset<Defaults = object, Claimed = never> {
   ): AsyncIterableIterator<RowWith<Defaults, O, Claimed>> {
     const options = readOptions(given, this.#defaults);
     const maker = (): RowMaker => new RowMaker(this.projected(options).renamed, options);
-    const batches = this.#source.stream(() => this.#scan(options, STREAMING));
-    return this.#source.withProvenance(new RowStream(batches, maker, options.signal));
+    const batches = this.#restartable.stream(() => this.#scan(options, STREAMING));
+    return this.#restartable.withProvenance(new RowStream(batches, maker, options.signal));
   }
 
   /** @internal */
   allRows(): Promise<RowOf<Defaults, Claimed>[]> {
-    return this.#source.run(() => this.#allRows());
+    return this.#restartable.run(() => this.#allRows());
   }
 
   async #allRows(): Promise<RowOf<Defaults, Claimed>[]> {
     const options = this.#defaults;
     const planner = await this.#plan(options);
-    const expected = this.#ifCounted(planner, (type, rows) => checkRoomForRows(type, rows, options));
+    const expected = this.#checkSize(planner, (type, rows) => checkRoomForRows(type, rows, options));
     const maker = (): RowMaker => new RowMaker(planner.type, options, expected);
     return collectRows(this.#scan(planner, STREAMING), maker, options.signal, expected);
   }
@@ -170,7 +170,7 @@ export class Dataset<Defaults = object, Claimed = never> {
     given?: Given<O, Defaults, Claimed>,
   ): AsyncGenerator<Table<RowWith<Defaults, O, Claimed>>, void> {
     // A generator's body would not look at the options until the first table is asked for.
-    return this.#source.withProvenance(this.#batches(snapshot(given)));
+    return this.#restartable.withProvenance(this.#batches(snapshot(given)));
   }
 
   async *#batches<Row>(given: ReadOptions | undefined): AsyncGenerator<Table<Row>, void> {
@@ -178,7 +178,7 @@ export class Dataset<Defaults = object, Claimed = never> {
     const { streamTables } = await loadTables();
     const projected = this.projected(options);
     const context = await this.#contextOf(options, projected);
-    const batches = this.#source.stream(() => this.#scan(options, YIELDING_BATCHES));
+    const batches = this.#restartable.stream(() => this.#scan(options, YIELDING_BATCHES));
     yield* streamTables(projected.renamed, batches, context, options);
   }
 
@@ -187,14 +187,14 @@ export class Dataset<Defaults = object, Claimed = never> {
     given?: Given<O, Defaults, Claimed>,
   ): Promise<Table<RowWith<Defaults, O, Claimed>>> {
     const options = readOptions(given, this.#defaults);
-    return await this.#source.run(() => this.#table(options), options.limit !== 0);
+    return await this.#restartable.run(() => this.#table(options), options.limit !== 0);
   }
 
   async #table<Row>(options: ReadOptions): Promise<Table<Row>> {
     const batches: Batch[] = [];
     const memory = new TableWatch(limitsOf(options));
     const planner = await this.#plan(options);
-    this.#ifCounted(planner, (type, rows) => memory.expect(type, rows));
+    this.#checkSize(planner, (type, rows) => memory.expect(type, rows));
     for await (const batch of this.#scan(planner, KEEPING_BATCHES)) {
       memory.add(batch.vector);
       batches.push(batch);
@@ -205,7 +205,7 @@ export class Dataset<Defaults = object, Claimed = never> {
 
   async count(given?: ReadOptions): Promise<number> {
     const options = readOptions(given, this.#defaults);
-    return await this.#source.run(() => this.#count(options));
+    return await this.#restartable.run(() => this.#count(options));
   }
 
   async #count(options: ReadOptions): Promise<number> {
@@ -227,13 +227,16 @@ export class Dataset<Defaults = object, Claimed = never> {
       .catch(throwToCaller) as never;
   }
 
-  /** @internal For a read that sums up its rows. `use` runs again if an overwrite replaces the files meanwhile. */
+  /**
+   * @internal For aggregates, which choose their own columns. `use` runs again if an overwrite replaces the files
+   * meanwhile.
+   */
   async reduce<T>(given: ReadOptions, use: (rows: DatasetRows) => Promise<T>): Promise<T> {
     const read = readOptions(given, this.#defaults);
     // The order matters only where it decides which rows go in.
     const orderBy = read.offset || read.limit !== undefined ? read.orderBy : undefined;
     const options = { ...read, columns: undefined, exclude: undefined, rename: undefined, orderBy };
-    return await this.#source.run(() =>
+    return await this.#restartable.run(() =>
       use({
         type: this.projected(options).converted,
         name: this.#catalog.name,
@@ -249,7 +252,7 @@ export class Dataset<Defaults = object, Claimed = never> {
     const options = readOptions(given, this.#defaults);
     const { explainScan } = await import('../../scan/explain-files.js');
     const ordered = options.orderBy !== undefined && (await import('./ordered-scan.js'));
-    return this.#source.run(async () => {
+    return this.#restartable.run(async () => {
       const planner = await this.#plan(options);
       return explainScan(ordered ? await ordered.scanToExplain(planner) : planner);
     }, false);
@@ -261,22 +264,27 @@ export class Dataset<Defaults = object, Claimed = never> {
     const { planSplits: splitsOf } = await import('../../catalog/splits/splits.js');
     // A column that is not there is an error here, not on every machine of a cluster.
     this.projected(options);
-    return this.#source.run(async () => splitsOf(await this.#plan({ ...options, columns: [] }), options, splitSize));
+    return this.#restartable.run(async () =>
+      splitsOf(await this.#plan({ ...options, columns: [] }), options, splitSize),
+    );
   }
 
   /** @internal The files, and the options that they were opened with. */
-  parts(): [Catalog, ReadOptions] {
+  catalogAndOptions(): [Catalog, ReadOptions] {
     return [this.#catalog, this.#defaults];
   }
 
-  /** @internal The batches of a read with those options, which the caller owns; or what `next` makes of their vectors. */
-  scan<Output = never>(pace: Buffering, next?: WindowJob<Output>): AsyncGenerator<Batch | Processed<Output>> {
-    return this.#source.stream(() => this.#scan(this.#defaults, pace, next));
+  /**
+   * @internal The batches of a read with the options of `open`, or what the job `next` makes of each. The caller owns
+   * them.
+   */
+  scan<Output = never>(buffering: Buffering, next?: WindowJob<Output>): AsyncGenerator<Batch | Processed<Output>> {
+    return this.#restartable.stream(() => this.#scan(this.#defaults, buffering, next));
   }
 
   /** Ends the reads that are under way, and lets go of the files. */
   async close(): Promise<void> {
-    this.#source.isClosed = true;
+    this.#restartable.isClosed = true;
     await Promise.allSettled([...this.#scans].map((results) => results.return(undefined)));
     this.#onClose?.();
     await closeCatalog(this.#catalog);

@@ -7,7 +7,10 @@ import { type Reopener, replaceCatalog } from './reopen.js';
 
 export type { Reopener };
 
-/** The files behind a Dataset. All of its reads see the same ones, so that pages read one by one fit together. */
+/**
+ * The files behind a Dataset. All of its reads see the same files, so that paging with `offset` and `limit` is
+ * consistent.
+ */
 export class RestartableCatalog {
   files: readonly string[];
   isPinned = false;
@@ -26,8 +29,8 @@ export class RestartableCatalog {
   }
 
   /**
-   * Runs a read that returns its whole result at once. `showsRows` says whether that result ties later reads to these
-   * files.
+   * Runs a read that returns its whole result at once. If that result `showsRows`, later reads must use the same files
+   * and can no longer restart.
    */
   async run<T>(read: () => Promise<T>, showsRows = true): Promise<T> {
     for (;;) {

@@ -1,4 +1,5 @@
-// Gives a read as Tables. It loads on first use, so that a page that reads rows does without Table and its builders.
+// Gives a read as Tables. It loads on first use, so that a browser that only reads rows never fetches Table and its
+// builders.
 import { throwIfAborted } from '../../base/errors.js';
 import type { ReadOptions } from '../../scan/options.js';
 import type { StructType } from '../../schema/types.js';

@@ -94,7 +94,8 @@ export class FileVerifier {
   private async checkGroups(access: FileAccess, onProgress: VerifyOptions['onProgress']): Promise<void> {
     const { bytes } = this;
     const executor = new Executor({ jobs: this.jobs, signal: bytes.signal }, WORTH_A_WORKER);
-    // Other files are checked here, since the threads have neither their connections nor their keys.
+    // Chunks that lie in other files are checked on this thread, since workers have neither their connections nor their
+    // keys.
     const isShared = sharesDescriptors && bytes.source.descriptor !== undefined && !this.isSecret;
     if (isShared) executor.expect(bytes.size);
     let last: Promise<unknown> = Promise.resolve();

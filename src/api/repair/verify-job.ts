@@ -71,7 +71,7 @@ function bytesOfOpenFile({ descriptor, name, size, limits }: OpenFile): Promise<
   return FileBytes.open(source, limits, undefined);
 }
 
-/** The leaves below one list must agree on its lengths, and a variant must be one. */
+/** The leaves below one list must agree on its lengths, and each variant must be well formed. */
 async function* shapeProblemsOf(
   bytes: FileBytes,
   root: ColumnNode,

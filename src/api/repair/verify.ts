@@ -141,7 +141,7 @@ export async function verify(input: SourceInput, options: VerifyOptions = {}): P
   /** `location` is where the files lie that it may name. */
   async function verifyWithNamed(source: Source, isListed: boolean, location: unknown): Promise<void> {
     const verifier = await verifyFile(source, isListed);
-    // A failure from here on is not that of a folder taken for a file.
+    // The location is a file, so a later failure is no reason to try it as a folder.
     if (verifier) await verifyNamed(verifier, source.name, location).finally(() => (isOpen = true));
   }
 

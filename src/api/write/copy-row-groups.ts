@@ -112,7 +112,7 @@ export async function copyRowGroups(
   options: CopyOptions,
   beforeCommit: () => Promise<void>,
 ): Promise<number | undefined> {
-  const [catalog, reading] = dataset.parts();
+  const [catalog, reading] = dataset.catalogAndOptions();
   const { schema, where, offset, limit, rowGroups, signal } = reading;
   const { selected, converted, renamed: type } = dataset.projected();
   // A schema makes a read look for nulls.

@@ -24,7 +24,10 @@ import type { Vector } from '../../vector/vector.js';
 import type { Destination, OutputOptions } from './destination.js';
 import type { FilesOutput } from './fitting-output.js';
 
-/** Rows gather up to this size before they are sorted into their files. A Table is in memory anyway. */
+/**
+ * Rows are gathered up to this size, and then sorted into their files. That is one round. A Table is in memory anyway,
+ * so it is not cut.
+ */
 const GATHERED_BYTES = { stream: budget(2 ** 26), table: budget(2 ** 28) };
 /** Up to this much of the smallest partitions waits for the next round, so that they make fewer files. */
 const WAITING_BYTES = budget(2 ** 25);

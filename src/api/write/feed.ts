@@ -15,7 +15,10 @@ import type { WriteSession } from './session.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: a Table both takes and gives rows, so no other type covers them all
 export type AnyTable = Table<any>;
-/** A stream's item is a row, an array of rows, or a Table. An array is named apart, so that a compile error names the field. */
+/**
+ * A stream's item is a row, an array of rows, or a Table. Arrays are listed apart from other iterables, so that a
+ * compile error names the wrong field.
+ */
 export type WriteData<Row = object> =
   | readonly Row[]
   | AnyTable
@@ -85,7 +88,7 @@ const BATCH_END = Symbol();
  * Adds an array's rows in a plain loop, which is faster than one that awaits. It yields `BATCH_END` after each batch,
  * and any item that is not a row.
  */
-function* afterRows(converter: InputConverter, items: unknown[]): Generator<unknown> {
+function* addRowsOfArray(converter: InputConverter, items: unknown[]): Generator<unknown> {
   for (let at = 0; at < items.length; ) {
     const end = converter.addRows(items, at, isBatch);
     yield end > at ? BATCH_END : items[at];
@@ -95,7 +98,7 @@ function* afterRows(converter: InputConverter, items: unknown[]): Generator<unkn
 
 async function feedItems(session: WriteSession, items: Iterable<unknown>, depth = 0): Promise<void> {
   const { converter } = session;
-  const rest = Array.isArray(items) ? afterRows(converter, items) : items;
+  const rest = Array.isArray(items) ? addRowsOfArray(converter, items) : items;
   for (const item of rest) {
     if (item === BATCH_END) await pause(session);
     // The source may fill the same buffers again for its next Table.

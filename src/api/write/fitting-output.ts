@@ -57,7 +57,7 @@ export class FittingOutput implements Output {
     const sortKeys = plan.sortingColumns?.map(({ column }) => plan.leaves[column].path[0]) ?? [];
     const keys = [options.partitionBy ?? []].flat();
     const numberKeys = stored.fields.filter(({ name, type }) => keys.includes(name) && type.kind === 'int');
-    // Text has another order than what it spells, and a key of text is a code, whatever digits it has.
+    // A sort key stays text, since "10" sorts before "9". A partition key stays text, since 007 is not 7.
     const staysText = [...sortKeys, ...numberKeys.map(({ name }) => name)];
     const isChosen = ({ name, type }: Field): boolean =>
       named.some((path) => isWithin(path, name)) || (isText(type) && staysText.includes(name));

@@ -68,7 +68,10 @@ export class InputConverter {
     return !this.plan && !this.sample;
   }
 
-  /** Takes the destination's type, if it has one and nothing else has come first. Tells whether there is a plan then. */
+  /**
+   * Uses the destination's type, if it has one and neither a schema nor a row has been given. Returns whether the type
+   * is now known.
+   */
   adoptType(type = this.rowType): boolean {
     if (type && this.isBlank) this.units.settle([this.fixType(withTypes(type, this.types)).type]);
     return this.plan !== undefined;

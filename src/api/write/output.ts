@@ -55,7 +55,7 @@ export async function openTarget(target: Target, options: OutputOptions): Promis
   return openFileTarget(await openSink(target, options), options);
 }
 
-/** The engine loads here, so that a program that only reads never pays for it. */
+/** The file writer loads here, so that a program that only reads never pays for it. */
 export async function openFileTarget(sink: Sink, options: OutputOptions): Promise<Destination> {
   try {
     const { FileWriter } = await import('../../file/write/file-writer.js');

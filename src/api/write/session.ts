@@ -90,7 +90,7 @@ export class WriteSession {
       plan.checkpointKeyValues = await keyValuesFor(plan, undefined, this.options.keyValues);
     const sorting = this.options.orderBy === undefined ? undefined : await import('./sorting-output.js');
     if (this.hasFailed) return this.failed;
-    // It is set first, so that it is stopped if the keys turn out to be wrong.
+    // `output` is set before the sort keys are checked, so that it is stopped if they are wrong.
     this.output = destination.begin(plan);
     return sorting ? (this.output = sorting.sortingOutput(this.output, plan, this.options)) : this.output;
   }

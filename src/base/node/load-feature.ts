@@ -7,8 +7,8 @@ type Require = NodeJS.Require;
 let ownRequire: Require | null | undefined;
 
 /**
- * A require() that gives this copy's own modules, or null. A bundler and a test runner make copies of their own, beside
- * which the installed files would be a second one, with another kernel memory. Only this copy has this very function.
+ * A require() that loads modules of this same copy of Inlay, or null. Under a bundler or a test runner, the installed
+ * files would be a second copy, with another kernel memory. So it checks that inlay-load.js exports this very function.
  */
 export function findOwnRequire(): Require | null {
   if (ownRequire !== undefined) return ownRequire;

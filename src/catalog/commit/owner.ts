@@ -1,4 +1,4 @@
-// Who holds a write, and when that writer is presumed dead. To presume wrongly fails its write, but loses nothing.
+// Who owns a write, and when that writer is presumed dead. A wrong presumption makes its write fail, but loses no data.
 import { localProcesses } from '#host/files';
 import type { Owner } from './record.js';
 import type { OpenWrite } from './view.js';

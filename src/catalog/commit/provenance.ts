@@ -7,7 +7,7 @@ export interface Provenance {
   files: readonly string[];
 }
 
-/** By the `holderOf` what a read gave. A stream's is final only once it has handed out rows. */
+/** The keys are `holderOf` a read's result. A stream's provenance is final only once it has handed out rows. */
 export const provenances = /* @__PURE__ */ new WeakMap<object, () => Provenance>();
 
 /** A Table's slices, and its sorted or filtered forms, share its context, and so its provenance. */

@@ -20,9 +20,12 @@ export interface CommitRecord {
   owner: Owner;
   /** The writer's clock. It only makes each renewal differ from the last. */
   renewed: number;
-  /** Another writer aborted it, so its own may not know yet. */
+  /** Another writer aborted this write, and its owner may not know that yet. */
   fenced?: boolean;
-  /** An earlier change got no answer. Should it arrive with no record there, it would hide the committed files. */
+  /**
+   * A request to change this record got no answer. The record must stay: if that request arrived after its removal, it
+   * would hide the committed files.
+   */
   unanswered?: boolean;
   /** Once committed, the files that no longer count. The size tells a later file of the same name from them. */
   removes?: [path: string, size: number][];

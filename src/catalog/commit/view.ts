@@ -89,8 +89,8 @@ export function replacedBy({ record, ownPath, age }: OpenWrite): (entry: ListedF
 }
 
 /**
- * Where a page ends among a partition's files, an overwrite before the next page can remove the later ones and leave
- * no sign, if its own sort earlier. This finds those.
+ * A remote listing comes in pages. An overwrite between two pages can remove a partition's later files and add files
+ * whose names sort earlier, so that the listing shows neither. This finds the added files.
  */
 async function addedBehind(
   store: Store,

@@ -37,7 +37,7 @@ const unlessGone = (error: unknown): Promise<undefined> =>
 
 export class ExistingFiles {
   private readonly finder: FileFinder;
-  /** For files whose names do not tell. */
+  /** Files that a footer has shown to be Parquet, where their names do not say so. */
   private readonly knownAsData = new Map<string, boolean | undefined>();
   private readonly partitionsByFolder = new Map<string, string>();
   private lastEnds: { id: string; files: DatasetFile[] } | undefined;

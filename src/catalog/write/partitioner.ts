@@ -45,7 +45,7 @@ export class Part {
 export interface SortedRows {
   /** By each key's value. The array is the same one whenever the values are. */
   parts: Map<KeyTexts, Part>;
-  /** Ends the life of all slices of the parts. */
+  /** Frees the buffers behind the parts. No slice of them may be used afterwards. */
   free(): void;
 }
 

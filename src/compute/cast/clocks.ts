@@ -1,4 +1,4 @@
-// A count, a day, a local time and an instant can each be stored as another, but only by assuming a unit or a time zone.
+// Refuses casts between counts, days, local times and instants, which would have to assume a unit or a time zone.
 
 import { InlayError } from '../../base/errors.js';
 import { optionName } from '../../base/option-hint.js';
@@ -8,7 +8,7 @@ import { commonScalar } from './common-type.js';
 
 const isOnClock = ({ kind }: Type): boolean => /^(timestamp|int96|time|date)$/.test(kind);
 
-/** Refuses to assume either for a Table's column, unless the caller `hasChosen` its type. Text spells out its meaning. */
+/** A column whose type the caller `hasChosen` is exempt. So is text, which states its own zone or unit. */
 export function checkSameClock(from: Type, to: Type, hasChosen: (column: string) => boolean, column?: string): void {
   if (from === to || (column !== undefined && hasChosen(column))) return;
   if (isList(from) && isList(to)) checkSameClock(from.element, to.element, hasChosen, column);

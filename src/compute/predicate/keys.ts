@@ -17,7 +17,7 @@ export function keyKindOf({ kind }: LeafType): 'count' | 'float' | 'bytes' {
 /** An exact number. Times are in nanoseconds. */
 export type Ratio = readonly [numerator: bigint, denominator: bigint];
 
-/** What a key of 1 stands for. */
+/** The value that a key of 1 stands for, such as 0.01 for a decimal of scale 2. */
 export function unitOf(type: LeafType): Ratio {
   if (type.kind === 'decimal') return [1n, 10n ** BigInt(type.scale)];
   if ('unit' in type) return [10n ** BigInt(9 - UNIT_PLACES[type.unit]), 1n];

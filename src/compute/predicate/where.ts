@@ -86,7 +86,7 @@ class Checker {
     return resolvePath(type as StructType, key, this.file);
   }
 
-  /** All that one object says of the elements of a list, it says of the same element. */
+  /** The conditions in one object must all hold for the same element of a list. */
   private field(subject: Subject, condition: unknown, depth: number): Truth {
     if (condition === null) return isNull(subject);
     if (typeof condition === 'function')

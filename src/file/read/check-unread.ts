@@ -23,7 +23,10 @@ async function checkAnyBloomFilters(access: ChecksumAccess, group: number): Prom
   await checkBloomFilters(access, group);
 }
 
-/** A read of a whole file also checks what its rows do not need: a group's bloom filters, and with the last the page index. */
+/**
+ * A read of a whole file also checks what its rows do not need: each group's bloom filters, and after the last group
+ * the page index.
+ */
 export function checkUnread(access: ChecksumAccess, group: number): Promise<unknown> {
   const isLast = group === access.file.meta.rowGroups.length - 1;
   return allSettledInOrder([checkAnyBloomFilters(access, group), ...(isLast ? [checkPageIndexes(access)] : [])]);

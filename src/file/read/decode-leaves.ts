@@ -101,7 +101,10 @@ export function sharedRanges(
   return ranges;
 }
 
-/** Runs are read into one block, since fresh memory costs more than the read does. A thread runs one job at a time. */
+/**
+ * Runs of small chunks are read into one reused block, since fresh memory costs more than the read does. That is safe
+ * because a thread runs one job at a time.
+ */
 const BLOCK_BYTES = 2 ** 22;
 let block: Uint8Array | undefined;
 let blockUsed = 0;

@@ -29,7 +29,10 @@ function closedBetweenReads(source: Source, size: number): Source {
   };
 }
 
-/** Some writers give every chunk the path that the file had then. Its chunks fill the file, which a summary's do not. */
+/**
+ * Some writers give every chunk the path under which they wrote the file. Such a file is told from a summary by its
+ * chunks, which fill it.
+ */
 export function namesItself({ meta, trailer }: ParquetFile, path: string): boolean {
   const chunks = meta.rowGroups.flatMap(({ columns }) => [...columns]);
   return chunks.every(

@@ -53,7 +53,7 @@ const TRAILER_BYTES = 8;
 const MAGIC_BYTES = 4;
 /** Enough for the schema of several thousand columns. */
 const SCHEMA_BYTES = 2 ** 17;
-/** A longer footer takes a request of its own, beside which a page fetches the kernel that speeds through it. */
+/** A longer footer takes a second request. A browser uses that wait to fetch the kernel that parses wide footers. */
 const WIDE_FOOTER_BYTES = 2 ** 17;
 
 interface Trailer {

@@ -25,7 +25,7 @@ const PART_BYTES = 2 ** 19;
 const LEAST_DIVIDED_BYTES = 4 * PART_BYTES;
 /** Even with a quick codec, a larger chunk in one piece would keep the event loop waiting too long. */
 const MOST_WHOLE_BYTES = 32 * PART_BYTES;
-/** A smaller buffer is copied to a worker sooner than it is moved. */
+/** A smaller buffer is quicker to copy to a worker than to transfer. */
 const LEAST_MOVED_BYTES = threshold(2 ** 15);
 
 /** A job that has started. */

@@ -48,7 +48,7 @@ export class DictionaryEncoder {
     return indices;
   }
 
-  /** Widens the indices if the values need that and the schema is still open. */
+  /** Widens the indices if the values need that and the schema has not been sent yet. */
   makeRoom(isSchemaSent: boolean): void {
     const { type, name } = this.field;
     if (canIndex(type, this.known.size)) return;

@@ -9,7 +9,7 @@ import { restateDescriptions } from '../../schema/descriptions/index.js';
 import { areAlike } from '../../schema/equals.js';
 import { childTypes, isStruct, type StructType, type Type } from '../../schema/types.js';
 import type { Table } from '../../table/table.js';
-import { inBatch } from '../../values/rows.js';
+import { locatedInBatch } from '../../values/rows.js';
 import type { Batch } from '../../vector/batch.js';
 import { atOuterSlot } from '../../vector/relocate.js';
 import { sliceVector } from '../../vector/reshape.js';
@@ -175,7 +175,7 @@ export class IpcEncoder {
       this.waiting.push(body);
     } catch (error) {
       if (!(error instanceof VectorOverflow) || end - start < 2) {
-        throw inBatch(
+        throw locatedInBatch(
           atOuterSlot(error, (slot) => start + slot),
           batch,
           this.rows,

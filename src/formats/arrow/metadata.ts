@@ -56,7 +56,10 @@ export function keyValuesOfSchema({ fields, metadata }: ArrowSchema): KeyValues 
   return { ...Object.fromEntries(entries), [ARROW_SCHEMA]: text };
 }
 
-/** Arrow's schema holds a copy of the key-values. These are dropped for a reason, and the copy must not bring them back. */
+/**
+ * Arrow's schema holds a copy of the key-values. These ones were dropped or updated on purpose, so the copy must not
+ * bring them back.
+ */
 const isRestated = (key: string): boolean =>
   /^(geo$|inlay\.|org\.apache\.spark\.)/.test(key) || COLUMN_DESCRIPTION.test(key);
 
@@ -111,7 +114,10 @@ function keepUnannotated(type: StructType, fields: ArrowField[], earlier: readon
   }
 }
 
-/** The last answer for each type that holds whatever the rows are. A dataset asks the same for each of its files. */
+/**
+ * The last result for each type, where it does not depend on the rows. A dataset asks for the same one for each of its
+ * files.
+ */
 const lastAnswers = new WeakMap<StructType, { asked: KeyValues; answer: KeyValues }>();
 
 /** The key-values for a Parquet file of these columns. pyarrow shows only those inside ARROW:schema, so all go there too. */

@@ -2,7 +2,10 @@
 
 export * from '../shared/code.js';
 
-/** A policy that comes as a header shows only by reporting a violation, which a small job is not worth. */
+/**
+ * A Content Security Policy in a header can be found only by violating it, which the browser reports. A small job is
+ * not worth that.
+ */
 export const VALUES_BEFORE_COMPILING: number = 200_000;
 
 /** Whether the policies that the page itself states let code be generated. */

@@ -1,4 +1,4 @@
-// A page has no files of its own: a path is a URL relative to the page.
+// A browser has no files of its own: a path is a URL relative to the web page.
 import { InlayError } from '../../base/errors.js';
 import type { Processes, StorageOptions, Store } from '../../io/store.js';
 

@@ -1,4 +1,4 @@
-// A page cannot tell its live objects from garbage, so there only what could never fit is refused.
+// A browser cannot tell its live objects from garbage, so only what could never fit is refused.
 export const tellsMemory: boolean = false;
 
 export function heapLimit(): number {

@@ -1,4 +1,4 @@
-// A page has no disk, so a config and its files are given as text.
+// A browser has no disk, so a config and its files are given as text.
 import { InlayError } from '../../base/errors.js';
 
 export function resolveBeside(_config: string | undefined, path: string | URL): string {

@@ -1,4 +1,4 @@
-// A page has no pipes and no temporary files, and gzips with its own streams.
+// A browser has no pipes and no temporary files, and gzips with its own streams.
 import { memorySpool, type Spool } from '../../formats/text/read/spool.js';
 
 export function pipeAt(_location: string, _signal?: AbortSignal): AsyncIterable<Uint8Array> | undefined {

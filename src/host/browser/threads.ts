@@ -1,10 +1,11 @@
-// Web Workers. Their code is fetched by the first job that is large enough, and the page's thread works until it has come.
+// Web Workers. Their code is fetched by the first job that is large enough, and the main thread works until it has
+// come.
 
 import { VERSION } from '../../base/version.js';
 import type { Responder } from '../../exec/messages.js';
 import type { Pool } from '../../exec/worker-pool.js';
 
-/** How long the page's thread works before it lets the event loop run: half a frame. */
+/** How long the main thread works before it lets the event loop run: half a frame. */
 export const STRETCH_MS: number = 8;
 
 /** A message, unlike a timer, is not held back by nesting or by a hidden tab. */
@@ -16,10 +17,10 @@ export function nextTurn(): Promise<void> {
   });
 }
 
-/** Each worker has its own WebAssembly memory, and a page shares the machine. */
+/** Each worker has its own WebAssembly memory, and a web page shares the machine with others. */
 const MOST_WORKERS = 7;
 
-/** By default there is one even on a single core, to keep long jobs off the page's thread. */
+/** By default there is one even on a single core, to keep long jobs off the main thread. */
 export function workerLimit(jobs: number | undefined): number {
   if (!globalThis.Worker) return 0;
   return jobs ? Math.min(jobs - 1, 63) : Math.min((navigator.hardwareConcurrency || 1) - 1 || 1, MOST_WORKERS);
@@ -36,7 +37,7 @@ export const pool: Pool = {
     if (loaded) return loaded.start(count, onReady);
     if (count === 0) return;
     isLoading ||= !loading;
-    // If the code cannot be fetched, the page's thread does all the work.
+    // If the code cannot be fetched, the main thread does all the work.
     loading ??= import('../../exec/web-workers.js').then(
       ({ pagePool }) => (loaded = pagePool),
       () => {},

@@ -47,7 +47,7 @@ export function fileSource(location: string): Source {
   let open: number | undefined;
   /** The file as it was when first opened. */
   let pinned: Pick<Stats, 'ino' | 'size' | 'mtimeMs'> | undefined;
-  // The time of change is no guide: it also moves when the file is renamed, or another is renamed over it.
+  // It goes by mtime and not ctime, which also moves when the file is renamed, or another is renamed over it.
   const isRewritten = ({ size, mtimeMs }: Stats): boolean => size !== pinned!.size || mtimeMs !== pinned!.mtimeMs;
 
   function descriptor(): number {
@@ -77,7 +77,8 @@ export function fileSource(location: string): Source {
     if (!pinned) return;
     try {
       const now = open === undefined ? fs.statSync(pathOf(location), { throwIfNoEntry: false }) : fs.fstatSync(open);
-      // Another file under the same name leaves what was read of this one true.
+      // If another file has taken the name, this one was replaced and not rewritten, so what was read of it still
+      // holds.
       if (now?.ino === pinned.ino && isRewritten(now)) throw fileChanged(location);
     } catch (error) {
       throw fileError(error, location);

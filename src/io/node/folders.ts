@@ -19,7 +19,7 @@ const isOutOfReach = (error: unknown): boolean =>
   /^(EACCES|EPERM|ELOOP|ENAMETOOLONG|ERR_ACCESS_DENIED)$/.test((error as NodeJS.ErrnoException).code ?? '');
 
 function entryOf(path: string, { size, ctimeMs, mtimeMs }: fs.Stats, isOutside?: boolean): ListedFile {
-  // Unlike the time of modification, the time of change is not carried over by a copy, and cannot be set.
+  // Unlike mtime, ctime is not carried over by a copy, and cannot be set.
   const age = Date.now() - ctimeMs;
   return { path, size, modified: ctimeMs, edited: mtimeMs, age, version: `changed ${ctimeMs}`, isOutside };
 }

@@ -10,7 +10,7 @@ import { joinUrl, nameOf, parseUrl, takeLogin } from './url.js';
 
 export function httpStore(options: StorageOptions): StreamingStore {
   const client = new HttpClient(options);
-  // A page fetches this code only when it is given private URLs.
+  // A browser fetches this code only when it is given private URLs.
   const withSecrets = secretsFrom?.(options) ?? String;
   return {
     join: joinUrl,

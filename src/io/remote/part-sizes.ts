@@ -4,8 +4,8 @@ import { optionName } from '../../base/option-hint.js';
 export const USUAL_PART_SIZE = 2 ** 23;
 
 /**
- * The size of each part by its number, from 1. A file's size is not known ahead, so unless all parts must have one
- * `size`, they double with each thousand after the first 2,000. Ten thousand then reach 3.9 TiB.
+ * The size of each part by its number, from 1. A file's size is not known ahead. So unless all parts must have one
+ * `size`, they double with each thousand after the first 2,000, and 10,000 parts reach 3.9 TiB.
  */
 export function partSizes(mostParts: number, size?: number): (partNumber: number) => number {
   return (partNumber) => {

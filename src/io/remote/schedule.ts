@@ -26,8 +26,8 @@ export class RequestScheduler {
   }
 
   /**
-   * A request keeps its turn while it backs off, so a struggling server gets no new ones in its place.
-   * An attempt calls `advanced` when it has gained bytes that the next will not ask for, which renews its retries.
+   * A request keeps its place among the concurrent ones while it backs off, so a struggling server gets no new ones. An
+   * attempt calls `advanced` when it has gained bytes that the next will not ask for, which renews its retries.
    */
   async run<T>(
     file: string,
@@ -47,7 +47,10 @@ export class RequestScheduler {
     }
   }
 
-  /** As `run`, but it takes no turn. That suits a request for credentials, for which those that have the turns wait. */
+  /**
+   * As `run`, but outside the limit on concurrency. That is for a request for credentials, which the requests inside
+   * the limit are waiting for.
+   */
   async repeat<T>(
     file: string,
     signal: AbortSignal | undefined,
@@ -64,8 +67,8 @@ export class RequestScheduler {
   }
 
   /**
-   * Streams a file from `open(offset)`, going on from the same byte after a passing failure.
-   * It takes no turn, because its reader may hold it for any time.
+   * Streams a file from `open(offset)`, going on from the same byte after a transient failure. It is outside the limit
+   * on concurrency, because its reader may hold it for any time.
    */
   async *stream(file: string, signal: AbortSignal | undefined, open: (offset: number) => AsyncIterable<Uint8Array>) {
     const failures: TransientError[] = [];

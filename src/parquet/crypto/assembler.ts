@@ -107,7 +107,7 @@ export class EncryptedAssembler extends FileAssembler {
     this.groups.set(ordinal, { group, indexes });
   }
 
-  /** Those of the key-values that tell nothing of a hidden column. `given` are those that the options name. */
+  /** The key-values that reveal nothing about an encrypted column. `given` are those that the options name. */
   openKeyValues(
     keyValues: FileDescription['keyValues'],
     given?: FileDescription['keyValues'],

@@ -16,8 +16,8 @@ import {
 } from '../decode/page-bytes.js';
 import { clip, type Segment } from '../decode/segments.js';
 import type { Decrypted } from './aes.js';
+import { freeSoon } from './free-soon.js';
 import { LENGTH_BYTES, Module, ModuleCipher, moduleSize, wasChanged } from './modules.js';
-import { spend } from './spent.js';
 
 /** `offset` is the module's place in the file. */
 type Decrypt = (type: number, module: Uint8Array, page: number, offset: number) => Decrypted;
@@ -74,7 +74,7 @@ class DecryptedPages extends PageBytes {
     heap.set(plain, start + clear);
     header.compressedSize = clear + plain.length;
     header.crc = undefined;
-    if (this.isFresh) spend(plain);
+    if (this.isFresh) freeSoon(plain);
     return start;
   }
 }

@@ -10,8 +10,8 @@ import { ThriftReader } from '../../metadata/thrift-reader.js';
 import { encode } from '../../metadata/thrift-writer.js';
 import { countPages, type EncodedChunk } from '../encode/chunk.js';
 import type { EncodedPages } from '../encode/serialize-pages.js';
+import { freeSoon } from './free-soon.js';
 import { Module, ModuleCipher } from './modules.js';
-import { spend } from './spent.js';
 
 export interface ChunkEncryption {
   key: ModuleKey;
@@ -53,7 +53,7 @@ export async function encryptPages(
     for (const part of [...head, ...body]) {
       encrypted.set(part, size);
       size += part.length;
-      spend(part);
+      freeSoon(part);
     }
     if (isData) page++;
   }

@@ -40,7 +40,7 @@ export class ByteBuffer {
   finish(): Uint8Array {
     const { bytes, size } = this;
     if (size === bytes.length) return bytes;
-    // What lies past the end is old memory of the process, and the buffer would show it.
+    // The bytes past the end may be old memory of the process, which a user could reach through the buffer.
     return size < bytes.length / 2 ? bytes.slice(0, size) : bytes.fill(0, size).subarray(0, size);
   }
 }

@@ -89,7 +89,8 @@ function plainMayBeSmaller(
 ): boolean {
   const { entries, ids } = maker.dictionary!;
   const { slots, reps } = maker.column;
-  // Snappy gains on plain values only by runs and cycles, and a page of many repeats would show those in its indices.
+  // Snappy shrinks plain values only by runs and cycles. If a page has many repeated values, its dictionary indices
+  // would show those too.
   const hasManyRepeats = ids.count / pages >= Math.max(FEW_VALUES, entries.count * MANY_REPEATS);
   const isShuffled = !reps && !pagesShrink && (stored - dictionary) * 8 >= slots * SHUFFLED_BITS;
   return dictionary * 8 > stored && !(codec === 'snappy' && hasManyRepeats && isShuffled);

@@ -95,7 +95,10 @@ export interface FilePlan {
 }
 
 export const GROUP_ROWS = 2 ** 20;
-/** A sorted file is for lookups, and each takes its group's dictionaries whole. */
+/**
+ * A sorted file is usually for lookups, and a lookup reads its row group's dictionaries whole. So its groups are
+ * smaller.
+ */
 const SORTED_GROUP_ROWS = 2 ** 17;
 export const GROUP_BYTES = budget(2 ** 26);
 /** With very many columns, a row group grows so that its chunks are not tiny. */

@@ -141,7 +141,8 @@ export class GroupVerdict implements RowVerdict {
 
   private askDictionary(probe: Probe<ValueTest>): Promise<boolean> | false {
     const chunk = this.group.chunk(probe.leaf);
-    // After a bloom filter has said "perhaps" of one value, that is most likely there.
+    // If a bloom filter has not ruled out a single value, the value is most likely there, so the dictionary is not
+    // fetched.
     const wasAsked = this.bloomKeys(probe)?.length === 1;
     return !wasAsked && hasUsefulDictionary(chunk) && dictionaryRulesOut(this.group, probe);
   }

@@ -114,7 +114,7 @@ function widenCutMaxima(chunk: ChunkWithMeta, pages: PageStatistics[]): void {
   const { stored, isMaxCut, max } = trustedStatistics(chunk.file, chunk.leaf, chunk.meta);
   let greatest = '';
   for (const page of bounded) if (page.max > greatest) greatest = page.max;
-  // Whoever wrote the file, the cut shows where the chunk's maximum goes on from that of the pages.
+  // Whoever wrote the file, a page's maximum was cut short if it is a prefix of the chunk's maximum.
   const isCutShown = stored && !isMaxCut && max !== greatest && (max as string).startsWith(greatest);
   const areAllCut = isCutShown || hasFlaw(chunk, 'cutMaxima');
   if (!areAllCut && !hasFlaw(chunk, 'cutHighestMaxima')) return;

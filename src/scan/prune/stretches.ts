@@ -14,7 +14,7 @@ export interface Stretch {
   candidates?: RowSet;
 }
 
-/** Fewer rows than this are sooner tested with their neighbours than read apart from them. */
+/** Fewer rows than this are quicker to test with their neighbours than to read apart from them. */
 const LEAST_CERTAIN_ROWS = 2 ** 15;
 
 export function stretchesOf(

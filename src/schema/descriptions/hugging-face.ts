@@ -85,7 +85,10 @@ function featureFor(described: unknown, type: Type): unknown {
   return entries.every(([, feature]) => feature) ? Object.fromEntries(entries) : undefined;
 }
 
-/** All else under the key, such as a fingerprint that names the library's cache, is about the rows of the old file. */
+/**
+ * Everything else under the key, such as the fingerprint of the library's cache, describes the old file's rows and is
+ * dropped.
+ */
 export function huggingFaceFor({ info }: Json, type: StructType): Json | undefined {
   const features = isObject(info) && isObject(info.features) && featureFor(info.features, type);
   return features ? { info: { features } } : undefined;

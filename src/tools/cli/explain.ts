@@ -7,7 +7,7 @@ import { Grid, left, right } from './grid.js';
 import { counted, grouped, print, printJson, sizeText } from './terminal.js';
 
 export async function explain(sources: string[], flags: Flags, signal: AbortSignal): Promise<void> {
-  // Types change nothing of what is read.
+  // `types` does not change which bytes are read.
   const { from = 'parquet', schema, types, ...options } = optionsFrom(flags, SELECTION, INPUT, STORAGE);
   if (from !== 'parquet')
     throw new UsageError('--explain is only for Parquet input: no other format can be skipped in');

@@ -26,7 +26,7 @@ export function watchOutput(): void {
 /** Runs `work` with a signal that aborts on an interrupt or a closed pipe. Neither is reported as a failure. */
 export async function interruptibly(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
   let received: NodeJS.Signals | undefined;
-  // Dying of the signal, and not with an exit code, tells a shell to leave its loop too.
+  // A shell leaves its loop only if the process dies of the signal, and not with an exit code.
   const die = (): void => {
     for (const name of SIGNALS) process.off(name, interrupt);
     process.kill(process.pid, received);

@@ -7,7 +7,7 @@ import { InlayError } from '../../index.js';
 import { type CommandSpec, UsageError } from './command.js';
 import { flagName } from './flags.js';
 import { interruptibly, watchOutput } from './interrupt.js';
-import { harmless, say } from './terminal.js';
+import { escapeControls, say } from './terminal.js';
 
 function addCommand(program: Command, spec: CommandSpec): void {
   const command = program.command(spec.usage).description(spec.summary);
@@ -57,7 +57,7 @@ export async function runProgram(commands: CommandSpec[]): Promise<void> {
     .helpOption('-h, --help', 'print this help')
     .helpCommand('help [command]', "print a command's flags and examples")
     .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options] ', '')}` })
-    .configureOutput({ outputError: (text, write) => write(harmless(text.replace(/^error:/, 'inlay:'))) })
+    .configureOutput({ outputError: (text, write) => write(escapeControls(text.replace(/^error:/, 'inlay:'))) })
     .showHelpAfterError('Add --help for the flags and examples.')
     .exitOverride();
   // Setting up the flags of every command takes several milliseconds, and only the help needs them all.

@@ -10,13 +10,13 @@ import { endBar, hideBar } from './progress.js';
 export * from '../../base/wording.js';
 
 /** Escapes control characters other than newlines and tabs. JSON stays equal, as only its strings can hold them. */
-export function harmless(text: string): string {
+export function escapeControls(text: string): string {
   return text.replace(/[^\n\t]+/g, printable);
 }
 
 /** A line of output. A file or pipe gets it unchanged. */
 export function print(text: string): void {
-  process.stdout.write(`${process.stdout.isTTY ? harmless(text) : text}\n`);
+  process.stdout.write(`${process.stdout.isTTY ? escapeControls(text) : text}\n`);
 }
 
 /** Takes UTF-8. */
@@ -26,7 +26,7 @@ export function textOutput(): Writable {
   return new Writable({
     write(chunk, _, done) {
       endBar();
-      process.stdout.write(harmless(decoder.decode(chunk, { stream: true })), done);
+      process.stdout.write(escapeControls(decoder.decode(chunk, { stream: true })), done);
     },
   });
 }
@@ -85,6 +85,6 @@ function asFlag(name: string, value: OptionValues[string] = true): string {
 export function say(text: string): void {
   hideBar();
   process.stderr.write(
-    `${harmless(replaceHints(text, { option: asFlag, function: (name) => `\`inlay ${name}\`` }))}\n`,
+    `${escapeControls(replaceHints(text, { option: asFlag, function: (name) => `\`inlay ${name}\`` }))}\n`,
   );
 }

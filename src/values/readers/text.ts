@@ -111,8 +111,8 @@ function readFlat(vector: Vector, start: number, end: number): unknown[] {
 /** Each dictionary's strings are made once. Null stands for one with an entry that is no string. */
 const dictionaries = new WeakMap<Vector, unknown[] | null>();
 /**
- * The vectors that are read without their dictionary's strings, keyed by their indices. `flat` is the vector without
- * its dictionary, once that has been needed.
+ * The vectors whose dictionary is not turned into strings all at once, keyed by their indices. `flat` is the vector
+ * without its dictionary, once that has been needed.
  */
 const flattened = new WeakMap<object, [dictionary: Vector, flat?: Vector]>();
 

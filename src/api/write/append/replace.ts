@@ -121,7 +121,7 @@ async function attempt(address: Address, added: Addition, options: WriteOptions)
         return own.write(parts);
       },
       async commit() {
-        // Windows cannot replace a file that is open.
+        // On Windows an open file cannot be replaced.
         await stored?.close();
         throwIfAborted(signal);
         await own.commit();

@@ -51,7 +51,7 @@ export function typeHint(name: string, type: string): string {
 }
 
 /** A number with a unit, a currency, or a sign that only people read. */
-const DRESSED_NUMBER = /^(-?[$€£¥(−] ?-?\d[\d.,]*\)?|-?\d[\d.,]*( ?[%€$£-]| [a-zµ°]{1,3}))$/i;
+const NUMBER_WITH_SYMBOL = /^(-?[$€£¥(−] ?-?\d[\d.,]*\)?|-?\d[\d.,]*( ?[%€$£-]| [a-zµ°]{1,3}))$/i;
 
 /** Spreadsheets count days from 1899, so those of our time have five digits. */
 function mayBeSerialDays(name: string, { statsByFormat: [standard] }: ColumnProfile): boolean {
@@ -126,5 +126,5 @@ export function whyText(
       ? `${optionHint({ null: text })} reads it as null`
       : undefined);
   if (advice) return `${found}; ${advice}`;
-  return isMostlyTyped || doubt || (!isJson && DRESSED_NUMBER.test(text)) ? found : undefined;
+  return isMostlyTyped || doubt || (!isJson && NUMBER_WITH_SYMBOL.test(text)) ? found : undefined;
 }

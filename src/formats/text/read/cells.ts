@@ -16,7 +16,10 @@ export interface Cells {
   kinds: Pointer;
   /** For values of JSON: the address of each one's token. */
   tokens?: Pointer;
-  /** What a survey read from the cells, if each that is not null is more than text. `seen` has the bits of `Seen`. */
+  /**
+   * The values that the survey parsed, if every cell that is not null parsed as something other than text. `seen` has
+   * the bits of `Seen`.
+   */
   parsed?: { values: Pointer; seen: number };
   /** For messages. */
   name: string | undefined;

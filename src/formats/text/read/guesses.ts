@@ -20,7 +20,10 @@ const areReadAlike = (a: Formatted, b: Formatted): boolean => typeEquals(a, b) &
 export const isSameRowType = (a: RowType, b: RowType | undefined): boolean =>
   a.isWrapped === b?.isWrapped && areReadAlike(a.type, b.type);
 
-/** A column that had no nulls is also a column that may have some, but in JSON text a null is then read otherwise. */
+/**
+ * Whether a column that was built as one type can be used as another. It may become nullable, except JSON and variants,
+ * where that changes how `null` is read.
+ */
 function serves(built: Formatted, wanted: Formatted): boolean {
   const mayGainNulls = wanted.nullable && wanted.kind !== 'json' && wanted.kind !== 'variant';
   return areReadAlike(mayGainNulls ? { ...built, nullable: true } : built, wanted);

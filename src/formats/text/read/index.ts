@@ -46,7 +46,7 @@ export interface TextInput {
    * `tables` is to be called again.
    */
   startOver(failure: unknown): Promise<void>;
-  /** Frees files, removes temporary ones, and tells the notes that count what was left out. Always call it. */
+  /** Closes files, removes temporary ones, and reports the notes that count what was left out. Always call it. */
   close(): Promise<void>;
 }
 
@@ -84,7 +84,7 @@ async function* sniffEach(
         note: notes.forFile(prefix),
       })
       .catch(async (cause) => {
-        const { error } = await explainRefusal(cause, text, runner, schema).finally(() => text.rest());
+        const { error } = await explainRefusal(cause, text, runner, schema).finally(() => text.suspend());
         throw located(error, { file: text.name });
       });
     yield { text, settings, blocks: cutIntoBlocks(text, settings) };
@@ -105,7 +105,7 @@ interface Reading {
   notes: Notes;
   guesses: Guesses;
   totalOf(text: Text): number | undefined;
-  /** Such a text is not to be closed. */
+  /** The survey still has this text open, so building must not suspend it. */
   isBeingSurveyed(text: Text): boolean;
 }
 
@@ -152,7 +152,7 @@ async function* buildTables(
       const { error } = await explainRefusal(cause, text, runner, plan.isWrapped === undefined ? plan.type : undefined);
       throw located(error, { file: text.name });
     } finally {
-      if (!isBeingSurveyed(text)) await text.rest();
+      if (!isBeingSurveyed(text)) await text.suspend();
     }
     before += text.size!;
   }
@@ -204,8 +204,8 @@ export async function openText(
   }
 
   async function startOver(failure: unknown): Promise<void> {
-    const mayBeOfType = failure instanceof InlayError && failure.code !== 'io' && failure.code !== 'aborted';
-    if (!provisional || !(mayBeOfType || inference!.hasFailed)) throw failure;
+    const mayComeFromWrongType = failure instanceof InlayError && failure.code !== 'io' && failure.code !== 'aborted';
+    if (!provisional || !(mayComeFromWrongType || inference!.hasFailed)) throw failure;
     await tables?.return(undefined);
     if (!provisional) throw failure;
     provisional = undefined;
@@ -220,7 +220,7 @@ export async function openText(
     await inference?.close();
     await runner.close();
     opener.close();
-    if (!provisional) notes.tellCounts();
+    if (!provisional) notes.reportCounts();
   }
 
   try {

@@ -149,7 +149,7 @@ export class SchemaInference {
         throw located(error, { file: text.name });
       } finally {
         this.openText = undefined;
-        await text.rest();
+        await text.suspend();
       }
     }
     this.chosen = this.choose();

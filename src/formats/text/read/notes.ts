@@ -54,7 +54,7 @@ export class Notes {
   }
 
   /** Call it when reading ends. */
-  tellCounts(): void {
+  reportCounts(): void {
     const { comments, raggedRows, skippedLines, footerLines, unguardedCells } = this.tally;
     this.forgetCounts();
     const { onNote, ragged } = this.options;

@@ -62,7 +62,7 @@ export interface OpenTextOptions extends TextReadOptions {
   signal?: AbortSignal;
   storage?: StorageOptions;
   onProgress?(progress: TextProgress): void;
-  /** Hears of choices that the user may want to overrule, such as a title that was passed over. */
+  /** Is called with each choice that the user may want to overrule, such as a title that was passed over. */
   onNote?(note: string, changesData?: boolean): void;
 }
 

@@ -1,4 +1,4 @@
-// Profiles cells. Call these inside `withScratch`.
+// The survey: the first pass over cells, which records what types they could have. Call these inside `withScratch`.
 import { cellsKernel } from '../../../kernel/generated/cells.js';
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { alloc, copyIn, type Pointer, withScratch } from '../../../kernel/memory.js';

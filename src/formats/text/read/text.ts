@@ -21,12 +21,12 @@ export interface Text {
   readonly likelySize?: number;
   /** False for a stream that is not kept, whose bytes are gone once later ones are read. */
   readonly isRepeatable: boolean;
-  /** Shorter than asked only at the end. It is good until `rest`. */
+  /** Shorter than asked only at the end. It is valid until `suspend`. */
   range(offset: number, size: number): Promise<ByteRange>;
   /** Call it between the reading of a range and handing out what came of it, a failure included. */
   checkUnchanged?(): void;
   /** Frees the file or connection. Text that was read to its end can still be read again. */
-  rest(): Promise<void>;
+  suspend(): Promise<void>;
 }
 
 /** The inflater waits for a turn of the event loop after each read, so reads are large. */
@@ -45,7 +45,7 @@ function seekableText(source: Source, total: number, signal?: AbortSignal): Text
       return rangeOfBytes(size === 0 ? new Uint8Array(0) : await source.read(offset, size, signal));
     },
     checkUnchanged: () => source.checkUnchanged?.(),
-    rest: () => source.close(),
+    suspend: () => source.close(),
   };
 }
 
@@ -108,7 +108,7 @@ export class TextOpener {
         }
         return spool.range(base + offset, Math.min(size, (total ?? Infinity) - offset));
       },
-      async rest() {
+      async suspend() {
         await chunks.return(undefined);
         await source?.close();
       },

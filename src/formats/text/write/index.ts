@@ -9,7 +9,7 @@ import { STRING, type StructType, structOf } from '../../../schema/types.js';
 import type { Table } from '../../../table/table.js';
 import { buildVector } from '../../../values/builders/index.js';
 import type { ValueOptions } from '../../../values/reader.js';
-import { inBatch } from '../../../values/rows.js';
+import { locatedInBatch } from '../../../values/rows.js';
 import type { Batch } from '../../../vector/batch.js';
 import { release } from '../../../vector/ownership.js';
 import { makeVector } from '../../../vector/vector.js';
@@ -23,7 +23,7 @@ export interface PrintOptions extends CellOptions, ThreadOptions {
   values?: ValueOptions;
 }
 
-/** Gives the rows. A scan may print some of its windows itself, by the job that it is given. */
+/** Gives the rows. A Parquet scan runs the given job, and so may give some windows already printed. */
 export type RowsToPrint = (job: WindowJob<Printed[]>) => AsyncIterable<Table | Processed<Printed[]>>;
 
 const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
@@ -48,7 +48,7 @@ async function* printRows(
 
   function* startPieces(batch: Batch): Generator<Promise<Printed>> {
     const first = before;
-    const placed = (error: unknown): Error => inBatch(error, batch, first);
+    const placed = (error: unknown): Error => locatedInBatch(error, batch, first);
     const started: Promise<unknown>[] = [];
     try {
       for (const input of slicesOf(batch.vector, settings)) {

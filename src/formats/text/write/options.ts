@@ -76,7 +76,7 @@ export function cellDialect(format: TextFormat, options: CellOptions): CellDiale
   if (nullText.includes(delimiter) || /["\r\n]/.test(nullText)) {
     throw invalidOption('null', `must hold no delimiter, quote or line end, unlike ${show(nullText)}`);
   }
-  // Half the world's spreadsheets part a .csv at semicolons.
+  // Spreadsheets in many locales split a .csv at semicolons, so a cell that has one is quoted too.
   const quoted = delimiter === ',' ? ',;' : delimiter;
   return {
     delimiter: delimiter.charCodeAt(0),

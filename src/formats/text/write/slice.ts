@@ -22,7 +22,10 @@ import { jsonReader } from './json-values.js';
 
 /** The numbers of kernel/assembly/print/column.ts. */
 const Kind = { float: 9, bool: 10, text: 11, bytes: 12, json: 13, nulls: 14, list: 15, map: 16, struct: 17 };
-/** What a value weighs besides its name and its bytes of text. Nothing prints as more than six times its weight. */
+/**
+ * A weight is a rough size of printed text. This is that of a value without its name and its bytes of text. Nothing
+ * prints as more than six times its weight.
+ */
 const VALUE_WEIGHT = 16;
 const SHORT_ENTRY = 32;
 

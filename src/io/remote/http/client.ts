@@ -50,7 +50,7 @@ export class HttpClient {
     if (status !== 429 && status !== 503 && !header('ratelimit') && !header('ratelimit-reset')) return reply;
     const { Pacer } = await import('./pacer.js');
     if (!this.pacers.has(origin)) this.pacers.set(origin, new Pacer());
-    return this.pacers.get(origin)!.heed(reply);
+    return this.pacers.get(origin)!.readRateLimit(reply);
   }
 
   private async exchange(request: Request): Promise<Reply> {

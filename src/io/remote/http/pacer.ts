@@ -39,7 +39,7 @@ export class Pacer {
         this.cuts++;
         this.limit = Math.max(1, Math.min(this.limit, this.underWay) / 2);
       }
-      return this.heed(reply);
+      return this.readRateLimit(reply);
     } finally {
       this.underWay--;
       for (const start of this.waiting) {
@@ -51,8 +51,8 @@ export class Pacer {
     }
   }
 
-  /** Takes note of a reply's RateLimit. Where that gives a wait and Retry-After does not, it stands in for it. */
-  heed(reply: Reply): Reply {
+  /** Reads a reply's RateLimit header. Its wait is used where Retry-After gives none. */
+  readRateLimit(reply: Reply): Reply {
     const seconds = reply.header('retry-after') ? undefined : secondsToReset(reply);
     if (seconds === undefined) return reply;
     if (seconds * 1000 <= LONGEST_RETRY_AFTER_MS) this.resumeAt = Math.max(this.resumeAt, Date.now() + seconds * 1000);

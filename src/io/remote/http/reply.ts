@@ -21,7 +21,7 @@ export function lengthOf(reply: Reply): number | undefined {
   return /^\d+$/.test(length) && !isEncoded(reply) ? Number(length) : undefined;
 }
 
-/** Whether a source can make something of a reply. */
+/** Whether a reply gives bytes of the file, or says that the range lies outside it. */
 export function isReadable({ status }: Reply): boolean {
   return status === 200 || status === 206 || status === 416;
 }

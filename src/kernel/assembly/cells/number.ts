@@ -148,7 +148,7 @@ export const LOST: u32 = 1;
 export const UNSURE: u32 = 2;
 
 /** Whether the `value` that `nearest` has just given prints as this very number. */
-export function fateInDouble(value: f64): u32 {
+export function roundTripOf(value: f64): u32 {
   if (significant > 17) return LOST;
   if (significant === 0) return KEPT;
   if (significant <= 15) return abs(power) <= MAX_POWER ? KEPT : UNSURE;

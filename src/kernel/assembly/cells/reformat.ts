@@ -38,7 +38,7 @@ const ANY_GROUPING: u32 = 1;
 const COMMA: u32 = 0x2c;
 const APOSTROPHE: u32 = 0x27;
 
-/** No longer text is reformatted. */
+/** A cell that is longer than this is not reformatted. */
 const MAX_CELL_BYTES: usize = 128;
 
 const PARTS = memory.data(32);

@@ -4,7 +4,6 @@ import { DASH, digitAt, digitsValue, PLUS, pastDigits } from '../shared/digits';
 import { hasZone, nanos, OUT_OF_RANGE, PARSED, parseDate, parseInteger, parseTimestamp } from '../shared/parse';
 import {
   exponent,
-  fateInDouble,
   first,
   LOST,
   last,
@@ -16,6 +15,7 @@ import {
   preparePowers,
   readNumber,
   readSignificand,
+  roundTripOf,
   significant,
   UNSURE,
 } from './number';
@@ -43,7 +43,7 @@ import { FALSE, isJsonFloat, namedFloat, TRUE, wordAt } from './words';
 /** Nanosecond timestamps reach this many days from 1970. */
 const NANOS_DAYS = 106751;
 
-/** After this many more cells of text than of other kinds, the rest can teach nothing. */
+/** Once cells of text outnumber the others by this many, the rest of the column is not looked at. */
 const TEXT_LEAD: u32 = 8;
 
 /** The words of ParseStats in formats/text/read/survey.ts, in the order that `readAs` takes them. */
@@ -70,7 +70,7 @@ function judgeLongNumber(at: usize, end: usize, isWhole: bool, isLossy: bool, va
   else storeDouble(value, at, size);
   if (significant > 0) whole = max(whole, significant + power);
   scale = max(scale, placesWritten() - exponent);
-  const fate = isLossy ? LOST : fateInDouble(size);
+  const fate = isLossy ? LOST : roundTripOf(size);
   return seen | (fate === LOST ? LOSSY : fate === UNSURE ? DOUBTFUL : 0);
 }
 

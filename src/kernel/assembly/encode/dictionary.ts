@@ -123,7 +123,7 @@ function intern<T>(values: usize, count: u32, table: usize, maxBits: u32, entrie
       size = internBlock<T>(first, length, table, bits, entries, size, room, ids + (i << 2));
     }
     if (size > room) return -1;
-    // Where thousands of values have mostly been new, so will the rest be, and growing step by step is wasted.
+    // If thousands of values have mostly been new, the rest likely are too, so the table grows in one large step.
     bits = bits >= 16 && size > i - (i >> 3) ? maxBits : min(bits + 2, maxBits);
   }
   return size;
@@ -178,7 +178,7 @@ function internDecimals(
     const place = <u32>reinterpret<u64>((load<f64>(values) - least) * scale + 4503599627370496.0);
     let slot = known + (min(place, places) << 2);
     let id: i32;
-    // The value is entered as if it were new, since a branch on whether it is would be foreseen too seldom.
+    // The value is entered as if it were new, since a branch on whether it is would often be mispredicted.
     store<u64>(entries + (size << 3), bits);
     while (true) {
       const held = load<i32>(slot);
@@ -208,7 +208,8 @@ export function findDistinct(
   ids: usize,
 ): i32 {
   if (width !== 0 && count > 0) {
-    // Numbers that lie close together index the table directly. A first few tell most that do not.
+    // Numbers that lie close together index the table directly. The first few values are tested alone, which rules out
+    // most other columns cheaply.
     const slots: u64 = (<u64>1) << maxBits;
     if (spread(values, width, min<u32>(count, 64), entries) < slots) {
       const range = spread(values, width, count, entries);

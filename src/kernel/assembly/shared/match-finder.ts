@@ -61,7 +61,7 @@ function searchStretch<Format>(source: usize, end: usize, mask: usize, at: usize
     }
     out = format.writeSequence(out, literal, at - literal, offset, stop - at);
     misses = 32;
-    // The same steps on both sides: in a column of 8-byte values the processor foresees this branch, and so starts on
+    // The same steps on both sides: in a column of 8-byte values the processor predicts this branch, and so starts on
     // the next value before `stop` is known.
     if (stop - literal === 8) at = literal = remember(literal + 8, mask);
     else at = literal = remember(stop, mask);

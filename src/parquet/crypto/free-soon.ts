@@ -1,4 +1,5 @@
-// The platform gives each result a new buffer. Left to the collector, those cost more than the cipher does.
+// Frees the cipher's output buffers in batches. Each result is a new buffer, and collecting those would cost more than
+// the cipher does.
 import { free } from '#host/memory';
 
 /** Few enough to be in the processor's cache still when their memory is used again. */
@@ -9,7 +10,7 @@ const held: ArrayBufferLike[] = [];
 let heldBytes = 0;
 
 /** For a result of the cipher that has been copied to its place. */
-export function spend(bytes: Uint8Array): void {
+export function freeSoon(bytes: Uint8Array): void {
   if (bytes.length < LEAST_BYTES || bytes.length !== bytes.buffer.byteLength) return;
   held.push(bytes.buffer);
   heldBytes += bytes.length;

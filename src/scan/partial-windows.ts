@@ -1,4 +1,4 @@
-// What a scan needs to know of a window that is not simply decoded whole: one that is filtered, or too large.
+// Decisions about a window that is not simply decoded whole, because it is filtered or too large.
 import { located } from '../base/errors.js';
 import { narrow, type Selection, selectedRow } from '../parquet/decode/selection.js';
 import { VectorOverflow } from '../vector/scratch.js';
