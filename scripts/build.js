@@ -216,7 +216,7 @@ const buildEdge = () =>
     lineLimit: 200,
   });
 
-/** The viewer prints text but never writes Parquet, and these are a third of its size. */
+/** The viewer writes Parquet only with snappy, and the other encoders would be a third of its size. */
 const withoutEncoders = {
   name: 'without-encoders',
   setup({ onLoad }) {
@@ -224,10 +224,13 @@ const withoutEncoders = {
   },
 };
 
+const VIEWER_ENTRIES = ['page/main.ts', 'reader/worker.ts', 'viewer.css', 'index.html', 'icon.svg'];
+
 const buildViewer = () =>
   buildAround('src/reading.ts', {
     ...forBrowser,
-    entryPoints: ['main.ts', 'viewer.css', 'index.html', 'icon.svg'].map((file) => `src/tools/viewer/${file}`),
+    entryPoints: VIEWER_ENTRIES.map((file) => `src/tools/viewer/${file}`),
+    entryNames: '[name]',
     loader: { '.html': 'copy', '.svg': 'copy' },
     plugins: [withoutEncoders, ...forBrowser.plugins, kernelsAsText()],
     outdir: 'dist/viewer',

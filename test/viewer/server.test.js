@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { request } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { open, readMetadata, summarize, toBytes, write } from 'inlay';
 import { inlay, inlayOutput, temporaryFolder } from '../support/cli.js';
 import { fileOf, int32s, leaf, page } from '../support/handmade.js';
 import { startHttpServer } from '../support/http-server.js';
-import { startViewer } from './support.js';
+import { ask, query, send, startViewer } from './support.js';
 
 const folder = temporaryFolder();
 const path = join(folder, 'orders.parquet');
@@ -19,22 +17,9 @@ const rows = Array.from({ length: 1000 }, (_, id) => ({
 }));
 await write(path, rows, { types: { total: 'decimal(9,2)' }, rowGroupSize: 100 });
 
-/** Unlike `fetch`, it sends the path and the Host header as they are given. */
-const send = (url, options, body) =>
-  new Promise((resolve, reject) => {
-    const reply = async (response) => resolve({ status: response.statusCode, ...response, body: await text(response) });
-    request(url, options, reply).on('error', reject).end(body);
-  });
-
-async function ask(url, question, ...given) {
-  const { status, body } = await send(`${url}ask/${question}`, { method: 'POST' }, JSON.stringify(given));
-  if (status !== 200) throw new Error(body);
-  return JSON.parse(body);
-}
-
 test('it tells ranges in the order of each type, what a filter skips, and its rows', async (t) => {
   const url = await startViewer(t, [path]);
-  const { columns, bands } = await ask(url, 'overview');
+  const { columns, bands } = (await ask(url, 'overview')).storage;
   assert.deepEqual(
     columns.map(({ name, nulls, range }) => [name, nulls, range.min, range.max]),
     [
@@ -50,12 +35,13 @@ test('it tells ranges in the order of each type, what a filter skips, and its ro
     [0, 2, 9],
   );
   assert.deepEqual(await ask(url, 'count', where), { rows: 4, isFinal: true });
-  assert.deepEqual(await ask(url, 'tile', where, 2, 200, [0, 2]), [
-    { cells: ['251', '990'] },
-    { cells: ['\uffff', null] },
+  assert.deepEqual(await ask(url, 'tile', query(where), 2, 200, [0, 2]), [
+    ['251', '990'],
+    ['\uffff', null],
   ]);
-  assert.deepEqual(await ask(url, 'tile', 'id < 0', 0, 200, [0]), [{ cells: [] }]);
-  await assert.rejects(ask(url, 'plan', 'totl > 1'), /did you mean "total"/);
+  assert.equal(await ask(url, 'rowsBefore', where, 9), 3);
+  assert.deepEqual(await ask(url, 'tile', query('id < 0'), 0, 200, [0]), [[]]);
+  await assert.rejects(ask(url, 'check', query('totl > 1')), /did you mean "total"/);
 });
 
 test('it answers only its own host and page, and serves only the viewer', async (t) => {
@@ -72,7 +58,7 @@ test('it answers only its own host and page, and serves only the viewer', async 
     assert.equal(await status({ path: root + other }), 404, other);
   }
   assert.equal(await status({ ...question, path: `${root}/ask/close` }, '[]'), 404);
-  assert.equal(await status({ ...question, path: `${root}/ask/tile` }, '["", 0, 1e9, [0]]'), 400);
+  assert.equal(await status({ ...question, path: `${root}/ask/tile` }, JSON.stringify([query(), 0, 1e9, [0]])), 400);
   assert.equal(await status(question, '['), 422);
   assert.equal(await status(question, '[]'), 200);
 });
@@ -81,7 +67,7 @@ test('the port alone, or the address of another run, shows nothing', async (t) =
   const [url, other] = [new URL(await startViewer(t, [path])), new URL(await startViewer(t, [path]))];
   for (const root of ['/', other.pathname, `${url.pathname.slice(0, 20)}/`]) {
     assert.equal((await fetch(url.origin + root)).status, 403);
-    await assert.rejects(ask(url.origin + root, 'tile', '', 0, 2, [0]), /the whole address/);
+    await assert.rejects(ask(url.origin + root, 'tile', query(), 0, 2, [0]), /the whole address/);
   }
 });
 
@@ -110,7 +96,7 @@ test('a filter counts as `inlay count` does, in a summary, overlapping sources a
     const url = await startViewer(t, sources);
     assert.equal((await ask(url, 'overview')).rows, Number(inlayOutput(['count', ...sources])));
     assert.deepEqual(await ask(url, 'count', where), { rows: expected, isFinal: true });
-    const [{ cells }] = await ask(url, 'tile', where, 0, 200, [0]);
+    const [cells] = await ask(url, 'tile', query(where), 0, 200, [0]);
     assert.equal(cells.filter((id) => Number(id) >= 990).length, expected);
   }
 });
@@ -121,12 +107,13 @@ test('once the file is replaced, an open page is told so, and a new page gets th
   const url = await startViewer(t, [changing]);
   const overview = await fetch(`${url}ask/overview`, { method: 'POST', body: '[]' });
   const headers = { 'inlay-reader': overview.headers.get('inlay-reader') };
-  const tileOfOldPage = () => fetch(`${url}ask/tile`, { method: 'POST', headers, body: '["", 0, 9, [0]]' });
-  assert.deepEqual(await (await tileOfOldPage()).json(), [{ cells: ['1'] }]);
+  const tileOfOldPage = () =>
+    fetch(`${url}ask/tile`, { method: 'POST', headers, body: JSON.stringify([query(), 0, 9, [0]]) });
+  assert.deepEqual(await (await tileOfOldPage()).json(), [['1']]);
   await write(changing, [{ fresh: 'a' }, { fresh: 'b' }]);
   assert.equal((await tileOfOldPage()).status, 409);
   assert.equal((await ask(url, 'overview')).fields[0].name, 'fresh');
-  assert.deepEqual(await ask(url, 'tile', '', 0, 9, [0]), [{ cells: ['a', 'b'] }]);
+  assert.deepEqual(await ask(url, 'tile', query(), 0, 9, [0]), [['a', 'b']]);
   assert.equal((await tileOfOldPage()).status, 409);
 });
 
@@ -139,13 +126,17 @@ test('cells and ranges have the text of `inlay cat`', async (t) => {
     types: { price: 'float', place: 'geometry', at: 'int96', none: 'int32|null' },
   });
   const url = await startViewer(t, [file]);
-  const cells = async (...places) => (await ask(url, 'tile', '', 0, 9, places)).flatMap((column) => column.cells);
+  const cells = async (...places) => (await ask(url, 'tile', query(), 0, 9, places)).flat();
   const shown = await cells(0, 1, 2, 3, 4);
   assert.deepEqual(shown.slice(0, 4), ['19.99', `{"locale":"en","at":"${at.toISOString()}"}`, 'POINT (1 2)', 'Af8=']);
   const printed = inlayOutput(['cat', file, '--format', 'table', '--columns', Object.keys(row).join()]);
   assert.deepEqual(printed.trim().split('\n').at(-1).trim().split(/ {2,}/), shown);
   for (const [i, value] of Object.values(more).entries()) assert.deepEqual(await cells(5 + i), [value]);
-  assert.deepEqual((await ask(url, 'overview')).columns[0].range, { min: '19.99', max: '19.99', isExact: true });
+  assert.deepEqual((await ask(url, 'overview')).storage.columns[0].range, {
+    min: '19.99',
+    max: '19.99',
+    isExact: true,
+  });
 });
 
 test("a URL's credentials reach its server and not the page", async (t) => {
@@ -164,13 +155,17 @@ test('a partitioned dataset is one table, whose filter rules out files', async (
   const parted = rows.map(({ id }) => ({ id, part: `p${id % 4}` }));
   await write(dataset, parted, { partitionBy: ['part'], rowGroupSize: 100 });
   const url = await startViewer(t, [dataset]);
-  const { files, fields } = await ask(url, 'overview');
-  assert.equal(files.length, 4);
+  const { title, storage, fields } = await ask(url, 'overview');
+  assert.deepEqual([title, storage.files], ['parts', 4]);
+  assert.match(storage.bands.at(-1).files[0], /^part=p3.[^/]+\.parquet$/);
   const places = ['id', 'part'].map((name) => fields.findIndex((field) => field.name === name));
   const where = "part in ('p1', 'p3') and id > 990";
-  assert.equal((await ask(url, 'plan', where)).rowGroups.read, 2);
-  assert.deepEqual(await ask(url, 'tile', where, 1, 2, places), [{ cells: ['997', '991'] }, { cells: ['p1', 'p3'] }]);
-  assert.deepEqual(await ask(url, 'tile', '', 249, 2, [places[0]]), [{ cells: ['996', '1'] }]);
+  assert.equal((await ask(url, 'plan', where)).skippedGroups, storage.rowGroups - 2);
+  assert.deepEqual(await ask(url, 'tile', query(where), 1, 2, places), [
+    ['997', '991'],
+    ['p1', 'p3'],
+  ]);
+  assert.deepEqual(await ask(url, 'tile', query(), 249, 2, [places[0]]), [['996', '1']]);
 });
 
 test('a damaged column is an error of that column alone', async (t) => {
@@ -179,9 +174,29 @@ test('a damaged column is an error of that column alone', async (t) => {
   bytes[offset + compressedSize - 3] ^= 0xff;
   writeFileSync(join(folder, 'damaged.parquet'), bytes);
   const url = await startViewer(t, [join(folder, 'damaged.parquet')]);
-  const [ids, totals] = await ask(url, 'tile', '', 0, 2, [0, 1]);
-  assert.deepEqual(ids, { cells: ['0', '1'] });
-  assert.match(totals.error, /column "total"/);
+  const [ids, totals] = await ask(url, 'tile', query(), 0, 2, [0, 1]);
+  assert.deepEqual(ids, ['0', '1']);
+  assert.match(totals[0].error, /column "total"/);
+});
+
+test('a cell that is not UTF-8 is marked, and its neighbours are not', async (t) => {
+  const texts = ['one', 'two', 'XXX', 'four', 'five'].map((text, id) => ({ id, text }));
+  const bytes = Buffer.from(await toBytes(texts, { compression: 'none', checksums: false, statistics: false }));
+  bytes[bytes.indexOf('XXX')] = 0xff;
+  writeFileSync(join(folder, 'latin.parquet'), bytes);
+  const [ids, cells] = await ask(await startViewer(t, [join(folder, 'latin.parquet')]), 'tile', query(), 0, 9, [0, 1]);
+  assert.equal(ids.join(''), '01234');
+  assert.deepEqual(cells.toSpliced(2, 1), ['one', 'two', 'four', 'five']);
+  assert.match(cells[2].error, /column "text".*not valid UTF-8/);
+});
+
+test('a column `a.b` is kept apart from the field `b` of a struct `a`', async (t) => {
+  await write(join(folder, 'dots.parquet'), [{ 'a.b': 1, a: { b: 2 } }]);
+  const { storage } = await ask(await startViewer(t, [join(folder, 'dots.parquet')]), 'overview');
+  assert.deepEqual(
+    storage.columns.map(({ field, range }) => `${field} ${range.min}`),
+    ['a.b 1', 'a 2'],
+  );
 });
 
 test('a missing file and a port in use end the command with a message', async (t) => {

@@ -1,12 +1,12 @@
 // The flags for encrypted files. Keys come from a file or the environment, since any user can see a command's arguments.
 import { readFileSync } from 'node:fs';
+import { keyNameOf, keyOfText } from '../../base/key-text.js';
 import { show } from '../../base/show.js';
 import type { Flag, FlagGroup, Flags } from './command.js';
 import { UsageError } from './command.js';
 import * as parse from './parsers.js';
 
 const FORM = 'JSON in UTF-8, such as {"footer": "hex:00ff...", "pii": "base64:..."}';
-const SPELLINGS = { hex: /^([\da-f]{2})+$/i, base64: /^[\w+/-]+={0,2}$/, text: /./ };
 
 /** No message here quotes the text, or the path, which may be a key given by mistake. */
 function keysText(path: string | undefined): string | undefined {
@@ -20,10 +20,9 @@ function keysText(path: string | undefined): string | undefined {
 }
 
 function keyOf(spelt: unknown, place: number): Uint8Array {
-  const [, form, rest] = /^(hex|base64|text):(.*)$/s.exec(typeof spelt === 'string' ? spelt : '') ?? [];
-  if (!form || !SPELLINGS[form as keyof typeof SPELLINGS].test(rest))
-    throw new UsageError(`key number ${place + 1} must be hex:, base64: or text:, and then the key in that form`);
-  return Buffer.from(rest, form === 'text' ? 'utf8' : (form as BufferEncoding));
+  const key = typeof spelt === 'string' && keyOfText(spelt);
+  if (key) return key;
+  throw new UsageError(`key number ${place + 1} must be hex:, base64: or text:, and then the key in that form`);
 }
 
 /** By name, which is the metadata that files store. A pipe can be read only once. */
@@ -49,11 +48,10 @@ export const KEYS_FLAG: Flag = [
   'a JSON file of keys by name (default: INLAY_KEYS_FILE, or the text of INLAY_KEYS)',
 ];
 
-/** The library's `keys`. A key without metadata is looked up by its column's name, or as "footer". */
+/** The library's `keys`. */
 export function keysOption(flags: Flags): unknown {
   const keys = loadKeys(flags);
-  const nameOf = (metadata: Uint8Array, column = 'footer'): string => new TextDecoder().decode(metadata) || column;
-  return keys && ((metadata: Uint8Array, { column }: { column?: string }) => keys.get(nameOf(metadata, column)));
+  return keys && ((metadata: Uint8Array, { column }: { column?: string }) => keys.get(keyNameOf(metadata, column)));
 }
 
 export const ENCRYPTION: FlagGroup = {

@@ -4,7 +4,6 @@ import { convert, type Table } from '../../index.js';
 
 /** The options of `convert` that give the text for `cellsOf`. */
 export const CELL_FORMAT = { to: 'tsv', output: { header: false, raw: true, delimiter: 'tab', null: '' } } as const;
-const MOST_CHARACTERS = 4000;
 
 /** `text` holds whole rows. Null stays null, so that it can look unlike the text "null". */
 export function* cellsOf(text: string): Generator<(string | null)[]> {
@@ -21,15 +20,12 @@ export function* cellsOf(text: string): Generator<(string | null)[]> {
   }
 }
 
-const shortened = (cell: string | null): string | null =>
-  cell && cell.length > MOST_CHARACTERS ? `${cell.slice(0, MOST_CHARACTERS)}…` : cell;
-
 /** The text that the page shows for each row of a table. */
 export async function rowTexts(table: Table): Promise<(string | null)[][]> {
   const rows: (string | null)[][] = [];
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   const write = (bytes: Uint8Array): void => {
-    for (const row of cellsOf(decoder.decode(bytes))) rows.push(row.map(shortened));
+    for (const row of cellsOf(decoder.decode(bytes))) rows.push(row);
   };
   await convert(table, new WritableStream({ write }), { ...CELL_FORMAT, geo: 'wkt', jobs: 1 });
   return rows;

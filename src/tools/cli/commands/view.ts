@@ -1,6 +1,6 @@
-import { type CommandSpec, UsageError } from '../command.js';
-import { seekableSourceOf } from '../conversion.js';
-import { LIMITS, optionsFrom, STORAGE } from '../flags.js';
+import { addressOf } from '../../viewer/address.js';
+import { summaryFlags } from '../aggregation.js';
+import { type CommandSpec, type Flags, UsageError } from '../command.js';
 import { wholeNumber } from '../parsers.js';
 import { print, say } from '../terminal.js';
 
@@ -18,14 +18,14 @@ function openInBrowser(url: string, signal: AbortSignal): void {
   const folder = fs.mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'inlay-view-'));
   signal.addEventListener('abort', () => fs.rmSync(folder, { recursive: true, force: true }));
   const page = join(folder, 'open.html');
-  fs.writeFileSync(page, `<!doctype html><meta http-equiv="refresh" content="0; url=${url}">`);
+  fs.writeFileSync(page, `<!doctype html><meta http-equiv="refresh" content="0; url=${url.replaceAll('&', '&amp;')}">`);
   const opener = spawn(OPENERS[process.platform] ?? 'xdg-open', [page], { stdio: 'ignore', detached: true });
   opener.on('error', () => {}).unref();
 }
 
 export const view: CommandSpec = {
   usage: 'view <source...>',
-  summary: 'look through a Parquet file or dataset in a browser',
+  summary: 'explore a file, dataset or table in a browser',
   flags: [
     {
       heading: 'Options',
@@ -34,25 +34,26 @@ export const view: CommandSpec = {
         ['--no-open', 'only print the address'],
       ],
     },
-    LIMITS,
-    STORAGE,
+    ...summaryFlags(['where', 'orderBy'], false),
   ],
   examples: [
-    ['inlay view orders.parquet', 'Rows, schema, and what a filter skips'],
+    ['inlay view orders.parquet', 'Rows to sort and filter, with a histogram of each column'],
+    ['inlay view orders.csv --where "total > 100" --order-by total:desc', 'Starts with a filter and an order'],
     ['inlay view s3://shop/orders/ --port 8080 --no-open', 'A dataset; the keys stay in this process'],
   ],
   async run(sources, flags, { signal }) {
     if (flags.port > LAST_PORT) throw new UsageError(`--port must be at most ${LAST_PORT}`);
-    const [{ Reader }, { PageReaders }, { serveViewer }] = await Promise.all([
-      import('../../viewer/reader.js'),
-      import('../view-readers.js'),
+    const [{ startReaders }, { serveViewer }] = await Promise.all([
+      import('../view-source.js'),
       import('../view-server.js'),
     ]);
-    const inputs = await Promise.all(sources.map((source) => seekableSourceOf(source, signal)));
-    const options = { ...optionsFrom(flags, LIMITS, STORAGE), signal };
-    const readers = await PageReaders.start(() => Reader.open(inputs.length === 1 ? inputs[0] : inputs, options));
+    const query = { where: flags.where ?? '', order: flags.orderBy ?? [] };
+    if (query.order.some(({ nullsFirst }: Flags) => nullsFirst)) throw new UsageError('the viewer puts nulls last');
+    const readers = await startReaders(sources, flags, signal);
     try {
-      const { server, url } = await serveViewer(readers, flags.port ?? 0);
+      await (await readers.current())?.reader.answer('check', [query], signal);
+      const { server, url: root } = await serveViewer(readers, flags.port ?? 0);
+      const url = root + addressOf(query);
       print(url);
       say('Press Ctrl-C to stop.');
       if (flags.open !== false && process.stdout.isTTY && !signal.aborted) openInBrowser(url, signal);

@@ -1,23 +1,10 @@
 // What the footers say of each stored column, over all the row groups.
 
-import { isBefore, sortKey } from '../../base/bound-order.js';
-import { type ColumnMetadata, type Metadata, Table } from '../../index.js';
-import { rowTexts } from './cell-text.js';
-
-export interface ColumnSummary {
-  name: string;
-  /** The top-level column that it is, or is part of. */
-  field: string;
-  codecs: string[];
-  encodings: string[];
-  size: number;
-  uncompressedSize: number;
-  /** These two are absent unless every row group tells. */
-  nulls?: number;
-  range?: { min: string; max: string; isExact: boolean };
-}
-
-export const total = (numbers: readonly number[]): number => numbers.reduce((sum, number) => sum + number, 0);
+import { isBefore, sortKey } from '../../../base/bound-order.js';
+import { type ColumnMetadata, Table } from '../../../index.js';
+import { rowTexts } from '../cell-text.js';
+import type { ColumnSummary } from '../questions.js';
+import { total } from '../spans.js';
 
 interface Bound {
   value: unknown;
@@ -67,12 +54,9 @@ function summaryOf(chunks: ColumnMetadata[], range: ColumnSummary['range']): Col
   };
 }
 
-export async function summarizeColumns({ rowGroups }: Metadata): Promise<ColumnSummary[]> {
-  const byName = new Map<string, ColumnMetadata[]>();
-  for (const chunk of rowGroups.flatMap((group) => (group.numRows > 0 ? group.columns : []))) {
-    if (!byName.get(chunk.name)?.push(chunk)) byName.set(chunk.name, [chunk]);
-  }
-  const columns = [...byName.values()].map((chunks) => ({ chunks, range: rangeOf(chunks) }));
+/** `stored` has the chunks of each stored column. */
+export async function summarizeColumns(stored: ColumnMetadata[][]): Promise<ColumnSummary[]> {
+  const columns = stored.map((chunks) => ({ chunks, range: rangeOf(chunks) }));
   const texts = await textsOf(columns.flatMap(({ range }) => range?.bounds ?? []));
   let next = 0;
   return columns.map(({ chunks, range }) =>
