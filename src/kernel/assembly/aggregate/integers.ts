@@ -209,7 +209,7 @@ function sumOfFour<T>(values: usize): i64 {
   return front + <i64>load<T>(values, 2 * sizeof<T>()) + <i64>load<T>(values, 3 * sizeof<T>());
 }
 
-/** No total may pass 64 bits. */
+/** No total may pass 64 bits. Rows take turns at its two words, so that an addition seldom waits for the one before. */
 function sumNarrow<T>(values: usize, groups: usize, count: u32, totals: usize): void {
   const end = groups + (count << 2);
   const step = 4 * sizeof<T>();
@@ -223,9 +223,9 @@ function sumNarrow<T>(values: usize, groups: usize, count: u32, totals: usize): 
     }
     for (; groups < past; groups += 16) {
       addTo(totals, load<u32>(groups), <i64>load<T>(values));
-      addTo(totals, load<u32>(groups, 4), <i64>load<T>(values, sizeof<T>()));
+      addTo(totals + 8, load<u32>(groups, 4), <i64>load<T>(values, sizeof<T>()));
       addTo(totals, load<u32>(groups, 8), <i64>load<T>(values, 2 * sizeof<T>()));
-      addTo(totals, load<u32>(groups, 12), <i64>load<T>(values, 3 * sizeof<T>()));
+      addTo(totals + 8, load<u32>(groups, 12), <i64>load<T>(values, 3 * sizeof<T>()));
       values += step;
     }
   }
@@ -258,11 +258,15 @@ export function sumIntegers(
   totals: usize,
   size: u32,
 ): void {
-  if (width === 4) sumNarrow<i32>(values, groups, count, totals);
-  else if (bound * count < 4e18) sumNarrow<i64>(values, groups, count, totals);
-  else sumWithCarries(values, groups, count, totals);
+  const isNarrow = width === 4 || bound * count < 4e18;
+  if (!isNarrow) sumWithCarries(values, groups, count, totals);
+  else if (width === 4) sumNarrow<i32>(values, groups, count, totals);
+  else sumNarrow<i64>(values, groups, count, totals);
   for (const end = totals + (size << 4); totals < end; totals += 16) {
-    store<i64>(totals, load<i64>(totals, 8) + (load<i64>(totals) >> 63), 8);
+    const second = load<i64>(totals, 8);
+    const low = load<i64>(totals) + select<i64>(second, 0, isNarrow);
+    store<i64>(totals, low);
+    store<i64>(totals, select<i64>(0, second, isNarrow) + (low >> 63), 8);
   }
 }
 
