@@ -1,7 +1,8 @@
 // Key-values describe columns by name. When a column is renamed, its description must follow it, and must not pass to
 // another column that takes its name. file/write/carried.ts later checks the result against the file that is written.
+
+import { isObject, type Json, objectsIn } from '../base/json.js';
 import { restateDescriptions } from '../schema/descriptions/index.js';
-import { isObject, type Json, objectsIn } from '../schema/descriptions/json.js';
 import { parseGeoMetadata } from '../schema/geoparquet.js';
 import type { KeyValues } from '../schema/key-values.js';
 import type { Projected } from '../schema/projection.js';

@@ -1,5 +1,7 @@
 // Checks the options that users pass, so that a typing mistake is an error and not a silent default.
+
 import { InlayError, invalidOption } from './errors.js';
+import { isObject } from './json.js';
 import { show } from './show.js';
 import { didYouMean } from './suggest.js';
 
@@ -22,10 +24,7 @@ export const aSignal = expecting(
   (value) => typeof (value as AbortSignal | null)?.aborted === 'boolean',
 );
 export const anArray = expecting('an array', Array.isArray);
-export const anObject = expecting(
-  'an object',
-  (value) => typeof value === 'object' && !!value && !Array.isArray(value),
-);
+export const anObject = expecting('an object', isObject);
 
 export function wholeNumber(min: number, max = Infinity): Check {
   const wanted = max === Infinity ? `a whole number, ${min} or more` : `a whole number from ${min} to ${max}`;

@@ -1,5 +1,6 @@
 // Reads `_metadata` or `_common_metadata`, and tells which files of a listing it still describes.
 
+import { parseJson } from '../base/json.js';
 import { bindPredicate } from '../compute/predicate/bind.js';
 import { FILES_ENTRY, ParquetFile } from '../file/read/file.js';
 import { pathInside } from '../io/names.js';
@@ -14,11 +15,9 @@ import type { DatasetFile } from './dataset-file.js';
 export type FileVersion = [path: string, size: number, version?: string];
 
 function parseVersions(text: string | undefined): Map<string, FileVersion> | undefined {
-  try {
-    return new Map((JSON.parse(text!) as FileVersion[]).map((recorded) => [recorded[0], recorded]));
-  } catch {
-    return undefined;
-  }
+  const versions = parseJson(text);
+  if (!Array.isArray(versions) || !versions.every(Array.isArray)) return undefined;
+  return new Map(versions.map((recorded) => [recorded[0], recorded as FileVersion]));
 }
 
 const kindOf = (version: string | undefined): string | undefined => version?.split(' ')[0];

@@ -1,5 +1,6 @@
 // Table formats know a column by its field id, so that it can be renamed without rewriting files. Giving a file's fields
 // the table's names lets the rest of a scan match them by name.
+
 import type { ColumnNode, FileSchema, Leaf } from './columns.js';
 import { scalarEquals } from './equals.js';
 import {
@@ -7,6 +8,7 @@ import {
   type Field,
   isLeaf,
   isList,
+  isNumber,
   type LeafType,
   type StructType,
   type Type,
@@ -55,8 +57,7 @@ function restated(own: LeafType, wanted: LeafType): LeafType {
     const isFiner = UNIT_PLACES[own.unit] > UNIT_PLACES[wanted.unit];
     return { ...own, local: wanted.local, ...(isFiner && { promotedTo: wanted }) };
   }
-  const isNumber = own.kind === 'int' || own.kind === 'float' || own.kind === 'decimal';
-  return isNumber && own.kind === wanted.kind && !scalarEquals(own, wanted) ? { ...own, promotedTo: wanted } : own;
+  return isNumber(own) && own.kind === wanted.kind && !scalarEquals(own, wanted) ? { ...own, promotedTo: wanted } : own;
 }
 
 function renamed(

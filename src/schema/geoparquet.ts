@@ -1,4 +1,5 @@
 // GeoParquet says in a file's key-values, and not in its schema, which columns of bytes hold geometries.
+import { parseJsonObject } from '../base/json.js';
 import { Physical, Repetition } from '../metadata/constants.js';
 import type { FileMetaData } from '../metadata/footer.js';
 import type { SchemaElement } from '../metadata/schema-element.js';
@@ -22,12 +23,8 @@ export interface GeoMetadata {
 
 /** The key is anyone's to use, so text that is not GeoParquet's describes nothing. */
 export function parseGeoMetadata(text: string | undefined): GeoMetadata {
-  try {
-    const parsed = JSON.parse(text ?? '{}');
-    return typeof parsed.columns === 'object' ? parsed : {};
-  } catch {
-    return {};
-  }
+  const parsed = parseJsonObject(text);
+  return typeof parsed?.columns === 'object' ? parsed : {};
 }
 
 export function geoMetadataOf({ keyValues }: FileMetaData): GeoMetadata | undefined {

@@ -1,5 +1,7 @@
 // Finds the Parquet types for the values that a JSON Schema allows.
+
 import { InlayError } from '../base/errors.js';
+import { isObject } from '../base/json.js';
 import { DEFAULT_LIMITS } from '../base/limits.js';
 import { show } from '../base/show.js';
 import { MAX_NESTING, parseType } from './parse.js';
@@ -31,9 +33,6 @@ interface Keywords {
 type JsonSchema = Keywords | boolean;
 /** One kind of value that a schema allows, with its references and combinations resolved. Without a type, it is any value. */
 type Choice = Keywords & { type?: string };
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** JSON has neither Dates nor bigints, so zod describes them only through its `override` option. */
 function describeForZod(context: { zodSchema: { _zod: { def: Keywords } }; jsonSchema: Keywords }): void {

@@ -92,6 +92,10 @@ export function isLeaf(type: Type): type is LeafType {
   return !isList(type) && !isStruct(type);
 }
 
+export function isNumber({ kind }: Type): boolean {
+  return kind === 'int' || kind === 'float' || kind === 'decimal';
+}
+
 export function isText(type: Type): boolean {
   return type.kind === 'string' || type.kind === 'enum' || type.kind === 'json';
 }

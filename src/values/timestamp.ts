@@ -3,6 +3,8 @@ import { brand } from '../base/brand.js';
 /** The most milliseconds that a Date can be from 1970. */
 export const MAX_DATE = 8.64e15;
 export const NANOS_PER_DAY = 86_400_000_000_000n;
+export const MILLIS_PER_DAY = 86_400_000;
+
 /** The Julian day of 1970-01-01, from which an int96 counts. */
 export const JULIAN_EPOCH = 2_440_588n;
 

@@ -1,7 +1,7 @@
 // Parquet is read from its end, so a stream, or a file that was gzipped as a whole, has to be saved first.
 
 import { lastingSpool } from '#host/streams';
-import { located } from '../../base/errors.js';
+import { located, refusal } from '../../base/errors.js';
 import type { Spool } from '../../formats/text/read/spool.js';
 import { chunksOf } from '../../formats/text/read/text.js';
 import { isGzip } from '../../formats/text/read/unwrap.js';
@@ -32,7 +32,10 @@ async function gunzipped(input: FileInput, saving: Saving): Promise<CustomSource
   const source = await openSource(input, storesFor(storage));
   try {
     // It may be a folder, or be missing. Opening it as Parquet will tell.
-    const { size } = await source.tail(0, signal).catch(() => ({ size: 0 }));
+    const { size } = await source.tail(0, signal).catch((error) => {
+      refusal(error);
+      return { size: 0 };
+    });
     if (size < 2 || !isGzip(await source.read(0, 2, signal))) return undefined;
     return await saved(chunksOf(source, size, signal), source.name, saving);
   } catch (error) {

@@ -1,13 +1,12 @@
 // Some values that no one type holds are still compared, by their text: the decimal 12.50 and the double 12.5, or a UUID
 // and the string that a CSV file has for it.
+
 import { commonScalar } from '../../compute/cast/common-type.js';
 import { conversion, hasTextForm } from '../../compute/cast/convert.js';
 import type { Cast } from '../../compute/cast/plan.js';
-import { isLeaf, isList, type LeafType, STRING, type Type } from '../../schema/types.js';
+import { isLeaf, isList, isNumber, type LeafType, STRING, type Type } from '../../schema/types.js';
 import { buildVector } from '../../values/builders/index.js';
 import { valueReader } from '../../values/readers/index.js';
-
-const isNumber = ({ kind }: Type): boolean => kind === 'int' || kind === 'float' || kind === 'decimal';
 
 function goesAsText(a: LeafType, b: LeafType, isInferred: boolean): boolean {
   // Text has a narrow float's shortest digits, which as a double are another number.

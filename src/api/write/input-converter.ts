@@ -11,7 +11,7 @@ import { mayHoldSelfReferences, refuseSelfReferences } from '../../file/write/se
 import { ownCopy } from '../../parquet/encode/own-copy.js';
 import { type FilePlan, GROUP_BYTES, GROUP_ROWS, keyValuesOf, planFile } from '../../parquet/encode/plan.js';
 import { type KeyValues, withLaterRows } from '../../schema/key-values.js';
-import { withTypes } from '../../schema/paths.js';
+import { isWithin, withTypes } from '../../schema/paths.js';
 import { resolveSchema } from '../../schema/schema.js';
 import { childName, isGeo, isList, type StructType, type Type } from '../../schema/types.js';
 import type { Table } from '../../table/table.js';
@@ -109,7 +109,7 @@ export class InputConverter {
   }
 
   private isNamedInTypes(column: string): boolean {
-    return this.types.fields.some(({ name }) => column === name || column.startsWith(`${name}.`));
+    return this.types.fields.some(({ name }) => isWithin(column, name));
   }
 
   /** If the column's type was inferred, adds that to the error, with how to state the type instead. */

@@ -1,6 +1,7 @@
 // The types of partition keys, and their values as text.
 
 import { refusal } from '../../base/errors.js';
+import { objectsIn, parseJson, parseJsonObject } from '../../base/json.js';
 import { KEYS_ENTRY } from '../../file/read/file.js';
 import { parseType } from '../../schema/parse.js';
 import { printType } from '../../schema/print.js';
@@ -107,18 +108,21 @@ const PANDAS_TYPES = new Map([
 export function recordedKeys(keyValues: Readonly<Record<string, string>>): KeyField[] {
   try {
     if (Object.hasOwn(keyValues, KEYS_ENTRY)) {
-      const described: { name: string; type: string; place: number }[] = JSON.parse(keyValues[KEYS_ENTRY]);
-      return described.map(({ name, type, place }) => ({ name, type: parseType(type), place: Number(place) }));
+      return objectsIn(parseJson(keyValues[KEYS_ENTRY])).flatMap(({ name, type, place }) =>
+        typeof name === 'string' && typeof type === 'string' && typeof place === 'number'
+          ? [{ name, type: parseType(type), place }]
+          : [],
+      );
     }
-    const columns: { field_name: string; pandas_type: string; numpy_type: string }[] = JSON.parse(
-      keyValues.pandas ?? '{"columns":[]}',
-    ).columns;
+    const columns = objectsIn(parseJsonObject(keyValues.pandas)?.columns);
     return columns.flatMap(({ field_name: name, pandas_type: type, numpy_type: storage }) => {
+      if (typeof name !== 'string' || typeof type !== 'string') return [];
       const notation = storage === 'str' ? 'string' : PANDAS_TYPES.get(type);
       const known = notation ?? /^(bool|date|u?int\d+)$/.exec(type)?.[0];
       return known ? [{ name, type: parseType(known) }] : [];
     });
-  } catch {
+  } catch (error) {
+    refusal(error);
     return [];
   }
 }

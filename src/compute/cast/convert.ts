@@ -1,5 +1,6 @@
 // The casts that a user asks for by naming a type, which need not hold every value. Each keeps a value or fails,
 // but for two whose purpose is to drop something: to a narrower float, and from a timestamp to its date.
+
 import { InlayError } from '../../base/errors.js';
 import { floatPrinter } from '../../kernel/float-printer.js';
 import { cellsKernel } from '../../kernel/generated/cells.js';
@@ -10,6 +11,7 @@ import { printRequired } from '../../schema/print.js';
 import { isLeaf, isText, type LeafType, type Type } from '../../schema/types.js';
 import { narrowFloats } from '../../values/builders/numbers.js';
 import { loadCodeFor } from '../../values/extensions.js';
+import { MILLIS_PER_DAY } from '../../values/timestamp.js';
 import { fromFloat16 } from '../../vector/float16.js';
 import { misfit } from '../../vector/parse-text.js';
 import { sliceVector } from '../../vector/reshape.js';
@@ -147,8 +149,6 @@ function toIntegers(from: LeafType, to: IntType, vector: Vector): Vector {
   }
   return makeVector(vector.length, { ...vector, values });
 }
-
-const MILLIS_PER_DAY = 86_400_000;
 
 /** The day of each instant in UTC, which for a local timestamp is the day on its own clock. */
 function toDates(from: LeafType, to: LeafType, vector: Vector): Vector {

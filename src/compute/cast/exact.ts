@@ -1,7 +1,8 @@
 // Fits new rows to the types of rows that are stored already. Nobody has asked for these casts, so none may change a value.
+
 import { InlayError } from '../../base/errors.js';
 import { printRequired } from '../../schema/print.js';
-import { isLeaf, isText, type Type } from '../../schema/types.js';
+import { isLeaf, isNumber, isText, type Type } from '../../schema/types.js';
 import { valueReader } from '../../values/readers/index.js';
 import { isValid, nullVector, type Vector } from '../../vector/vector.js';
 import { commonScalar } from './common-type.js';
@@ -11,8 +12,6 @@ import { type Cast, planCast } from './plan.js';
 /** Its cast throws for the first value that `to` does not hold as it is. */
 export const planExactCast = (from: Type, to: Type): Cast =>
   planCast(from, to, { convert: exactConversion, refusesNulls: true });
-
-const isNumber = ({ kind }: Type): boolean => kind === 'int' || kind === 'float' || kind === 'decimal';
 
 /** A number is no text and no count of days, and a local time is no instant. */
 function canMeanTheSame(from: Type, to: Type): boolean {

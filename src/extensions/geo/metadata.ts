@@ -1,4 +1,5 @@
 // Writes GeoParquet's description of a file, true of the rows that it holds.
+import { parseJsonObject } from '../../base/json.js';
 import type { ColumnMetaData, RowGroup } from '../../metadata/footer.js';
 import type { Leaf } from '../../schema/columns.js';
 import { type GeoColumn, parseGeoMetadata } from '../../schema/geoparquet.js';
@@ -38,12 +39,7 @@ function crsOf({ crs }: GeoType, keyValues: KeyValues): GeoColumn['crs'] | false
   if (!crs || crs === 'OGC:CRS84') return undefined;
   if (crs === 'srid:0') return null;
   if (crs === 'EPSG:4326') return EPSG_4326;
-  try {
-    const parsed = JSON.parse(crs.startsWith('projjson:') ? keyValues[crs.slice('projjson:'.length)] : crs);
-    return typeof parsed === 'object' && parsed;
-  } catch {
-    return false;
-  }
+  return parseJsonObject(crs.startsWith('projjson:') ? keyValues[crs.slice('projjson:'.length)] : crs) ?? false;
 }
 
 /** An empty list means "not known", and it has no names for types with M. */

@@ -2,14 +2,9 @@
 
 import { InlayError, withoutValue } from '../../base/errors.js';
 import { optionHint, optionName } from '../../base/option-hint.js';
-import {
-  type EncryptionOptions,
-  isWithin,
-  mayBeEncrypted,
-  namedColumns,
-  standsFor,
-} from '../../parquet/crypto/options.js';
+import { type EncryptionOptions, mayBeEncrypted, namedColumns, standsFor } from '../../parquet/crypto/options.js';
 import type { Leaf } from '../../schema/columns.js';
+import { isWithin } from '../../schema/paths.js';
 import type { ParquetFile } from './file.js';
 
 type Setting = EncryptionOptions | false | undefined;

@@ -1,6 +1,8 @@
 // What Arrow and pandas know of a table beyond its Parquet types travels in its key-value metadata. That is kept as it
 // came, and updated to fit the columns whenever those are written.
+
 import { fromBase64 } from '#host/bytes';
+import { refusal } from '../../base/errors.js';
 import { isUnannotatedGeo } from '../../schema/geoparquet.js';
 import { COLUMN_DESCRIPTION, type KeyValues } from '../../schema/key-values.js';
 import { durationOf, type Field, hasDurations, type StructType } from '../../schema/types.js';
@@ -39,7 +41,8 @@ function decodeSchemaText(text: string): ArrowSchema | undefined {
   try {
     const bytes = fromBase64(text);
     return decodeHeader(bytes.subarray(int32At(bytes, 0) === CONTINUATION ? 8 : 4)).schema;
-  } catch {
+  } catch (error) {
+    refusal(error);
     return undefined;
   }
 }

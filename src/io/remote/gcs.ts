@@ -1,6 +1,8 @@
 // `gs://bucket/key`: Google Cloud Storage, through its JSON API.
+
 import { environment } from '#host/network';
 import { InlayError } from '../../base/errors.js';
+import { parseJson } from '../../base/json.js';
 import type { StorageOptions, Token } from '../store.js';
 import type { ObjectAddress } from './buckets.js';
 import { googleTokenSource } from './gcs/credentials.js';
@@ -10,7 +12,7 @@ import { HttpClient } from './http/client.js';
 import { ObjectClient, withQuery } from './objects/client.js';
 import type { ListingPage, PageRequest } from './objects/listing.js';
 import { Login } from './objects/login.js';
-import { type Fault, parseJson } from './objects/replies.js';
+import type { Fault } from './objects/replies.js';
 import { checkEndpoint, checkSettings } from './objects/settings.js';
 import { objectStore } from './objects/store.js';
 import { withBearer } from './objects/tokens.js';

@@ -1,7 +1,9 @@
 // `hf://datasets/owner/name@revision/path`: a file in a repository of the Hugging Face Hub.
+
 import { readLoginFile } from '#host/logins';
 import { environment } from '#host/network';
 import { InlayError } from '../../base/errors.js';
+import { parseJson } from '../../base/json.js';
 import type { StorageOptions, Token } from '../store.js';
 import type { ObjectAddress } from './buckets.js';
 import { HttpClient } from './http/client.js';
@@ -9,7 +11,7 @@ import type { Reply } from './http/reply.js';
 import { ObjectClient, withQuery } from './objects/client.js';
 import type { ListingPage, PageRequest } from './objects/listing.js';
 import { Login, type LoginSource } from './objects/login.js';
-import { failureOf, parseJson } from './objects/replies.js';
+import { failureOf } from './objects/replies.js';
 import { checkEndpoint, checkSettings } from './objects/settings.js';
 import { objectStore } from './objects/store.js';
 import { givenToken, withBearer } from './objects/tokens.js';

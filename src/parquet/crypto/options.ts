@@ -1,7 +1,9 @@
 // The options for encrypted files. Their checks never show a value, which may be a key.
+
 import { InlayError, invalidOption } from '../../base/errors.js';
 import { aBoolean, anObject, type Check, oneOf, optionsOf } from '../../base/options.js';
 import type { Leaf } from '../../schema/columns.js';
+import { isWithin } from '../../schema/paths.js';
 import {
   type DecryptionOptions,
   isBytes,
@@ -83,9 +85,6 @@ export const ENCRYPTION_CHECK: Check = (options, name) => {
 /** The names in `columns`. */
 export const namedColumns = ({ columns = [] }: EncryptionOptions): readonly string[] =>
   Array.isArray(columns) ? columns : Object.keys(columns);
-
-/** Whether `name` is `outer`, or a field inside it. */
-export const isWithin = (name: string, outer: string): boolean => `${name}.`.startsWith(`${outer}.`);
 
 /** Whether a name in the options stands for this leaf. */
 export const standsFor = (name: string, leaf: Leaf): boolean =>

@@ -1,4 +1,6 @@
 // Keeps what a footer says of a column from readers who have the footer but not the column's key.
+import { refusal } from '../../base/errors.js';
+import { isObject, parseJsonObject } from '../../base/json.js';
 import type { ColumnMetaData, SortingColumn } from '../../metadata/footer.js';
 
 type KeyValues = Readonly<Record<string, string>>;
@@ -28,12 +30,16 @@ export function openOrder(order: SortingColumn[] | undefined, isHidden: boolean[
 
 /** Undefined for an entry that cannot be understood, and so may say anything. */
 function geoWithout(text: string, isHidden: (column: string) => boolean): string | undefined {
+  const geo = parseJsonObject(text);
+  if (!isObject(geo?.columns)) return undefined;
+  const hidden = Object.entries(geo.columns).flatMap(([name, column]) => (isHidden(name) ? [column] : []));
+  if (!hidden.every(isObject)) return undefined;
+  for (const column of hidden) Object.assign(column, { bbox: undefined, geometry_types: [] });
   try {
-    const geo = JSON.parse(text);
-    for (const name of Object.keys(geo.columns).filter(isHidden))
-      Object.assign(geo.columns[name], { bbox: undefined, geometry_types: [] });
     return JSON.stringify(geo);
-  } catch {
+  } catch (error) {
+    // It is nested past the stack's depth.
+    refusal(error);
     return undefined;
   }
 }

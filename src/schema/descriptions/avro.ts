@@ -1,7 +1,9 @@
 // An Avro schema names a class for its records, so it is kept whole where it fits the columns, and else dropped.
+
+import { isObject, type Json } from '../../base/json.js';
 import { printRequired } from '../print.js';
 import { entryTypes, isLeaf, type LeafType, type StructType, type Type } from '../types.js';
-import { isObject, type Json, listsFields } from './json.js';
+import { listsFields } from './json.js';
 
 /** What each of Avro's types and logical types is stored as, by Inlay's names. */
 const STORED_AS = new Map(

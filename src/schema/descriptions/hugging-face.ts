@@ -1,8 +1,9 @@
 // The "features" of Hugging Face's datasets library. They alone say that a column holds images, or what its class
 // labels are called, so what still fits is kept, and the other columns get the plain feature for their type.
+
+import { isObject, type Json } from '../../base/json.js';
 import { printRequired } from '../print.js';
 import { type Field, isLeaf, type LeafType, type StructType, structOf, type Type } from '../types.js';
-import { isObject, type Json } from './json.js';
 
 /** The dtypes that can stand for a type, the plainest first, where they are not just Inlay's name for it. */
 function dtypesOf(type: LeafType): string[] {

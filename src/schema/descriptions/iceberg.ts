@@ -1,7 +1,9 @@
 // An Iceberg schema is one version of a table's, so it is kept whole where it fits the columns, and else dropped.
+
+import { isObject, type Json } from '../../base/json.js';
 import { printRequired } from '../print.js';
 import type { Field, StructType } from '../types.js';
-import { isObject, type Json, listsFields } from './json.js';
+import { listsFields } from './json.js';
 
 /** Inlay's names for the types that Iceberg names otherwise. */
 const NAMES = new Map(

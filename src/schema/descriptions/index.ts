@@ -1,12 +1,13 @@
 // Many writers put their own description of the columns among a file's key-values, and their readers believe it over
 // the Parquet schema. Each description is checked against the columns that are being written, and against nothing else.
 // So it does not matter how those columns came about: by selecting, casting, renaming, merging or partitioning.
+
+import { isObject, type Json } from '../../base/json.js';
 import { COLUMN_DESCRIPTION, type KeyValues } from '../key-values.js';
 import type { StructType } from '../types.js';
 import { avroSchemaFor } from './avro.js';
 import { huggingFaceFor } from './hugging-face.js';
 import { icebergSchemaFor } from './iceberg.js';
-import { isObject, type Json } from './json.js';
 import { sparkSchemaFor } from './spark.js';
 
 /** Each gives a description that is true of the columns, or undefined where it cannot make one. */

@@ -1,12 +1,6 @@
-// Descriptions are JSON from other programs, so nothing about their shape is taken for granted.
+// Compares the fields that another program's description lists with those of a struct.
+import { type Json, objectsIn } from '../../base/json.js';
 import type { Field } from '../types.js';
-
-export type Json = Record<string, unknown>;
-
-export const isObject = (value: unknown): value is Json =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-export const objectsIn = (list: unknown): Json[] => (Array.isArray(list) ? list.filter(isObject) : []);
 
 /** Whether `described` lists these fields and no others, in their order, and each `fits`. */
 export function listsFields(

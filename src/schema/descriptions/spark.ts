@@ -1,8 +1,9 @@
 // Spark's schema, as `StructType.json` prints it. It alone holds comments, collations, intervals and user-defined
 // types such as the vectors of MLlib, so what still fits is kept, and the other columns get Spark's plain type.
+
+import { isObject, type Json, objectsIn } from '../../base/json.js';
 import { printRequired } from '../print.js';
 import { entryTypes, isLeaf, type LeafType, type StructType, type Type } from '../types.js';
-import { isObject, type Json, objectsIn } from './json.js';
 
 /** The type that Spark gives a Parquet column by itself, by Inlay's name for that column's type. */
 const PLAIN_TYPES: Record<string, string> = {

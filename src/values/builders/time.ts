@@ -3,15 +3,13 @@
 import { isDate } from '../../base/js-kinds.js';
 import { UNIT_PLACES } from '../../schema/types.js';
 import { isoText, isTemporal, isTemporalInstant } from '../foreign-values.js';
-import { floorDivide, JULIAN_EPOCH, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
+import { floorDivide, JULIAN_EPOCH, MILLIS_PER_DAY, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
 import { FixedBuilder, setSafeInteger } from './fixed.js';
 
 export function nanosOf(date: Date): bigint | undefined {
   if (date instanceof Timestamp) return date.epochNanoseconds;
   return Number.isNaN(date.getTime()) ? undefined : BigInt(date.getTime()) * 1_000_000n;
 }
-
-const MILLIS_PER_DAY = 86_400_000;
 
 export class DateBuilder extends FixedBuilder {
   push(value: unknown): void {

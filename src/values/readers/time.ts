@@ -6,11 +6,10 @@ import type { Type } from '../../schema/types.js';
 import { copyValuesIn, textFormOf } from '../../vector/text-form.js';
 import { isValid, type Vector } from '../../vector/vector.js';
 import { dataViewOf, mapped, perSlot, type ValueReader, withNulls } from '../reader.js';
-import { JULIAN_EPOCH, MAX_DATE, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
+import { JULIAN_EPOCH, MAX_DATE, MILLIS_PER_DAY, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
 import { readNumbers } from './numbers.js';
 import { textFormReader } from './text.js';
 
-const MS_PER_DAY = 86_400_000;
 /** About 180 years. */
 const CACHED_DAYS = 2 ** 16;
 /** Formatting fewer days than this is quicker than making the cache. */
@@ -44,7 +43,9 @@ export function dayReader(type: Type): ValueReader {
 }
 
 export const dayAsDate = (days: number): Date =>
-  Math.abs(days * MS_PER_DAY) <= MAX_DATE ? new Date(days * MS_PER_DAY) : new Timestamp(BigInt(days) * NANOS_PER_DAY);
+  Math.abs(days * MILLIS_PER_DAY) <= MAX_DATE
+    ? new Date(days * MILLIS_PER_DAY)
+    : new Timestamp(BigInt(days) * NANOS_PER_DAY);
 
 export const readDaysAsDates: ValueReader = /* @__PURE__ */ mapped(readNumbers, dayAsDate);
 

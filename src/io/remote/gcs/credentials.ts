@@ -2,11 +2,11 @@
 import { readLoginFile } from '#host/logins';
 import { environment } from '#host/network';
 import { InlayError } from '../../../base/errors.js';
+import { parseJson } from '../../../base/json.js';
 import type { StorageOptions, Token } from '../../store.js';
 import type { HttpClient } from '../http/client.js';
 import { fromBase64, toBase64 } from '../objects/headers.js';
 import type { LoginSource } from '../objects/login.js';
-import { parseJson } from '../objects/replies.js';
 import { checkEndpoint } from '../objects/settings.js';
 import { givenToken, requestToken } from '../objects/tokens.js';
 
@@ -34,7 +34,7 @@ async function signAssertion(account: KeyFile, audience: string, file: string): 
 
 /** `file` names `path` in messages. */
 async function tokenFromFile(http: HttpClient, path: string, file: string): Promise<Token> {
-  const key: KeyFile = Object(parseJson((await readLoginFile(path)) ?? ''));
+  const key: KeyFile = Object(parseJson(await readLoginFile(path)));
   const endpoint = checkEndpoint(key.token_uri || TOKEN_ENDPOINT, `the token_uri in ${file}`);
   if (key.type === 'service_account') {
     const assertion = await signAssertion(key, endpoint, file);

@@ -1,6 +1,7 @@
 // The URLs and replies of the JSON API.
+
+import { parseJson } from '../../../base/json.js';
 import type { ObjectAddress } from '../buckets.js';
-import { parseJson } from '../objects/replies.js';
 import { encodePath } from '../url.js';
 
 /** The objects of a bucket. */

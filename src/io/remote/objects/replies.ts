@@ -23,15 +23,6 @@ export async function readText(reply: Reply): Promise<string> {
   return new TextDecoder().decode(await collect(take(reply.chunks, LONGEST_TEXT)));
 }
 
-/** Undefined for anything else, such as a gateway's page. The parser's complaint would quote the text. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export function failureOf(file: string, reply: Reply, fault: Fault, secrets: string[], advice?: string): InlayError {
   const said = redact([fault.code, fault.message].filter(Boolean).join(': '), secrets);
   const detail = [said, advice].filter(Boolean).join('; ');

@@ -1,10 +1,12 @@
 // Bearer tokens: from the caller, or from an OAuth 2.0 token endpoint.
+
 import { fromCaller, InlayError } from '../../../base/errors.js';
+import { parseJson } from '../../../base/json.js';
 import type { Token, TokenOption } from '../../store.js';
 import type { HttpClient } from '../http/client.js';
 import type { Request } from '../http/request.js';
 import type { LoginSource } from './login.js';
-import { failureOf, parseJson, readText } from './replies.js';
+import { failureOf, readText } from './replies.js';
 
 /** A stray character would make `Headers` show the value. `origin` says where it came from. */
 export function checkedToken(given: unknown, origin: string): Token {
