@@ -1,5 +1,7 @@
 // Exact arithmetic on integers and decimal fractions.
 
+import { generateKernel } from '../../kernel/generated/generate.js';
+
 /** A number wherever one is exact. NaN stands for no number. */
 export type Num = number | bigint;
 
@@ -79,15 +81,8 @@ export function printNumber(value: Num): string {
 /** Doubles tell a half from its neighbours only among fewer units than this. */
 export const QUICK_UNITS = 1e14;
 
-/** Rounds a number as it would print, so that 1.005 at two places is 1.01. Right only below QUICK_UNITS. */
-export function roundQuickly(value: number, scale: number): number {
-  const magnitude = Math.abs(value);
-  const below = Math.floor(magnitude * scale);
-  return Math.sign(value) * (below + +(magnitude >= (below + 0.5) / scale)) + 0;
-}
-
-/** The same for any finite number. */
+/** Rounds a finite number as it would print, so that 1.005 at two places is 1.01. */
 export function roundToUnits(value: number, places: number): Num {
-  const units = roundQuickly(value, powerOfTen(places));
+  const units = generateKernel().roundQuickly(value, powerOfTen(places));
   return Math.abs(units) < QUICK_UNITS ? units : rescale(parseDecimal(String(value)), places);
 }

@@ -4,7 +4,7 @@ import { show } from '../../base/show.js';
 import { didYouMean } from '../../base/suggest.js';
 import { STRING } from '../../schema/types.js';
 import { batchInts } from './cells/arena.js';
-import { booleans, type Cells, constant, exactly, figure } from './cells/cells.js';
+import { booleans, type Cells, constant, countedRows, counting, figure, fixed } from './cells/cells.js';
 import type { Element } from './config/element.js';
 import type { Marker } from './config/marker.js';
 import type { ConfigText } from './config/text.js';
@@ -50,7 +50,7 @@ export class Names {
     readonly marker: Marker,
   ) {
     const builtIn: Record<string, (batch: Batch) => Cells> = {
-      _count: ({ start, length }) => exactly(length, 0, 0, (row) => Math.min(start + row + 1, count)),
+      _count: ({ start, length }) => fixed(countedRows(counting(length), start, Math.min(1, count), 1)),
       _total: ({ length }) => figure({ units: count, places: 0 }, length),
       _first: flagOnRow(0),
       _last: flagOnRow(count - 1),

@@ -1,6 +1,8 @@
 // Arrays that last for one batch. They are cut from blocks that the next batch reuses, because a buffer of its own for
 // each would keep the garbage collector busy. Nothing that leaves a batch may be one of them.
 
+import { alloc, copyIn, type Pointer, viewAt, withScratch } from '../../../kernel/memory.js';
+
 const BLOCK_BYTES = 2 ** 20;
 const KEPT_BLOCKS = 16;
 
@@ -25,6 +27,20 @@ function cut<Result extends { fill(value: number): Result }>(Kind: ArrayKind<Res
 export const batchFloats = (length: number): Float64Array => cut<Float64Array>(Float64Array, length);
 export const batchInts = (length: number): Int32Array => cut<Int32Array>(Int32Array, length);
 export const batchBytes = (length: number): Uint8Array => cut<Uint8Array>(Uint8Array, length);
+
+/** Gives `array` what a kernel writes at `target`. With `opening`, that is there already, for it to change. */
+export function filledByKernel<Result extends ArrayBufferView>(
+  array: Result,
+  write: (target: Pointer) => unknown,
+  opening?: Result,
+): Result {
+  withScratch(() => {
+    const target = opening ? copyIn(opening) : alloc(array.byteLength);
+    write(target);
+    new Uint8Array(array.buffer, array.byteOffset, array.byteLength).set(viewAt(target, array.byteLength));
+  });
+  return array;
+}
 
 /** Ends the life of all arrays cut so far. */
 export function recycleArrays(): void {

@@ -1,19 +1,11 @@
 // The cells of one source in one batch. Each stands for text, but stays in the form that it was made in until the text
 // is needed. Cells never change, and may point into kernel memory, so they last only as long as their batch.
 
-import { alloc, heap, type Pointer } from '../../../kernel/memory.js';
+import { generateKernel } from '../../../kernel/generated/generate.js';
+import { alloc, copyIn, heap, type Pointer } from '../../../kernel/memory.js';
 import type { DateFormat } from '../date-format.js';
-import {
-  type Decimal,
-  isNone,
-  type Num,
-  powerOfTen,
-  printDecimal,
-  QUICK_UNITS,
-  roundQuickly,
-  roundToUnits,
-} from '../decimal.js';
-import { batchFloats, batchInts } from './arena.js';
+import { type Decimal, isNone, type Num, powerOfTen, printDecimal, QUICK_UNITS, roundToUnits } from '../decimal.js';
+import { batchFloats, batchInts, filledByKernel } from './arena.js';
 
 /** Numbers as `printDecimal` prints them. In every array of numbers here, NaN is an empty cell. */
 export interface Fixed {
@@ -79,6 +71,13 @@ export function counting(length: number): Int32Array {
   return naturals.subarray(0, length);
 }
 
+/** `(first + step * row) / divisor` for each of a batch's `rows`, which count from its `start`. */
+export function countedRows(rows: Int32Array, start: number, first: number, step: number, divisor = 1): Float64Array {
+  return filledByKernel(batchFloats(rows.length), (target) =>
+    generateKernel().countRows(copyIn(rows), rows.length, start, first, step, divisor, target),
+  );
+}
+
 export function pick(options: readonly string[], indices: Int32Array): string[] {
   const strings = new Array<string>(indices.length);
   for (let i = 0; i < indices.length; i++) strings[i] = options[indices[i]];
@@ -123,12 +122,10 @@ export function exactly(length: number, places: number, pad: number, unitsAt: (s
 /** Finite numbers, or NaN, at so many places. */
 export function rounded(values: Float64Array, places: number): Cells {
   const scale = powerOfTen(places);
-  const units = batchFloats(values.length);
-  let isQuick = scale > 0;
-  for (let slot = 0; slot < units.length; slot++) {
-    units[slot] = roundQuickly(values[slot], scale);
-    if (Math.abs(units[slot]) >= QUICK_UNITS) isQuick = false;
-  }
+  let isQuick = false;
+  const round = (target: Pointer) =>
+    (isQuick = scale > 0 && generateKernel().roundAll(target, values.length, scale, QUICK_UNITS));
+  const units = filledByKernel(batchFloats(values.length), round, values);
   if (isQuick) return fixed(units, places);
   const unitsAt = (slot: number): Num => (isNone(values[slot]) ? Number.NaN : roundToUnits(values[slot], places));
   return exactly(values.length, places, 0, unitsAt);

@@ -8,7 +8,7 @@ import { readStrings } from '../../../values/readers/text.js';
 import { binaryOfViews, gather } from '../../../vector/scratch.js';
 import { makeVector } from '../../../vector/vector.js';
 import { type Num, parseNumber, powerOfTen, printDecimal, printNumber } from '../decimal.js';
-import { batchBytes, batchFloats, batchInts } from './arena.js';
+import { batchBytes, batchFloats, batchInts, filledByKernel } from './arena.js';
 import {
   type Cells,
   type Choice,
@@ -135,9 +135,9 @@ export function flagsWhere(cells: Cells, test: (text: string) => boolean): Uint8
   const { options, indices, length } = asChoice(cells);
   const passes = batchBytes(options.length);
   for (let option = 0; option < passes.length; option++) passes[option] = +test(options[option]);
-  const flags = batchBytes(length);
-  for (let i = 0; i < length; i++) flags[i] = passes[indices[i]];
-  return flags;
+  return filledByKernel(batchBytes(length), (target) =>
+    columnsKernel().gather(copyIn(passes), 1, copyIn(indices), length, target),
+  );
 }
 
 function filledText(cells: Text): Uint8Array {
@@ -148,9 +148,9 @@ function filledText(cells: Text): Uint8Array {
 }
 
 function filledNumbers(values: Float64Array): Uint8Array {
-  const flags = batchBytes(values.length);
-  for (let i = 0; i < flags.length; i++) flags[i] = +!Number.isNaN(values[i]);
-  return flags;
+  return filledByKernel(batchBytes(values.length), (target) =>
+    generateKernel().markNumbers(copyIn(values), values.length, target),
+  );
 }
 
 /** A 1 for each cell that is not empty. */

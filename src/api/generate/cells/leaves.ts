@@ -6,9 +6,9 @@ import { printRequired, printType } from '../../../schema/print.js';
 import { isText, type LeafType, type TimeUnit, type Type, UNIT_PLACES } from '../../../schema/types.js';
 import { narrowFloats } from '../../../values/builders/numbers.js';
 import { misfit, parseViews } from '../../../vector/parse-text.js';
-import { binaryOfViews, bitsOfFlags, validityOfFlags } from '../../../vector/scratch.js';
+import { binaryOfViews, bitsOfFlags, gather, validityOfFlags } from '../../../vector/scratch.js';
 import { textFormOf } from '../../../vector/text-form.js';
-import { makeVector, type TypedArray, type Vector, valuesOf, widthOf } from '../../../vector/vector.js';
+import { int32sOf, makeVector, type TypedArray, type Vector, valuesOf, widthOf } from '../../../vector/vector.js';
 import { DAY } from '../date-format.js';
 import { isNumeric, powerOfTen } from '../decimal.js';
 import type { Cells, Choice } from './cells.js';
@@ -26,13 +26,13 @@ export function isReadableFromText(type: Type): boolean {
 function dictionaryOf({ options, indices }: Choice): Partial<Vector> {
   const entries = new Map<string, number>();
   const entryOf = new Int32Array(options.length).fill(-1);
-  const values = new Int32Array(indices.length);
-  for (let slot = 0; slot < indices.length; slot++) {
+  for (let slot = 0, unseen = options.length; slot < indices.length && unseen > 0; slot++) {
     const option = indices[slot];
-    if (entryOf[option] < 0)
-      entries.set(options[option], (entryOf[option] = entries.get(options[option]) ?? entries.size));
-    values[slot] = entryOf[option];
+    if (entryOf[option] >= 0) continue;
+    entries.set(options[option], (entryOf[option] = entries.get(options[option]) ?? entries.size));
+    unseen--;
   }
+  const values = int32sOf(copyOut(gather(copyIn(entryOf), 4, copyIn(indices), indices.length), indices.length * 4));
   const { views, length } = encode([...entries.keys()]);
   return { values, dictionary: makeVector(length, binaryOfViews(views, length)) };
 }
@@ -44,6 +44,11 @@ function boolsOf(type: Type, cells: Cells, filled: Uint8Array): Uint8Array {
 }
 
 function floatsOf(type: Type & { bits: 16 | 32 | 64 }, cells: Cells, filled: Uint8Array): TypedArray {
+  if (cells.kind === 'fixed' && cells.places <= 22 && type.bits === 64) {
+    const values = copyIn(cells.values);
+    generateKernel().divideAll(values, cells.length, powerOfTen(cells.places));
+    return valuesOf(type, copyOut(values, cells.length * 8));
+  }
   const numbers = numbersOf(cells);
   const values = numbers instanceof Float64Array ? numbers.slice() : Float64Array.from(numbers, Number);
   const isComputed = 'values' in cells;

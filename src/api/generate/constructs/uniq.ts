@@ -101,16 +101,16 @@ export function unique(element: Element, members: Producer[], { key, scope, reci
   };
   if (scope.total !== undefined) planFor(scope.total);
 
-  const kept = (positions: Float64Array): Float64Array => {
+  const copyOf = (positions: Float64Array): Float64Array => {
     const copy = batchFloats(positions.length);
     copy.set(positions);
     return copy;
   };
-  const places = shared((batch) => kept(shuffled(`${key}\nplaces`, scope, batch)));
+  const places = shared((batch) => shuffled(`${key}\nplaces`, scope, batch));
   const random = new Random(key);
   const combinations = shared((batch) => {
-    if (lap === 1 && weighted.length === 0) return kept(shuffled(key, scope, batch, laps));
-    const turns = kept(places(batch));
+    if (lap === 1 && weighted.length === 0) return shuffled(key, scope, batch, laps);
+    const turns = copyOf(places(batch));
     for (let i = 0; i < turns.length; i++) {
       const turn = Math.floor(turns[i] / lap);
       turns[i] = remainder(turn + random.at(turns[i] - turn * lap).below(laps), laps);
@@ -124,7 +124,7 @@ export function unique(element: Element, members: Producer[], { key, scope, reci
       const unit = product(free.slice(0, free.indexOf(domain)));
       if (free.length === 1) return combinations;
       return (batch) => {
-        const indices = kept(combinations(batch));
+        const indices = copyOf(combinations(batch));
         for (let i = 0; i < indices.length; i++) indices[i] = remainder(Math.floor(indices[i] / unit), size);
         return indices;
       };
@@ -134,7 +134,7 @@ export function unique(element: Element, members: Producer[], { key, scope, reci
       const earlier = product(even.slice(0, even.indexOf(domain)));
       const [period, inStep] = [earlier * size, (earlier / commonDivisor(earlier, size)) * size];
       return (batch) => {
-        const indices = kept(places(batch));
+        const indices = copyOf(places(batch));
         for (let i = 0; i < indices.length; i++) {
           indices[i] = remainder(indices[i] + Math.floor(remainder(indices[i], period) / inStep), size);
         }
@@ -144,7 +144,7 @@ export function unique(element: Element, members: Producer[], { key, scope, reci
     const index = weighted.indexOf(domain);
     if (index < 0) return undefined;
     return (batch) => {
-      const [indices, { runs, ends }] = [kept(places(batch)), plan!];
+      const [indices, { runs, ends }] = [copyOf(places(batch)), plan!];
       for (let i = 0; i < indices.length; i++) indices[i] = runs[firstAbove(ends, indices[i])].values[index];
       return indices;
     };

@@ -3,7 +3,7 @@
 import type { InlayError } from '../../../base/errors.js';
 import { type LeafType, STRING } from '../../../schema/types.js';
 import { batchFloats } from '../cells/arena.js';
-import type { Dates } from '../cells/cells.js';
+import { countedRows, type Dates } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context, Generator } from '../context.js';
 import { compileDateFormat, DAY, type DateFormat } from '../date-format.js';
@@ -138,6 +138,7 @@ function walk({ start, end }: Window, gen: Element, context: Context): (batch: B
   return (batch) => {
     const { rows, length } = scope.slots(batch);
     const first = isList ? scope.ranks(batch).first : batch.start;
+    if (!isList && !stops && !kept && first + batch.length <= count) return countedRows(rows, first, start, millis);
     const values = batchFloats(length);
     for (let slot = 0; slot < length; slot++) {
       const index = first + (isList ? slot : rows[slot]);

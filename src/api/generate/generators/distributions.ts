@@ -10,9 +10,9 @@ import { Expression } from '../expression/expression.js';
 import { failure, strictly } from '../expression/values.js';
 import { numberType, type Producer } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
-import type { Random } from '../run/random.js';
+import { Random } from '../run/random.js';
 import { firstAbove } from '../run/shares.js';
-import { type Draw, measuring } from './draw.js';
+import { type Draw, measured, measuring } from './draw.js';
 
 type Sampler = (random: Random) => number;
 
@@ -153,7 +153,11 @@ export function distributed(gen: Element, context: Context, places: number): Pro
   const [min, max] = [gen.number('min') ?? -Infinity, gen.number('max') ?? Infinity];
   if (min > max) throw gen.expected('max', `at least min, which is ${min}`);
   if (parameters.every((value) => typeof value === 'number')) {
-    return measuring(gen, context, places, samplerOf(...parameters), min, max);
+    if (gen.text('distribution') !== 'normal')
+      return measuring(gen, context, places, samplerOf(...parameters), min, max);
+    const random = new Random(context.key);
+    const normals = (batch: Batch) => random.normals(context.scope.slots(batch).ids, parameters[0], parameters[1]);
+    return measured(gen, context, places, normals, min, max);
   }
   const expressions = parameters.filter((parameter) => typeof parameter !== 'number');
   const isKnown = (batch: Batch): Int32Array => {

@@ -3,7 +3,7 @@
 import { InlayError } from '../../../base/errors.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { alloc, copyIn, type Pointer, viewAt, withScratch } from '../../../kernel/memory.js';
-import { batchBytes, batchFloats } from '../cells/arena.js';
+import { batchBytes, batchFloats, filledByKernel } from '../cells/arena.js';
 import { type Cells, rounded, type Uuids } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
@@ -25,35 +25,35 @@ export function drawing({ key, scope }: Context, draw: Draw): (batch: Batch) => 
   };
 }
 
-/** Returns the first slot that is still not finite, or -1. */
-function clamp(values: Float64Array, min: number, max: number): number {
-  for (let slot = 0; slot < values.length; slot++) {
-    if (values[slot] < min) values[slot] = min;
-    else if (values[slot] > max) values[slot] = max;
-    if (!Number.isFinite(values[slot])) return slot;
-  }
-  return -1;
-}
-
 /** Numbers drawn in floating point, held within `min` and `max`, and printed at so many places. */
-export function measuring(
+export function measured(
   gen: Element,
   context: Context,
   places: number,
-  draw: Draw,
+  drawAll: (batch: Batch) => Float64Array,
   min = -Infinity,
   max = Infinity,
 ): Producer {
-  const drawAll = drawing(context, draw);
   const cells = (batch: Batch): Cells => {
     const values = drawAll(batch);
-    const slot = clamp(values, min, max);
+    let slot = -1;
+    filledByKernel(values, (target) => (slot = generateKernel().clampAll(target, values.length, min, max)), values);
     if (slot < 0) return rounded(values, places);
     const { reason } = gen.error(`this ${gen.label} made a number that is too large; change its parameters`);
     throw new InlayError('invalid-value', reason, { row: batch.start + context.scope.slots(batch).rows[slot] + 1 });
   };
   return { cells, type: numberType(places) };
 }
+
+/** The same for a draw of one cell at a time. */
+export const measuring = (
+  gen: Element,
+  context: Context,
+  places: number,
+  draw: Draw,
+  min?: number,
+  max?: number,
+): Producer => measured(gen, context, places, drawing(context, draw), min, max);
 
 /** Has a kernel draw for all slots at once. It gets `width` bytes for each, and returns how many it filled, if not all. */
 function inBulk(

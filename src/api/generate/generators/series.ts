@@ -1,12 +1,13 @@
 // Values that follow from the row's number.
 import { batchFloats } from '../cells/arena.js';
-import { exactly, fixed, real } from '../cells/cells.js';
+import { countedRows, exactly, fixed, real } from '../cells/cells.js';
 import { mapText } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import type { Generator } from '../context.js';
 import { add, multiply, type Num, parseDecimal, powerOfTen, printDecimal, rescale } from '../decimal.js';
 import { decimalsOf, numberType } from '../producer.js';
-import { measuring } from './draw.js';
+import { Random } from '../run/random.js';
+import { measured } from './draw.js';
 
 const withoutSpareZeros = (text: string): string => (text.includes('.') ? text.replace(/\.?0+$/, '') : text);
 
@@ -39,8 +40,7 @@ function counter(direction: 1 | -1): Generator {
             const cells = exactly(length, places, 0, (slot) => unitsAt(start + rows[slot]));
             return places === 0 ? cells : mapText(cells, withoutSpareZeros);
           }
-          const values = batchFloats(length);
-          for (let slot = 0; slot < length; slot++) values[slot] = (from + by * (start + rows[slot])) / scale;
+          const values = countedRows(rows, start, from, by, scale);
           return places === 0 ? fixed(values) : real(values);
         },
       };
@@ -51,6 +51,21 @@ function counter(direction: 1 | -1): Generator {
 export const increment = counter(1);
 export const decrement = counter(-1);
 
+type Wave = Record<'base' | 'trend' | 'amplitude' | 'period' | 'shift', number>;
+
+function addWave(
+  values: Float64Array,
+  rows: Int32Array,
+  start: number,
+  { base, trend, amplitude, period, shift }: Wave,
+): void {
+  for (let slot = 0; slot < values.length; slot++) {
+    const row = start + rows[slot];
+    const turns = period > 0 ? (row - shift) / period : 0;
+    values[slot] += base + trend * row + amplitude * Math.sin(2 * Math.PI * (turns - Math.round(turns)));
+  }
+}
+
 export const timeseries: Generator = {
   attributes: ['base', 'trend', 'amplitude', 'period', 'peak_at', 'noise', 'decimals'],
   refuses: 'repeat',
@@ -60,10 +75,12 @@ export const timeseries: Generator = {
     const period = (gen.has('peak_at') ? gen.positive('period') : gen.notNegative('period')) ?? 0;
     const noise = gen.notNegative('noise') ?? 0;
     const shift = (gen.number('peak_at') ?? period / 4) - period / 4;
-    return measuring(gen, context, decimalsOf(gen) ?? 0, (random, row) => {
-      const turns = period > 0 ? (row - shift) / period : 0;
-      const wave = amplitude * Math.sin(2 * Math.PI * (turns - Math.round(turns)));
-      return base + trend * row + wave + (noise > 0 ? noise * random.normal() : 0);
+    const random = new Random(context.key);
+    return measured(gen, context, decimalsOf(gen) ?? 0, (batch) => {
+      const { ids, rows, length } = context.scope.slots(batch);
+      const values = noise > 0 ? random.normals(ids, 0, noise) : batchFloats(length);
+      addWave(values, rows, batch.start, { base, trend, amplitude, period, shift });
+      return values;
     });
   },
 };

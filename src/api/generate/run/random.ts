@@ -1,5 +1,9 @@
 // Random numbers as a pure function of a key and a cell, so that any cell can be made alone.
 
+import { generateKernel } from '../../../kernel/generated/generate.js';
+import { alloc, copyIn, heap } from '../../../kernel/memory.js';
+import { batchFloats, filledByKernel } from '../cells/arena.js';
+
 const TWO_32 = 2 ** 32;
 const GOLDEN = 0x9e3779b9 | 0;
 
@@ -80,6 +84,28 @@ export class Random {
       const [low, high] = [bell(EDGES[layer]), bell(EDGES[layer + 1])];
       if (low + this.fraction() * (high - low) < bell(x)) return x;
     }
+  }
+
+  /** `mean + deviation * normal()` for each of these cells. */
+  normals(cells: Float64Array, mean: number, deviation: number): Float64Array {
+    const { length } = cells;
+    return filledByKernel(batchFloats(length), (target) => {
+      const slots = alloc(length * 4);
+      const count = generateKernel().drawNormals(
+        this.keyLow,
+        this.keyHigh,
+        copyIn(cells),
+        length,
+        copyIn(EDGES),
+        mean,
+        deviation,
+        target,
+        slots,
+      );
+      const values = new Float64Array(heap.buffer, target, length);
+      for (const slot of new Int32Array(heap.buffer, slots, count))
+        values[slot] = mean + deviation * this.at(cells[slot]).normal();
+    });
   }
 
   private tail(): number {

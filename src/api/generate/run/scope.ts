@@ -1,6 +1,6 @@
 // The slots that a generator fills: all rows, those that a parent, branch or case keeps, or the elements of a list.
 import { batchFloats, batchInts } from '../cells/arena.js';
-import { counting } from '../cells/cells.js';
+import { countedRows, counting } from '../cells/cells.js';
 import { takeFloats, takeInts } from '../cells/combine.js';
 import { type Batch, type Pass, shared } from './batch.js';
 
@@ -54,9 +54,7 @@ export class Scope {
   static ofRun(count: number, passes: Pass[]): Scope {
     const slots = ({ start, length }: Batch): Slots => {
       const rows = counting(length);
-      const ids = batchFloats(length);
-      for (let i = 0; i < length; i++) ids[i] = start + i;
-      return { length, rows, outer: rows, ids };
+      return { length, rows, outer: rows, ids: countedRows(rows, start, 0, 1) };
     };
     return new Scope(passes, slots, ({ start }) => ({ first: start, total: count }), count);
   }

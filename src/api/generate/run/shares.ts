@@ -1,9 +1,10 @@
 // Exact shares: each option gets a quota of the run, and a keyed permutation spreads the quotas over the rows.
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, copyIn, heap, type Pointer } from '../../../kernel/memory.js';
-import { batchFloats, batchInts } from '../cells/arena.js';
+import { copyIn, type Pointer } from '../../../kernel/memory.js';
+import { batchFloats, batchInts, filledByKernel } from '../cells/arena.js';
 import { counting } from '../cells/cells.js';
+import { takeFloats } from '../cells/combine.js';
 import type { Element } from '../config/element.js';
 import { isNumeric, parseDecimal, rescale } from '../decimal.js';
 import type { Batch } from './batch.js';
@@ -17,7 +18,7 @@ function shuffleKeys(key: string, total: number): [keys: Pointer, pairs: number]
   return [copyIn(keyWords(key, pairs * 4)), pairs];
 }
 
-/** Where each of a scope's slots lands among `total` places, one for each by default. Valid until the next `alloc`. */
+/** Where each of a scope's slots lands among `total` places, one for each by default. */
 export function shuffled(key: string, scope: Scope, batch: Batch, total = scope.ranks(batch).total): Float64Array {
   const { ids, length } = scope.slots(batch);
   if (scope.isRedraw) {
@@ -27,21 +28,23 @@ export function shuffled(key: string, scope: Scope, batch: Batch, total = scope.
     return places;
   }
   const { first } = scope.ranks(batch);
-  const positions = alloc(length * 8);
-  generateKernel().shuffle(...shuffleKeys(key, total), total, first, length, positions);
-  return new Float64Array(heap.buffer, positions, length);
+  return filledByKernel(batchFloats(length), (target) =>
+    generateKernel().shuffle(...shuffleKeys(key, total), total, first, length, target),
+  );
 }
 
 /** Where these of `total` items land when all are shuffled. */
 export function permuted(key: string, total: number, items: Float64Array): Float64Array {
-  const isFew = total < items.length;
-  const given = isFew ? Float64Array.from(counting(total)) : items;
-  const positions = copyIn(given);
-  generateKernel().shuffleItems(...shuffleKeys(key, total), total, given.length, positions);
-  const [landed, result] = [new Float64Array(heap.buffer, positions, given.length), batchFloats(items.length)];
-  if (isFew) for (let i = 0; i < items.length; i++) result[i] = landed[items[i]];
-  else result.set(landed);
-  return result;
+  const land = (given: Float64Array): Float64Array =>
+    filledByKernel(
+      batchFloats(given.length),
+      (target) => generateKernel().shuffleItems(...shuffleKeys(key, total), total, given.length, target),
+      given,
+    );
+  if (total >= items.length) return land(items);
+  const indices = batchInts(items.length);
+  indices.set(items);
+  return takeFloats(land(Float64Array.from(counting(total))), indices);
 }
 
 /** Each option's part of `total`, by largest remainder. Of equal remainders, the earlier wins. */
@@ -79,9 +82,9 @@ export function sharing(weights: readonly bigint[], key: string, scope: Scope): 
     if (known?.total !== total) known = { total, ends: quotaEnds(weights, total) };
     const { ends } = known;
     const positions = shuffled(key, scope, batch);
-    const options = batchInts(positions.length);
-    for (let i = 0; i < options.length; i++) options[i] = firstAbove(ends, positions[i]);
-    return options;
+    return filledByKernel(batchInts(positions.length), (target) =>
+      generateKernel().findBuckets(copyIn(positions), positions.length, copyIn(ends), ends.length, target),
+    );
   };
 }
 

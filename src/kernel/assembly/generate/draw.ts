@@ -51,6 +51,44 @@ export function drawHits(key: usize, ids: usize, count: u32, probability: f64, s
   return hits;
 }
 
+/** The mixing of generate/run/random.ts. @inline */
+function scramble(word: u32): u32 {
+  word = (word ^ (word >> 16)) * 0x21f0aaad;
+  word = (word ^ (word >> 15)) * 0x735a2d97;
+  return word ^ (word >> 15);
+}
+
+/**
+ * The first try of `Random.normal` for each cell, times `deviation` and plus `mean`. Lists the few slots where that
+ * try does not settle the draw, and returns how many they are.
+ */
+export function drawNormals(
+  keyLow: u32,
+  keyHigh: u32,
+  ids: usize,
+  count: u32,
+  edges: usize,
+  mean: f64,
+  deviation: f64,
+  values: usize,
+  unsettled: usize,
+): u32 {
+  let found: u32 = 0;
+  for (let slot: u32 = 0; slot < count; slot++) {
+    const id = <i64>load<f64>(ids + (slot << 3));
+    const counter = scramble(<u32>id ^ keyLow);
+    const salt = scramble(counter + keyHigh + <u32>(id >> 32));
+    const high = <i32>scramble(scramble(counter + 0x9e3779b9) ^ salt);
+    const low = <i32>scramble(scramble(counter + 0x3c6ef372) ^ salt);
+    const edge = edges + ((high & 127) << 3);
+    const x = <f64>(((<i64>(high >> 7)) << 32) + <i64>low) * 1.3877787807814457e-17 * load<f64>(edge);
+    store<f64>(values + (slot << 3), mean + deviation * x);
+    store<u32>(unsettled + (found << 2), slot);
+    found += u32(!(abs(x) < load<f64>(edge, 8)));
+  }
+  return found;
+}
+
 /** A hash of each cell's text, as a number from 1 to 2^52, or 0 for an empty cell. */
 export function hashCells(views: usize, count: u32, hashes: usize): void {
   for (let slot: u32 = 0; slot < count; slot++) {
