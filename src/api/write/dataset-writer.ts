@@ -8,7 +8,7 @@ import type { KeyTexts } from '../../catalog/write/existing.js';
 import { DatasetFolder } from '../../catalog/write/folder.js';
 import { type Part, Partitioner } from '../../catalog/write/partitioner.js';
 import { spelledOut } from '../../compute/sort/order-by.js';
-import { mapConcurrently } from '../../exec/concurrent.js';
+import { allSettledInOrder, mapConcurrently } from '../../exec/concurrent.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import { Executor } from '../../exec/executor.js';
 import { settingsFor } from '../../file/write/carried.js';
@@ -53,6 +53,12 @@ interface PartitionState {
 }
 
 const unwrittenRows = ({ waiting, part }: PartitionState): number => (waiting?.rows.length ?? 0) + (part?.numRows ?? 0);
+
+/** A large file is mostly work for a worker, and a small one for the calling thread, so in this order both stay busy. */
+function largeAndSmallInTurn(states: PartitionState[]): PartitionState[] {
+  const bySize = states.toSorted((a, b) => unwrittenRows(b) - unwrittenRows(a));
+  return bySize.map((_, i) => bySize[i % 2 === 0 ? i / 2 : bySize.length - (i + 1) / 2]);
+}
 
 /** The plan for the files, which do not store the keys. */
 function planWithout(keys: string[], partitioner: Partitioner, whole: StructType, options: OutputOptions): FilePlan {
@@ -114,14 +120,17 @@ class DatasetWriter implements FilesOutput {
     await mapConcurrently(ending, limits.atOnce, (state) => this.end(state));
     const unwritten = [...partitions.values()].filter(unwrittenRows);
     // Joining rows would lose the order of their categories.
-    const mayWait = isLast || holdsCategories.includes(true) ? [] : unwritten;
-    const waiting = await this.holdBack(mayWait.filter((state) => !state.writer && !staying.has(state)));
-    // Open files go first, so that those which end make room. Large ones go next, so that the threads end together.
-    const isOpen = ({ writer }: PartitionState): number => Number(writer !== undefined);
-    const due = unwritten
-      .filter((state) => !waiting.has(state))
-      .sort((a, b) => isOpen(b) - isOpen(a) || unwrittenRows(b) - unwrittenRows(a));
-    await mapConcurrently(due, limits.atOnce, (state) => this.write(state, staying.has(state)));
+    const mayHoldBack = !isLast && !holdsCategories.includes(true);
+    const writeAll = (states: PartitionState[]): Promise<unknown> =>
+      mapConcurrently(largeAndSmallInTurn(states), limits.atOnce, (state) => this.write(state, staying.has(state)));
+    // Open files go first, so that those which end make room. Workers encode their rows while others are held back.
+    const [opened, unopened] = [true, false].map((isOpen) => unwritten.filter(({ writer }) => !!writer === isOpen));
+    const [lasting, brief] = [true, false].map((stays) => unopened.filter((state) => staying.has(state) === stays));
+    const writing = writeAll(opened).then(() => writeAll(lasting));
+    const holding = this.holdBack(mayHoldBack ? brief : []);
+    await allSettledInOrder<unknown>([writing, holding]);
+    const waiting = await holding;
+    await writeAll(brief.filter((state) => !waiting.has(state)));
     sorted?.free();
   }
 
@@ -139,7 +148,7 @@ class DatasetWriter implements FilesOutput {
     const sizeOf = sizeMeasure(this.filePlan);
     const held = new Set<PartitionState>();
     let room = WAITING_BYTES;
-    for (const state of states.sort((a, b) => unwrittenRows(a) - unwrittenRows(b))) {
+    for (const state of states.toSorted((a, b) => unwrittenRows(a) - unwrittenRows(b))) {
       await yieldToEventLoop();
       const { waiting, part } = state;
       const slices = part?.slices() ?? [];
