@@ -172,6 +172,13 @@ test('a path in the log leads to no other server, and from a remote table to no 
   assert.deepEqual(other.requests, []);
 });
 
+test('a gap in a log on a web server is refused, and not taken for its end', async (t) => {
+  const { [logPath(1)]: _, ...files } = contentsOf(await deltaTable(COMMITS, DATA));
+  const server = await startHttpServer({ files });
+  t.after(() => server.close());
+  await assert.rejects(readRows(`${server.url}/`), { message: /gap: version 2 needs 0+1\.json/ });
+});
+
 test('a public bucket, which answers 403 for what it lacks, is read over HTTP', async (t) => {
   const files = contentsOf(await deltaTable(COMMITS, DATA));
   const intercept = ({ path }, response) => !files[path.slice(1)] && answer(response, 403);

@@ -55,6 +55,9 @@ function hintedCheckpoint(text: string | undefined): string[] {
   return Array.from({ length: parts }, (_, i) => `${start}.${padded(i + 1, 10)}.${padded(parts, 10)}.parquet`);
 }
 
+/** How far past a missing commit a web server is asked, to tell a gap from the end of the log. */
+const LOOK_AHEAD = [1, 2, 3, 4];
+
 /** A web server lists nothing, so commits are asked for by their numbers, on both sides of the last checkpoint. */
 async function probe(access: TableAccess, needsOlder: boolean): Promise<Found[]> {
   const names = hintedCheckpoint(await ifPresent(access.readText(inLog(access, '_last_checkpoint'))));
@@ -64,7 +67,12 @@ async function probe(access: TableAccess, needsOlder: boolean): Promise<Found[]>
   // A server that answers for every name would keep this going, so each answer must be a commit.
   const isCommit = async (version: number): Promise<boolean> =>
     /^\s*\{/.test((await ifPresent(access.readText(inLog(access, commit(version))))) ?? '');
-  for (let version = start + 1; await isCommit(version); version++) names.push(commit(version));
+  for (let version = start + 1; ; version++) {
+    if (await isCommit(version)) names.push(commit(version));
+    else if (!(await Promise.all(LOOK_AHEAD.map((step) => isCommit(version + step)))).includes(true)) break;
+    // A writer may have made both commits meanwhile.
+    else if (await isCommit(version)) names.push(commit(version));
+  }
   for (let version = start; needsOlder && version >= 0 && (await isCommit(version)); version--)
     names.push(commit(version));
   return names.map((path) => ({ path }));
