@@ -31,6 +31,8 @@ const TASKS = {
 
   count: async ({ source, ...options }, storage) => (await readRows(source, { ...options, storage })).length,
 
+  rows: ({ source, ...options }, storage) => readRows(source, { ...options, storage }),
+
   async dataset(_, storage) {
     const totals = async (source, where) => (await readRows(source, { storage, where })).length;
     const options = { storage, partitionBy: 'city' };
@@ -90,7 +92,7 @@ const TASKS = {
 export default {
   async fetch(request, env) {
     const [, name, key] = new URL(request.url).pathname.split('/');
-    if (name === 'put') return Response.json(!!(await env.DATA.put(key, request.body)));
+    if (name === 'put') return Response.json(!!(await env.DATA.put(decodeURIComponent(key), request.body)));
     if (name === 'get') return new Response((await env.DATA.get(key)).body);
     const argument = await request.json();
     await env.PROBE.fetch('http://127.0.0.1/start');

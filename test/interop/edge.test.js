@@ -16,6 +16,7 @@ import { startGcsServer } from '../support/gcs-server.js';
 import { startHttpServer } from '../support/http-server.js';
 import { startHubServer } from '../support/hub-server.js';
 import { startS3Server } from '../support/s3-server.js';
+import { SAMPLE_FILES, SAMPLE_NAMES, SAMPLE_ROWS } from '../tables/samples.js';
 import { installPackage, toolSet } from './bundlers-tools.js';
 import { EXPECTED, EXPECTED_OF_STORE, orders } from './runtimes-features.js';
 import { currentNode, runIn, startServer, writeFiles } from './runtimes-tools.js';
@@ -77,6 +78,14 @@ test('workerd: every codec, filters, aggregates, conversion, Arrow, encryption a
 
 test('workerd: a folder in an R2 binding is written, added to, globbed, and has two partitions replaced', async () => {
   assert.deepEqual(await worker.run('dataset'), { appended: [33, 11], overwritten: 13, objects: 4 });
+});
+
+test('workerd: Delta Lake and Iceberg tables are read from an R2 binding and over HTTP', async (t) => {
+  const http = await startHttpServer({ files: SAMPLE_FILES });
+  t.after(() => http.close());
+  for (const [path, bytes] of Object.entries(SAMPLE_FILES)) await worker.send(`put/${encodeURIComponent(path)}`, bytes);
+  for (const source of SAMPLE_NAMES.flatMap((name) => [`r2://DATA/${name}`, `${http.url}/${name}/`]))
+    assert.deepEqual(await worker.run('rows', { source, int64: 'number', where: 'id > 0' }), SAMPLE_ROWS, source);
 });
 
 test('workerd: a replaced object, an existing one, a missing one, a wrong binding and a path are refused', async () => {
