@@ -68,10 +68,13 @@ async function probe(access: TableAccess, needsOlder: boolean): Promise<Found[]>
   const isCommit = async (version: number): Promise<boolean> =>
     /^\s*\{/.test((await ifPresent(access.readText(inLog(access, commit(version))))) ?? '');
   for (let version = start + 1; ; version++) {
-    if (await isCommit(version)) names.push(commit(version));
-    else if (!(await Promise.all(LOOK_AHEAD.map((step) => isCommit(version + step)))).includes(true)) break;
-    // A writer may have made both commits meanwhile.
-    else if (await isCommit(version)) names.push(commit(version));
+    let isThere = await isCommit(version);
+    if (!isThere) {
+      if (!(await Promise.all(LOOK_AHEAD.map((step) => isCommit(version + step)))).includes(true)) break;
+      // A writer may have made both commits meanwhile.
+      isThere = await isCommit(version);
+    }
+    if (isThere) names.push(commit(version));
   }
   for (let version = start; needsOlder && version >= 0 && (await isCommit(version)); version--)
     names.push(commit(version));
