@@ -45,7 +45,9 @@ export function installPackage(project) {
   const staged = join(project, 'staged');
   const { scripts, ...manifest } = manifestOf(ROOT);
   for (const folder of [home, staged]) mkdirSync(folder, { recursive: true });
-  execFileSync('cp', ['-R', ...manifest.files, 'README.md', 'LICENSE', staged], { cwd: ROOT });
+  // npm applies the globs itself.
+  const published = manifest.files.map((pattern) => pattern.split('/')[0]);
+  execFileSync('cp', ['-R', ...published, 'README.md', 'LICENSE', staged], { cwd: ROOT });
   writeFileSync(join(staged, 'package.json'), JSON.stringify(manifest));
   const tarball = join(project, String(execFileSync('npm', ['pack', '--silent', staged], { cwd: project })).trim());
   execFileSync('tar', ['-xzf', tarball, '-C', home, '--strip-components=1']);
