@@ -29,6 +29,8 @@ export interface Program {
   block: Element;
   layout: Layout;
   columns: Column[];
+  /** Those in <env>, as a measure of the work on a row. */
+  tags: number;
   /** About how much memory it takes to make a row. */
   rowBytes: number;
 }
@@ -106,6 +108,7 @@ export function compileProgram(recipe: Recipe, root = parseConfig(new ConfigText
     block,
     layout,
     columns: compileColumns(layout.block),
+    tags: env?.descendants().length ?? 1,
     rowBytes: rowBytesOf(root),
   };
 }

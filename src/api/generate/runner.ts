@@ -1,5 +1,6 @@
 // Runs a program: first the passes that its output depends on, then the output, a batch at a time and in order.
 import { located } from '../../base/errors.js';
+import { threshold } from '../../base/test-mode.js';
 import { Executor, type ThreadOptions } from '../../exec/executor.js';
 import { mapOrdered } from '../../exec/ordered.js';
 import { type Goal, generateJob, reach } from './job.js';
@@ -14,6 +15,14 @@ export interface Span {
 
 /** In the executor's terms, about the bytes that a row is worth for each source. */
 const COST_OF_CELL = 8;
+
+/**
+ * Rows times tags. A worker must load, compile and warm up the config before it helps, which less work does not repay.
+ * A Parquet writer's workers then have the encoding to themselves.
+ */
+const WORTH_SHARING = threshold(20_000_000);
+/** Of all the runs in this process. */
+let workSoFar = 0;
 
 function* cut(spans: Span[], size: number): Iterable<Span> {
   for (const { start, end } of spans)
@@ -41,7 +50,7 @@ export class Run {
     /** The rows that are wanted. */
     private readonly span: Span,
     private readonly batchSize: number,
-    options: ThreadOptions,
+    private readonly options: ThreadOptions,
   ) {
     this.executor = new Executor(options);
   }
@@ -49,8 +58,11 @@ export class Run {
   /** Only a few batches are under way at once, which keeps memory flat. */
   private each<Result>(goal: Goal, wholes: Span[]): AsyncGenerator<[Span, Result]> {
     const { program, executor } = this;
-    const costOfRow = COST_OF_CELL * program.names.all.length;
-    executor.expect(wholes.reduce((rows, { start, end }) => rows + end - start, 0) * costOfRow);
+    const rows = wholes.reduce((total, { start, end }) => total + end - start, 0);
+    workSoFar += rows * program.tags;
+    const isShared = this.options.jobs !== undefined || workSoFar >= WORTH_SHARING;
+    const costOfRow = isShared ? COST_OF_CELL * program.names.all.length : 0;
+    executor.expect(rows * costOfRow);
     const needed = passesOf(program, goal);
     const make = async (span: Span): Promise<[Span, Result]> => {
       const { start } = span;

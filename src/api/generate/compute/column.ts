@@ -14,11 +14,10 @@ export type Column = Float64Array | Cells | readonly Value[];
 export const isCells = (column: Column): column is Cells => 'kind' in column;
 export const valuesOf = (column: Column): ArrayLike<Value> => (isCells(column) ? stringsOf(column) : column);
 
+/** -1 for anything but one digit. */
 const digitOf = (value: Value): number =>
-  typeof value === 'string' && value.length === 1 && value >= '0' && value <= '9'
-    ? value.charCodeAt(0) - 0x30
-    : Number.NaN;
-export const isDigit = (value: Value): boolean => !Number.isNaN(digitOf(value));
+  typeof value === 'string' && value.length === 1 && value >= '0' && value <= '9' ? value.charCodeAt(0) - 0x30 : -1;
+export const isDigit = (value: Value): boolean => digitOf(value) >= 0;
 
 /** Undefined unless every lane holds a small integer or a single digit. */
 export function integersOf(column: Column): Float64Array | undefined {
@@ -26,15 +25,17 @@ export function integersOf(column: Column): Float64Array | undefined {
   const integers = batchFloats(column.length);
   if (isCells(column)) {
     const { options, indices } = asChoice(column);
-    const digits = Float64Array.from(options, digitOf);
-    for (let lane = 0; lane < integers.length; lane++) integers[lane] = digits[indices[lane]];
+    const digits = Int8Array.from(options.map(digitOf));
+    for (let lane = 0; lane < integers.length; lane++)
+      if ((integers[lane] = digits[indices[lane]]) < 0) return undefined;
   } else {
     for (let lane = 0; lane < integers.length; lane++) {
       const value = column[lane];
-      integers[lane] = typeof value === 'number' ? value : digitOf(value);
+      if (typeof value === 'number') integers[lane] = value;
+      else if ((integers[lane] = digitOf(value)) < 0) return undefined;
     }
   }
-  return integers.includes(Number.NaN) ? undefined : integers;
+  return integers;
 }
 
 /** Undefined for a column that may hold a list. */

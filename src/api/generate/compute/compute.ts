@@ -52,6 +52,18 @@ function elementsIn(over: Element, frame: Frame, column: Column): Elements {
   return { lengths, at: (index, lanes) => Array.from(lanes, (lane) => lists[lane][index]) };
 }
 
+/** The lanes that have more elements than that, and the fewest that one of them has. */
+function longerThan(count: number, lanes: Int32Array, lengths: Int32Array): [lanes: Int32Array, shortest: number] {
+  const kept = batchInts(lanes.length);
+  let [found, shortest] = [0, Infinity];
+  for (let i = 0; i < lanes.length; i++) {
+    if (lengths[lanes[i]] <= count) continue;
+    kept[found++] = lanes[i];
+    shortest = Math.min(shortest, lengths[lanes[i]]);
+  }
+  return [kept.subarray(0, found), shortest];
+}
+
 /** Undefined if an index lies outside the table. */
 function lookedUp(table: Float64Array, indices: Float64Array): Float64Array | undefined {
   const found = batchFloats(indices.length);
@@ -201,9 +213,8 @@ class Compiler {
     return (frame, step) => {
       const { lengths, at } = elementsIn(over, frame, evaluate(frame));
       let lanes = counting(frame.length);
-      const ends = new Set(lengths);
-      for (let index = 0; ; index++) {
-        if (ends.has(index)) lanes = lanes.filter((lane) => index < lengths[lane]);
+      for (let index = 0, shortest = 0; ; index++) {
+        if (index === shortest) [lanes, shortest] = longerThan(index, lanes, lengths);
         if (lanes.length === 0) return;
         const indices = batchFloats(lanes.length).fill(index);
         step(frame.select(lanes).bind('current', at(index, lanes)).bind('current_index', indices), lanes);

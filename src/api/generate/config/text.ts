@@ -80,7 +80,7 @@ export class ConfigText {
     const characters = [...this.text.split('\n')[line - 1]].slice(first, first + SHOWN_WIDTH);
     const excerpt = `  ${line} | ${characters.join('')}\n  ${' '.repeat(`${line}`.length)} | ${' '.repeat(column - 1 - first)}^`;
     // A control character would act on the terminal.
-    const message = `line ${line}, column ${column}: ${reason}\n${excerpt}`.replace(/[^\P{Cc}\n]/gu, ' ');
+    const message = `line ${line}, column ${column}: ${reason}\n${excerpt}`.replace(/[^\n\x20-\x7e\xa0-\uffff]/g, ' ');
     return new ConfigError(code, message, this.file, { line, column });
   }
 

@@ -1,4 +1,5 @@
 // Parses the expressions of `if` and `expr` into a tree. No part of one ever runs as code.
+import { lazyPattern } from '../../../base/lazy-pattern.js';
 import { show } from '../../../base/show.js';
 import { didYouMean } from '../../../base/suggest.js';
 import type { Element } from '../config/element.js';
@@ -15,9 +16,11 @@ export interface Node {
   depth: number;
 }
 
-const TOKEN =
-  /\s*((?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?(?![\p{L}\p{N}_])|[\p{L}\p{M}\p{N}_$][\p{L}\p{M}\p{N}_$.]*|'(?:[^'\\]|\\.)*'|[=!]==?|[<>]=?|&&|\|\||\S|$)/uy;
-const WORD = /^[\p{L}\p{M}\p{N}_$]/u;
+const tokenPattern = lazyPattern(
+  String.raw`\s*((?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?(?![\p{L}\p{N}_])|[\p{L}\p{M}\p{N}_$][\p{L}\p{M}\p{N}_$.]*|'(?:[^'\\]|\\.)*'|[=!]==?|[<>]=?|&&|\|\||\S|$)`,
+  'uy',
+);
+const wordPattern = lazyPattern(String.raw`^[\p{L}\p{M}\p{N}_$]`, 'u');
 /** Loosest first. */
 const LEVELS = [['||'], ['&&'], ['==', '!=', '===', '!=='], ['<', '>', '<=', '>=', 'in'], ['+', '-'], ['*', '/', '%']];
 const MAX_DEPTH = 500;
@@ -49,9 +52,10 @@ class Parser {
 
   private take(): { text: string; at: number } {
     const taken = { text: this.token, at: this.at };
-    TOKEN.lastIndex = this.at + this.token.length;
-    this.token = TOKEN.exec(this.text)![1];
-    this.at = TOKEN.lastIndex - this.token.length;
+    const pattern = tokenPattern();
+    pattern.lastIndex = this.at + this.token.length;
+    this.token = pattern.exec(this.text)![1];
+    this.at = pattern.lastIndex - this.token.length;
     return taken;
   }
 
@@ -135,7 +139,7 @@ class Parser {
       this.expect(')');
       return inner;
     }
-    if (!WORD.test(token)) throw this.unexpected('a value');
+    if (!wordPattern().test(token)) throw this.unexpected('a value');
     const word = this.take();
     return this.accept('(') ? this.call(word) : this.node('word', word);
   }

@@ -2,7 +2,8 @@
 //
 // A pattern may match one text in several ways, so it is first made deterministic. A text is then one path through
 // the states, and its number is the count of the paths that come before it.
-import { listed } from '../cells/cells.js';
+import { alloc, heap } from '../../../kernel/memory.js';
+import { newText, type Text, wordsOf } from '../cells/cells.js';
 import type { Domain } from '../producer.js';
 import { Random } from '../run/random.js';
 import type { Span } from './alphabets.js';
@@ -25,7 +26,24 @@ interface State {
   /** The texts that can follow, the empty one included if the text may end here. */
   paths: number;
   mayEnd: boolean;
-  edges: { low: number; size: number; to: State }[];
+  edges: Edge[];
+  /** The edges after which every number still has a text of its own. */
+  roomy?: Edge[];
+}
+
+/** For `size` code points from `low`. */
+interface Edge {
+  low: number;
+  size: number;
+  to: State;
+}
+
+const encoder = new TextEncoder();
+
+function writeCodePoint(point: number, bytes: Uint8Array, at: number): number {
+  if (point > 0x7f) return at + encoder.encodeInto(String.fromCodePoint(point), bytes.subarray(at)).written;
+  bytes[at] = point;
+  return at + 1;
 }
 
 function startOf(whole: Pattern): Node | undefined {
@@ -92,32 +110,43 @@ export function domainOfPattern(pattern: Pattern): Domain | undefined {
   if (!first) return undefined;
   const size = Math.min(first.paths, MAX_SIZE);
   const random = new Random('pattern');
-  const textAt = (index: number): string => {
-    const points: number[] = [];
+  /** Writes the text of a number as UTF-8, and gives where it ends. */
+  const write = (index: number, bytes: Uint8Array, at: number): number => {
     let state = first;
     random.at(index);
     // While there are texts to spare, characters are drawn. The number is spelled by the last ones.
     while (state.paths > EXACT_PATHS) {
-      const edges = state.edges.filter(({ to }) => to.paths >= size);
+      const edges = (state.roomy ??= state.edges.filter(({ to }) => to.paths >= size));
       if (edges.length === 0) break;
       let pick = random.below(edges.reduce((total, edge) => total + edge.size, 0));
-      const edge = edges.find((edge) => (pick -= edge.size) < 0)!;
-      points.push(edge.low + edge.size + pick);
-      state = edge.to;
+      let edge = 0;
+      while (pick >= edges[edge].size) pick -= edges[edge++].size;
+      at = writeCodePoint(edges[edge].low + pick, bytes, at);
+      state = edges[edge].to;
     }
     const stride = Math.floor(Math.min(state.paths, EXACT_PATHS) / size);
-    let rank = index * stride + random.below(stride);
+    let rank = stride > 1 ? index * stride + random.below(stride) : index;
     while (!state.mayEnd || rank-- > 0) {
-      let at = 0;
-      for (; rank >= state.edges[at].size * state.edges[at].to.paths; at++)
-        rank -= state.edges[at].size * state.edges[at].to.paths;
-      const { low, to } = state.edges[at];
-      const step = Math.floor(rank / to.paths);
-      points.push(low + step);
-      rank -= step * to.paths;
-      state = to;
+      const { edges } = state;
+      let edge = 0;
+      for (; rank >= edges[edge].size * edges[edge].to.paths; edge++) rank -= edges[edge].size * edges[edge].to.paths;
+      state = edges[edge].to;
+      const step = Math.floor(rank / state.paths);
+      at = writeCodePoint(edges[edge].low + (step | 0), bytes, at);
+      rank -= step * state.paths;
     }
-    return String.fromCodePoint(...points);
+    return at;
   };
-  return { size, isLastResort: true, at: (indices) => listed(Array.from(indices, textAt)) };
+  const textsAt = (indices: Float64Array): Text => {
+    const cells = newText(indices.length);
+    let at = alloc(indices.length * pattern.longest * 4);
+    const words = wordsOf(cells);
+    for (let slot = 0; slot < indices.length; slot++) {
+      words[slot * 2] = at;
+      at = write(indices[slot], heap, at);
+      words[slot * 2 + 1] = at - words[slot * 2];
+    }
+    return cells;
+  };
+  return { size, isLastResort: true, at: textsAt };
 }

@@ -92,8 +92,10 @@ export const iban: Check = (values, length) => {
   let rest = 0;
   for (let i = 4; i < length + 2; i++) {
     const value = values[i < length ? i : i - length];
-    rest = (rest * (value > 9 ? 100 : 10) + value) % 97;
+    rest = rest * (value > 9 ? 100 : 10) + value;
+    if (rest > 1e7) rest %= 97;
   }
+  rest %= 97;
   setPair(values, 2, 98 - ((rest * 100) % 97));
 };
 
