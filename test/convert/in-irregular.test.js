@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
+import { withWorker } from '../support/workers.js';
 import { advisedOptions, read, refused, seeded, streamOf } from './in-support.js';
 
 const cellsOf = ({ rows }) =>
@@ -93,7 +94,9 @@ test('escaped cells and comments agree with csv-parse, across pieces and threads
   const row = () => times(3, () => `"k${text().replace(/["\\]/g, '\\$&')}"`).join();
   const block = times(4000, () => `${below(9) === 0 ? '# "a\n' : ''}${row()}\n`).join('');
   const expected = parse(block, { columns: [...'abc'], escape: '\\', comment: '#', comment_no_infix: true });
-  const { table } = await read(`a,b,c\n${block.repeat(8)}`, 'csv', { escape: '\\', comment: '#', jobs: 2 });
+  const { table } = await withWorker(() =>
+    read(`a,b,c\n${block.repeat(8)}`, 'csv', { escape: '\\', comment: '#', jobs: 2 }),
+  );
   assert.deepEqual(table.toRows(), Array(8).fill(expected).flat());
 });
 

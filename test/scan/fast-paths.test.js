@@ -1,0 +1,87 @@
+// Faster paths that change no result, request or job. V8's count of the calls of each function shows that they run.
+import assert from 'node:assert/strict';
+import { Session } from 'node:inspector/promises';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { temporaryFolder } from '../support/cli.js';
+
+const session = new Session();
+session.connect();
+after(() => session.disconnect());
+await session.post('Profiler.enable');
+// V8 counts only in code that it loads from here on.
+await session.post('Profiler.startPreciseCoverage', { callCount: true });
+const { convert, open, readRows, toBytes, write } = await import('../../build/index.js');
+
+/** The result of `work`, and a function that tells how often it called the library's functions of a name. */
+async function counted(work) {
+  await session.post('Profiler.takePreciseCoverage');
+  const result = await work();
+  const scripts = (await session.post('Profiler.takePreciseCoverage')).result;
+  const functions = scripts.filter(({ url }) => url.includes('/build/')).flatMap((script) => script.functions);
+  const callsOf = (name) =>
+    functions.reduce((calls, { functionName, ranges }) => calls + (functionName === name ? ranges[0].count : 0), 0);
+  return [result, callsOf];
+}
+
+const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+const folder = temporaryFolder();
+const oneThread = { jobs: 1 };
+
+test("a wide file's small chunks are read in runs, without decoding the metadata of each", async () => {
+  const path = join(folder, 'wide.parquet');
+  const rows = range(100, (row) => Object.fromEntries(range(200, (i) => [`c${i}`, Math.sin(row + i)])));
+  await write(path, rows);
+  await write(join(folder, 'narrow.parquet'), [{ a: 1, b: 2 }]);
+  const [, callsForNarrow] = await counted(() => readRows(join(folder, 'narrow.parquet'), oneThread));
+  assert.equal(callsForNarrow('readableChunk'), 2);
+  const [found, callsOf] = await counted(() => readRows(path, oneThread));
+  assert.deepEqual(found, rows);
+  assert.equal(callsOf('readableChunk'), 0);
+  assert.equal(callsOf('roomForRun'), 1);
+});
+
+test('only the dictionary indices of a few matching rows are unpacked', async () => {
+  const rows = range(5000, (i) => ({ key: i % 1000, city: `city ${i % 7}` }));
+  const bytes = await toBytes(rows, { dictionary: true });
+  const [found, callsOf] = await counted(() => readRows(bytes, { where: { key: 3 }, ...oneThread }));
+  assert.deepEqual(
+    found,
+    rows.filter(({ key }) => key === 3),
+  );
+  assert.ok(callsOf('pickIndices') > 0);
+});
+
+test('rows come from generated code, unless a column is named __proto__', async () => {
+  for (const [name, isGenerated] of [
+    ['a', true],
+    ['__proto__', false],
+  ]) {
+    const rows = range(100, (i) => ({ [name]: i }));
+    const bytes = await toBytes(rows);
+    const [found, callsOf] = await counted(() => readRows(bytes, oneThread));
+    assert.deepEqual(found, rows);
+    assert.equal(callsOf('fillByName') === 0, isGenerated);
+  }
+});
+
+test('a count that the footer tells starts no scan', async () => {
+  const dataset = await open(await toBytes(range(10, (id) => ({ id }))));
+  for (const [options, expected, scans] of [
+    [{}, 10, 0],
+    [{ where: { id: 3 } }, 1, 1],
+  ]) {
+    const [count, callsOf] = await counted(() => dataset.count(options));
+    assert.deepEqual([count, callsOf('scan')], [expected, scans]);
+  }
+  await dataset.close();
+});
+
+test('numbers that the survey of a CSV file has parsed are not parsed again', async () => {
+  const path = join(folder, 'numbers.parquet');
+  const text = Buffer.from(`n\n${'1234567\n'.repeat(600_000)}`);
+  const [{ rows }, callsOf] = await counted(() => convert(text, path, { from: 'csv', ...oneThread }));
+  assert.equal(rows, 600_000);
+  // Only the blocks that were surveyed before there was a guess at their type are parsed again.
+  assert.ok(callsOf('buildScalars') > 0 && callsOf('buildScalars') < callsOf('valuesOfParsed'));
+});
