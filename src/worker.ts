@@ -15,6 +15,7 @@ const jobs: JobLoaders = {
   partition: async () => (await import('./catalog/write/partition-job.js')).partitionJob,
   aggregate: async () => (await import('./scan/aggregate/job.js')).aggregateJob,
   describe: async () => (await import('./api/aggregate/describe-job.js')).describeJob,
+  order: async () => (await import('./api/sort/in-memory.js')).orderJob,
   take: async () => (await import('./api/sort/in-memory.js')).takeJob,
   sortRun: async () => (await import('./api/sort/jobs.js')).sortRunJob,
   merge: async () => (await import('./api/sort/jobs.js')).mergeJob,

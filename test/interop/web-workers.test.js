@@ -41,6 +41,7 @@ async function work(ROWS, rowOf, turns) {
   const groups = await step('aggregate', async () =>
     (await open(zstd)).aggregate({ groupBy: 'city', values: { last: { max: 'note' } }, jobs }),
   );
+  const sorted = await step('sort', () => readTable(bytes, { columns: ['id'], orderBy: ['city', 'note'], jobs }));
   const damaged = bytes.slice().fill(7, 500_000, 500_100);
   return {
     workerJobs,
@@ -49,17 +50,26 @@ async function work(ROWS, rowOf, turns) {
     isEqual: JSON.stringify(read) === JSON.stringify(rows),
     matches: matches.length,
     groups: groups.numRows,
+    lastSorted: sorted
+      .slice(ROWS - 3)
+      .toRows()
+      .map(({ id }) => id),
     damage: await readTable(damaged, { jobs }).catch(({ code }) => code),
   };
 }
 
 const expected = (onWorkers) => ({
-  workerJobs: { write: onWorkers, read: onWorkers, filter: onWorkers, aggregate: onWorkers },
+  workerJobs: { write: onWorkers, read: onWorkers, filter: onWorkers, aggregate: onWorkers, sort: onWorkers },
   isIsolated: false,
   sha256: [...createHash('sha256').update(file).digest()],
   isEqual: true,
   matches: Math.ceil((ROWS - 5) / 97),
   groups: 97,
+  lastSorted: Array.from({ length: ROWS }, (_, id) => rowOf(id))
+    .filter(({ city }) => city === 'city 96')
+    .sort((a, b) => (a.note < b.note ? -1 : 1))
+    .slice(-3)
+    .map(({ id }) => id),
   damage: 'corrupt-data',
 });
 

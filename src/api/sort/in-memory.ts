@@ -1,9 +1,10 @@
 // Puts the rows that a sort holds in order, a column at a time and mostly in the buffers that they came in.
 
 import { free } from '#host/memory';
+import { indicesUnlessInOrder, rowsIn, type SortColumn } from '../../compute/sort/sort-keys.js';
 import { originsOf, takeRows } from '../../compute/sort/take.js';
 import { allSettledInOrder } from '../../exec/concurrent.js';
-import type { Executor } from '../../exec/executor.js';
+import { type Executor, LONG_JOB } from '../../exec/executor.js';
 import type { Job } from '../../exec/job.js';
 import { addCopy, finishCopies, startCopies } from '../../parquet/encode/own-copy.js';
 import type { StructType, Type } from '../../schema/types.js';
@@ -22,6 +23,34 @@ export function buffersOfAll(vectors: readonly Vector[]): Set<ArrayBufferLike> {
   const buffers = new Set<ArrayBufferLike>();
   for (const vector of vectors) buffersOf(vector, buffers);
   return buffers;
+}
+
+interface OrderInput {
+  keys: SortColumn[];
+  limit: number;
+  copies?: ArrayBufferLike;
+}
+
+export const orderJob: Job<OrderInput, Int32Array | undefined> = {
+  name: 'order',
+  run: async ({ keys, limit }) => indicesUnlessInOrder(keys, limit),
+  forWorker({ keys, limit }) {
+    const copies = startCopies({ moved: [] });
+    const copied = keys.map((key) => ({ ...key, chunks: key.chunks.map((chunk) => addCopy(copies, key.type, chunk)) }));
+    return { keys: copied, limit, copies: finishCopies(copies) };
+  },
+  givenBuffers: ({ copies }) => [copies!],
+  resultBuffers: (indices) => (indices ? [indices.buffer] : []),
+};
+
+/** What a row costs to sort, apart from its keys. */
+const ROW_COST = 24;
+
+/** The first `limit` rows by their positions, or undefined if all are in order. Only a page leaves this to a worker. */
+export function findOrder(keys: SortColumn[], limit: number, executor: Executor): Promise<Int32Array | undefined> {
+  const chunks = keys.flatMap((key) => key.chunks);
+  const cost = chunks.reduce((total, chunk) => total + sizeOfVector(chunk), rowsIn(keys[0].chunks) * ROW_COST);
+  return executor.run(orderJob, { keys, limit }, cost >= LONG_JOB ? cost : 0);
 }
 
 export interface TakeInput {
@@ -94,7 +123,7 @@ export async function reorder(
       const size = chunks.reduce((total, chunk) => total + sizeOfVector(chunk), 0);
       const copied = size - owned[i].reduce((total, { byteLength }) => total + byteLength, 0) + indices.byteLength;
       const input = { type: field.type, chunks, indices, owned: owned[i], keepsCuts };
-      return executor.run(takeJob, input, size > WORTH_SENDING * copied ? size : 0);
+      return executor.run(takeJob, input, size > WORTH_SENDING * copied || size >= LONG_JOB ? size : 0);
     }),
   );
   let start = 0;

@@ -5,7 +5,7 @@ import { workerLimit } from '#host/threads';
 import { InlayError, throwIfAborted } from '../../base/errors.js';
 import { sizeText } from '../../base/wording.js';
 import type { SortField } from '../../compute/sort/order-by.js';
-import { indicesUnlessInOrder, sortColumnsOf, sortedIndices } from '../../compute/sort/sort-keys.js';
+import { sortColumnsOf, sortedIndices } from '../../compute/sort/sort-keys.js';
 import { takeBatches } from '../../compute/sort/take.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import { Executor, type ThreadOptions } from '../../exec/executor.js';
@@ -17,7 +17,7 @@ import { sizeOfVector } from '../../vector/packed.js';
 import { sliceVector } from '../../vector/reshape.js';
 import type { Vector } from '../../vector/vector.js';
 import type { Blocks } from './blocks.js';
-import { reorder } from './in-memory.js';
+import { findOrder, reorder } from './in-memory.js';
 import type { RunFile } from './runs.js';
 
 export interface SortOptions extends ThreadOptions {
@@ -209,7 +209,7 @@ export class Sorter {
   private async sortedInMemory(): Promise<Batch[]> {
     this.executor.expect(this.weight);
     const batches = this.takeHeld();
-    const indices = indicesUnlessInOrder(this.keysOf(batches), this.wanted);
+    const indices = await findOrder(this.keysOf(batches), this.wanted, this.executor);
     return indices ? reorder(this.type, batches, indices, this.executor) : batches;
   }
 

@@ -31,9 +31,14 @@ export function readUtf16(start: Pointer, units: number): string {
   return utf16.decode(viewAt(start, units * 2));
 }
 
+const WORTH_ENCODING = 256;
+
 export function writeUtf16(text: string, start: Pointer): void {
   const units = new Uint16Array(heap.buffer, start, text.length);
-  for (let i = 0; i < units.length; i++) units[i] = text.charCodeAt(i);
+  const bytes = text.length > WORTH_ENCODING ? new TextEncoder().encode(text) : undefined;
+  // Only ASCII has a byte for each unit, and the runtime widens it far faster than a loop does.
+  if (bytes?.length === text.length) units.set(bytes);
+  else for (let i = 0; i < units.length; i++) units[i] = text.charCodeAt(i);
 }
 
 export function allocateUnset(size: number): Uint8Array {
