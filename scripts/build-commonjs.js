@@ -34,8 +34,7 @@ export async function writeAsCommonJs(files) {
       format: 'cjs',
       platform: 'node',
       supported: { 'dynamic-import': false },
-      minifyWhitespace: true,
-      minifySyntax: true,
+      minify: true,
       lineLimit: 200,
     });
     writeFileSync(path, code);

@@ -1,6 +1,6 @@
 // Builds the declarations that the package's entries reach.
 import { execSync } from 'node:child_process';
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 const ALL = 'dist/all-types';
@@ -25,9 +25,11 @@ export function buildTypes(entries) {
     writeFileSync(join(ALL, file), declarations);
     const imports = declarations.matchAll(/(?:from |import\(?\s?)['"](\.[^'"]*)\.js['"]/g);
     for (const [, path] of imports) reached.add(join(dirname(file), `${path}.d.ts`));
-    // Before version 5.8, TypeScript lets `require` see only declarations that are CommonJS.
-    for (const folder of ['dist/types', 'dist/types-cjs']) cpSync(join(ALL, file), join(folder, file));
+    cpSync(join(ALL, file), join('dist/types-cjs', file));
   }
+  // Before version 5.8, TypeScript lets `require` see only declarations that are CommonJS. A module can see both kinds.
+  mkdirSync('dist/types', { recursive: true });
+  for (const entry of entries) writeFileSync(`dist/types/${entry}.d.ts`, `export * from '../types-cjs/${entry}.js';\n`);
   writeFileSync('dist/types-cjs/package.json', '{ "type": "commonjs" }\n');
   rmSync(ALL, { recursive: true });
 }

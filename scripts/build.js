@@ -210,9 +210,6 @@ const buildEdge = () =>
     plugins: [...common.plugins, wasmAsModules],
     entryPoints: { ...library, index: 'src/index.ts' },
     outdir: 'dist/edge',
-    minify: false,
-    minifyWhitespace: true,
-    minifySyntax: true,
     lineLimit: 200,
   });
 

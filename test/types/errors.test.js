@@ -58,7 +58,7 @@ const REFUSED = [
 
 test('right programs compile, and an error names the field or the type that is wrong', () => {
   const cwd = temporaryFolder();
-  for (const path of ['package.json', 'dist/types'])
+  for (const path of ['package.json', 'dist/types', 'dist/types-cjs'])
     cpSync(inProject(path), join(cwd, 'node_modules/inlay', path), { recursive: true });
   writeFileSync(join(cwd, 'right.mts'), PRELUDE + COMPILES);
   for (const [i, [line]] of REFUSED.entries()) writeFileSync(join(cwd, `wrong-${i}.mts`), PRELUDE + line);

@@ -13,7 +13,7 @@ const files = ['examples.mts', 'examples.cts', 'aggregates.mts', 'aggregates.cts
 // A copy, so that nothing resolves through the checkout's own node_modules.
 before(() => {
   assert.ok(existsSync(inProject('dist/types')), 'build the package with its types first');
-  for (const path of ['package.json', 'dist/types']) {
+  for (const path of ['package.json', 'dist/types', 'dist/types-cjs']) {
     cpSync(inProject(path), join(folder, 'node_modules/inlay', path), { recursive: true });
   }
   for (const name of files) cpSync(inProject(`test/types/${name.replace(/\.[mc]ts$/, '.ts')}`), join(folder, name));
