@@ -1,7 +1,7 @@
 // Cuts the encoding of a row group into jobs that keep every thread busy, and starts them.
 
 import { threshold } from '../../base/test-mode.js';
-import type { Executor } from '../../exec/executor.js';
+import { type Executor, LONG_JOB } from '../../exec/executor.js';
 import type { ChunkPart, EncodedChunk } from '../../parquet/encode/chunk.js';
 import type { RowGroupData } from '../../parquet/encode/row-groups.js';
 import type { EncodedPages } from '../../parquet/encode/serialize-pages.js';
@@ -24,7 +24,7 @@ const HEAVY_SHARE = 0.5;
 const PART_BYTES = 2 ** 19;
 const LEAST_DIVIDED_BYTES = 4 * PART_BYTES;
 /** Even with a quick codec, a larger chunk in one piece would keep the event loop waiting too long. */
-const MOST_WHOLE_BYTES = 32 * PART_BYTES;
+const MOST_WHOLE_BYTES = Math.min(32 * PART_BYTES, LONG_JOB);
 /** A smaller buffer is quicker to copy to a worker than to transfer. */
 const LEAST_MOVED_BYTES = threshold(2 ** 15);
 
