@@ -15,6 +15,9 @@ const READERS = {
 /** A target that keeps nothing. */
 const discard = () => new WritableStream();
 
+const rewriting = (compression) => (inlay, file) => async () =>
+  (await inlay.convert(file, discard(), { to: 'parquet', compression })).rows;
+
 /** Each prepares a job on a file, untimed, and gives a function that does it and counts its rows. */
 const LARGE_JOBS = {
   columns: (inlay, file) => async () => (await inlay.readTable(file)).numRows,
@@ -28,8 +31,9 @@ const LARGE_JOBS = {
     return Number(groups.column('n').sum());
   },
   sort: (inlay, file) => async () => (await inlay.readTable(file, { orderBy: 'email' })).numRows,
-  rewrite: (inlay, file) => async () =>
-    (await inlay.convert(file, discard(), { to: 'parquet', compression: 'zstd' })).rows,
+  'to-zstd': rewriting('zstd'),
+  'to-gzip': rewriting('gzip'),
+  'to-brotli': rewriting('brotli'),
   'to-csv': (inlay, file) => async () => (await inlay.convert(file, discard(), { to: 'csv' })).rows,
   async 'from-csv'(inlay, file) {
     const parts = [];

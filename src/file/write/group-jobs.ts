@@ -19,6 +19,8 @@ const CHUNK_OBJECT_BYTES = 2 ** 13;
 /** A smaller chunk takes longer to send to a worker and back than to encode with a quick codec. */
 export const LEAST_SENT_BYTES = 2 ** 13;
 const QUICK_CODECS = ['none', 'snappy', 'lz4', 'lzo'];
+/** How many times as long as a quick codec these take in a page, where gzip and brotli are JavaScript. */
+const SLOWNESS_IN_PAGE: Record<string, number> = { zstd: 2, gzip: 12, brotli: 32 };
 /** A job is heavy with more than this much of one thread's share of its row group. */
 const HEAVY_SHARE = 0.5;
 const PART_BYTES = 2 ** 19;
@@ -109,7 +111,7 @@ function start(executor: Executor, batch: TaskBatch, mayDivide: boolean, staysHe
   if (staysHere) executor.expect(cost);
   const input = { tasks, owned, partBytes: mayDivide ? PART_BYTES : undefined };
   // A cost of 0 keeps a job on the calling thread.
-  const job = executor.run(encodeJob, input, staysHere || isTooSmallToSend(batch) ? 0 : cost);
+  const job = executor.run(encodeJob, input, staysHere || isTooSmallToSend(batch) ? 0 : workOf(tasks, cost));
   const started = watched(
     job.then(({ chunks, partRows }) => {
       encoding.runs = chunks[0].parts?.map((part, i) => startPart(executor, tasks[0], part, partRows[i]));
@@ -118,6 +120,12 @@ function start(executor: Executor, batch: TaskBatch, mayDivide: boolean, staysHe
   );
   const encoding: EncodeJobState = Object.assign(started, { cost: cost + tasks.length * CHUNK_OBJECT_BYTES });
   return encoding;
+}
+
+/** A page leaves a job to its workers by how long it takes, so there a slow codec counts. */
+function workOf(tasks: EncodeTask[], bytes: number): number {
+  if (LONG_JOB === Infinity) return bytes;
+  return bytes * tasks.reduce((most, { settings }) => Math.max(most, SLOWNESS_IN_PAGE[settings.codec] ?? 1), 1);
 }
 
 function watched<Result>(job: Promise<Result>): Started<Result> {
@@ -136,5 +144,5 @@ const isTooSmallToSend = (batch: TaskBatch): boolean =>
 function startPart(executor: Executor, task: EncodeTask, part: ChunkPart, rows: PartRows): Started<EncodedPages> {
   const cost = part.cuts.reduce((total, cut) => total + cut.plainSize, 0);
   const input = { tasks: [{ ...task, vectors: rows.vectors }], owned: rows.owned, part };
-  return watched(executor.run(partJob, input, cost));
+  return watched(executor.run(partJob, input, workOf([task], cost)));
 }
