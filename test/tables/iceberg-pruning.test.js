@@ -89,6 +89,13 @@ test('bounds decide a file, also when they are cut short or of an earlier type',
     assert.equal(await verdicts(bounded(...table), filters), expected, table[0]);
 });
 
+test('metrics say nothing of a column that the name mapping leaves out', async () => {
+  const commits = [[{ ...absent, null_value_counts: { 1: 0, 2: 0 } }]];
+  const metadata = { properties: { 'schema.name-mapping.default': '[{"field-id":1,"names":["a"]}]' } };
+  const table = { schemas: [{ a: [1, 'int'], b: [2, 'int'] }], commits, metadata };
+  assert.equal(await verdicts(table, ['a is null', 'b is null']), 'none unknown');
+});
+
 const commitOf = async (c, low, high) => ({
   entries: [await dataFile([{ c }], { c: 1 }, { partition: [low] })],
   partitions: [{ contains_null: false, lower_bound: int32(low), upper_bound: int32(high) }],

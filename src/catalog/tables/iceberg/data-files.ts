@@ -30,7 +30,7 @@ export class FilesOfType {
     private readonly table: TableContext,
     readonly type: StructType,
   ) {
-    this.judge = judgeOfFiles(type);
+    this.judge = judgeOfFiles(type, table.schemas);
     this.mapping = fieldMapping(type, table.schemas.match);
   }
 

@@ -7,7 +7,7 @@ import type { LeafType, StructType } from '../../../schema/types.js';
 import { type JudgedColumn, judgeFor } from '../judge.js';
 import { type ContentFile, isCount, type Metrics } from './manifests.js';
 import type { PartitionRange } from './partitions.js';
-import { columnsById } from './schema.js';
+import { columnsById, type TableSchemas } from './schema.js';
 import type { Transform } from './transforms.js';
 import { keyOfBound } from './values.js';
 
@@ -58,7 +58,10 @@ export type Judge = (
   file?: ContentFile,
 ) => boolean | undefined;
 
-export function judgeOfFiles(row: StructType): Judge {
+export function judgeOfFiles(row: StructType, schemas: TableSchemas): Judge {
+  // A file without ids gives nulls for a column that the name mapping leaves out, whatever its metrics say.
+  const isFound = ({ fields }: JudgedColumn): boolean =>
+    fields.every(({ id }) => schemas.mappedNamesOf(id)?.length !== 0);
   const judge = judgeFor(row);
   const pathText = (names: readonly string[]): string => JSON.stringify(names);
   const ids = new Map([...columnsById(row)].map(([id, { fields }]) => [pathText(fields.map(({ name }) => name)), id]));
@@ -88,6 +91,6 @@ export function judgeOfFiles(row: StructType): Judge {
         )
       : predicate;
     const answer = judge(rest, (column) => statisticsOfPartitions(ranges, column));
-    return answer ?? (file && judge(rest, (column) => statisticsOfFile(file, column)));
+    return answer ?? (file && judge(rest, (column) => (isFound(column) ? statisticsOfFile(file, column) : undefined)));
   };
 }

@@ -111,15 +111,20 @@ export class TableSchemas {
   readonly match: FieldMatcher = ({ id, name }, stored) => {
     const found = stored.find((field) => field.id === id);
     if (found || stored.every((field) => field.id !== undefined)) return found;
-    const mapping = this.metadata.property('schema.name-mapping.default');
-    if (mapping === undefined) {
+    const names = this.mappedNamesOf(id);
+    if (!names) {
       if (stored.some((field) => field.id !== undefined)) return undefined;
       if (this.described.length === 1) return stored.find((field) => field.name === name);
       throw new InlayError('invalid-file', 'the file has no field ids, and its table has no name mapping');
     }
-    const names = (this.mappedNames ??= this.parseMapping(mapping)).get(id);
-    return stored.find((field) => field.id === undefined && names?.includes(field.name));
+    return stored.find((field) => field.id === undefined && names.includes(field.name));
   };
+
+  /** The names that a field has in files without ids. Undefined if the table has no name mapping. */
+  mappedNamesOf(id: number | undefined): unknown[] | undefined {
+    const mapping = this.metadata.property('schema.name-mapping.default');
+    return mapping === undefined ? undefined : ((this.mappedNames ??= this.parseMapping(mapping)).get(id) ?? []);
+  }
 
   private parseMapping(text: string): Map<unknown, unknown[]> {
     let fields: unknown;
