@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { toBytes, write } from 'inlay';
+import { Table, toBytes, write } from 'inlay';
 import { KEYS, MODES, rowsOf } from '../encryption/support.js';
 import '../support/no-logins.js';
 import { temporaryFolder } from '../support/cli.js';
@@ -97,7 +97,7 @@ test('inlay view over HTTP: three million rows, by keyboard alone', async (t) =>
   await shows(page, '#status', status);
   assert.equal(await page.locator('#where').inputValue(), where);
 
-  await shows(page, '#caption', 'skips');
+  await shows(page, '#caption', 'skips 7');
   await page.locator('#picture').focus();
   await press(page, 'ArrowDown');
   assert.match(await page.locator('#caption').textContent(), /^Row group 0 .* delay .* skipped$/);
@@ -242,6 +242,30 @@ test('it says what it is doing while the source is away, and goes on when it is 
   remote.options.files['a.parquet'] = await toBytes([{ id: 1, digit: 7 }]);
   await typeInto(page, 'g', '30000');
   await shows(page, '#status', /^1 of 1 row$/);
+});
+
+test('the first matches show before the search ends, and a large remote column is profiled only on request', async (t) => {
+  const noise = Float64Array.from({ length: 3_000_000 }, (_, row) => Math.abs(Math.sin(row + 1)));
+  const file = await toBytes(Table.fromColumns({ noise }), { rowGroupSize: 200_000 });
+  const remote = await startHttpServer({ files: { 'a.parquet': file } });
+  t.after(remote.close);
+  const page = await visit(t, await startViewer(t, [`${remote.url}/a.parquet`]));
+  await rowText(page, 1);
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const isOfLaterRows = ({ range }) => /\d+/.exec(range) > file.length / 2 && /\d+/.exec(range) < file.length * 0.9;
+  remote.options.intercept = (request) => (isOfLaterRows(request) ? released : undefined);
+  await typeInto(page, '/', 'noise < 0.00005');
+  const matches = noise.filter((value) => value < 0.00005);
+  await shows(page, '#status', 'so far');
+  assert.equal(Number(await rowText(page, 1)), matches[0]);
+  release();
+  await shows(page, '#status', new RegExp(`^${matches.length} of 3,000,000 rows$`));
+  await page
+    .locator('#profile')
+    .getByRole('button', { name: /^Profile \(2[\d.]+ MB/ })
+    .click();
+  await header(page, 'noise').locator('.histogram').waitFor();
 });
 
 test('inlay view on MinIO: a partitioned folder, whose rows download as Parquet', async (t) => {

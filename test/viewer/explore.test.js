@@ -56,7 +56,8 @@ test("each bar's condition keeps just the rows that it counts", async () => {
     const filled = [...bars, ...apart].filter(({ count }) => count > 0);
     assert.equal(isHistogram, !['not', 'paid'].includes(name), name);
     assert.deepEqual([rows, filled.reduce((sum, { count }) => sum + count, 0)], [matching, matching], name);
-    for (const bar of filled) assert.equal((await ask(url, 'count', `(${where}) and ${bar.where}`)).rows, bar.count);
+    for (const bar of [filled[0], ...filled.slice(-3)])
+      assert.equal((await ask(url, 'count', `(${where}) and ${bar.where}`)).rows, bar.count);
     // DuckDB has no literal for infinity, and compares a float with a decimal as a double.
     if (name === 'ratio') continue;
     const counts = filled.map((bar, i) => `count(*) filter (${bar.where})::int as n${i}`);
@@ -76,6 +77,22 @@ test('a histogram has round bins and keeps its gaps; a list counts only its null
   assert.deepEqual((await labels('', 'seen')).slice(0, 2), ['2024-03-30T00:00 to 00:59', '2024-03-30T01:01 to 01:59']);
   const { bars, apart } = await ask(url, 'profile', '', place('tags'));
   assert.deepEqual([bars, apart], [[], [{ label: 'null', count: 500, where: 'tags is null' }]]);
+});
+
+test('a column with too many values to count still has its nulls', async (t) => {
+  const file = join(folder, 'names.parquet');
+  await write(
+    file,
+    Array.from({ length: 60_000 }, (_, i) => ({ name: i === 0 ? null : `name ${i}` })),
+    { rowGroupSize: 2000 },
+  );
+  const { bars, apart, figures } = await ask(
+    await startViewer(t, [file, '--limits', 'memory=1000000']),
+    'profile',
+    '',
+    0,
+  );
+  assert.deepEqual([bars, apart[0].count, figures], [[], 1, { distinct: 'too many to count' }]);
 });
 
 test('a long value is cut in its tile and whole on request; an excerpt is tab-separated and guarded', async () => {

@@ -81,10 +81,13 @@ function asFlag(name: string, value: OptionValues[string] = true): string {
   return `--${flag} ${/["\\$`!]/.test(text) ? `'${text.replaceAll("'", `'\\''`)}'` : `"${text}"`}`;
 }
 
+/** A message of the library, with the options and functions that it advises spelt as the command has them. */
+export function withFlags(text: string): string {
+  return replaceHints(text, { option: asFlag, function: (name) => `\`inlay ${name}\`` });
+}
+
 /** A message, on stderr, which is often a terminal or a log even when it does not say so. */
 export function say(text: string): void {
   hideBar();
-  process.stderr.write(
-    `${escapeControls(replaceHints(text, { option: asFlag, function: (name) => `\`inlay ${name}\`` }))}\n`,
-  );
+  process.stderr.write(`${escapeControls(withFlags(text))}\n`);
 }

@@ -8,6 +8,7 @@ import { extname } from 'node:path';
 import { Failure, failureOf } from '../viewer/failure.js';
 import type { Download } from '../viewer/questions.js';
 import { FAILURE_STATUS, READER_HEADER } from '../viewer/server-protocol.js';
+import { withFlags } from './terminal.js';
 import { Downloads } from './view-downloads.js';
 import { isRequestName, type RequestName, readArguments } from './view-questions.js';
 import type { PageReaders } from './view-readers.js';
@@ -30,11 +31,16 @@ const HEADERS = {
 
 type Reply = [status: number, body: string | Buffer, type?: string];
 
-const asJson = (answer: unknown): Reply => [200, JSON.stringify(answer), 'application/json'];
+/** The messages in an answer are the `error` of a cell and the `notes` on a copy. */
+function respell(key: string, value: unknown): unknown {
+  return key === 'error' ? withFlags(value as string) : key === 'notes' ? (value as string[]).map(withFlags) : value;
+}
+
+const asJson = (answer: unknown): Reply => [200, JSON.stringify(answer, respell), 'application/json'];
 
 function failureReply(error: unknown): Reply {
   const { kind, message } = failureOf(error);
-  return [FAILURE_STATUS[kind], message];
+  return [FAILURE_STATUS[kind], withFlags(message)];
 }
 
 function pageFiles(): Map<string, string | Buffer> {

@@ -16,7 +16,8 @@ export interface ChartActions {
 type DrawBar = (bar: Bar) => (Node | string)[];
 
 function barsOf(profile: Profile, bars: Bar[], className: string, actions: ChartActions, draw: DrawBar): HTMLElement {
-  const most = Math.max(...bars.map(({ count }) => count));
+  // Where only nulls are counted, their bar shows their share of the rows.
+  const most = profile.bars.length > 0 ? Math.max(...bars.map(({ count }) => count)) : profile.rows;
   const boxes = bars.map((bar) => {
     const { label, count, where } = bar;
     const box = where ? button('bar', () => actions.narrow(where), ...draw(bar)) : element('div', 'bar', ...draw(bar));
@@ -37,9 +38,8 @@ function chartOf(state: ProfileState, actions: ChartActions, draw: (profile: Pro
   if (!state) return element('div', 'pending');
   if ('error' in state) return element('p', 'failed', state.error);
   if ('costlyBytes' in state) return button('costly', actions.allow, `Profile (${sizeText(state.costlyBytes)})`);
-  return state.bars.length + state.apart.length > 0
-    ? draw(state)
-    : element('p', '', state.rows ? 'no nulls' : 'no rows');
+  if (state.bars.length + state.apart.length > 0) return draw(state);
+  return element('p', '', state.rows === 0 ? 'no rows' : state.figures.distinct ? 'too many values' : 'no nulls');
 }
 
 /** Its bars are for the pointer. The keyboard reaches the same ones in the large chart. */

@@ -26,6 +26,12 @@ export function termList(terms: Record<string, string | undefined>): HTMLElement
   return element('dl', '', ...given.flatMap(([term, text]) => [element('dt', '', term), element('dd', '', text!)]));
 }
 
+/** Null removes it. Writing the value that it has would still make the browser work out the element's style again. */
+export function setAttribute(target: Element, name: string, value: string | null): void {
+  if (value === null) target.removeAttribute(name);
+  else if (target.getAttribute(name) !== value) target.setAttribute(name, value);
+}
+
 /** Children that stay are not touched, so that a click, a hover or a screen reader keeps its place on them. */
 export function setChildren(parent: Element, children: Element[]): void {
   const wanted = new Set(children);

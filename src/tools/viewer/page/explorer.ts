@@ -139,7 +139,7 @@ export class Explorer implements Actions {
     // What the user is looking at comes first.
     if (!isComplete || this.asking.isRunning || (results.rows === 0 && !results.isCounted)) return;
     profiles.want(field === undefined ? [] : [field, ...fieldsInView]);
-    if (results.isCounted) this.storage.fetchPlan();
+    if (results.isCounted) this.storage.fetchPlanWhenIdle();
   }
 
   sortBy(field: number, isAdded: boolean): void {

@@ -26,7 +26,7 @@ async function unlock(worker: WorkerTransport, source: PageSource, signal: Abort
     if (error === undefined && keys.every(({ name }) => offered.has(name))) return true;
     if (keys.length === 0) throw new Error(error);
     for (const { name } of keys) offered.add(name);
-    if (!(await askForKeys(opened, secrets))) return false;
+    if (!(await askForKeys(opened, secrets, signal))) return false;
   }
 }
 

@@ -29,30 +29,35 @@ export class Tiles {
 
   /**
    * Fetches what is missing of the rows from `start` to `end`, and says whether nothing is. One request is under way at
-   * a time, so what a fast scroll passes over is never asked for.
+   * a time, so what a fast scroll passes over is never asked for. `rows` are those counted so far.
    */
-  need(start: number, end: number, fields: number[]): boolean {
+  need(start: number, end: number, fields: number[], rows: number): boolean {
     const tiles = start < end ? range(Math.floor(start / this.tileRows), Math.ceil(end / this.tileRows)) : [];
     if (this.fetching && !tiles.includes(this.fetching.tile)) this.close();
     for (const tile of tiles) {
-      const missing = fields.filter((field) => !this.kept.has(`${tile} ${field}`));
+      const rowsBefore = (row: number): number => Math.min(this.tileRows, row - tile * this.tileRows);
+      const missing = fields.filter((field) => (this.kept.get(`${tile} ${field}`)?.length ?? 0) < rowsBefore(end));
       if (missing.length === 0) continue;
-      if (!this.fetching) void whileBusy(this.fetch(tile, missing.slice(0, MOST_TILE_FIELDS)));
+      // To ask for rows beyond those counted would hold back the first matches until the search had found more.
+      const limit = this.query.order.length > 0 ? this.tileRows : rowsBefore(rows);
+      if (!this.fetching) void whileBusy(this.fetch(tile, limit, missing.slice(0, MOST_TILE_FIELDS)));
       return false;
     }
     return true;
   }
 
-  private async fetch(tile: number, fields: number[]): Promise<void> {
+  private async fetch(tile: number, limit: number, fields: number[]): Promise<void> {
     const { connection, query, tileRows, kept } = this;
     const controller = new AbortController();
     this.fetching = { tile, controller };
     const columns = await connection
-      .ask(controller.signal, 'tile', query, tile * tileRows, tileRows, fields)
-      .catch(({ message }: Error) => fields.map(() => new Array<Cell>(tileRows).fill({ error: message })));
+      .ask(controller.signal, 'tile', query, tile * tileRows, limit, fields)
+      .catch(({ message }: Error) => fields.map(() => new Array<Cell>(limit).fill({ error: message })));
     if (controller.signal.aborted) return;
     this.fetching = undefined;
-    for (const [i, field] of fields.entries()) kept.set(`${tile} ${field}`, columns[i]);
+    // A tile that comes short must not be asked for again and again.
+    for (const [i, field] of fields.entries())
+      kept.set(`${tile} ${field}`, Object.assign([...columns[i]], { length: limit }));
     for (const key of kept.keys()) if (kept.size * tileRows > MOST_KEPT_CELLS) kept.delete(key);
     this.onFetched(fields, columns);
   }

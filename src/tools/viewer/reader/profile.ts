@@ -1,4 +1,5 @@
 // A column's histogram or frequent values, from aggregates. Every count is exact, so a bar's condition keeps just its rows.
+import { refusal } from '../../../base/errors.js';
 import { grouped } from '../../../base/wording.js';
 import type { AggregateValue, Aggregation, Table } from '../../../index.js';
 import { rowTexts } from '../cell-text.js';
@@ -64,7 +65,10 @@ export class Profiler {
       groupBy: { column: this.column, as: 'value' },
       values: { count: 'count' },
       orderBy: { column: 'count', descending: true },
+    }).catch((error) => {
+      if (refusal(error).code !== 'limit') throw error;
     });
+    if (!counts) return { ...profile, figures: { distinct: 'too many to count' } };
     // One more than is shown, since null may be among them.
     const rows = (await rowTexts(counts.slice(0, FREQUENT_VALUES + 1))).filter(([value]) => value !== null);
     const bars = rows

@@ -16,6 +16,8 @@ export function served(): Transport {
   async function request(path: string, signal: AbortSignal, given?: unknown[]): Promise<Response> {
     const reply = await fetch(path, { headers, signal, ...(given && { method: 'POST', body: JSON.stringify(given) }) });
     if (reply.ok) return reply;
+    // A later run on the same port has another secret.
+    if (reply.status === 403) throw new Failure(await reply.text(), 'unreachable');
     const [kind = 'refused'] = Object.entries(FAILURE_STATUS).find(([, status]) => status === reply.status) ?? [];
     throw new Failure(await reply.text(), kind as FailureKind);
   }

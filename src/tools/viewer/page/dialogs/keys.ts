@@ -26,7 +26,7 @@ function fieldFor({ name, column, isGiven }: WantedKey): { label: HTMLElement; i
 }
 
 /** Adds what the user gives to `secrets`. False if the user cancels. */
-export async function askForKeys({ keys, error }: Opening, secrets: Secrets): Promise<boolean> {
+export async function askForKeys({ keys, error }: Opening, secrets: Secrets, signal: AbortSignal): Promise<boolean> {
   const fields = keys.map(fieldFor);
   byId('key-fields').replaceChildren(...fields.map(({ label }) => label));
   // Until a key is given, the failure says no more than the dialog does.
@@ -38,6 +38,7 @@ export async function askForKeys({ keys, error }: Opening, secrets: Secrets): Pr
   };
   dialog.returnValue = '';
   dialog.showModal();
+  signal.onabort = () => dialog.close();
   fields[
     Math.max(
       0,

@@ -3,7 +3,7 @@ import { grouped } from '../../../../base/wording.js';
 import { isNumeric, kindOf } from '../../column-kind.js';
 import type { Cell, Field } from '../../questions.js';
 import { oneLine } from '../cell-display.js';
-import { element, InView, setChildren } from '../dom.js';
+import { element, InView, setAttribute, setChildren } from '../dom.js';
 import { imageFormat } from '../images.js';
 import { type Frame, placeInColumn } from './frame.js';
 import { HEAD_HEIGHT, ROW_HEIGHT } from './metrics.js';
@@ -65,7 +65,7 @@ export class Body {
         const [{ box }, column, cell] = [drawn, columnsInView[j], results.tiles.cell(row, fields[j])];
         if (cell !== drawn.cell) fill(box, (drawn.cell = cell), results.overview.fields[fields[j]]);
         placeInColumn(box, column, frame);
-        box.ariaSelected = isSelected && selection.has('column', column) ? 'true' : null;
+        setAttribute(box, 'aria-selected', isSelected && selection.has('column', column) ? 'true' : null);
         box.classList.toggle('current', isCurrent && column === selection.current.column);
         return box;
       });

@@ -1,4 +1,5 @@
 // What one drawing of the grid shows.
+import { setAttribute } from '../dom.js';
 import type { Profiles } from '../profiles.js';
 import type { Results } from '../results.js';
 import type { Columns } from './columns.js';
@@ -20,7 +21,7 @@ export interface Frame {
 
 /** Puts a header or cell in its column. */
 export function placeInColumn(cell: HTMLElement, column: number, { columns, gutter, left }: Frame): void {
-  cell.ariaColIndex = String(column + 2);
+  setAttribute(cell, 'aria-colindex', String(column + 2));
   cell.style.left = `${gutter + columns.lefts[column] - left}px`;
   cell.style.width = `${columns.widthOf(column)}px`;
 }

@@ -3,7 +3,7 @@ import { grouped } from '../../../../base/wording.js';
 import type { Cell, Overview } from '../../questions.js';
 import { clamp, range, spanAt } from '../../spans.js';
 import type { Actions } from '../actions.js';
-import { byId, oncePerFrame, setChildren } from '../dom.js';
+import { byId, oncePerFrame, setAttribute, setChildren } from '../dom.js';
 import type { Profiles } from '../profiles.js';
 import type { Results } from '../results.js';
 import { Body, cellId } from './body.js';
@@ -154,9 +154,8 @@ export class Grid {
     const frame = { ...shown, ...view, columns, selection };
     setChildren(this.viewport, [this.header.draw(frame), ...this.body.draw(frame)]);
     const active = cellId(selection.current.row, field ?? 0);
-    if (byId(active)) this.element.setAttribute('aria-activedescendant', active);
-    else this.element.removeAttribute('aria-activedescendant');
+    setAttribute(this.element, 'aria-activedescendant', byId(active) ? active : null);
     const fields = columnsInView.map((column) => columns.fields[column]);
-    this.onDrawn(fields, shown.results.tiles.need(start, end, fields));
+    this.onDrawn(fields, shown.results.tiles.need(start, end, fields, shown.results.rows));
   }
 }

@@ -4,7 +4,7 @@ import { counted, grouped } from '../../../../base/wording.js';
 import type { Field } from '../../questions.js';
 import { clamp, range } from '../../spans.js';
 import type { Actions } from '../actions.js';
-import { byId, element, InView, oncePerFrame, onKeys, setChildren } from '../dom.js';
+import { byId, element, InView, oncePerFrame, onKeys, setAttribute, setChildren } from '../dom.js';
 
 /** In pixels, as styles/panels.css has it. */
 const ENTRY_HEIGHT = 28;
@@ -126,7 +126,7 @@ export class ColumnList {
     }
     setChildren(byId('column-extent'), entries);
     for (const owner of [list, this.search])
-      owner.setAttribute('aria-activedescendant', inView.includes(this.pointed) ? `column-${this.pointed}` : '');
+      setAttribute(owner, 'aria-activedescendant', inView.includes(this.pointed) ? `column-${this.pointed}` : null);
     const amount = found.length < fields.length ? `${grouped(found.length)} found` : counted(fields.length, 'column');
     const summary = hidden.size > 0 ? `${amount}, ${grouped(hidden.size)} hidden` : amount;
     if (byId('column-count').textContent !== summary) byId('column-count').textContent = summary;

@@ -6,12 +6,17 @@ import { clamp, spanAt, total } from '../../spans.js';
 import type { Actions } from '../actions.js';
 import type { Connection } from '../connection/connection.js';
 import { byId, element, onKeys } from '../dom.js';
-import { Task } from '../task.js';
+import { notify } from '../notices.js';
+import { pause, Task } from '../task.js';
 import { bandShares, paint, sharesOf } from './picture.js';
+
+const IDLE_MS = 300;
 
 function planText({ rowGroups, columns }: Storage, { read, skippedGroups, isEstimated }: Plan): string {
   const size = total(columns.map((column) => column.size));
-  const bytes = `${isEstimated ? 'about ' : ''}${sizeText(Math.max(0, size - total(read.map(total))))} of ${sizeText(size)}`;
+  const skipped = size - total(read.map(total));
+  if (skipped <= 0 && skippedGroups === 0) return 'The filter skips nothing';
+  const bytes = `${isEstimated ? 'about ' : ''}${sizeText(skipped)} of ${sizeText(size)}`;
   return `The filter skips ${grouped(skippedGroups)} of ${counted(rowGroups, 'row group')}, and ${bytes}`;
 }
 
@@ -30,7 +35,7 @@ export class StoragePanel {
   private overview: Overview | undefined;
   private lefts: number[] = [];
   private plan: Plan | undefined;
-  /** Until `fetchPlan` has asked for it. */
+  /** Until it has been asked for. */
   private askForPlan: ((signal: AbortSignal) => Promise<Plan>) | undefined;
   private pointed: { band: number; column: number } | undefined;
 
@@ -74,6 +79,9 @@ export class StoragePanel {
     this.lefts = storage ? bandShares(storage) : [];
     byId('map').hidden = !storage;
     byId('notes').hidden = !copy;
+    if (copy?.notes.length)
+      notify(`Reading the source left ${counted(copy.notes.length, 'note')}, shown below the grid.`);
+    byId('storage-tab').textContent = copy ? 'Notes' : 'Storage';
     const how = `The source is shown through a temporary Parquet copy.${copy?.notes.length ? ' Notes on reading it:' : ''}`;
     byId('notes').replaceChildren(...[how, ...(copy?.notes ?? [])].map((note) => element('p', '', printable(note))));
   }
@@ -84,11 +92,15 @@ export class StoragePanel {
     this.setPlan(undefined);
   }
 
-  /** The plan waits for this call, so that it does not hold up the first rows. */
-  fetchPlan(): void {
+  /** Each call puts the plan off a little longer, so that it holds up no rows while the user moves about. */
+  fetchPlanWhenIdle(): void {
     const { askForPlan } = this;
-    this.askForPlan = undefined;
-    if (askForPlan) void this.planning.start(async (signal) => this.setPlan(await askForPlan(signal)));
+    if (!askForPlan) return;
+    void this.planning.start(async (signal) => {
+      await pause(IDLE_MS, signal);
+      this.askForPlan = undefined;
+      this.setPlan(await askForPlan(signal));
+    });
   }
 
   private setPlan(plan: Plan | undefined): void {
