@@ -128,3 +128,19 @@ test('the top rows of a long column are the first of all its rows in order', asy
     }
   }
 });
+
+test('the top rows of a long column are found for every layout of key', async () => {
+  const numbers = range(40_000, (i) => (i * 7919) % 30_011);
+  const valuesByType = {
+    uint32: (n) => n * 140_000,
+    'decimal(30,0)': (n) => BigInt(n - 15_000) << 70n,
+    uuid: (n) => `${(n * 140_000).toString(16).padStart(8, '0')}-0000-0000-0000-000000000000`,
+  };
+  const expected = [...numbers.keys()].sort((a, b) => numbers[b] - numbers[a]).slice(0, 9);
+  for (const [type, keyOf] of Object.entries(valuesByType)) {
+    const rows = numbers.map((n, id) => ({ id, key: keyOf(n) }));
+    const bytes = await toBytes(rows, { schema: { id: 'int32', key: type } });
+    const top = await readTable(bytes, { orderBy: { column: 'key', descending: true }, limit: 9 });
+    assert.deepEqual(top.column('id').toArray(), expected, type);
+  }
+});

@@ -190,21 +190,40 @@ function keepLikely(words: usize, rows: usize, count: u32, wanted: u32): u32 {
   return kept;
 }
 
+/** @inline */
+function listAs(order: u32, width: u32, key: usize, row: u32, past: u32, bound: u64, rows: usize, size: u32): u32 {
+  const values = valuesOf(key);
+  const flip = <u64>(<i64>(directionOf(key) >> 1));
+  for (; row < past; row++)
+    if ((wordOf(order, width, values + row * width, 0) ^ flip) <= bound) store<u32>(rows + (size++ << 2), row);
+  return size;
+}
+
+/** Adds to the `size` rows those from `row` to `past` whose first word is at most `bound`, and returns the new size. */
+function listUpTo(key: usize, row: u32, past: u32, bound: u64, rows: usize, size: u32): u32 {
+  const order = orderOf(key);
+  const width = widthOf(key);
+  if (order === SIGNED && width <= 8) return listAs(SIGNED, width, key, row, past, bound, rows, size);
+  if (order === FLOAT) return listAs(FLOAT, width, key, row, past, bound, rows, size);
+  return listAs(order === SIGNED ? WIDE : order, width, key, row, past, bound, rows, size);
+}
+
 /**
- * Lists the rows that may be among the first `limit`, and returns how many they are. It drops the others a block at a
- * time, within the cache, for as long as their first words tell most of them apart.
+ * Lists the rows that may be among the first `limit`, and returns how many they are. The best rows so far set a bound
+ * for the next block, for as long as their first words tell most rows apart.
  */
 function listRows(key: usize, count: u32, limit: u32, rows: usize, words: usize): u32 {
   let size: u32 = 0;
-  let isDropping = limit > 0 && limit < BLOCK_ROWS >> 4;
-  for (let row: u32 = 0; row < count; ) {
-    const past = isDropping ? min(row + BLOCK_ROWS, count) : count;
-    for (; row < past; row++) store<u32>(rows + (size++ << 2), row);
-    if (row === count) break;
-    loadWords(key, 0, rows, size, words);
-    size = keepLikely(words, rows, size, limit);
-    isDropping = size < BLOCK_ROWS;
+  let row: u32 = 0;
+  if (limit > 0 && limit < BLOCK_ROWS >> 4) {
+    for (let bound = u64.MAX_VALUE; row + BLOCK_ROWS < count && size < BLOCK_ROWS; row += BLOCK_ROWS) {
+      size = listUpTo(key, row, row + BLOCK_ROWS, bound, rows, size);
+      loadWords(key, 0, rows, size, words);
+      size = keepLikely(words, rows, size, limit);
+      bound = most;
+    }
   }
+  for (; row < count; row++) store<u32>(rows + (size++ << 2), row);
   return size;
 }
 
