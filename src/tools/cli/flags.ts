@@ -88,6 +88,7 @@ export const TEXT: FlagGroup = {
     ['--delimiter <character>', 'what parts the cells; "tab" for a tab'],
     ['--decimal <mark>', 'the decimal mark in cells: . or ,'],
     ['--thousands <mark>', 'the mark between thousands in cells that are read'],
+    ['--currency <sign>', 'a currency sign before or after numbers that are read, as in € or CHF'],
     ['--quote <character>', 'what encloses cells that are read; "none" reads quotes as text'],
     ['--escape <how>', 'how a quote is written inside quotes: twice, after a backslash, or bare', ['"', '\\', 'none']],
     ['--comment <mark>', 'pass over the lines that start with this, as in "#"'],

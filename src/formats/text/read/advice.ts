@@ -1,6 +1,7 @@
 // Says why cells were not read as numbers or dates, and which option would change that.
 import { optionHint } from '../../../base/option-hint.js';
 import { show } from '../../../base/show.js';
+import { withoutCurrency } from './cell-format.js';
 import type { Choice } from './choose-scalar.js';
 import { type ColumnProfile, type ParseStats, type Sample, Seen } from './profile.js';
 
@@ -34,6 +35,15 @@ export function dateAdvice(text: string): string | undefined {
 }
 
 const eitherMark = (mark: string): string => `${optionHint({ thousands: mark })} or ${optionHint({ decimal: mark })}`;
+
+/** The currency sign before or after a number, as in `$5`, `(R$ 5)` and `5,00 €`. */
+const CURRENCY = /^[-(]?([A-Z]{0,3}\p{Sc})\s*[-(]?\d[\d\s.,']*\)?$|^[-(]?\d[\d\s.,']*[-)]?\s?(\p{Sc})\)?$/u;
+
+/** `given` is the option `currency`. */
+export function currencyAdvice(text: string, given: string | undefined): string | undefined {
+  const [, before, currency = before] = CURRENCY.exec(text.trim()) ?? [];
+  return currency && given === undefined ? `${optionHint({ currency })} reads such amounts` : undefined;
+}
 
 export function numberAdvice(text: string): string | undefined {
   const [, mark, decimal] = /^-?[1-9]\d{0,2}(?:([,.'’ \u00a0\u2009\u202f])\d{3})+(?:([,.])\d+)?$/.exec(text) ?? [];
@@ -94,7 +104,7 @@ export function whyText(
   name: string,
   { statsByFormat }: ColumnProfile,
   doubt: Choice['doubt'],
-  { isJson, startsLine }: { isJson: boolean; startsLine: boolean },
+  { isJson, startsLine, currency }: { isJson: boolean; startsLine: boolean; currency?: string },
 ): string | undefined {
   const [standard] = statsByFormat;
   const misfit = doubt ? standard.misfit : lastMisfit(statsByFormat);
@@ -121,7 +131,7 @@ export function whyText(
   }
   const advice =
     dateAdvice(text) ??
-    (isJson ? undefined : numberAdvice(text)) ??
+    (isJson ? undefined : (currencyAdvice(text, currency) ?? numberAdvice(withoutCurrency(text, currency)))) ??
     (isMostlyTyped && !isJson && /^(n\/?a|null|none|nil|\\N|[-.?]+|#[a-z].*)$/i.test(text)
       ? `${optionHint({ null: text })} reads it as null`
       : undefined);

@@ -9,8 +9,8 @@ import { narrowFloats } from '../../../values/builders/numbers.js';
 import { type Misfit, misfitReason, tryParseViews } from '../../../vector/parse-text.js';
 import { binaryOfViews, bitsOfFlags } from '../../../vector/scratch.js';
 import { layoutOf, type Vector, valuesOf, widthOf } from '../../../vector/vector.js';
-import { dateAdvice, numberAdvice, typeHint } from './advice.js';
-import { type CellFormat, type Formatted, formatKindOf } from './cell-format.js';
+import { currencyAdvice, dateAdvice, numberAdvice, typeHint } from './advice.js';
+import { type CellFormat, type Formatted, formatKindOf, withoutCurrency } from './cell-format.js';
 import { type Cells, cellError, firstOfKind, sampleOf, textOf, wordAt } from './cells.js';
 import { parseOutOfRange } from './out-of-range.js';
 
@@ -45,10 +45,19 @@ function formatAdvice(type: LeafType, cells: Cells, text: string): string | unde
   return of === 'date' ? dateAdvice(text) : mayHaveMarks ? numberAdvice(text) : undefined;
 }
 
-function misfitError(type: LeafType, cells: Respelled, slot: number, problem: Misfit = 'malformed'): InlayError {
+function misfitError(
+  type: Formatted<LeafType>,
+  cells: Respelled,
+  slot: number,
+  problem: Misfit = 'malformed',
+): InlayError {
   const text = sampleOf({ ...cells, views: cells.written ?? cells.views }, slot);
-  // A cell that was respelled has the right format already.
-  const advice = text === sampleOf(cells, slot) && formatAdvice(type, cells, text);
+  const currency = type.cellFormat?.currency;
+  const unsigned = withoutCurrency(text, currency);
+  const mayBeAmount = formatKindOf(type) === 'number' && !cells.tokens;
+  // A cell whose marks were respelled has the right format already.
+  const keepsMarks = sampleOf(cells, slot).includes(unsigned);
+  const advice = (mayBeAmount && currencyAdvice(text, currency)) || (keepsMarks && formatAdvice(type, cells, unsigned));
   return cellError(
     cells,
     slot,

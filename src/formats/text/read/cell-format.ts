@@ -9,6 +9,8 @@ export interface CellFormat {
   program: Uint8Array;
   /** The decimal mark of a number. */
   decimal?: string;
+  /** The currency sign that a number may have. */
+  currency?: string;
   /** Whether a number may have any of the usual marks between its thousands. */
   takesAnyGrouping?: boolean;
   /** True for a format that is only tried, as opposed to one that an option names. */
@@ -20,11 +22,14 @@ export type Formatted<T extends Type = Type> = T & { cellFormat?: CellFormat };
 
 const NUMBER = 1;
 const ANY_GROUPING = 1;
+/** As the mark between thousands, it allows none, because UTF-8 never has this byte. */
+const NO_GROUPING = '\xff';
 
-function numberFormat(decimal: string, thousands?: string): CellFormat {
+function numberFormat(currency: string | undefined, decimal: string, thousands?: string): CellFormat {
   if (decimal === thousands) throw new InlayError('invalid-option', 'decimal and thousands must be different marks');
-  const program = Uint8Array.of(NUMBER, decimal.charCodeAt(0), thousands?.charCodeAt(0) ?? ANY_GROUPING);
-  return { of: 'number', program, decimal, takesAnyGrouping: thousands === undefined };
+  const marks = [decimal.charCodeAt(0), thousands?.charCodeAt(0) ?? ANY_GROUPING];
+  const program = Uint8Array.of(NUMBER, ...marks, ...new TextEncoder().encode(currency), 0);
+  return { of: 'number', program, decimal, currency, takesAnyGrouping: thousands === undefined };
 }
 
 function guessedDates(): Uint8Array[] {
@@ -45,22 +50,32 @@ function guessedDates(): Uint8Array[] {
 export interface CellFormats {
   date?: CellFormat;
   number?: CellFormat;
+  /** A standard number with the currency sign, for a column that has its type given and no other format. */
+  amount?: CellFormat;
   guesses: CellFormat[];
 }
 
-export function cellFormatsOf({ dateFormat, decimal, thousands }: TextReadOptions, isCsv: boolean): CellFormats {
+export function cellFormatsOf(options: TextReadOptions, isCsv: boolean): CellFormats {
+  const { dateFormat, decimal, thousands, currency } = options;
   const dateCellFormat = (program: Uint8Array): CellFormat => ({ of: 'date', program });
   const date = dateFormat === undefined ? undefined : dateCellFormat(compileDateFormat(dateFormat));
   const hasMarks = isCsv && (decimal !== undefined || thousands !== undefined);
-  const number = hasMarks ? numberFormat(decimal ?? (thousands === '.' ? ',' : '.'), thousands) : undefined;
-  const numbers = number || !isCsv ? [] : [numberFormat('.'), numberFormat(',')];
+  const number = hasMarks ? numberFormat(currency, decimal ?? (thousands === '.' ? ',' : '.'), thousands) : undefined;
+  const numbers = number || !isCsv ? [] : [numberFormat(currency, '.'), numberFormat(currency, ',')];
+  const amount = isCsv && currency !== undefined ? numberFormat(currency, '.', NO_GROUPING) : undefined;
   const guesses = [...numbers, ...(date ? [] : guessedDates().map(dateCellFormat))];
-  return { date, number, guesses: guesses.map((guess) => ({ ...guess, isGuess: true })) };
+  return { date, number, amount, guesses: guesses.map((guess) => ({ ...guess, isGuess: true })) };
 }
 
 /** In the order of a column's `statsByFormat`, after the standard one. */
 export function allCellFormats({ date, number, guesses }: CellFormats): CellFormat[] {
   return [date, number, ...guesses].filter((cellFormat) => cellFormat !== undefined);
+}
+
+/** The digits and marks of an amount: `1,200.50` for `($1,200.50)`. A cell without the sign is returned as it is. */
+export function withoutCurrency(text: string, currency: string | undefined): string {
+  if (currency === undefined || !text.includes(currency)) return text;
+  return text.replace(currency, '').replace(/^[\s(-]+|(?<=\d)[\s)-]+$/g, '');
 }
 
 export function formatKindOf({ kind }: Type): CellFormat['of'] | undefined {
@@ -78,7 +93,8 @@ function mapLeaves<T extends Type>(type: T, change: (leaf: Formatted, depth: num
 export function withCellFormats<T extends Type>(type: T, cellFormats: CellFormats, depth = 0): T {
   const change = (leaf: Type, level: number): Formatted => {
     const of = formatKindOf(leaf);
-    return of === undefined || (of === 'number' && level > 1) ? leaf : { ...leaf, cellFormat: cellFormats[of] };
+    if (of === undefined || (of === 'number' && level > 1)) return leaf;
+    return { ...leaf, cellFormat: of === 'date' ? cellFormats.date : (cellFormats.number ?? cellFormats.amount) };
   };
   return mapLeaves(type, change, depth);
 }

@@ -141,7 +141,8 @@ export class TypeChooser {
       const advice = `${optionHint({ null: '""' })} reads it as null`;
       notes.add(`every cell is in quotes, and "" in a column of text is read as empty text; ${advice}`);
     }
-    const why = whyText(name, profile, choice.doubt, { isJson, startsLine: !isJson && profile === this.firstColumn });
+    const startsLine = !isJson && profile === this.firstColumn;
+    const why = whyText(name, profile, choice.doubt, { isJson, startsLine, currency: cellFormats.amount?.currency });
     if (why) notes.add(`column ${show(name)} is text: ${why}`);
     else if (padded) {
       const found = `${placeOfSample(padded)} has ${show(padded.text)}`;
@@ -156,8 +157,8 @@ export class TypeChooser {
   private adapt(given: Type, profile: ColumnProfile, slots: number, name: string, depth: number): Formatted {
     const { cellFormats, isJson } = this.options;
     const found = chooseScalar(profile, cellFormats, isJson, this.marks);
-    const isPointDoubtful =
-      found.doubt === 'marks' && formatKindOf(given) === 'number' && !profile.statsByFormat[0].misfit;
+    const mayBeRead = !profile.statsByFormat[0]?.misfit || cellFormats.amount !== undefined;
+    const isPointDoubtful = found.doubt === 'marks' && formatKindOf(given) === 'number' && mayBeRead;
     if (isPointDoubtful) this.options.notes.add(doubtAboutNumbers(name, profile, found.doubt)!);
     const isEmptyNull = !isTextOrBytes(given) && (seenIn(profile) & Seen.empty) !== 0;
     const nullable = given.nullable || isEmptyNull || (isTextOrBytes(given) ? profile.count : found.count) < slots;

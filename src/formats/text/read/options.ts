@@ -33,6 +33,8 @@ export interface TextReadOptions {
   decimal?: '.' | ',';
   /** The mark between thousands in cells. A space stands for the no-break kinds too. */
   thousands?: ',' | '.' | ' ' | "'";
+  /** A currency sign that may stand before or after a number in a cell, such as `$` or `CHF`. */
+  currency?: string;
   /** True to take the spaces from both ends of unquoted text. */
   trim?: boolean;
   /** Any label that TextDecoder knows, such as `windows-1252` or `utf-16le`. */
@@ -78,6 +80,10 @@ export const TEXT_READ_CHECKS: Record<keyof TextReadOptions, Check> = {
   ),
   decimal: /* @__PURE__ */ oneOf('.', ','),
   thousands: /* @__PURE__ */ oneOf(',', '.', ' ', "'"),
+  currency: /* @__PURE__ */ expecting(
+    'a currency sign or code, such as "$" or "CHF"',
+    (value) => typeof value === 'string' && /^[\p{L}\p{Sc}][\p{L}\p{Sc}./]{0,7}$/u.test(value),
+  ),
   quote: /* @__PURE__ */ expecting(
     'one ASCII punctuation mark, or "none"',
     (value) => typeof value === 'string' && /^(none|[!-/:-@[-`{-~])$/.test(value),

@@ -2,7 +2,7 @@
 import { cellsKernel } from '../../../kernel/generated/cells.js';
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { alloc, copyIn, type Pointer, withScratch } from '../../../kernel/memory.js';
-import type { CellFormat } from './cell-format.js';
+import { type CellFormat, withoutCurrency } from './cell-format.js';
 import { type Cells, sampleOf, textOf, wordAt } from './cells.js';
 import { type ParseStats, RULED_OUT, type Sample, Seen } from './profile.js';
 
@@ -16,13 +16,13 @@ const significandOf = (text: string): string => {
 
 /** Settles what the kernel could not: whether the nearest double prints as the same number. */
 function survivesDouble(text: string, cellFormat?: CellFormat): boolean {
-  const standard = cellFormat?.of === 'number' ? withStandardMarks(text, cellFormat.decimal!) : text;
+  const standard = cellFormat?.of === 'number' ? withStandardMarks(text, cellFormat) : text;
   const value = Number(standard);
   return Number.isFinite(value) && significandOf(value.toExponential()) === significandOf(standard);
 }
 
-function withStandardMarks(text: string, decimal: string): string {
-  return text.replace(/[^\de+-]/gi, (mark) => (mark === decimal ? '.' : ''));
+function withStandardMarks(text: string, { decimal, currency }: CellFormat): string {
+  return withoutCurrency(text, currency).replace(/[^\de+-]/gi, (mark) => (mark === decimal ? '.' : ''));
 }
 
 /** See kernel/assembly/cells/parsed.ts. */
@@ -54,10 +54,11 @@ const MAY_BE_DATE = /^(?=.*\d{4})[\w ,./:-]{6,64}$/;
 const MAY_BE_NUMBER = /^[^a-df-z]+$/i;
 
 /** What a local format would find, where that follows from what the standard one found. */
-function implied(standard: ParseStats, { of, decimal, isGuess }: CellFormat): ParseStats | undefined {
+function implied(standard: ParseStats, { of, decimal, currency, isGuess }: CellFormat): ParseStats | undefined {
   const { seen, whole, fits, misfit } = standard;
   if (misfit) {
-    const mayFit = !isGuess || (of === 'date' ? MAY_BE_DATE : MAY_BE_NUMBER).test(misfit.text);
+    const mayFit =
+      !isGuess || (of === 'date' ? MAY_BE_DATE : MAY_BE_NUMBER).test(withoutCurrency(misfit.text, currency));
     return fits === 0 && !mayFit ? RULED_OUT : undefined;
   }
   if (of === 'date') return isGuess && fits > 0 ? RULED_OUT : undefined;

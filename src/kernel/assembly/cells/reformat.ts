@@ -31,12 +31,14 @@ import {
 } from './seen';
 import { wordAt } from './words';
 
-/** A number's program is this, its decimal mark, and its mark between thousands. */
+/** A number's program is this, its decimal mark, its mark between thousands, and any currency sign. */
 const NUMBER = 1;
 /** As the mark between thousands: whichever of the usual ones a number has. */
 const ANY_GROUPING: u32 = 1;
 const COMMA: u32 = 0x2c;
 const APOSTROPHE: u32 = 0x27;
+const OPEN_BRACKET: u32 = 0x28;
+const CLOSE_BRACKET: u32 = 0x29;
 
 /** A cell that is longer than this is not reformatted. */
 const MAX_CELL_BYTES: usize = 128;
@@ -78,6 +80,36 @@ function toAscii(at: usize, end: usize): usize {
     store<u8>(target++, byte);
   }
   return target;
+}
+
+/** Room for an amount without its currency sign. */
+const AMOUNT = memory.data(144);
+
+/** Where the currency sign that starts at `at` ends, or 0 if it is not there. `sign` ends in 0. */
+function pastCurrency(at: usize, end: usize, sign: usize): usize {
+  for (; load<u8>(sign) !== 0; sign++) if (at === end || load<u8>(at++) !== load<u8>(sign)) return 0;
+  return at;
+}
+
+function pastSpaces(at: usize, end: usize): usize {
+  while (at < end && thousandsAt(at, SPACE) > 0) at += thousandsAt(at, SPACE);
+  return min(at, end);
+}
+
+/**
+ * Copies an amount to AMOUNT without the currency sign before or after its digits, and without the spaces beside that
+ * sign. Returns where the copy ends, or 0 if there is no such sign.
+ */
+function withoutCurrency(at: usize, end: usize, sign: usize): usize {
+  const first = at + usize(isAt(at, end, DASH) || isAt(at, end, OPEN_BRACKET));
+  const number = pastCurrency(first, end, sign);
+  if (number !== 0) return copyText(pastSpaces(number, end), end, copyText(at, first, AMOUNT));
+  let last = end;
+  while (last > at && digitAt(last - 1) > 9) last--;
+  if (isAt(last, end, CLOSE_BRACKET) || isAt(last, end, DASH)) last++;
+  const rest = pastCurrency(pastSpaces(last, end), end, sign);
+  if (rest === 0 || rest + usize(isAt(rest, end, CLOSE_BRACKET)) !== end) return 0;
+  return copyText(rest, end, copyText(at, last, AMOUNT));
 }
 
 function reformatNumber(at: usize, end: usize, decimal: u32, thousands: u32, target: usize): usize {
@@ -223,6 +255,16 @@ export function reformat(at: usize, end: usize, cellFormat: usize, target: usize
   numberTraits = 0;
   if (end - at > MAX_CELL_BYTES) return 0;
   if (load<u8>(cellFormat) !== NUMBER) return reformatDate(at, end, cellFormat, target);
+  const amountEnd: usize = load<u8>(cellFormat, 3) === 0 ? 0 : withoutCurrency(at, end, cellFormat + 3);
+  if (amountEnd > AMOUNT) {
+    at = AMOUNT;
+    end = amountEnd;
+    // Accountants write ($12.00) for -$12.00.
+    if (isAt(at, end, OPEN_BRACKET) && digitAt(at + 1) <= 9 && isAt(end - 1, end, CLOSE_BRACKET)) {
+      store<u8>(at, DASH);
+      end--;
+    }
+  }
   return reformatNumber(at, end, load<u8>(cellFormat, 1), load<u8>(cellFormat, 2), target);
 }
 

@@ -2,7 +2,7 @@
 import { optionHint } from '../../../../base/option-hint.js';
 import { show } from '../../../../base/show.js';
 import type { StructType } from '../../../../schema/types.js';
-import { formatKindOf } from '../cell-format.js';
+import { formatKindOf, withoutCurrency } from '../cell-format.js';
 import type { Row } from './split.js';
 
 /** 1.234 and 1,234 have a mark that may be either kind. */
@@ -14,9 +14,12 @@ export function marksInSample(
   { fields }: StructType,
   names: string[],
   rows: Row[],
+  currency: string | undefined,
 ): { hasDecimalCommas: boolean; doubt?: string } {
   const numeric = new Set(fields.filter(({ type }) => formatKindOf(type) === 'number').map(({ name }) => name));
-  const numbers = rows.flatMap(({ cells }) => cells.filter((_, i) => numeric.has(names[i])));
+  const numbers = rows
+    .flatMap(({ cells }) => cells.filter((_, i) => numeric.has(names[i])))
+    .map((cell) => withoutCurrency(cell, currency));
   const plain = numbers.filter((cell) => !AMBIGUOUS.test(cell));
   if (plain.some((cell) => COMMA_FRACTION.test(cell))) return { hasDecimalCommas: true };
   const doubtful = plain.some((cell) => cell.includes('.')) ? undefined : numbers.find((cell) => cell.includes('.'));

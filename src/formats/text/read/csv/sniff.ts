@@ -156,7 +156,8 @@ function settingsOf(trial: Trial, from: Position, context: CsvContext): CsvSetti
   const doubt = !schema && hasHeader && doubtAboutHeader(top, line, below);
   if (doubt) note(doubt, true);
   const hasMarkOptions = options.decimal !== undefined || options.thousands !== undefined;
-  const marks = schema && delimiter !== ',' && !hasMarkOptions ? marksInSample(schema, names, below) : undefined;
+  const marks =
+    schema && delimiter !== ',' && !hasMarkOptions ? marksInSample(schema, names, below, options.currency) : undefined;
   if (marks?.doubt) note(marks.doubt, true);
   const nulls = [options.null ?? []].flat();
   // A writer that quotes every name and every value quotes its word for null too.
