@@ -11,7 +11,7 @@ import type { ColumnDescription } from './describe.js';
 import type { AggregateOptions, DescribeOptions } from './options.js';
 
 export type { AggregateValue, Aggregation, GroupKey, Period } from '../../compute/aggregate/options.js';
-export type { SummaryProgress } from './options.js';
+export type { AggregateProgress } from './options.js';
 export type { AggregateOptions, ColumnDescription, DescribeOptions };
 
 // `table.aggregate` cannot wait for its code to load.

@@ -7,7 +7,7 @@ import { FORMAT_NAMES, type FormatName } from '../convert/formats.js';
 import type { ConvertProgress } from '../convert/options.js';
 import { SCAN_CHECKS, type ScanOptions } from '../read/aggregate.js';
 
-export interface SummaryProgress extends ConvertProgress {
+export interface AggregateProgress extends ConvertProgress {
   /** Rows looked at so far. */
   rows: number;
   /** Those that it will look at in all, where the files say. */
@@ -18,7 +18,7 @@ export interface SummaryProgress extends ConvertProgress {
 export interface InputOptions extends Omit<ScanOptions, 'onProgress'>, Omit<TextReadOptions, 'schema'> {
   /** The format, where the name does not tell it. */
   from?: FormatName;
-  onProgress?: (progress: SummaryProgress) => void;
+  onProgress?: (progress: AggregateProgress) => void;
   /** Is called with each choice made in reading text. Without it, those that drop or change data become warnings. */
   onNote?: (note: string) => void;
 }

@@ -12,7 +12,7 @@ import { openInput } from '../convert/open-input.js';
 import { type ConvertOptions, sidesOf } from '../convert/options.js';
 import { type ConvertSource, openSources, Pipe, sourceFormat } from '../convert/sources.js';
 import { splitOptions } from '../read/aggregate.js';
-import type { InputOptions, SummaryProgress } from './options.js';
+import type { AggregateProgress, InputOptions } from './options.js';
 
 function rowsOfInput(
   input: Input,
@@ -42,8 +42,8 @@ export async function withRows<T>(
 ): Promise<T> {
   throwIfAborted(options.signal);
   const sources = openSources(given, options.signal);
-  let progress: SummaryProgress = { stage: 'convert', rows: 0 };
-  const report = (change: Partial<SummaryProgress>): void =>
+  let progress: AggregateProgress = { stage: 'convert', rows: 0 };
+  const report = (change: Partial<AggregateProgress>): void =>
     options.onProgress?.((progress = { ...progress, ...change }));
   let input: Input | undefined;
   try {
