@@ -7,11 +7,13 @@ export function didYouMean(given: string, choices: readonly string[]): string {
   const lower = choices.map((choice) => choice.toLowerCase());
   const wanted = given.toLowerCase();
   const nearest = closest(wanted, lower);
-  if (distance(wanted, nearest) > Math.max(2, given.length / 3)) return '';
+  const edits = distance(wanted, nearest);
+  // Any two short names are a few edits apart, so some of the shorter one must be left.
+  if (edits > Math.max(2, given.length / 3) || edits >= Math.max(2, Math.min(wanted.length, nearest.length))) return '';
   return `; did you mean ${JSON.stringify(choices[lower.indexOf(nearest)])}?`;
 }
 
 export function noSuchColumn(name: string, names: readonly string[], file?: string): InlayError {
-  const reason = `no column ${JSON.stringify(name)}${file === undefined ? '' : ` in ${file}`}`;
-  return new InlayError('invalid-option', reason + didYouMean(name, names), { file });
+  const reason = `no column ${JSON.stringify(name)}${didYouMean(name, names)}`;
+  return new InlayError('invalid-option', reason, { file, kind: 'no-column' });
 }

@@ -84,5 +84,9 @@ export async function openSource(input: FileInput, storeOf: (location: string) =
       (input as Blob).slice(offset, offset + length).arrayBuffer();
     if (typeof slice === 'function') return customSource({ size, name, read: readBlob }, 2 ** 16, true);
   }
-  throw new InlayError('invalid-option', `a source is a path, URL, bytes, Blob or { size, read }, not ${show(input)}`);
+  const advice = Object(input).body?.getReader ? '; give its body' : '';
+  throw new InlayError(
+    'invalid-option',
+    `a source is a path, URL, bytes, Blob or { size, read }, not ${show(input)}${advice}`,
+  );
 }

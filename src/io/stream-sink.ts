@@ -10,6 +10,11 @@ export interface NodeWritable {
   destroy?(error?: Error): unknown;
 }
 
+/** An HTTP server's response that has sent nothing can still tell its client what went wrong. */
+function canStillAnswer(stream: NodeWritable): boolean {
+  return 'writeHead' in stream && (stream as { headersSent?: boolean }).headersSent === false;
+}
+
 export function isStream(target: unknown): target is WritableStream<Uint8Array> | NodeWritable {
   const stream = target as Partial<WritableStream & NodeWritable> | null | undefined;
   return (
@@ -49,7 +54,7 @@ function nodePipe(stream: NodeWritable, onBreak: (error: unknown) => void): Pipe
       isEnding = true;
       if (!isStandard) await call((done) => stream.end(done));
     },
-    destroy: (error) => isStandard || stream.destroy?.(error),
+    destroy: (error) => isStandard || canStillAnswer(stream) || stream.destroy?.(error),
   };
 }
 

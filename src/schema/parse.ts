@@ -84,10 +84,10 @@ class Parser {
     if (!this.accept(token)) throw this.unexpected(wanted);
   }
 
-  private unexpected(wanted: string): InlayError {
+  private unexpected(wanted: string, advice = ''): InlayError {
     const found =
       this.token === '' ? 'the end' : `${show(this.token)} at character ${this.end - this.token.length + 1}`;
-    return invalid(`expected ${wanted} but found ${found} of ${show(this.text)}`);
+    return invalid(`expected ${wanted} but found ${found} of ${show(this.text)}${advice}`);
   }
 
   private word(wanted: string): string {
@@ -108,6 +108,7 @@ class Parser {
     const fields = new Map<string, Field>();
     while (!this.accept(closer)) {
       const name = this.word('a field name');
+      if (WORD.test(this.token)) throw this.unexpected('":"', '; a name with spaces goes in double quotes');
       this.expect(':');
       if (fields.has(name)) throw invalid(`the field ${show(name)} is named twice`);
       fields.set(name, { name, type: inField(name, () => this.type(depth)) });

@@ -329,7 +329,7 @@ test('a mistake is reported before any data is read', async () => {
     [{ price: undefined }, /column "price": undefined is not an operand/],
     [{ n: { in: [1, undefined] } }, /undefined/],
     [{ n: { gt: undefined } }, /undefined/],
-    [{ n: '5' }, /column "n": "5" is not an integer \(int64\)/],
+    [{ n: 'five' }, /column "n": "five" is not an integer \(int64\)/],
     [{ n: [1] }, /\{ in: /],
     [{ n: {} }, /empty/],
     [{ n: { in: 1 } }, /take an array/],

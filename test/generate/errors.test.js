@@ -177,7 +177,7 @@ test('faults in a generator', async () => {
     'type="number" value="1..2" distribution="normal"': 'cannot be combined',
     'type="number" distribution="normal" mean="1"': 'needs the attribute sd',
     'type="number" distribution="poisson" lambda="701"': 'to 700',
-    'type="number" min="1" max="9"': 'min needs distribution',
+    'type="number" min="1" max="9"': 'for a plain range, write value=',
     'type="number" distribution="exponential" rate="0"': 'above 0',
     'type="increment" step="x"': 'must be a number',
     'type="date" range="2023-02-29..2024-01-01"': 'real dates',

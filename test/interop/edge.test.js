@@ -93,7 +93,7 @@ test('workerd: a replaced object, an existing one, a missing one, a wrong bindin
   assert.match(replaced, /^io: r2:\/\/DATA\/a.parquet: .*has changed since it was opened/);
   assert.match(existing, /^io: .*r2:\/\/DATA\/a.parquet/);
   assert.match(missing, /^io: r2:\/\/DATA\/none.parquet: .*no such/);
-  assert.match(unbound, /^invalid-option: .*no R2 bucket named OTHER/);
+  assert.match(unbound, /^invalid-option: .*no R2 bucket named OTHER; use the name of its binding, such as DATA$/);
   assert.match(path, /^unsupported: .*no files/);
 });
 

@@ -97,7 +97,7 @@ test('no byte of an unrequested column is fetched', async () => {
 
 test('mistakes are named, with a suggestion where there is one', async () => {
   const mistakes = [
-    [{ columns: ['prcie'] }, `no column "prcie" in ${path}; did you mean "price"?`],
+    [{ columns: ['prcie'] }, `${path}: no column "prcie"; did you mean "price"?`],
     [{ columns: [['user', 'aeg']] }, /did you mean "user.age"/],
     [{ colums: ['id'] }, 'unknown option "colums"; did you mean "columns"?'],
     [{ columns: 'id' }, /columns must be an array/],

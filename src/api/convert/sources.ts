@@ -18,6 +18,17 @@ export { Pipe };
 
 export type Source = SourceInput | Pipe | Table<unknown>;
 
+/** Rows and an open Dataset are easily taken for sources, so the error says what to give in their place. */
+function refuseRows(source: unknown): void {
+  if (typeof Object(source).splits === 'function') {
+    throw new InlayError('invalid-option', 'an open Dataset is not a source; give its path or URL, or its `table()`');
+  }
+  const isPlain = source?.constructor === Object;
+  if (isPlain && !isByteStream(source) && !['size', 'read', 'rowGroups'].some((key) => key in (source as object))) {
+    throw new InlayError('invalid-option', 'a plain object is not a source; for rows, give `Table.fromRows(rows)`');
+  }
+}
+
 export function openSources(
   given: ConvertSource | readonly ConvertSource[],
   signal: AbortSignal | undefined,
@@ -25,6 +36,7 @@ export function openSources(
   const sources = [given].flat() as ConvertSource[];
   if (sources.length === 0) throw new InlayError('invalid-option', 'there are no sources to convert');
   holdStreamErrors(sources);
+  for (const source of sources) refuseRows(source);
   return sources.map((source) => (isByteStream(source) ? new Pipe(source, signal) : source));
 }
 

@@ -2,6 +2,7 @@
 
 import { InlayError, refusal } from '../../base/errors.js';
 import { DEFAULT_LIMITS } from '../../base/limits.js';
+import { optionName } from '../../base/option-hint.js';
 import { commonType, covers, uniteTypes } from '../../compute/cast/common-type.js';
 import { mapConcurrently } from '../../exec/concurrent.js';
 import type { WriteOptions } from '../../file/write/options.js';
@@ -107,7 +108,7 @@ export class ExistingFiles {
     for (const { path } of entries) {
       const found = [...partitionOf(foldersOf(path)).keys()];
       if (found.length === keys.length && found.every((key, i) => key === keys[i])) continue;
-      const reason = `its file ${path} is partitioned by ${listed(found)}, but this write by ${listed(keys)}`;
+      const reason = `its file ${path} is partitioned by ${listed(found)}, but this write by ${listed(keys)}; ${optionName('partitionBy')} must name the folder's keys`;
       throw new InlayError('invalid-option', reason, { file: this.location });
     }
   }

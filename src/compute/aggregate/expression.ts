@@ -52,7 +52,11 @@ export function unsuited(what: string, { path, type }: ColumnExpression, file?: 
   const column = path.join('.');
   const [field] = type.kind === 'struct' ? type.fields : [];
   const hint = field ? `; name one of its fields, such as ${JSON.stringify(`${column}.${field.name}`)}` : '';
-  const found = isList(type) ? 'a list or map' : type.kind === 'struct' ? 'a struct' : printRequired(type);
+  const found = isList(type)
+    ? 'a list or map, or lies inside one'
+    : type.kind === 'struct'
+      ? 'a struct'
+      : printRequired(type);
   return new InlayError('invalid-option', `${what}, and this is ${found}${hint}`, { file, column });
 }
 

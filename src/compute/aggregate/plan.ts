@@ -83,7 +83,7 @@ function keyPlan(root: StructType, key: GroupKey, defaultZone: string | undefine
   const expression = columnNamed(root, column, file);
   const { type, path } = expression;
   const name = as ?? path.join('.');
-  if (!isLeaf(type)) throw unsuited('groupBy takes single values', expression, file);
+  if (!isLeaf(type)) throw unsuited('groups are made by single values', expression, file);
   if (timeZone !== undefined && typeof by !== 'string')
     throw invalidOption('groupBy.timeZone', "needs a period, as in by: 'day'");
   if (by === undefined || type.kind === 'null') return { name, type, expression };

@@ -3,6 +3,7 @@ import { refusal } from '../../base/errors.js';
 import { isBytes } from '../../base/js-kinds.js';
 import { isGeo, isText, type LeafType } from '../../schema/types.js';
 import { buildVector } from '../../values/builders/index.js';
+import { isDecimalObject } from '../../values/foreign-values.js';
 import { fromFloat16, toFloat16 } from '../../vector/float16.js';
 import { misfit } from '../../vector/parse-text.js';
 import { layoutOf } from '../../vector/vector.js';
@@ -40,9 +41,8 @@ function ratioOfText(text: string, type: LeafType): Ratio | undefined {
 function ratioOf(type: LeafType, value: unknown): Ratio | undefined {
   if (typeof value === 'bigint') return [value, 1n];
   if (value instanceof Literal) return ratioOfText(value.text, type);
-  if (type.kind === 'decimal' && (typeof value === 'number' || typeof value === 'string')) {
-    return ratioOfText(String(value), type);
-  }
+  if (isDecimalObject(value)) return ratioOfText(String(value), type);
+  if (type.kind === 'decimal' && typeof value === 'number') return ratioOfText(String(value), type);
   if (typeof value !== 'number') throw misfit(type, value);
   return Number.isNaN(value) ? undefined : ratioOfNumber(value);
 }
@@ -121,7 +121,12 @@ export function keysOf(type: LeafType, operands: readonly unknown[]): Key[] {
 }
 
 /** No operand is null or undefined. */
-export function keyRangesOf(type: LeafType, operands: readonly unknown[]): KeyRange[] {
+export function keyRangesOf(type: LeafType, given: readonly unknown[]): KeyRange[] {
+  // A string means what it does in a text filter, so that a query string's values need no parsing.
+  const parsesText = ['int', 'decimal', 'float', 'bool'].includes(type.kind);
+  const operands = parsesText
+    ? given.map((value) => (typeof value === 'string' ? new Literal(value, true) : value))
+    : given;
   const single = (key: Key): KeyRange => (Number.isNaN(key) ? undefined : [key, successor(key)]);
   if (type.kind === 'float') return operands.map((operand) => single(floatOf(type, operand)));
   const unit = unitOf(type);

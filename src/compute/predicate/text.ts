@@ -251,7 +251,10 @@ class Parser {
     this.refuseFunction();
     const isNumber = kind === 'number' || (kind === 'word' && /^(nan|inf|infinity)$/i.test(value));
     if (!isNumber && kind !== 'text' && kind !== 'bytes') {
-      throw this.mistake(`expected a value${kind === 'word' || kind === 'name' ? '; text goes in single quotes' : ''}`);
+      const isName = kind === 'word' || kind === 'name';
+      throw this.mistake(
+        `expected a value${isName ? '; text goes in single quotes, and two columns cannot be compared' : ''}`,
+      );
     }
     this.next++;
     if (kind !== 'bytes') return new Literal(value, !isNumber);

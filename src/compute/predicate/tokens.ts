@@ -59,11 +59,8 @@ function tokenAt(source: string, at: number): [Token, end: number] {
     }
     return [{ kind, value, at }, end];
   }
-  throw syntaxError(
-    source,
-    at,
-    '‘’“”'.includes(first) ? 'quotes must be straight ones' : 'this sign has no meaning here',
-  );
+  if ('‘’“”'.includes(first)) throw syntaxError(source, at, 'quotes must be straight ones');
+  throw syntaxError(source, at, `this sign has no meaning here${'&|!'.includes(first) ? '; use AND, OR and NOT' : ''}`);
 }
 
 export function tokensOf(source: string): Token[] {

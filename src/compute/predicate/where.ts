@@ -6,6 +6,7 @@ import { show } from '../../base/show.js';
 import { didYouMean, noSuchColumn } from '../../base/suggest.js';
 import { fieldsOf, resolvePath } from '../../schema/paths.js';
 import { childName, isList, type StructType, type Type } from '../../schema/types.js';
+import { isDecimalObject } from '../../values/foreign-values.js';
 import { bindPredicate } from './bind.js';
 import type { Predicate } from './predicate.js';
 import { parseWhere } from './text.js';
@@ -96,7 +97,11 @@ class Checker {
     if (Array.isArray(condition) && !takesObjects) {
       throw refusal('an array is not an operand; { in: [...] } matches any of its values', subject);
     }
-    if (!isRecord(condition) || (takesObjects && !Object.keys(condition).some(isOperator))) {
+    if (
+      !isRecord(condition) ||
+      isDecimalObject(condition) ||
+      (takesObjects && !Object.keys(condition).some(isOperator))
+    ) {
       return comparison(subject, 'eq', condition);
     }
     const { insensitive } = inner.kind === 'struct' ? {} : (condition as TextRules);

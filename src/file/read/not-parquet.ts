@@ -1,4 +1,5 @@
 import { InlayError } from '../../base/errors.js';
+import { functionHint } from '../../base/option-hint.js';
 
 /** Says, from its first bytes, what a file is that does not end as Parquet does. */
 export function notParquet(start: Uint8Array, name: string): InlayError {
@@ -18,5 +19,6 @@ export function notParquet(start: Uint8Array, name: string): InlayError {
     return new InlayError('invalid-file', 'the whole file is compressed with gzip; unpack it first, as with gunzip');
   }
   if (start.length === 0) return new InlayError('invalid-file', 'the file is empty', { kind: 'empty-file' });
-  return new InlayError('invalid-file', 'it is not a Parquet file', { kind: 'not-parquet' });
+  const advice = /\.([ct]sv|jsonl?)(\.gz)?$/i.test(name) ? `; ${functionHint('convert')} makes one from text` : '';
+  return new InlayError('invalid-file', `it is not a Parquet file${advice}`, { kind: 'not-parquet' });
 }

@@ -4,7 +4,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { messageOf, withPlace } from '../../base/errors.js';
 import { VERSION } from '../../base/version.js';
 import { InlayError } from '../../index.js';
-import { type CommandSpec, UsageError } from './command.js';
+import { type CommandSpec, type Flags, UsageError } from './command.js';
 import { flagName } from './flags.js';
 import { interruptibly, watchOutput } from './interrupt.js';
 import { escapeControls, say } from './terminal.js';
@@ -27,7 +27,7 @@ function addCommand(program: Command, spec: CommandSpec): void {
     try {
       await interruptibly((signal) => spec.run(command.args, Object.fromEntries(given), { signal }));
     } catch (error) {
-      say(`inlay: ${inFlagTerms(error, spec)}`);
+      say(`inlay: ${inFlagTerms(error, spec)}${keyAdvice(error, command.opts())}`);
       process.exitCode = isMisuse(error) ? 2 : (spec.failureCode ?? 1);
     }
   });
@@ -43,10 +43,20 @@ function isMisuse(error: unknown): boolean {
 function inFlagTerms(error: unknown, spec: CommandSpec): string {
   if (!(error instanceof InlayError) || !error.option) return messageOf(error);
   const { option, reason } = error;
-  const flag = spec.flags
-    .flatMap(({ flags }) => flags)
-    .find((flag) => flagName(flag) === option.replace('storage.', ''));
-  return flag ? withPlace(/--[\w-]+/.exec(flag[0]) + reason.slice(option.length), error) : error.message;
+  // An entry of --values is named as the user wrote it.
+  const [, entry] = /^values\.(.*)/s.exec(option) ?? [];
+  const name = entry ? 'values' : option.replace('storage.', '');
+  const rest = (entry ? ` ${entry}` : '') + reason.slice(option.length);
+  const flag = spec.flags.flatMap(({ flags }) => flags).find((flag) => flagName(flag) === name);
+  return flag ? withPlace(/--[\w-]+/.exec(flag[0]) + rest, error) : error.message;
+}
+
+/** Other programs' spellings of a sort or partition key are taken as a column's name, which is then not found. */
+function keyAdvice(error: unknown, { orderBy = [], partitionBy = [] }: Flags): string {
+  if (!(error instanceof InlayError) || error.kind !== 'no-column') return '';
+  if (orderBy.some(({ column }: Flags) => /^-|\s(asc|desc)$/i.test(column)))
+    return '; a direction is written as in --order-by total:desc';
+  return partitionBy.some((key: string) => key.includes(':')) ? '; --partition-by takes columns, not periods' : '';
 }
 
 export async function runProgram(commands: CommandSpec[]): Promise<void> {

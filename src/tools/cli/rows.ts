@@ -3,7 +3,7 @@ import type { ConvertOptions, Table } from '../../index.js';
 import type { CommandContext, Flag, FlagGroup, Flags } from './command.js';
 import { runConversion } from './conversion.js';
 import { optionsFrom, QUIET_FLAG, READING } from './flags.js';
-import { goesToFile, textOutput } from './terminal.js';
+import { goesToFile, say, textOutput } from './terminal.js';
 
 export const FORMAT_FLAGS: Flag[] = [
   [
@@ -50,4 +50,6 @@ export async function printRows(sources: string[] | Table, given: ConvertOptions
     reporting,
   );
   await view.finish();
+  if (view.hasBytes && !flags.binary && !flags.quiet)
+    say('bytes are shown in base64; --binary string shows them as text');
 }

@@ -26,12 +26,14 @@ export class TableView {
   readonly stream = new Writable({
     write: (chunk: Buffer, _, done) => void this.take(chunk.toString()).then(() => done(), done),
   });
+  hasBytes = false;
   private grid = new Grid([]);
   private columnCount = 0;
   private page: string[][] = [];
 
   start(schema: Schema): void {
     this.columnCount = schema.fields.length;
+    this.hasBytes = schema.fields.some(({ type }) => /^bytes(\|null)?$/.test(type));
     this.grid = new Grid(columnsOf(schema));
   }
 

@@ -218,7 +218,9 @@ export const number: Generator = {
     gen.exclude('value', 'percent');
     gen.exclude('distribution', 'value', 'length');
     if (gen.has('distribution')) return distributed(gen, context, places);
-    for (const name of [...PARAMETERS, 'min', 'max']) gen.needBeside(name, 'distribution');
+    const bound = ['min', 'max'].find((name) => gen.has(name));
+    if (bound) throw gen.error(`${bound} needs distribution; for a plain range, write value="1..9"`, bound);
+    for (const name of PARAMETERS) gen.needBeside(name, 'distribution');
     if (places > 0) gen.needBeside('decimals', 'value');
     if (!gen.has('value')) return digitGroups(gen, context);
     const ranges = parseRanges(gen, places, gen.integer('length', 1, MAX_DIGITS));

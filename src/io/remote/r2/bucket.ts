@@ -66,9 +66,13 @@ export class R2Client {
     signal: AbortSignal | undefined,
     step: (bucket: R2Bucket) => Promise<T>,
   ): Promise<T> {
-    const bucket = (this.options.bindings as Record<string, R2Bucket> | undefined)?.[address.bucket];
-    if (typeof bucket?.createMultipartUpload !== 'function') {
-      const reason = `storage.bindings has no R2 bucket named ${address.bucket}; give it the Worker's env`;
+    const bindings = (this.options.bindings ?? {}) as Record<string, R2Bucket | undefined>;
+    const isBucket = (name: string): boolean => typeof bindings[name]?.createMultipartUpload === 'function';
+    const bucket = bindings[address.bucket]!;
+    if (!isBucket(address.bucket)) {
+      const bound = Object.keys(bindings).filter(isBucket).join(' or ');
+      const advice = bound ? `use the name of its binding, such as ${bound}` : "give it the Worker's env";
+      const reason = `storage.bindings has no R2 bucket named ${address.bucket}; ${advice}`;
       throw new InlayError('invalid-option', reason, { file: address.name });
     }
     return this.schedule.run(address.name, signal, () =>

@@ -22,7 +22,10 @@ const DATA: FlagGroup = {
 const OUTPUT: FlagGroup = {
   heading: 'Options',
   flags: [
-    ['-o, --output <path>', 'a .parquet file is typed; any other, or stdout, gets the text'],
+    [
+      '-o, --output <path>',
+      '.parquet and .arrow get typed columns, as do .csv and .json if the block has only columns; anything else gets its text',
+    ],
     ['--check', 'only report the faults of the config, and make no rows'],
     QUIET_FLAG,
   ],
