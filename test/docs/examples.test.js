@@ -33,11 +33,12 @@ const asDynamicImport = (_, names, from) => {
 
 /**
  * Blocks marked `js` or `console` run, and must give the outputs that they show.
- * Blocks marked `sh` run in a shell if they call `inlay`.
+ * Blocks marked `sh` run in a shell if they call `inlay`. One marked `xml NAME` is saved as that file.
  */
 function stepOf(fence, body) {
   if (fence === 'js') return withAssertions(body).replace(/^import ([^;']+?) from ('[^']+');/gm, asDynamicImport);
   if (fence === 'console') return transcriptSteps(body);
+  if (fence.startsWith('xml ')) return `saveFile(${JSON.stringify(fence.slice(4))}, ${JSON.stringify(body)});`;
   if (fence !== 'sh' || !/(^|\| *)inlay /m.test(body)) return undefined;
   return `runInShell(${JSON.stringify(`set -e\n${body}`)});`;
 }
@@ -47,6 +48,7 @@ function programOf(page) {
   const blocks = [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(.*)\n([\s\S]*?)^```/gm)];
   const steps = blocks.map(([, fence, body]) => stepOf(fence, body)).filter(Boolean);
   const prelude = `import { execSync as runInShell } from 'node:child_process';
+import { writeFileSync as saveFile } from 'node:fs';
 import { assertOutputs, expectOutput } from '${new URL('outputs.js', import.meta.url)}';
 import { outputOf } from '${new URL('transcripts.js', import.meta.url)}';\n`;
   const body = `${steps.map((step) => `{\n${step}\n`).join('')}${'}'.repeat(steps.length)}`;
