@@ -39,7 +39,7 @@ export default {
     on(jobs.toJsonlGz, ['nested']),
     on(jobs.fromFeather, ['mixed'], ['nested']),
     on(jobs.toFeather, ['mixed'], ['nested']),
-    on(jobs.generate, ['sensors'], ['orders']),
+    on(jobs.generate, ['sensors'], ['orders', 'clinic']),
     on(jobs.verify, ['mixed'], ['prose', 'nested', 'wide']),
     ...aggregateJobs({ title: 'Whole process, aggregates', mean: 1.25 }),
     ...sortJobs({ title: 'Whole process, sorting', mean: 1.25 }),

@@ -115,12 +115,13 @@ test('assert: a failure comes before any row', async () => {
   await assert.rejects(printed(env('A > 0'), 'x', 3), /"A" is not the same on every row/);
 });
 
-test('shards of all constructs join', async () => {
-  const env = `${shop('kind == Wanted')}<uniq>${words('U', 'a,b', 'percent="70"')}${sequence('V', 'type="number" value="1..999"')}</uniq>
-    <distinct>${words('D', 'a,b')}<mix name="E"><case><gen type="text" value="a,b"/></case><case><data>c</data></case></mix></distinct>`;
-  const source = config(env, line('${{S.n}} ${{U}} ${{V}} ${{D}} ${{E}}'));
-  const parts = await Promise.all([1, 2, 3].map((part) => textOf(source, { count: 500, shard: `${part}/3` })));
-  assert.equal(parts.join(''), await textOf(source, { count: 500 }));
+test('all constructs give the same text on several threads, and in shards', async () => {
+  const source = new URL('constructs.tdc', import.meta.url);
+  const whole = await textOf(source, { jobs: 1 });
+  const parts = await Promise.all([1, 2, 3].map((part) => textOf(source, { shard: `${part}/3`, jobs: 2 })));
+  assert.ok(parts.join('') === whole);
+  const badges = (await (await generate(source)).table()).toRows().map(({ badge }) => badge);
+  assert.equal(new Set(badges).size, 25_000);
 });
 
 test('min and max keep their spelling, and one float makes a comparison floating point', async () => {
