@@ -228,7 +228,9 @@ test('a config is data: names that JavaScript treats specially are only names', 
 });
 
 test('a damaged config works, or fails with an InlayError', async () => {
-  const original = readFileSync(new URL('everything.tdc', import.meta.url), 'utf8');
+  const originals = ['everything', 'constructs'].map((name) =>
+    readFileSync(new URL(`${name}.tdc`, import.meta.url), 'utf8'),
+  );
   const random = new Random(7);
   const below = (limit) => random.int(0, limit - 1);
   const scraps = [
@@ -253,9 +255,10 @@ test('a damaged config works, or fails with an InlayError', async () => {
     ' ',
     '.5',
   ];
-  const values = [...original.matchAll(/(?<==")[^"]*/g)];
   let accepted = 0;
   for (let round = 0; round < 600; round++) {
+    const original = originals[round % 2];
+    const values = [...original.matchAll(/(?<==")[^"]*/g)];
     const value = values[below(values.length)];
     const at = round % 3 ? value.index + below(value[0].length + 1) : below(original.length);
     const [from, to, insert] =
