@@ -37,7 +37,7 @@ const HOST_PARTS = {
   files: 'io',
   logins: 'io/remote',
   network: 'io/remote',
-  streams: 'formats/text/read',
+  streams: 'io',
   paths: 'api',
 };
 

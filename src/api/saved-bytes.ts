@@ -1,8 +1,8 @@
 // Parquet is read from its end, so bytes that come from start to end have to be saved first.
-import { loadRange } from '../formats/text/read/byte-range.js';
-import type { Spool } from '../formats/text/read/spool.js';
-import { inflated } from '../formats/text/read/unwrap.js';
+import { loadRange } from '../io/byte-range.js';
+import { inflated } from '../io/gzip.js';
 import type { CustomSource } from '../io/sources.js';
+import type { Spool } from '../io/spool.js';
 import { copyOut, withScratch } from '../kernel/memory.js';
 
 /** The file that a spool holds from `start` on. */

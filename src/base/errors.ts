@@ -114,7 +114,7 @@ export function isFromCaller(error: unknown): boolean {
  * For a `catch` that expects bad input: returns such an error, and rethrows a bug, an abort or an error of the
  * caller's.
  */
-export function refusal(thrown: unknown): InlayError {
+export function expectBadInput(thrown: unknown): InlayError {
   const error = asInlayError(thrown, 'corrupt-data');
   if (isFromCaller(thrown) || /^(internal|aborted)$/.test(error.code)) throw thrown;
   return error;

@@ -25,8 +25,6 @@ import { cachingParser } from './schema-cache.js';
  */
 const FOOTER_CACHE_BYTES = 2 ** 26;
 
-export { FILES_AT_ONCE } from '../scan/planner.js';
-
 /** What the files of one dataset share. */
 export class DatasetContext {
   readonly descriptors = new Semaphore(MOST_DESCRIPTORS);

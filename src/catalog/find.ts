@@ -1,6 +1,6 @@
 // Turns each source into the files that it stands for.
 
-import { InlayError, refusal } from '../base/errors.js';
+import { expectBadInput, InlayError } from '../base/errors.js';
 import { isUrl } from '../base/js-kinds.js';
 import { mapConcurrently } from '../exec/concurrent.js';
 import type { ParquetFile } from '../file/read/file.js';
@@ -9,8 +9,9 @@ import { COMMON_SUMMARY, folderOf, isNamedAsData, SUMMARY, wildcardIn } from '..
 import { restarting } from '../io/restart.js';
 import { type FileInput, openSource } from '../io/sources.js';
 import type { ListedFile, Store } from '../io/store.js';
+import { FILES_AT_ONCE } from '../scan/planner.js';
 import type { Relistable } from './commit/straddle.js';
-import { type DatasetContext, DatasetFile, FILES_AT_ONCE } from './dataset-file.js';
+import { type DatasetContext, DatasetFile } from './dataset-file.js';
 import { foldersOf, trailingPartitions } from './hive/folders.js';
 import { type Folder, listDataset, listGlob } from './listing.js';
 import { SummaryFile } from './summary.js';
@@ -75,7 +76,7 @@ export class FileFinder {
     // A web server may answer for a folder with a page.
     const isPage = !store.list && name.endsWith('/');
     // Some tools mark a folder in an object store with an empty object of its name.
-    const isMarker = refusal(failure).kind === 'empty-file';
+    const isMarker = expectBadInput(failure).kind === 'empty-file';
     if (!isPage && !(store.list && (isMarker || mayBeFolder(failure)))) throw failure;
     const files = await this.findByListing(store, location, true).catch((error) => {
       throw causeOf(error).status === 403 && !name.endsWith('/') ? failure : error;
@@ -141,7 +142,7 @@ export class FileFinder {
         new SummaryFile(await this.fileInFolder(store, location, entry.path, entry.size).open(this.options.signal))
       );
     } catch (error) {
-      return void refusal(error);
+      return void expectBadInput(error);
     }
   }
 
@@ -157,7 +158,7 @@ export class FileFinder {
         try {
           return (await this.readFooterIfParquet(file, entry)) ? file : [];
         } catch (error) {
-          if (!summarized.has(entry.path) || isMissing(refusal(error))) throw error;
+          if (!summarized.has(entry.path) || isMissing(expectBadInput(error))) throw error;
           // Its schema is known, so its damage is an error only for a read that needs its rows.
           summary!.applyTo(file, entry.path, false);
           file.failure = error;
@@ -175,7 +176,7 @@ export class FileFinder {
       await file.readFooter(this.options.signal);
       return true;
     } catch (error) {
-      if (refusal(error).kind === 'not-parquet' && !isNamedAsData(path)) return false;
+      if (expectBadInput(error).kind === 'not-parquet' && !isNamedAsData(path)) return false;
       throw error;
     }
   }

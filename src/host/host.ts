@@ -2,9 +2,9 @@
 // Code imports a part as `#host/PART`, and the build picks the folder by the conditions in package.json's `imports`.
 import type { Responder } from '../exec/messages.js';
 import type { Pool } from '../exec/worker-pool.js';
-import type { Spool } from '../formats/text/read/spool.js';
 import type { AwsProfile } from '../io/remote/s3/profile.js';
 import type { Transport } from '../io/remote/transport.js';
+import type { Spool } from '../io/spool.js';
 import type { Processes, StorageOptions, Store } from '../io/store.js';
 import type { Pointer } from '../kernel/memory.js';
 import type { Deflate, Inflate, InflateAtMost } from '../parquet/codec/library.js';

@@ -1,5 +1,5 @@
 // What console.log shows of a Table and a Column.
-import { refusal } from '../base/errors.js';
+import { expectBadInput } from '../base/errors.js';
 import { isTypedArray } from '../base/js-kinds.js';
 import { printable, show } from '../base/show.js';
 import { counted } from '../base/wording.js';
@@ -39,7 +39,7 @@ function firstCells(column: PreviewColumn): string[] {
       return cell(textOf(column.get(row)));
     } catch (error) {
       // Logging is how a user looks for a bad value, so it must not fail on one.
-      refusal(error);
+      expectBadInput(error);
       return '<unreadable>';
     }
   });

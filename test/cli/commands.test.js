@@ -201,6 +201,9 @@ test('errors name flags, where the library names options', () => {
     ['convert n.csv -o parts --partition-by n', /--partition-by names every column/],
     ['convert n.csv -o n.parquet --sorted-by n', /the order that --sorted-by gives/],
     ['convert n.csv -o n.parquet --schema n:int32 --types n:int32', /--schema for all columns or --types for some/],
+    ['cat n.csv --where n>', /--where has a mistake/],
+    ['cat n.csv --types m:int32', /--types names "m"/],
+    ['cat n.csv --decimal , --thousands ,', /--decimal and --thousands must be different/],
     ['cat a.parquet --limits columns=1', /past the limit of 1 \(--limits columns=N\)/],
   ])
     assert.match(run(line).stderr, message);

@@ -1,11 +1,11 @@
 // Parquet is read from its end, so a stream, or a file that was gzipped as a whole, has to be saved first.
 
 import { lastingSpool } from '#host/streams';
-import { located, refusal } from '../../base/errors.js';
-import type { Spool } from '../../formats/text/read/spool.js';
+import { expectBadInput, located } from '../../base/errors.js';
 import { chunksOf } from '../../formats/text/read/text.js';
-import { isGzip } from '../../formats/text/read/unwrap.js';
+import { isGzip } from '../../io/gzip.js';
 import { type CustomSource, type FileInput, openSource } from '../../io/sources.js';
+import type { Spool } from '../../io/spool.js';
 import { storesFor } from '../../io/stores.js';
 import { saveChunks } from '../saved-bytes.js';
 import { extensionOfSource } from './formats.js';
@@ -33,7 +33,7 @@ async function gunzipped(input: FileInput, saving: Saving): Promise<CustomSource
   try {
     // It may be a folder, or be missing. Opening it as Parquet will tell.
     const { size } = await source.tail(0, signal).catch((error) => {
-      refusal(error);
+      expectBadInput(error);
       return { size: 0 };
     });
     if (size < 2 || !isGzip(await source.read(0, 2, signal))) return undefined;

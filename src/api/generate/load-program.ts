@@ -1,7 +1,7 @@
 // Gathers all that the data depends on: the config, the settings, and the files and word lists that it names.
 
 import { readLocalFile, resolveBeside } from '#host/paths';
-import { InlayError, invalidOption, refusal } from '../../base/errors.js';
+import { expectBadInput, InlayError, invalidOption } from '../../base/errors.js';
 import { isUrl } from '../../base/js-kinds.js';
 import { show } from '../../base/show.js';
 import type { Element } from './config/element.js';
@@ -36,7 +36,7 @@ async function readFirst(paths: string[]): Promise<Uint8Array> {
     try {
       return await readLocalFile(path);
     } catch (error) {
-      if ((refusal(error).cause as { code?: string } | undefined)?.code !== 'ENOENT') throw error;
+      if ((expectBadInput(error).cause as { code?: string } | undefined)?.code !== 'ENOENT') throw error;
     }
   }
   throw new InlayError('io', `there is no such file as ${paths.join(' or ')}`);
@@ -60,7 +60,7 @@ async function readSource<Result>(
       Object.hasOwn(files, src) ? files[src] : await readFirst(pathsOf(src, gen.config.file, dataPath)),
     );
   } catch (error) {
-    throw gen.error(`cannot read ${show(src)}: ${refusal(error).reason}`, 'src', 0);
+    throw gen.error(`cannot read ${show(src)}: ${expectBadInput(error).reason}`, 'src', 0);
   }
 }
 

@@ -25,7 +25,8 @@ import { checkRoomForRows, TableWatch } from '../../values/memory-guard.js';
 import { RowMaker } from '../../values/rows.js';
 import type { Batch } from '../../vector/batch.js';
 import type { DatasetAggregateOptions } from './aggregate.js';
-import { type Reopener, RestartableCatalog } from './restart.js';
+import type { Reopener } from './reopen.js';
+import { RestartableCatalog } from './restart.js';
 
 type RowWith<Defaults, Options, Claimed> = RowOf<Omit<Defaults, keyof Options> & Options, Claimed>;
 

@@ -1,6 +1,6 @@
 // A footer in the terms that users see.
 
-import { located, refusal } from '../../base/errors.js';
+import { expectBadInput, located } from '../../base/errors.js';
 import { aBoolean, optionsOf } from '../../base/options.js';
 import { mapConcurrently } from '../../exec/concurrent.js';
 import { keyValuesOf, type ParquetFile } from '../../file/read/file.js';
@@ -124,7 +124,7 @@ function typedBounds(
       return vector && valueReader(leaf.type, options)(vector, 0, 1)[0];
     } catch (error) {
       // A shortened bound can end inside a character.
-      return void refusal(error);
+      return void expectBadInput(error);
     }
   });
   return { min, max };

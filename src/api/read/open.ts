@@ -19,7 +19,7 @@ import type { Table } from '../../table/table.js';
 import { Dataset } from './dataset.js';
 import type { HistoryOptions } from './history.js';
 import type { Metadata, MetadataOptions } from './metadata.js';
-import type { Reopener } from './restart.js';
+import type { Reopener } from './reopen.js';
 
 /** A file, a folder, a glob, a split, a stream, or a list of these. */
 export type SourceInput = StoredInput | ByteStream | readonly (FileInput | Split | ByteStream)[];

@@ -3,7 +3,7 @@
 import { planCast } from '../../compute/cast/plan.js';
 import { isInOrder, sortColumnsOf } from '../../compute/sort/sort-keys.js';
 import { limitsOf, type ReadOptions } from '../../scan/options.js';
-import { leafAt } from '../../scan/order/promise.js';
+import { leafAt } from '../../scan/order/likely-groups.js';
 import { planSort, type SortPlan } from '../../scan/order/sort-plan.js';
 import { scanOfContenders, topRows } from '../../scan/order/top-rows.js';
 import { Planner } from '../../scan/planner.js';

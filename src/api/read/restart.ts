@@ -5,8 +5,6 @@ import { isMissing } from '../../io/changed.js';
 import type { Catalog } from '../../scan/catalog.js';
 import { type Reopener, replaceCatalog } from './reopen.js';
 
-export type { Reopener };
-
 /**
  * The files behind a Dataset. All of its reads see the same files, so that paging with `offset` and `limit` is
  * consistent.

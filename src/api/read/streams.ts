@@ -2,9 +2,9 @@
 import { lastingSpool } from '#host/streams';
 import { InlayError, located, throwIfAborted } from '../../base/errors.js';
 import type { SourceInput } from '../../catalog/input.js';
-import type { Spool } from '../../formats/text/read/spool.js';
 import { Pipe } from '../../io/pipe.js';
 import { isByteStream } from '../../io/sources.js';
+import type { Spool } from '../../io/spool.js';
 import { saveChunks } from '../saved-bytes.js';
 
 /** Removes the copies of a Dataset that was dropped unclosed. */

@@ -1,6 +1,6 @@
 // Reads a file that may be damaged anywhere, mostly forwards, a block at a time.
 
-import { corrupt, type InlayError, refusal, throwIfAborted } from '../../base/errors.js';
+import { corrupt, expectBadInput, type InlayError, throwIfAborted } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import type { Source } from '../../io/store.js';
@@ -28,7 +28,7 @@ export interface FoundPage extends LocatedPage {
  * the file.
  */
 export function asDamage(cause: unknown): InlayError {
-  const error = refusal(cause);
+  const error = expectBadInput(cause);
   if (error.code === 'io') throw error;
   return error;
 }

@@ -3,11 +3,11 @@
 import {
   corrupt,
   type ErrorCode,
+  expectBadInput,
   InlayError,
   located,
   type Place,
   placeOf,
-  refusal,
   withPlace,
 } from '../../base/errors.js';
 import { functionHint } from '../../base/option-hint.js';
@@ -170,7 +170,7 @@ export async function verify(input: SourceInput, options: VerifyOptions = {}): P
           Object.assign(result, before, { problems: [...before.problems] });
           const listing = filesIn(await storeOf(String(one)), String(one), signal);
           const files = await listing.catch((error) =>
-            Promise.reject(refusal(error).code === 'unsupported' ? error : failure),
+            Promise.reject(expectBadInput(error).code === 'unsupported' ? error : failure),
           );
           if (files.length === 0) throw failure;
           for (const [source, location] of files) await verifyWithNamed(source, true, location);

@@ -6,7 +6,7 @@ import { readDescriptor } from '#host/files';
 import { free } from '#host/memory';
 import { planCast } from '../../compute/cast/plan.js';
 import { takeRows } from '../../compute/sort/take.js';
-import type { ByteRange } from '../../formats/text/read/byte-range.js';
+import type { ByteRange } from '../../io/byte-range.js';
 import { NONCE_BYTES } from '../../parquet/crypto/aes.js';
 import { childTypes, type StructType, type Type } from '../../schema/types.js';
 import { packVector, sizeOfVector, unpackVector } from '../../vector/packed.js';

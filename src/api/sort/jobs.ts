@@ -5,7 +5,7 @@ import type { SortField } from '../../compute/sort/order-by.js';
 import { sortColumnsOf, sortedIndices } from '../../compute/sort/sort-keys.js';
 import { takeRows } from '../../compute/sort/take.js';
 import type { Job } from '../../exec/job.js';
-import type { ByteRange } from '../../formats/text/read/byte-range.js';
+import type { ByteRange } from '../../io/byte-range.js';
 import type { Type } from '../../schema/types.js';
 import { packVector, unpackVector } from '../../vector/packed.js';
 import { startsOf, type Vector } from '../../vector/vector.js';

@@ -1,5 +1,5 @@
 // Gives the rows of an append the types that their folder has, in each column where every value fits exactly.
-import { refusal } from '../../base/errors.js';
+import { expectBadInput } from '../../base/errors.js';
 import { planExactCast } from '../../compute/cast/exact.js';
 import { type Cast, unchanged } from '../../compute/cast/plan.js';
 import { keyValuesFor } from '../../file/write/carried.js';
@@ -32,7 +32,7 @@ function candidatesFor({ name, type }: Field, stored: StructType, isChosen: bool
     try {
       return [{ type: to, cast: planExactCast(type, to) }];
     } catch (error) {
-      refusal(error);
+      expectBadInput(error);
       return [];
     }
   });
@@ -87,7 +87,7 @@ export class FittingOutput implements Output {
         try {
           return candidates[0].cast(rows.children[i]);
         } catch (error) {
-          refusal(error);
+          expectBadInput(error);
         }
       }
     });

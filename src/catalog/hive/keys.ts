@@ -1,6 +1,6 @@
 // The types of partition keys, and their values as text.
 
-import { refusal } from '../../base/errors.js';
+import { expectBadInput } from '../../base/errors.js';
 import { objectsIn, parseJson, parseJsonObject } from '../../base/json.js';
 import { KEYS_ENTRY } from '../../file/read/file.js';
 import { parseType } from '../../schema/parse.js';
@@ -55,7 +55,7 @@ export function readBack(type: Type, texts: readonly string[]): unknown[] | unde
   try {
     return Array.from(valueReader(type, {})(keyVector(type, texts), 0, texts.length));
   } catch (error) {
-    return void refusal(error);
+    return void expectBadInput(error);
   }
 }
 
@@ -122,7 +122,7 @@ export function recordedKeys(keyValues: Readonly<Record<string, string>>): KeyFi
       return known ? [{ name, type: parseType(known) }] : [];
     });
   } catch (error) {
-    refusal(error);
+    expectBadInput(error);
     return [];
   }
 }

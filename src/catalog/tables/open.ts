@@ -1,5 +1,5 @@
 // Opens a table of Delta Lake or Iceberg as a catalog, in the state that the options choose.
-import { InlayError, invalidOption, refusal } from '../../base/errors.js';
+import { expectBadInput, InlayError, invalidOption } from '../../base/errors.js';
 import { show } from '../../base/show.js';
 import { keyRangesOf } from '../../compute/predicate/operands.js';
 import type { Where } from '../../compute/predicate/where.js';
@@ -54,7 +54,7 @@ function millisecondsOf(instant: unknown): number {
     const [, after] = keyRangesOf({ kind: 'timestamp', unit: 'ms', local: false, nullable: false }, [instant])[0]!;
     return Number(after) - 1;
   } catch (error) {
-    refusal(error);
+    expectBadInput(error);
     throw invalidOption('asOf', `must be a Date, or an instant such as '2026-01-31T12:00:00Z', not ${show(instant)}`);
   }
 }

@@ -1,6 +1,6 @@
 // The data files that a write finds in a dataset's folder: which of them it replaces, and whether it fits the rest.
 
-import { InlayError, refusal } from '../../base/errors.js';
+import { expectBadInput, InlayError } from '../../base/errors.js';
 import { DEFAULT_LIMITS } from '../../base/limits.js';
 import { optionName } from '../../base/option-hint.js';
 import { commonType, covers, uniteTypes } from '../../compute/cast/common-type.js';
@@ -10,10 +10,11 @@ import { isMissing } from '../../io/changed.js';
 import { isKeyed, isNamedAsData } from '../../io/names.js';
 import type { ListedFile, Store } from '../../io/store.js';
 import { decryptionFor } from '../../parquet/crypto/options.js';
+import { FILES_AT_ONCE } from '../../scan/planner.js';
 import { type Field, isText, orNull, type StructType, structOf, type Type } from '../../schema/types.js';
 import { isPartial } from '../commit/recovery.js';
 import type { Purpose } from '../commit/view.js';
-import { DatasetContext, type DatasetFile, FILES_AT_ONCE } from '../dataset-file.js';
+import { DatasetContext, type DatasetFile } from '../dataset-file.js';
 import { typesOf } from '../dataset-schema.js';
 import { FileFinder } from '../find.js';
 import { foldersOf, mayNameNull, partitionOf, trailingPartitions } from '../hive/folders.js';
@@ -172,7 +173,7 @@ export class ExistingFiles {
       if (!sibling) continue;
       const other = new ExistingFiles(store, store.join(parent, sibling.path), options);
       // A partition that this writer cannot read is no reason to refuse its own.
-      const theirs = await other.firstFooter().catch((error) => void refusal(error));
+      const theirs = await other.firstFooter().catch((error) => void expectBadInput(error));
       const [old] = typesOf(await this.readFooters(replaced.slice(0, 1)));
       if (theirs && old && commonType(theirs[0], old[0])) uniteTypes([theirs, [stored, NEW_ROWS]]);
       return;

@@ -1,5 +1,5 @@
 // The partitions that `replacePartitions` names, by the values of some or all of their keys.
-import { InlayError, refusal } from '../../base/errors.js';
+import { expectBadInput, InlayError } from '../../base/errors.js';
 import { optionName } from '../../base/option-hint.js';
 import { show } from '../../base/show.js';
 import type { WriteOptions } from '../../file/write/options.js';
@@ -19,7 +19,7 @@ function textOf({ name, type }: Field, value: unknown): string | null {
     return keyText(valueReader(orNull(type), {})(vector, 0, 1)[0]);
   } catch (error) {
     const reason = `${optionName('replacePartitions')} gives ${show(value)}, but the key is ${printRequired(type)}`;
-    throw new InlayError('invalid-option', reason, { column: name, cause: refusal(error) });
+    throw new InlayError('invalid-option', reason, { column: name, cause: expectBadInput(error) });
   }
 }
 

@@ -1,5 +1,7 @@
 // The options that state an aggregate, and the checks of their form. plan.ts checks them against the columns.
+
 import { invalidOption } from '../../base/errors.js';
+import { isObject } from '../../base/json.js';
 import { anObject, aString, type Check, expecting, oneOf, optionsOf, wholeNumber } from '../../base/options.js';
 import { show } from '../../base/show.js';
 import { didYouMean } from '../../base/suggest.js';
@@ -75,7 +77,7 @@ const aFraction = /* @__PURE__ */ expecting(
 );
 const aKey = /* @__PURE__ */ expecting(
   "a column's name or { column, by }, or an array of those",
-  (value) => typeof value === 'string' || (typeof value === 'object' && value !== null && !Array.isArray(value)),
+  (value) => typeof value === 'string' || isObject(value),
 );
 const aBucket: Check = (by, name) => (typeof by === 'number' ? aWidth : oneOf(...PERIODS))(by, name);
 

@@ -1,6 +1,8 @@
 // Places an operand among the values of a column's type, exactly, whether or not it is one of them.
-import { refusal } from '../../base/errors.js';
+
+import { expectBadInput } from '../../base/errors.js';
 import { isBytes } from '../../base/js-kinds.js';
+import { parseJson } from '../../base/json.js';
 import { isGeo, isText, type LeafType } from '../../schema/types.js';
 import { buildVector } from '../../values/builders/index.js';
 import { isDecimalObject } from '../../values/foreign-values.js';
@@ -66,11 +68,7 @@ function plainValue(type: LeafType, value: unknown): unknown {
   const { text, isQuoted } = value;
   if (!isQuoted) return Number(text);
   if (type.kind === 'bool' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
-  try {
-    return type.kind === 'interval' ? (JSON.parse(text) ?? text) : text;
-  } catch {
-    return text;
-  }
+  return type.kind === 'interval' ? (parseJson(text) ?? text) : text;
 }
 
 /** The type of a column's kind that has the most digits. */
@@ -97,7 +95,7 @@ function nanosOf(type: LeafType, value: unknown): bigint {
       return (keyAt(form, buildVector(form, [value]), 0) as bigint) * unitOf(form)[0];
     } catch (error) {
       // The other unit may be able to hold the value.
-      refusal(error);
+      expectBadInput(error);
     }
   }
   throw misfit(type, value);
@@ -115,7 +113,7 @@ export function keysOf(type: LeafType, operands: readonly unknown[]): Key[] {
     return keys.map((key) => key ?? keyAt(finest, built, slot++));
   } catch (error) {
     if (finest === type) throw error;
-    refusal(error);
+    expectBadInput(error);
     return keys.map((key, i) => key ?? nanosOf(type, values[i]));
   }
 }

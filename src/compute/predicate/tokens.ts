@@ -1,5 +1,5 @@
 // Cuts the text form of `where` into tokens.
-import { InlayError } from '../../base/errors.js';
+import { type InlayError, invalidOption } from '../../base/errors.js';
 import { lazyPattern } from '../../base/lazy-pattern.js';
 
 export interface Token {
@@ -22,7 +22,7 @@ const SPACE = /\s*/y;
 export function syntaxError(source: string, at: number, problem: string): InlayError {
   const near =
     at < source.length ? `at character ${at + 1}, ${JSON.stringify(source.slice(at, at + 20))}` : 'at its end';
-  return new InlayError('invalid-option', `where has a mistake ${near}: ${problem}`);
+  return invalidOption('where', `has a mistake ${near}: ${problem}`);
 }
 
 function matchAt(pattern: RegExp, source: string, at: number): string | undefined {

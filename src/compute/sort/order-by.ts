@@ -1,5 +1,7 @@
 // The `orderBy` option, resolved against the columns of a type.
+
 import { InlayError } from '../../base/errors.js';
+import { isObject } from '../../base/json.js';
 import { aBoolean, type Check, expecting, optionsOf } from '../../base/options.js';
 import { type ColumnPath, resolvePath } from '../../schema/paths.js';
 import { printRequired } from '../../schema/print.js';
@@ -28,7 +30,7 @@ const aName = /* @__PURE__ */ expecting(
 );
 const aKey = /* @__PURE__ */ expecting(
   "a column's name or { column, descending, nullsFirst }, or an array of those",
-  (value) => typeof value === 'string' || (typeof value === 'object' && value !== null && !Array.isArray(value)),
+  (value) => typeof value === 'string' || isObject(value),
 );
 
 /** Checks the form of `orderBy` or `sortedBy`. */

@@ -1,7 +1,7 @@
 // Geometries as JavaScript values and as text, in and out.
 
 import { fromBase64 } from '#host/bytes';
-import { InlayError, located, refusal } from '../../base/errors.js';
+import { expectBadInput, InlayError, located } from '../../base/errors.js';
 import { isBytes } from '../../base/js-kinds.js';
 import { show } from '../../base/show.js';
 import { BytesBuilder } from '../../values/builders/binary.js';
@@ -78,7 +78,7 @@ export class GeometryBuilder extends BytesBuilder {
       addGeometry(this.out, typeof value === 'string' ? parseWkt(value) : value);
       return this.out.take();
     } catch (error) {
-      const { code, reason, cause } = refusal(error);
+      const { code, reason, cause } = expectBadInput(error);
       const details = { row: this.length + 1, cause };
       throw new InlayError(code === 'limit' ? code : 'invalid-value', `${reason} (${this.type.kind})`, details);
     }

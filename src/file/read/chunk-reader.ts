@@ -1,7 +1,7 @@
 // Reads one column chunk in parts. It keeps the chunk's indexes, the bytes fetched so far, and where earlier parts
 // stopped.
 
-import { type InlayError, located, refusal } from '../../base/errors.js';
+import { expectBadInput, type InlayError, located } from '../../base/errors.js';
 import { PageType, usesDictionary } from '../../metadata/constants.js';
 import { type ColumnChunk, type ColumnMetaData, chunkRange } from '../../metadata/footer.js';
 import { OffsetIndex, type PageLocation } from '../../metadata/indexes.js';
@@ -198,6 +198,6 @@ export function decodeIndex<T>(shape: ThriftType<T>, bytes: Uint8Array): T | und
   try {
     return decode(shape, bytes);
   } catch (error) {
-    return void refusal(error);
+    return void expectBadInput(error);
   }
 }

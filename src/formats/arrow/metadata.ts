@@ -2,7 +2,7 @@
 // came, and updated to fit the columns whenever those are written.
 
 import { fromBase64 } from '#host/bytes';
-import { refusal } from '../../base/errors.js';
+import { expectBadInput } from '../../base/errors.js';
 import { isUnannotatedGeo } from '../../schema/geoparquet.js';
 import { COLUMN_DESCRIPTION, type KeyValues } from '../../schema/key-values.js';
 import { durationOf, type Field, hasDurations, type StructType } from '../../schema/types.js';
@@ -42,7 +42,7 @@ function decodeSchemaText(text: string): ArrowSchema | undefined {
     const bytes = fromBase64(text);
     return decodeHeader(bytes.subarray(int32At(bytes, 0) === CONTINUATION ? 8 : 4)).schema;
   } catch (error) {
-    refusal(error);
+    expectBadInput(error);
     return undefined;
   }
 }

@@ -1,6 +1,6 @@
 // pandas describes a data frame's index and the dtype of each column, as JSON under the key "pandas".
 
-import { refusal } from '../../base/errors.js';
+import { expectBadInput } from '../../base/errors.js';
 import { isObject, type Json, parseJsonObject } from '../../base/json.js';
 
 interface PandasColumn {
@@ -43,7 +43,7 @@ export function pandasFor(text: string, columns: Map<string, boolean>, numRows?:
     return JSON.stringify({ ...frame, index_columns: index, columns: described });
   } catch (error) {
     // It is nested past the stack's depth.
-    refusal(error);
+    expectBadInput(error);
     return undefined;
   }
 }

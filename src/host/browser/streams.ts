@@ -1,5 +1,5 @@
 // A browser has no pipes and no temporary files, and gzips with its own streams.
-import { memorySpool, type Spool } from '../../formats/text/read/spool.js';
+import { memorySpool, type Spool } from '../../io/spool.js';
 
 export function pipeAt(_location: string, _signal?: AbortSignal): AsyncIterable<Uint8Array> | undefined {
   return undefined;

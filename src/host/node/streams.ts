@@ -1,9 +1,9 @@
 // Pipes that have a path, temporary files and gzip.
 import { readDescriptor, sharesDescriptors } from '#host/files';
 import { mapOrdered } from '../../exec/ordered.js';
-import type { Spool } from '../../formats/text/read/spool.js';
 import { OPEN_DESCRIPTOR, readFifo } from '../../io/node/fifo.js';
 import { fileError, pathOf } from '../../io/node/file-source.js';
+import type { Spool } from '../../io/spool.js';
 
 const fs = process.getBuiltinModule('node:fs');
 /** The inflater works on another thread, but needs a turn of the event loop for each chunk, so chunks outlast a job. */

@@ -1,5 +1,7 @@
 // Which server each of the caller's headers is meant for. A header is often a secret, so no other server may see it.
+
 import { InlayError, invalidOption } from '../../base/errors.js';
+import { optionName } from '../../base/option-hint.js';
 import type { StorageOptions } from '../store.js';
 import { parseUrl } from './url.js';
 
@@ -39,7 +41,10 @@ const entriesOf = (object: object): [string, unknown][] =>
 /** The runtime's own complaint about a header would show its value. */
 function add(scopes: HeaderScopes, scope: string, name: string, value: unknown): void {
   if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) {
-    throw new InlayError('invalid-option', 'a name in storage.headers holds a character that HTTP forbids');
+    throw new InlayError(
+      'invalid-option',
+      `a name in ${optionName('storage.headers')} holds a character that HTTP forbids`,
+    );
   }
   if (typeof value !== 'string' || /[^\t -~\x80-\xff]/.test(value.trim())) {
     throw new InlayError('invalid-option', `the header "${name}" must be one line of Latin-1 text`);

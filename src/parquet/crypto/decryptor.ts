@@ -1,7 +1,7 @@
 // Opens an encrypted file's footer, and the metadata and indexes of its chunks as they are needed.
 
 import { concatBytes } from '../../base/bytes.js';
-import { corrupt, InlayError, located, refusal } from '../../base/errors.js';
+import { corrupt, expectBadInput, InlayError, located } from '../../base/errors.js';
 import { optionName } from '../../base/option-hint.js';
 import { FileCryptoMetaData, type ModuleKey } from '../../metadata/crypto.js';
 import {
@@ -156,7 +156,7 @@ export class FileDecryptor {
           const chunk = this.unlocked.has(id) ? undefined : columns.at(index);
           if (chunk?.crypto) this.unlocked.set(id, await this.unlockChunk(chunk, [ordinal, index], name));
         } catch (error) {
-          if (isOptional && refusal(error).code === 'invalid-option') return;
+          if (isOptional && expectBadInput(error).code === 'invalid-option') return;
           throw located(error, { file: this.file, column: name }, 'corrupt-data');
         }
       });

@@ -1,5 +1,5 @@
 // Keeps what a footer says of a column from readers who have the footer but not the column's key.
-import { refusal } from '../../base/errors.js';
+import { expectBadInput } from '../../base/errors.js';
 import { isObject, parseJsonObject } from '../../base/json.js';
 import type { ColumnMetaData, SortingColumn } from '../../metadata/footer.js';
 
@@ -39,7 +39,7 @@ function geoWithout(text: string, isHidden: (column: string) => boolean): string
     return JSON.stringify(geo);
   } catch (error) {
     // It is nested past the stack's depth.
-    refusal(error);
+    expectBadInput(error);
     return undefined;
   }
 }

@@ -1,7 +1,7 @@
 // Single values as a footer or an index stores them: plain, and without a length.
 
 import { concatBytes } from '../../base/bytes.js';
-import { refusal } from '../../base/errors.js';
+import { expectBadInput } from '../../base/errors.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
 import { alloc, copyIn, type Pointer, withScratch } from '../../kernel/memory.js';
 import { Physical } from '../../metadata/constants.js';
@@ -34,7 +34,7 @@ export function storedValues(leaf: Leaf, stored: readonly Uint8Array[]): Vector 
     try {
       values = convertValues(leaf, values, count);
     } catch (error) {
-      return void refusal(error);
+      return void expectBadInput(error);
     }
     return vectorOfValues(leaf, values, count);
   });

@@ -22,7 +22,7 @@ import { FileScanPlan } from '../file-plan.js';
 import type { ReadProgress } from '../options.js';
 import { Planner } from '../planner.js';
 import { STREAMING, scan } from '../scan.js';
-import { type Candidate, candidatesByPromise } from './promise.js';
+import { type Candidate, likeliestGroupsFirst } from './likely-groups.js';
 import type { SortPlan } from './sort-plan.js';
 
 /** Each wave looks at up to this many times the rows of those before it. */
@@ -153,7 +153,7 @@ async function findLeaders(planner: Planner, { fields, onlyKeys }: SortPlan, unt
   const wanted = (options.offset ?? 0) + options.limit!;
   const skips = canSkip(planner, key);
   const leaders = new Leaders(onlyKeys.converted, fields, wanted);
-  const waiting = await candidatesByPromise(planner, key);
+  const waiting = await likeliestGroupsFirst(planner, key);
   const totalRows = waiting.reduce((total, { rows }) => total + (rows < Infinity ? rows : 0), 0);
   const startsAfter = ({ file, group = 0 }: Candidate, place: Place): boolean =>
     file === place.file

@@ -1,7 +1,7 @@
 // Asks a chunk's bloom filter whether it can hold any of a few values.
 
 import { bytesOf } from '../../base/bytes.js';
-import { refusal } from '../../base/errors.js';
+import { expectBadInput } from '../../base/errors.js';
 import { bytesOfCounts, bytesOfKey, successor } from '../../compute/predicate/keys.js';
 import type { ValueTest } from '../../compute/predicate/predicate.js';
 import { type Key, runsOf, within } from '../../compute/predicate/sets.js';
@@ -90,7 +90,7 @@ export function parseBloomHeader(bytes: Uint8Array): BitsetPlace | undefined {
     const isKnown = algorithm.block && hash.xxHash && compression.none && size > 0 && size % BLOCK_BYTES === 0;
     return isKnown ? { start: reader.at, size } : undefined;
   } catch (error) {
-    return void refusal(error);
+    return void expectBadInput(error);
   }
 }
 

@@ -1,6 +1,6 @@
 // Tests a condition on a chunk's dictionary, where that holds all of its values.
 
-import { refusal } from '../../base/errors.js';
+import { expectBadInput } from '../../base/errors.js';
 import { matchingSlots } from '../../compute/predicate/evaluate.js';
 import type { ValueTest } from '../../compute/predicate/predicate.js';
 import type { ChunkReader } from '../../file/read/chunk-reader.js';
@@ -67,7 +67,7 @@ export async function dictionaryRulesOut(group: GroupReader, { test, leaf }: Pro
     });
   } catch (error) {
     // Reading the chunk reports what is wrong with it.
-    refusal(error);
+    expectBadInput(error);
     return false;
   }
 }

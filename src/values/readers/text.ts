@@ -1,7 +1,7 @@
 // Text and bytes as JavaScript values. Many strings are decoded in one call, then cut apart.
 
 import { readAscii, readUtf16 } from '#host/bytes';
-import { InlayError, refusal } from '../../base/errors.js';
+import { expectBadInput, InlayError } from '../../base/errors.js';
 import { textKernel } from '../../kernel/generated/text.js';
 import { alloc, copyIn, heap, heapBuffer, type Pointer, withScratch } from '../../kernel/memory.js';
 import type { Type } from '../../schema/types.js';
@@ -138,7 +138,7 @@ export function entriesOf({ dictionary, values, length }: Vector, slots: number)
     entries = readFlat(dictionary, 0, dictionary.length);
   } catch (error) {
     // A bad entry is an error only for a row that uses it.
-    refusal(error);
+    expectBadInput(error);
   }
   // What a weak map holds outlives the next collections, so strings that cost less to make again stay out of it.
   if (!entries || slots < Math.max(length, dictionary.length)) dictionaries.set(dictionary, entries);
@@ -181,7 +181,7 @@ function readWithoutEntries(vector: Vector, start: number, end: number): unknown
     if (strings) return strings;
   } catch (error) {
     // A bad entry is an error only for a row that uses it, which the other way finds.
-    refusal(error);
+    expectBadInput(error);
   }
   return readFlat(flatten(vector), start, end);
 }

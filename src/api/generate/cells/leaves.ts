@@ -1,5 +1,5 @@
 // Turns cells into the values of a type. The result is always that of parsing their text, which most cells can skip.
-import { InlayError, refusal } from '../../../base/errors.js';
+import { expectBadInput, InlayError } from '../../../base/errors.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { alloc, allocZeroed, copyIn, copyOut } from '../../../kernel/memory.js';
 import { printRequired, printType } from '../../../schema/print.js';
@@ -120,7 +120,7 @@ function parsedTimestamps(type: LeafType & { unit: TimeUnit }, cells: Cells, fil
   try {
     return parsed(type, cells, filled);
   } catch (error) {
-    refusal(error);
+    expectBadInput(error);
     const spare = new RegExp(`(?<=:\\d\\d\\.\\d{${UNIT_PLACES[type.unit]}})\\d+`);
     return parsed(
       type,

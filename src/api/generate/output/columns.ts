@@ -1,5 +1,5 @@
 // Typed output: a column for each named <data> of the block.
-import { InlayError, refusal } from '../../../base/errors.js';
+import { expectBadInput, InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { parseType } from '../../../schema/parse.js';
 import { printType } from '../../../schema/print.js';
@@ -22,7 +22,7 @@ function declaredType(element: Element): Type {
   try {
     type = parseType(element.required('type'));
   } catch (error) {
-    throw element.error(refusal(error).reason, 'type', 0);
+    throw element.error(expectBadInput(error).reason, 'type', 0);
   }
   const leaves = type.kind === 'map' ? entryTypes(type) : type.kind === 'list' ? [type.element] : [type];
   const unfit = leaves.find((leaf) => !isReadableFromText(leaf));

@@ -1,5 +1,5 @@
 // The partition values of a Delta table's files, which its log holds as text.
-import { InlayError, refusal } from '../../../base/errors.js';
+import { expectBadInput, InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import type { Constants } from '../../../scan/catalog.js';
 import { printRequired } from '../../../schema/print.js';
@@ -37,7 +37,7 @@ export function partitionReader(
       return [name, vectors[i].get(text) ?? vectors[i].set(text, vectorOf(type, text)).get(text)!];
     } catch (error) {
       const reason = `the log gives the partition value ${show(text)}, which is no ${printRequired(type)}`;
-      throw new InlayError('invalid-file', reason, { file, column: name, cause: refusal(error) });
+      throw new InlayError('invalid-file', reason, { file, column: name, cause: expectBadInput(error) });
     }
   }
   return ({ partitionValues }, file) => {

@@ -1,5 +1,5 @@
 // The statistics of a file in a Delta log. Writers cut and round the bounds, so each is moved out far enough to hold.
-import { refusal } from '../../../base/errors.js';
+import { expectBadInput } from '../../../base/errors.js';
 import { keyOfBytes } from '../../../compute/predicate/keys.js';
 import { keyRangesOf } from '../../../compute/predicate/operands.js';
 import type { Key } from '../../../compute/predicate/sets.js';
@@ -85,7 +85,7 @@ function decimalBound(type: LeafType, text: string, side: -1 | 1): Key | undefin
     const key = side < 0 ? above - 1n : atLeast;
     return key + (BigInt(side) * (key < 0n ? -key : key)) / 10n ** 13n;
   } catch (error) {
-    return void refusal(error);
+    return void expectBadInput(error);
   }
 }
 

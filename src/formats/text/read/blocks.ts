@@ -1,9 +1,9 @@
 // Cuts text into blocks of whole records, which threads can then read on their own.
 
+import { loadRange } from '../../../io/byte-range.js';
 import { cellsKernel } from '../../../kernel/generated/cells.js';
 import { jsonKernel } from '../../../kernel/generated/json.js';
 import { type Pointer, withScratch } from '../../../kernel/memory.js';
-import { loadRange } from './byte-range.js';
 import { lastCsvRecordEnd } from './csv/dialect.js';
 import type { CsvSettings } from './csv/settings.js';
 import { footerOf } from './edges.js';

@@ -1,5 +1,7 @@
 // Local ways to write dates and numbers, as programs for kernel/assembly/cells/reformat.ts.
-import { InlayError } from '../../../base/errors.js';
+
+import { invalidOption } from '../../../base/errors.js';
+import { optionName } from '../../../base/option-hint.js';
 import { childTypes, isList, isStruct, type Type } from '../../../schema/types.js';
 import { compileDateFormat, dateProgram, Step } from '../date-format.js';
 import type { TextReadOptions } from './options.js';
@@ -26,7 +28,7 @@ const ANY_GROUPING = 1;
 const NO_GROUPING = '\xff';
 
 function numberFormat(currency: string | undefined, decimal: string, thousands?: string): CellFormat {
-  if (decimal === thousands) throw new InlayError('invalid-option', 'decimal and thousands must be different marks');
+  if (decimal === thousands) throw invalidOption('decimal', `and ${optionName('thousands')} must be different marks`);
   const marks = [decimal.charCodeAt(0), thousands?.charCodeAt(0) ?? ANY_GROUPING];
   const program = Uint8Array.of(NUMBER, ...marks, ...new TextEncoder().encode(currency), 0);
   return { of: 'number', program, decimal, currency, takesAnyGrouping: thousands === undefined };

@@ -1,5 +1,5 @@
 // Turns the profile of the whole input into the type of a row.
-import { InlayError } from '../../../base/errors.js';
+import { invalidOption } from '../../../base/errors.js';
 import { optionHint } from '../../../base/option-hint.js';
 import { show } from '../../../base/show.js';
 import { didYouMean } from '../../../base/suggest.js';
@@ -71,7 +71,7 @@ export class TypeChooser {
     const type = this.structOf(fields, total, undefined, 0);
     for (const name of this.given.keys()) {
       const hint = didYouMean(name, [...fields.keys()]);
-      throw new InlayError('invalid-option', `types names ${show(name)}, which the input does not have${hint}`);
+      throw invalidOption('types', `names ${show(name)}, which the input does not have${hint}`);
     }
     return { type, isWrapped };
   }

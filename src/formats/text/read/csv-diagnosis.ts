@@ -1,5 +1,5 @@
 // Finds the options that read a CSV file which was refused, by trying those that its faults suggest.
-import { InlayError, refusal, throwIfAborted } from '../../../base/errors.js';
+import { expectBadInput, InlayError, throwIfAborted } from '../../../base/errors.js';
 import { withScratch } from '../../../kernel/memory.js';
 import type { StructType } from '../../../schema/types.js';
 import { cutIntoBlocks } from './blocks.js';
@@ -48,7 +48,7 @@ export async function diagnose(
       }
       return undefined;
     } catch (error) {
-      if (refusal(error).code !== 'io') return refusal(error);
+      if (expectBadInput(error).code !== 'io') return expectBadInput(error);
       throw error;
     }
   }

@@ -13,15 +13,16 @@ import { InlayError, located } from '../../../base/errors.js';
 import { optionName } from '../../../base/option-hint.js';
 import { noSuchColumn } from '../../../base/suggest.js';
 import { withShared } from '../../../exec/job.js';
+import { subRange } from '../../../io/byte-range.js';
 import { resolveSchema } from '../../../schema/schema.js';
 import { type StructType, structOf } from '../../../schema/types.js';
 import { Table } from '../../../table/table.js';
 import { loadCodeFor } from '../../../values/extensions.js';
 import { own } from '../../../vector/ownership.js';
 import { cutIntoBlocks, type ParseSettings } from './blocks.js';
-import { subRange } from './byte-range.js';
 import { cellFormatsOf, withCellFormats, withoutCellFormats } from './cell-format.js';
 import type { RowType } from './choose-type.js';
+import { decoderFor } from './encoding.js';
 import { Guesses } from './guesses.js';
 import { SchemaInference, type SniffedText } from './infer.js';
 import { type BuildPlan, type Built, buildJob } from './jobs.js';
@@ -32,7 +33,6 @@ import { provisionalTexts } from './provisional.js';
 import { explainRefusal } from './refusal.js';
 import { type LoadedBlock, loadBlock, Runner } from './runner.js';
 import { type Text, TextOpener } from './text.js';
-import { decoderFor } from './unwrap.js';
 
 export * from './options.js';
 

@@ -2,13 +2,13 @@
 
 import { InlayError } from '../../../base/errors.js';
 import type { Job } from '../../../exec/job.js';
+import { type ByteRange, rangeOfBytes } from '../../../io/byte-range.js';
 import { type Pointer, withScratch } from '../../../kernel/memory.js';
 import { childTypes, isStruct, type StructType, type Type } from '../../../schema/types.js';
 import { loadCodeFor } from '../../../values/extensions.js';
 import { buffersOf, makeVector, type Vector } from '../../../vector/vector.js';
 import type { ParseSettings } from './blocks.js';
 import { VectorBuilder } from './build.js';
-import { type ByteRange, rangeOfBytes } from './byte-range.js';
 import type { CellFormat } from './cell-format.js';
 import { cellError, firstOfKind, Kind } from './cells.js';
 import { VALUE_COLUMN } from './choose-type.js';

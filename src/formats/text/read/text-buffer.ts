@@ -2,9 +2,9 @@
 import { type ErrorCode, InlayError } from '../../../base/errors.js';
 import { optionHint } from '../../../base/option-hint.js';
 import { show } from '../../../base/show.js';
+import { type ByteRange, loadRange } from '../../../io/byte-range.js';
 import { cellsKernel } from '../../../kernel/generated/cells.js';
 import { heap, type Pointer, viewAt } from '../../../kernel/memory.js';
-import { type ByteRange, loadRange } from './byte-range.js';
 import type { Position } from './position.js';
 
 export const LF = 10;

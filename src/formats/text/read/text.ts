@@ -4,14 +4,15 @@ import { sharesDescriptors } from '#host/files';
 import { budget } from '#host/memory';
 import { lastingSpool, pipeAt } from '#host/streams';
 import { throwIfAborted } from '../../../base/errors.js';
+import { type ByteRange, rangeOfBytes } from '../../../io/byte-range.js';
+import { inflated, isGzip } from '../../../io/gzip.js';
 import type { StreamingSource } from '../../../io/remote/streaming.js';
 import { openSource } from '../../../io/sources.js';
+import { memorySpool, type Spool } from '../../../io/spool.js';
 import type { Source } from '../../../io/store.js';
 import { isLocation, schemeOf, storesFor } from '../../../io/stores.js';
-import { type ByteRange, rangeOfBytes } from './byte-range.js';
+import { decoderFor, recoded } from './encoding.js';
 import type { OpenTextOptions, TextSource } from './options.js';
-import { memorySpool, type Spool } from './spool.js';
-import { decoderFor, inflated, isGzip, recoded } from './unwrap.js';
 
 export interface Text {
   readonly name: string;

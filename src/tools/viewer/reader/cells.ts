@@ -1,5 +1,5 @@
 // Reads the cells of a tile, so that damage marks only what it has spoilt.
-import { refusal } from '../../../base/errors.js';
+import { expectBadInput } from '../../../base/errors.js';
 import type { Table } from '../../../index.js';
 import { rowTexts } from '../cell-text.js';
 import type { Cell } from '../questions.js';
@@ -11,7 +11,7 @@ const shortened = (text: string | null): Cell =>
 
 /** A failure to fetch says nothing of the data, so it is passed on. */
 function damageOf(thrown: unknown): Cell {
-  const error = refusal(thrown);
+  const error = expectBadInput(thrown);
   if (error.code === 'io') throw error;
   return { error: error.message };
 }

@@ -1,5 +1,5 @@
 // Opens a source of any format as a dataset. The viewer reads rows at any offset, so other formats are copied to Parquet.
-import { refusal } from '../../../base/errors.js';
+import { expectBadInput } from '../../../base/errors.js';
 import {
   type ConvertOptions,
   convert,
@@ -73,7 +73,7 @@ export async function openSource(source: SourceToOpen): Promise<OpenedSource> {
     return await openInPlace(source);
   } catch (thrown) {
     // A glob of CSV files matches no Parquet file. If it is no other format either, `convert` says why.
-    const error = refusal(thrown);
+    const error = expectBadInput(thrown);
     if (error.code === 'invalid-file' || systemCode(error) === 'ENOENT') return openCopy(source);
     throw error;
   }

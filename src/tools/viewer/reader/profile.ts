@@ -1,5 +1,5 @@
 // A column's histogram or frequent values, from aggregates. Every count is exact, so a bar's condition keeps just its rows.
-import { refusal } from '../../../base/errors.js';
+import { expectBadInput } from '../../../base/errors.js';
 import { grouped } from '../../../base/wording.js';
 import type { AggregateValue, Aggregation, Table } from '../../../index.js';
 import { rowTexts } from '../cell-text.js';
@@ -66,7 +66,7 @@ export class Profiler {
       values: { count: 'count' },
       orderBy: { column: 'count', descending: true },
     }).catch((error) => {
-      if (refusal(error).code !== 'limit') throw error;
+      if (expectBadInput(error).code !== 'limit') throw error;
     });
     if (!counts) return { ...profile, figures: { distinct: 'too many to count' } };
     // One more than is shown, since null may be among them.

@@ -1,12 +1,12 @@
 // Finds how a CSV file is written from its first rows: its delimiter, where its table starts, and its names.
 
-import { InlayError } from '../../../../base/errors.js';
-import { optionHint } from '../../../../base/option-hint.js';
+import { InlayError, invalidOption } from '../../../../base/errors.js';
+import { optionHint, optionName } from '../../../../base/option-hint.js';
 import { show } from '../../../../base/show.js';
 import { counted } from '../../../../base/wording.js';
+import { type ByteRange, loadRange, subRange } from '../../../../io/byte-range.js';
 import { withScratch } from '../../../../kernel/memory.js';
 import type { StructType } from '../../../../schema/types.js';
-import { type ByteRange, loadRange, subRange } from '../byte-range.js';
 import { Kind } from '../cells.js';
 import { footerOf } from '../edges.js';
 import { MAX_COLUMNS, MAX_RECORD_BYTES } from '../limits.js';
@@ -208,7 +208,8 @@ export async function sniffCsv(text: Text, from: Position, context: CsvContext):
   const dialects = delimiters
     .map((mark): Dialect => ({ ...rules, delimiter: mark.charCodeAt(0), isPadded: false }))
     .filter(({ delimiter }) => delimiter !== quote);
-  if (dialects.length === 0) throw new InlayError('invalid-option', 'delimiter and quote must be different characters');
+  if (dialects.length === 0)
+    throw invalidOption('delimiter', `and ${optionName('quote')} must be different characters`);
   for (let size = SAMPLE_BYTES; ; size = Math.min(size * 8, MAX_RECORD_BYTES)) {
     const range = await text.range(from.offset, size);
     const isWhole = range.size < size;

@@ -1,6 +1,7 @@
 // Finds whether JSON is one array of records or records that follow one another, whatever the file is named.
+
+import { loadRange } from '../../../../io/byte-range.js';
 import { withScratch } from '../../../../kernel/memory.js';
-import { loadRange } from '../byte-range.js';
 import { seek } from '../edges.js';
 import type { Tally } from '../notes.js';
 import type { TextFormat } from '../options.js';

@@ -1,6 +1,6 @@
-// Some bytes of text, in a form that any thread can load.
+// Some bytes, in a form that any thread can load.
 import { readDescriptor } from '#host/files';
-import { alloc, copyIn, heap, type Pointer } from '../../../kernel/memory.js';
+import { alloc, copyIn, heap, type Pointer } from '../kernel/memory.js';
 
 export type ByteRange = { size: number } & ({ bytes: Uint8Array } | { descriptor: number; offset: number });
 

@@ -63,7 +63,7 @@ async function candidatesIn(
 }
 
 /** The most promising first. Those that tie stay in the catalog's order. */
-export async function candidatesByPromise(planner: Planner, key: SortField): Promise<Candidate[]> {
+export async function likeliestGroupsFirst(planner: Planner, key: SortField): Promise<Candidate[]> {
   const found = await mapConcurrently([...planner.files.entries()], FILES_AT_ONCE, ([index, planned]) =>
     candidatesIn(planner, planned, index, key),
   );

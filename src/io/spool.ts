@@ -1,6 +1,6 @@
 // Holds the bytes of a stream so that they can be read again.
 
-import { concatBytes } from '../../../base/bytes.js';
+import { concatBytes } from '../base/bytes.js';
 import { type ByteRange, rangeOfBytes } from './byte-range.js';
 
 export interface Spool {
