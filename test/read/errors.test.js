@@ -7,7 +7,7 @@ import { Readable } from 'node:stream';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { convert, createWriter, readRows, toBytes, verify, write } from 'inlay';
-import { located, refusal } from '../../build/base/errors.js';
+import { expectBadInput, located } from '../../build/base/errors.js';
 
 const root = new URL('../../', import.meta.url);
 const folder = fs.mkdtempSync(join(tmpdir(), 'inlay-errors-'));
@@ -92,7 +92,7 @@ test('a bug is not taken for damage', () => {
     codeOf(() => fs.readFileSync(at('absent')), 'corrupt-data'),
     'io',
   );
-  assert.throws(() => refusal(new TypeError()), TypeError);
+  assert.throws(() => expectBadInput(new TypeError()), TypeError);
 });
 
 test('without WebAssembly, a sound file is unsupported', () => {
