@@ -9,6 +9,7 @@ import { type StructType, structOf } from '../../schema/types.js';
 import { Table } from '../../table/table.js';
 import { MAX_STRING } from '../../values/readers/text.js';
 import type { AnyRow } from '../../values/rows.js';
+import { own } from '../../vector/ownership.js';
 import type { Vector } from '../../vector/vector.js';
 import type { Target } from '../write/output.js';
 import type { ConfigError } from './config/text.js';
@@ -36,6 +37,7 @@ export class GeneratedData implements AsyncIterable<Table> {
   readonly #program: Program;
   readonly #options: GenerateOptions;
   readonly #span: Span;
+  #struct: StructType | undefined;
 
   /** @internal */
   constructor(program: Program, options: GenerateOptions) {
@@ -55,7 +57,7 @@ export class GeneratedData implements AsyncIterable<Table> {
     const { columns, block } = this.#program;
     if (columns.length === 0)
       throw block.error('typed output needs a column; give a <data> a name, as in <data name="id">');
-    return structOf(columns.map(({ name, type }) => ({ name, type })));
+    return (this.#struct ??= structOf(columns.map(({ name, type }) => ({ name, type }))));
   }
 
   /** The columns of typed output. */
@@ -74,9 +76,13 @@ export class GeneratedData implements AsyncIterable<Table> {
   }
 
   /** Typed output, a batch of rows at a time. */
-  async *batches(): AsyncGenerator<Table> {
+  batches(): AsyncGenerator<Table> {
+    return this.#tables((vector) => vector);
+  }
+
+  async *#tables(mark: (vector: Vector) => Vector): AsyncGenerator<Table> {
     const type = this.#type;
-    for await (const [, vector] of this.#results<Vector>('columns')) yield new Table(type, [{ vector }]);
+    for await (const [, vector] of this.#results<Vector>('columns')) yield Table.owning(type, { vector: mark(vector) });
   }
 
   [Symbol.asyncIterator](): AsyncGenerator<Table> {
@@ -125,6 +131,8 @@ export class GeneratedData implements AsyncIterable<Table> {
   /** The target's name decides between typed output and the text. A failure leaves no file. */
   write(target: Target, options: OutputOptions = {}): Promise<WriteResult> {
     const { jobs, signal } = this.#options;
-    return writeOutput(target, this, this.#program.layout, this.#text(), { jobs, signal, ...snapshot(options) });
+    // No user sees these batches, so the writer need not copy them.
+    const output = { data: this, tables: this.#tables(own), text: this.#text(), layout: this.#program.layout };
+    return writeOutput(target, output, { jobs, signal, ...snapshot(options) });
   }
 }

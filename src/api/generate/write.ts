@@ -2,6 +2,7 @@
 
 import { invalidOption, located } from '../../base/errors.js';
 import { oneOf } from '../../base/options.js';
+import { Executor } from '../../exec/executor.js';
 import type { WriteOptions, WriteResult } from '../../file/write/options.js';
 import { resolveSchema, type Schema } from '../../schema/schema.js';
 import { Table } from '../../table/table.js';
@@ -11,11 +12,21 @@ import { typedFormat } from './output/format.js';
 import type { Layout } from './output/text.js';
 
 const ROW_GROUP_ROWS = 50_000;
+const CELL_BYTES = 4;
 const FOR_TEXT_TOO = ['jobs', 'signal', 'onProgress', 'storage'];
 
 export interface OutputOptions extends Omit<WriteOptions, 'schema' | 'types'> {
   /** Overrules the target's name. */
   format?: 'parquet' | 'text';
+}
+
+/** The forms of one run, of which only that for the target is made. */
+interface Output {
+  data: AsyncIterable<Table> & { schema: Schema; numRows: number };
+  /** The batches of `data`, which their taker owns. */
+  tables: AsyncIterable<Table>;
+  text: AsyncIterable<[rows: number, bytes: Uint8Array]>;
+  layout: Layout;
 }
 
 function refuseParquetOptions(options: WriteOptions): void {
@@ -26,7 +37,7 @@ function refuseParquetOptions(options: WriteOptions): void {
 /** Writes the columns as `convert` would. */
 async function writeConverted(
   target: Target,
-  data: AsyncIterable<Table> & { schema: Schema; numRows: number },
+  data: Output['data'],
   format: Exclude<Format, 'parquet'>,
   { jobs, signal, storage, onProgress }: WriteOptions,
 ): Promise<WriteResult> {
@@ -71,9 +82,7 @@ async function writeBlocks(
 
 export async function writeOutput(
   target: Target,
-  data: AsyncIterable<Table> & { schema: Schema; numRows: number },
-  layout: Layout,
-  text: AsyncIterable<[rows: number, bytes: Uint8Array]>,
+  { data, tables, text, layout }: Output,
   { format, ...options }: OutputOptions,
 ): Promise<WriteResult> {
   if (format !== undefined) oneOf('parquet', 'text')(format, 'format');
@@ -84,6 +93,8 @@ export async function writeOutput(
     const typed = format ? undefined : typedFormat(target, layout);
     return typed ? writeConverted(target, data, typed, options) : writeBlocks(target, text, options);
   }
+  // The writer cannot tell from a stream how much is coming, and a worker is slow to start.
+  new Executor(options).expect(data.numRows * data.schema.fields.length * CELL_BYTES);
   const { write } = await import('../write/index.js');
-  return write(target, data, { rowGroupSize: ROW_GROUP_ROWS, ...options, schema: data.schema });
+  return write(target, tables, { rowGroupSize: ROW_GROUP_ROWS, ...options, schema: data.schema });
 }
