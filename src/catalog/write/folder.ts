@@ -134,7 +134,7 @@ export class DatasetFolder {
     throwIfAborted(this.options.signal);
     staging.throwIfAborted();
     await (this.ending = this.recordCommit(removed).then(() => this.removeOld(removed)));
-    return paths.map((path) => this.locationOf({ path }));
+    return paths.sort().map((path) => this.locationOf({ path }));
   }
 
   private namedAmong<File>(partitions = new Map<string, File[]>()): File[] {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// A worker takes as long to start as the command does to load, so for a large file both begin at once.
+// A worker takes as long to start as the command does to load, so for a large job both begin at once.
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { startSpareWorker } from '../../base/node/worker-start.js';
@@ -17,6 +17,10 @@ function isLargeFile(argument: string): boolean {
 }
 
 const [command, ...args] = process.argv.slice(2);
-const mayNeedWorker = READING_EVERY_ROW.includes(command) && !args.some((arg) => /^(-j|--jobs|--limit)/.test(arg));
-if (mayNeedWorker && args.some(isLargeFile) && availableParallelism() > 1) startSpareWorker();
+const isRestricted = args.some((arg) => /^(-j|--jobs|--limit|--check)/.test(arg));
+const isLargeJob =
+  command === 'generate'
+    ? args.some((arg) => /^(-o|--output)/.test(arg))
+    : READING_EVERY_ROW.includes(command) && args.some(isLargeFile);
+if (isLargeJob && !isRestricted && availableParallelism() > 1) startSpareWorker();
 await import('./commands.js');
