@@ -1,5 +1,6 @@
 // The one way in which work runs ahead of its use: results come in order, and only so much is under way at once.
 import { isMemoryScarce } from '#host/memory';
+import { isTurnDue, yieldToEventLoop } from './event-loop.js';
 
 export interface LookAhead<Item> {
   /** Items start until those in hand cost more than this. It may grow, as threads join the work. */
@@ -41,7 +42,10 @@ export async function* mapOrdered<Item, Result>(
 
   async function* startEach(): AsyncGenerator<void> {
     try {
-      for await (const item of items) yield add(work(item), costOf(item));
+      for await (const item of items) {
+        yield add(work(item), costOf(item));
+        if (isTurnDue()) await yieldToEventLoop();
+      }
     } catch (error) {
       add(Promise.reject(error), 0);
     }

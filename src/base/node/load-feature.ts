@@ -4,6 +4,8 @@
 
 type Require = NodeJS.Require;
 
+const SLOW_LOAD_MS = 2;
+
 let ownRequire: Require | null | undefined;
 
 /**
@@ -31,7 +33,10 @@ export async function loadFeature<Module>(importModule: () => Promise<Module>): 
   try {
     if (require) {
       const url = import.meta.resolve(/["'](.+)["']/.exec(String(importModule))![1]);
+      const start = Date.now();
       const loaded = require(process.getBuiltinModule('node:url').fileURLToPath(url));
+      // A call loads several features in a row, which together would hold up the event loop.
+      if (Date.now() - start >= SLOW_LOAD_MS) await new Promise((resolve) => setImmediate(resolve));
       return loaded[Symbol.toStringTag] === 'Module' ? loaded : ({ default: loaded } as Module);
     }
   } catch (error) {

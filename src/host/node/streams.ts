@@ -7,7 +7,7 @@ import type { Spool } from '../../io/spool.js';
 
 const fs = process.getBuiltinModule('node:fs');
 /** The inflater works on another thread, but needs a turn of the event loop for each chunk, so chunks outlast a job. */
-const INFLATED_BYTES = 2 ** 23;
+const INFLATED_BYTES = 2 ** 22;
 
 /** A local path that can be read only from start to end, such as /dev/stdin. */
 export function pipeAt(location: string, signal?: AbortSignal): AsyncIterable<Uint8Array> | undefined {
