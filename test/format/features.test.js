@@ -26,7 +26,7 @@ test('every row of the table names tests that exist', () => {
   const rows = readFileSync(new URL('docs/format.md', root), 'utf8').match(/^\| (?!\*\*|Feature|---).*/gm);
   assert.ok(rows.length > 40);
   for (const row of rows) {
-    const paths = row.match(/test\/[\w/-]+\.test\.js/g);
+    const paths = row.match(/test\/[\w/.-]+\.test\.js/g);
     assert.ok(
       paths?.every((path) => existsSync(new URL(path, root))),
       row,
