@@ -25,13 +25,36 @@ for (const file of readdirSync(RAW).map((name) => join(RAW, name))) {
     rmSync(file);
   }
 }
-const report = new CoverageReport({
-  name: 'Inlay',
-  outputDir: '.cache/coverage',
-  entryFilter: ({ url }) => /\/(dist\/node|build)\//.test(url) && !url.includes('/node_modules/'),
-  sourceFilter: (path) => path.startsWith('src/') && !path.includes('/generated/'),
-  reports: [['console-details', { skipPercent: 90, metrics: ['lines', 'functions'] }], 'v8'],
-});
-await report.addFromDir(RAW);
-await report.generate();
+
+/** For each file of src/, whether each of its lines ran. Tests use two builds, which the reporter cannot merge. */
+const reached = new Map();
+for (const build of ['dist/node/', 'build/']) {
+  const report = new CoverageReport({
+    outputDir: '.cache/coverage',
+    logging: 'error',
+    entryFilter: ({ url }) => url.includes(resolve(build)),
+    sourceFilter: (path) => path.startsWith('src/'),
+    reports: ['none'],
+  });
+  await report.addFromDir(RAW);
+  for (const { sourcePath, data } of (await report.generate())?.files ?? []) {
+    if (!sourcePath.startsWith('src/') || sourcePath.includes('/generated/')) continue;
+    const lines = reached.get(sourcePath) ?? new Map();
+    // A line that ran in part has a count such as "1/2".
+    for (const [line, count] of Object.entries(data.lines)) lines.set(line, lines.get(line) || count !== 0);
+    reached.set(sourcePath, lines);
+  }
+}
 rmSync(RAW, { recursive: true });
+
+const total = { lines: 0, missed: 0 };
+for (const [path, lines] of [...reached].sort()) {
+  const missed = [...lines].filter(([, hasRun]) => !hasRun).map(([line]) => line);
+  total.lines += lines.size;
+  total.missed += missed.length;
+  if (missed.length > 0)
+    console.log(`${path}: ${missed.length} of ${lines.size} lines did not run: ${missed.join(' ')}`);
+}
+console.log(
+  `${(100 - (100 * total.missed) / total.lines).toFixed(1)}% of ${total.lines} lines ran, in ${reached.size} files.`,
+);
