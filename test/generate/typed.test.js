@@ -252,3 +252,37 @@ test('a typed list equals its text, split', async () => {
     assert.deepEqual(await valuesOf(data), (await data.text()).split('\n', 500).map(split));
   }
 });
+
+const JANUARY = 'type="date" range="2024-01-01T00:00..2024-01-03T23:00"';
+const [EARLY, LATE] = ['2024-01-01T18:00', '2024-01-20T18:00'].map((date) => `type="date" value="${date}"`);
+const mixOf = (...cases) => `<mix name="A">${cases.map((body) => `<case>${body}</case>`).join('')}</mix>`;
+const DATED_SOURCES = [
+  `<distinct>${sequence('Z', JANUARY)}${sequence('A', JANUARY)}</distinct>`,
+  sequence('A', `<gen if="_count > 20" ${EARLY}/><gen ${LATE}/>`),
+  sequence('A', `<gen if="_count > 20" ${EARLY} format="ISO"/><gen ${LATE} format="ISO"/>`),
+  mixOf(`<gen ${EARLY}/>`, `<gen ${LATE} format="ISO"/>`, '<data>2024-01-09</data>'),
+  `<switch name="A" on="_first"><case is="true"><gen ${EARLY}/></case><default><gen ${LATE}/></default></switch>`,
+  sequence('A', `${JANUARY} missing="0.5" missing_as="1900-01-01"`),
+];
+const inIso = (text) => text.replace(/(\d\d)\/(\d\d)\/(\d{4})/g, '$3-$1-$2');
+const isoDays = (days) => days.map((day) => new Date(day).toISOString().slice(0, 10)).join();
+
+test('dates of the default format fill a date column from any construct', async () => {
+  const list = sequence('A', `${JANUARY} repeat="0..3"`);
+  for (const env of [...DATED_SOURCES, list]) {
+    const data = await generate(config(env, column('${{A}}', env === list ? '[]date' : 'date')), { count: 40 });
+    const days = (await valuesOf(data)).map((value) => `${isoDays([value].flat())}\n`);
+    assert.equal(days.join(''), inIso(await data.text()), env);
+  }
+});
+
+test('an offset reads the value of a date from any construct, in every shard alike', async () => {
+  const offset = sequence('B', 'type="date" of="A" plus="12h" format="YYYY-MM-DD HH:mm"');
+  const textOf = async (env, shard) =>
+    (await generate(config(env + offset, column('${{B}}')), { count: 40, shard })).text();
+  for (const env of DATED_SOURCES)
+    assert.equal((await textOf(env, '1/2')) + (await textOf(env, '2/2')), await textOf(env), env);
+  const momentsOf = async (env) => [...new Set((await textOf(env)).trim().split('\n'))].sort();
+  assert.deepEqual(await momentsOf(DATED_SOURCES[2]), ['2024-01-02 06:00', '2024-01-21 06:00']);
+  assert.deepEqual(await momentsOf(DATED_SOURCES[3]), ['2024-01-02 06:00', '2024-01-09 12:00', '2024-01-21 06:00']);
+});

@@ -163,3 +163,14 @@ export function compileDateFormat(gen: Element, given: string): DateFormat {
   const shows = new Set(isAmbiguous ? [] : tokens.map(({ field }) => DATE_FIELDS[field]));
   return { tokens, shows, width: tokens.reduce((total, token) => total + widthOf(token), 0), resolution };
 }
+
+/** ISO 8601 in UTC, to the day or to the millisecond. */
+export function isoFormat(resolution: typeof DAY | 1): DateFormat {
+  const fields: Field[] = ['year', 'month', 'day', 'hour', 'minute', 'second', 'milli'];
+  const shown = fields.slice(0, resolution === DAY ? 3 : undefined);
+  const tokens = shown.flatMap((field, index): Token[] => [
+    ...(index > 0 ? [{ field: 0, digits: 0, names: ['--T::.'[index - 1]] }] : []),
+    { field: DATE_FIELDS.indexOf(field), digits: field === 'year' ? 4 : field === 'milli' ? 3 : 2 },
+  ]);
+  return { tokens, shows: new Set(shown), width: tokens.length * 4, resolution };
+}

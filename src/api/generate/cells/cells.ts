@@ -50,6 +50,8 @@ export interface Text {
   kind: 'text';
   length: number;
   views: Pointer;
+  /** What it was merged from, if dates were among that. Their text may not show all of their value. */
+  datedParts?: Part[];
 }
 
 /** Each cell joins the next `lengths[i]` elements. */
@@ -62,6 +64,12 @@ export interface Lists {
 }
 
 export type Cells = Lists | Fixed | Real | Dates | Choice | Uuids | Text;
+
+/** Cells, and the slot that each goes to. */
+export interface Part {
+  cells: Cells;
+  slots: Int32Array;
+}
 
 let naturals = new Int32Array(0);
 

@@ -15,17 +15,12 @@ import {
   type Fixed,
   type Lists,
   newText,
+  type Part,
   type Real,
   type Text,
   wordsOf,
 } from './cells.js';
 import { asText, encode, sizeOf, written } from './convert.js';
-
-/** Cells, and the slot that each goes to. */
-export interface Part {
-  cells: Cells;
-  slots: Int32Array;
-}
 
 type Numeric = Fixed | Real | Dates;
 
@@ -33,7 +28,8 @@ const isBlank = (cells: Cells): boolean => cells.kind === 'choice' && cells.opti
 
 function printAlike(a: Cells, b: Cells): boolean {
   if (a.kind === 'fixed' && b.kind === 'fixed') return a.places === b.places && a.pad === b.pad;
-  if (a.kind === 'dates' && b.kind === 'dates') return a.format === b.format;
+  if (a.kind === 'dates' && b.kind === 'dates')
+    return a.format === b.format || JSON.stringify(a.format) === JSON.stringify(b.format);
   return a.kind === 'real' && b.kind === 'real';
 }
 
@@ -68,7 +64,18 @@ function mergeText(length: number, parts: Part[]): Text {
       target[slots[i] * 2 + 1] = source[i * 2 + 1];
     }
   }
-  return merged;
+  const hasDates = parts.some(({ cells }) => cells.kind === 'dates' || 'datedParts' in cells);
+  return hasDates ? { ...merged, datedParts: parts } : merged;
+}
+
+/** Changes the cells that are dates, even where they were merged with others. */
+export function mapDates(cells: Cells, change: (dates: Dates) => Cells): Cells {
+  if (cells.kind === 'dates') return change(cells);
+  if (cells.kind !== 'text' || !cells.datedParts) return cells;
+  return merge(
+    cells.length,
+    cells.datedParts.map((part) => ({ ...part, cells: mapDates(part.cells, change) })),
+  );
 }
 
 /** The parts share no slot. */

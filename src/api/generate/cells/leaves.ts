@@ -9,9 +9,10 @@ import { misfit, parseViews } from '../../../vector/parse-text.js';
 import { binaryOfViews, bitsOfFlags, gather, validityOfFlags } from '../../../vector/scratch.js';
 import { textFormOf } from '../../../vector/text-form.js';
 import { int32sOf, makeVector, type TypedArray, type Vector, valuesOf, widthOf } from '../../../vector/vector.js';
-import { DAY } from '../date-format.js';
+import { DAY, isoFormat } from '../date-format.js';
 import { isNumeric, powerOfTen } from '../decimal.js';
-import type { Cells, Choice } from './cells.js';
+import type { Cells, Choice, Dates } from './cells.js';
+import { mapDates } from './combine.js';
 import { asChoice, asText, encode, filledOf, flagsWhere, mapText, numbersOf, stringsOf } from './convert.js';
 
 /** With more options than this for each cell, a dictionary saves the writer nothing. */
@@ -138,12 +139,18 @@ function parsed(type: LeafType, cells: Cells, filled: Uint8Array): Uint8Array {
   return copyOut(values, size);
 }
 
+/** The default format shows a day, in a spelling that only its locale could read. */
+const withIsoDays = (dates: Dates): Dates =>
+  dates.format.resolution === DAY ? { ...dates, format: isoFormat(DAY) } : dates;
+
 function partsOf(type: LeafType, cells: Cells, filled: Uint8Array): Partial<Vector> {
   if (type.kind === 'bool') return { values: boolsOf(type, asChoice(cells), filled) };
   if (type.kind === 'float') return { values: floatsOf(type, cells, filled) };
   if (!isBinary(type)) {
-    const parse = () =>
-      type.kind === 'timestamp' ? parsedTimestamps(type, cells, filled) : parsed(type, cells, filled);
+    const parse = () => {
+      if (type.kind === 'timestamp') return parsedTimestamps(type, mapDates(cells, withIsoDays), filled);
+      return parsed(type, type.kind === 'date' ? mapDates(cells, withIsoDays) : cells, filled);
+    };
     return { values: valuesOf(type, withoutText(type, cells, filled) ?? parse()) };
   }
   if (cells.kind === 'choice' && cells.options.length <= cells.length * DICTIONARY_SHARE) return dictionaryOf(cells);

@@ -1,9 +1,11 @@
 // A date at some distance from that of another source.
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
+import { mapDates } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
+import { isoFormat } from '../date-format.js';
 import { parseInstant } from '../instant.js';
 import type { Batch } from '../run/batch.js';
 import { addMonths, EARLIEST, LATEST, STEP_MILLIS, STEP_MONTHS } from './calendar.js';
@@ -19,11 +21,13 @@ export function offsetDates(gen: Element, context: Context): (batch: Batch) => F
     throw gen.expected('plus', 'a distance such as "7d", "1..3mo" or "-10..-3d", low first');
   const [millis, months] = [STEP_MILLIS[unit], STEP_MONTHS[unit]];
   const distances = uniformly(context, Number(low), Number(high) - Number(low) + 1, millis ?? months);
+  const format = isoFormat(1);
   return (batch) => {
     const { rows, length } = context.scope.slots(batch);
     const fault = (slot: number, reason: string): InlayError =>
       new InlayError('invalid-value', gen.error(reason, 'of').reason, { row: batch.start + rows[slot] + 1 });
-    const cells = (source.unformatted ?? source.cells)(batch);
+    // A date counts by its value, whatever its format shows, and whatever else its source holds in this batch.
+    const cells = mapDates((source.unformatted ?? source.cells)(batch), (dates) => ({ ...dates, format }));
     const texts = cells.kind === 'dates' ? [] : stringsOf(cells);
     const parsed = (slot: number): number => {
       const text = texts[rows[slot]];

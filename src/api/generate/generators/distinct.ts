@@ -2,8 +2,8 @@
 import { InlayError } from '../../../base/errors.js';
 import { withScratch } from '../../../kernel/memory.js';
 import { batchFloats, batchInts } from '../cells/arena.js';
-import { type Cells, counting } from '../cells/cells.js';
-import { merge, type Part, take, takeInts } from '../cells/combine.js';
+import { type Cells, counting, type Part } from '../cells/cells.js';
+import { merge, take, takeInts } from '../cells/combine.js';
 import { asChoice, hashesOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import { type Context, within } from '../context.js';

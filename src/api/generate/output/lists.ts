@@ -7,7 +7,7 @@ import { printType } from '../../../schema/print.js';
 import { entryTypes, type LeafType, type ListType } from '../../../schema/types.js';
 import { validityOfFlags } from '../../../vector/scratch.js';
 import { makeVector, slotAt, type Vector } from '../../../vector/vector.js';
-import { type Cells, choiceOf, fixed, type Lists, newText } from '../cells/cells.js';
+import { type Cells, choiceOf, type Lists, newText } from '../cells/cells.js';
 import { type Elements, split } from '../cells/combine.js';
 import { asText, encode, filledOf, stringsOf } from '../cells/convert.js';
 import { leafVector } from '../cells/leaves.js';
@@ -38,11 +38,12 @@ function entriesVector(type: ListType, entries: Cells, offsets: Int32Array): Vec
 
 /** What joining and then splitting would give, where no element can hold a part of the separator. */
 function unjoined({ lengths, elements, separator }: Lists): Elements | undefined {
-  if (elements.kind !== 'fixed' && elements.kind !== 'choice') return undefined;
-  const samples = elements.kind === 'fixed' ? ['-.0123456789'] : elements.options;
+  if (elements.kind !== 'fixed' && elements.kind !== 'dates' && elements.kind !== 'choice') return undefined;
+  const words = elements.kind === 'dates' ? elements.format.tokens.flatMap(({ names }) => names ?? []) : ['-.'];
+  const samples = elements.kind === 'choice' ? elements.options : [...words, '0123456789'];
   if ([...separator].some((mark) => samples.some((sample) => sample.includes(mark)))) return undefined;
   const filled = filledOf(elements);
-  const kept = (elements.kind === 'fixed' ? elements.values : elements.indices).slice();
+  const kept = (elements.kind === 'choice' ? elements.indices : elements.values).slice();
   const offsets = new Int32Array(lengths.length + 1);
   let count = 0;
   for (let row = 0, from = 0; row < lengths.length; from += lengths[row++]) {
@@ -53,7 +54,7 @@ function unjoined({ lengths, elements, separator }: Lists): Elements | undefined
   }
   const part = kept.subarray(0, count);
   if (elements.kind === 'choice') return { offsets, elements: choiceOf(elements.options, part as Int32Array) };
-  return { offsets, elements: fixed(part as Float64Array, elements.places, elements.pad) };
+  return { offsets, elements: { ...elements, length: count, values: part as Float64Array } };
 }
 
 /** An error's row is the slot, counting from 1. */
