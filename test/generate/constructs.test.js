@@ -195,3 +195,45 @@ test('compute: lanes of unequal length, beyond ASCII and beyond 2^53', async () 
   assert.deepEqual(await computed('7,-7', `<pad width="3">${number}</pad>`), ['007', '0-7']);
   await assert.rejects(computed('1,0', tag('mod')(int(1), A)), { row: 2, message: /division by zero/ });
 });
+
+test('compute: a join of an each serves texts of any length, and names the row of a bad character', async () => {
+  const codes = `<each><over>${A}</over><do><encode as="base36"><current/></encode></do></each>`;
+  const cells = Array(60).fill('a9,,Z,0bc').join();
+  const expected = Array(60).fill(['10-9', '', '35', '0-11-12']).flat();
+  const throughList = `<let name="codes">${codes}</let><join sep="-"><use name="codes"/></join>`;
+  for (const body of [`<join sep="-">${codes}</join>`, `<join sep="-"><in>${codes}</in></join>`, throughList]) {
+    assert.deepEqual(await computed(cells, body), expected);
+    await assert.rejects(computed(`${cells},a?`, body), { row: 241, message: /base36 has no "\?"/ });
+  }
+});
+
+test('uniq: a refusal of values that cannot be listed names the likely causes', async () => {
+  const gaps = sequence('A', 'type="number" value="1..999" missing="0.1"', 'uniq="true"');
+  await assert.rejects(printed(gaps, '${{A}}', 5), /not supported; use a list, .* without missing/);
+});
+
+test('compute: arithmetic on many rows agrees with BigInt, on either side of 2^53', async () => {
+  const floored = (a, b) => a / b - BigInt(a % b !== 0n && a < 0n !== b < 0n);
+  const rules = {
+    add: (a, b) => a + b,
+    subtract: (a, b) => a - b,
+    multiply: (a, b) => a * b,
+    divide: floored,
+    mod: (a, b) => a - floored(a, b < 0n ? -b : b) * (b < 0n ? -b : b),
+  };
+  for (const values of [
+    [-15n, -1n, 0n, 6n, 7n],
+    [3n, 2n ** 53n - 1n, 1n - 2n ** 53n],
+  ]) {
+    for (const [name, rule] of Object.entries(rules)) {
+      const body = tag(name)(tag('to_number')(A), int(-7));
+      assert.deepEqual(
+        await computed(values.join(), body),
+        values.map((value) => String(rule(value, -7n))),
+        name,
+      );
+    }
+  }
+  for (const name of ['divide', 'mod'])
+    await assert.rejects(computed('2,0', tag(name)(int(0), A)), { row: 2, message: /zero/ });
+});

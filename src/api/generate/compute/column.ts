@@ -14,6 +14,15 @@ export type Column = Float64Array | Cells | readonly Value[];
 export const isCells = (column: Column): column is Cells => 'kind' in column;
 export const valuesOf = (column: Column): ArrayLike<Value> => (isCells(column) ? stringsOf(column) : column);
 
+const uniformColumns = new WeakSet<Float64Array>();
+
+/** Notes that all lanes hold the same integer, so that what follows from it need be worked out only once. */
+export function uniform(integers: Float64Array): Float64Array {
+  uniformColumns.add(integers);
+  return integers;
+}
+export const isUniform = (integers: Float64Array): boolean => uniformColumns.has(integers);
+
 /** -1 for anything but one digit. */
 const digitOf = (value: Value): number =>
   typeof value === 'string' && value.length === 1 && value >= '0' && value <= '9' ? value.charCodeAt(0) - 0x30 : -1;
@@ -44,7 +53,8 @@ export function cellsOf(column: Column): Cells | undefined {
 }
 
 export function takeLanes(column: Column, lanes: Int32Array): Column {
-  if (column instanceof Float64Array) return takeFloats(column, lanes);
+  if (column instanceof Float64Array)
+    return isUniform(column) ? uniform(column.subarray(0, lanes.length)) : takeFloats(column, lanes);
   if (isCells(column)) return take(column, lanes);
   const values = new Array<Value>(lanes.length);
   for (let i = 0; i < values.length; i++) values[i] = column[lanes[i]];

@@ -2,9 +2,9 @@
 import { show } from '../../../base/show.js';
 import { STRING } from '../../../schema/types.js';
 import { batchFloats, batchInts } from '../cells/arena.js';
-import { constant, counting } from '../cells/cells.js';
-import { takeInts } from '../cells/combine.js';
-import { numbersOf } from '../cells/convert.js';
+import { constant, counting, type Part } from '../cells/cells.js';
+import { merge, startsOf, takeInts } from '../cells/combine.js';
+import { asText, numbersOf } from '../cells/convert.js';
 import { type Element, suggest } from '../config/element.js';
 import type { Context } from '../context.js';
 import type { Num } from '../decimal.js';
@@ -19,8 +19,10 @@ import {
   type Elements,
   integersOf,
   isCells,
+  isUniform,
   mergeLanes,
   takeLanes,
+  uniform,
   type Value,
   valuesOf,
 } from './column.js';
@@ -38,7 +40,7 @@ function always(value: Value): Evaluate {
     if (typeof value !== 'number')
       return filled.length === length ? filled : (filled = new Array<Value>(length).fill(value));
     if (filled.length < length) filled = new Float64Array(length).fill(value);
-    return (filled as Float64Array).subarray(0, length);
+    return uniform((filled as Float64Array).subarray(0, length));
   };
 }
 
@@ -137,6 +139,8 @@ class Compiler {
     const isComparison = element.tag !== 'is_digit' && Object.hasOwn(PREDICATES, element.tag);
     const word = isComparison && children.find((child) => child.tag === 'str' && !isWholeNumber(child.text('v') ?? ''));
     if (word) throw word.error(`${element.label} compares integers, and ${show(word.text('v') ?? '')} is none`);
+    const joined = element.tag === 'join' && this.joinedEach(element);
+    if (joined) return joined;
     const operand = (child: Element) =>
       child.tag === 'in' && element.tag === 'join' ? this.body(child) : this.value(child);
     return compile(element, children.map(operand));
@@ -216,22 +220,54 @@ class Compiler {
       for (let index = 0, shortest = 0; ; index++) {
         if (index === shortest) [lanes, shortest] = longerThan(index, lanes, lengths);
         if (lanes.length === 0) return;
-        const indices = batchFloats(lanes.length).fill(index);
+        const indices = uniform(batchFloats(lanes.length).fill(index));
         step(frame.select(lanes).bind('current', at(index, lanes)).bind('current_index', indices), lanes);
       }
     };
   }
 
-  private each(element: Element): Evaluate {
-    const [over, action] = this.slots(element, ['over', 'do']);
+  /** Calls `step` with what an <each> gives for the first elements of all lanes, then for the second ones, and so on. */
+  private steps(
+    each: Element,
+  ): (frame: Frame, step: (column: Column, lanes: Int32Array, inner: Frame) => void) => void {
+    const [over, action] = this.slots(each, ['over', 'do']);
     const [walk, body] = [this.walk(over), this.with('current', 'current_index').body(action)];
+    return (frame, step) => walk(frame, (inner, lanes) => step(body(inner), lanes, inner));
+  }
+
+  private each(element: Element): Evaluate {
+    const steps = this.steps(element);
     return (frame) => {
       const lists = frame.map(element, (): Value[] => []);
-      walk(frame, (inner, lanes) => {
-        const values = valuesOf(body(inner));
+      steps(frame, (column, lanes) => {
+        const values = valuesOf(column);
         for (let i = 0; i < lanes.length; i++) lists[lanes[i]].push(values[i]);
       });
       return lists;
+    };
+  }
+
+  /** A <join> of an <each> makes its text without making a list for each lane. Undefined for any other <join>. */
+  private joinedEach(join: Element): Evaluate | undefined {
+    const [child] = join.children;
+    const [each, spare] = child.tag === 'in' ? child.allowAttributes([]).children : [child];
+    if (each?.tag !== 'each' || spare) return undefined;
+    const [steps, separator] = [this.steps(each), join.text('sep') ?? ''];
+    return (frame) => {
+      const parts: Part[] = [];
+      const lengths = batchInts(frame.length);
+      steps(frame, (column, lanes, inner) => {
+        parts.push({ cells: inner.text(join, column), slots: lanes });
+        for (let i = 0; i < lanes.length; i++) lengths[lanes[i]]++;
+      });
+      const starts = startsOf(lengths);
+      const placed = parts.map(({ cells, slots: lanes }, index): Part => {
+        const slots = takeInts(starts, lanes);
+        for (let i = 0; i < slots.length; i++) slots[i] += index;
+        return { cells, slots };
+      });
+      const elements = merge(starts[frame.length], placed);
+      return asText({ kind: 'lists', length: frame.length, lengths, elements, separator });
     };
   }
 
@@ -273,6 +309,11 @@ class Compiler {
       for (const [test, then] of branches) {
         if (open.length === 0) break;
         const holds = test && integersOf(test(framed(open)))!;
+        if (holds && isUniform(holds)) {
+          if (!holds[0]) continue;
+          parts.push({ column: then(framed(open)), lanes: open });
+          break;
+        }
         const lanes = holds ? takeInts(open, slotsWhere(holds, 1)) : open;
         if (lanes.length > 0) parts.push({ column: then(framed(lanes)), lanes });
         if (holds) open = takeInts(open, slotsWhere(holds, 0));

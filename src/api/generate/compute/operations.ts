@@ -1,13 +1,16 @@
 // The tags of <compute> that turn the values of their children into another value.
+import { expectBadInput } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
-import { batchFloats } from '../cells/arena.js';
+import { generateKernel } from '../../../kernel/generated/generate.js';
+import { copyIn, type Pointer } from '../../../kernel/memory.js';
+import { batchBytes, batchFloats, filledByKernel } from '../cells/arena.js';
 import { fixed } from '../cells/cells.js';
 import { concatenate } from '../cells/combine.js';
 import { type Filter, maskFilter, parseFilter, replaceFilter } from '../cells/filters.js';
 import type { Element } from '../config/element.js';
-import { isExact, type Num } from '../decimal.js';
+import type { Num } from '../decimal.js';
 import { calculate, failure, in64Bits } from '../expression/values.js';
-import { type Column, integersOf, isCells, isDigit, type Value, valuesOf } from './column.js';
+import { type Column, integersOf, isCells, isDigit, isUniform, uniform, type Value, valuesOf } from './column.js';
 import { asInteger, asList, asText, type Evaluate, elementsOf, parseInteger } from './frame.js';
 
 /** A predicate gives 1 where it holds, and 0 elsewhere. */
@@ -44,24 +47,16 @@ type Operator = '+' | '-' | '*' | '/' | '%' | '=' | '<' | '>';
 
 /** Undefined if any result may not be exact, or is an error. */
 function onSmallIntegers(operator: Operator, left: Float64Array, right: Float64Array): Float64Array | undefined {
-  const results = batchFloats(left.length);
-  const { length } = results;
-  if (operator === '+') for (let i = 0; i < length; i++) results[i] = left[i] + right[i];
-  else if (operator === '-') for (let i = 0; i < length; i++) results[i] = left[i] - right[i];
-  else if (operator === '*') for (let i = 0; i < length; i++) results[i] = left[i] * right[i] + 0;
-  else if (operator === '=') for (let i = 0; i < length; i++) results[i] = +(left[i] === right[i]);
-  else if (operator === '<') for (let i = 0; i < length; i++) results[i] = +(left[i] < right[i]);
-  else if (operator === '>') for (let i = 0; i < length; i++) results[i] = +(left[i] > right[i]);
-  else {
-    for (let i = 0; i < length; i++) {
-      const divisor = operator === '/' ? right[i] : Math.abs(right[i]);
-      if (!isExact(Math.abs(left[i]) + Math.abs(divisor))) return undefined;
-      const quotient = Math.floor(left[i] / divisor) + 0;
-      results[i] = operator === '/' ? quotient : left[i] - quotient * divisor;
-    }
-  }
-  for (let i = 0; i < length; i++) if (!isExact(results[i])) return undefined;
-  return results;
+  const isOneValue = isUniform(left) && isUniform(right);
+  const count = isOneValue ? Math.min(left.length, 1) : left.length;
+  let isQuick = false;
+  const inPlace = (target: Pointer) => {
+    const [others, step] = isUniform(right) ? [right.subarray(0, 1), 0] : [right, 8];
+    isQuick = generateKernel().calculateAll(operator.charCodeAt(0), target, copyIn(others), step, count);
+  };
+  const results = filledByKernel(batchFloats(count), inPlace, left.subarray(0, count));
+  if (!isQuick) return undefined;
+  return isOneValue ? uniform(batchFloats(left.length).fill(results[0])) : results;
 }
 
 function onIntegers(operator: Operator, a: Num, b: Num): Num {
@@ -139,6 +134,21 @@ function encoder(element: Element): (value: Value) => string {
   };
 }
 
+/** Encodes each character once, and not once for each lane. It leaves a failure to be found with its row. */
+function encodedPicks(column: Column, element: Element): Column | undefined {
+  if (!isCells(column) || column.kind !== 'choice') return undefined;
+  const { options, indices } = column;
+  const isUsed = batchBytes(options.length);
+  for (let lane = 0; lane < indices.length; lane++) isUsed[indices[lane]] = 1;
+  const encode = encoder(element);
+  try {
+    return { ...column, options: options.map((option, index) => (isUsed[index] ? encode(option) : '')) };
+  } catch (error) {
+    expectBadInput(error);
+    return undefined;
+  }
+}
+
 const plainFilter = filtering([], ({ tag }) => tag);
 
 export const OPERATIONS: Record<string, Operation> = {
@@ -148,7 +158,7 @@ export const OPERATIONS: Record<string, Operation> = {
   divide: arithmetic('/', [2, 2]),
   mod: arithmetic('%', [2, 2]),
   to_number: unary([], () => parseInteger, printedIntegers),
-  encode: unary(['as'], encoder),
+  encode: unary(['as'], encoder, encodedPicks),
   length: unary([], () => (value) => elementsOf(value).length),
   join: unary(['sep'], (element) => {
     const separator = element.text('sep') ?? '';

@@ -92,7 +92,8 @@ export function unique(element: Element, members: Producer[], { key, scope, reci
     if (runs) return (plan = { total, runs, ends: Float64Array.from(runs, ({ rows }) => (end += rows)) });
     const most = product(weighted) * lap * laps;
     if (domains.includes(undefined)) {
-      const advice = `the values that can be listed make ${most} combinations for ${total} rows; add a list, a range, a regex or a counter`;
+      const shortfall = domains.some(Boolean) ? `the others make ${most} combinations for ${total} rows; ` : '';
+      const advice = `${shortfall}use a list, a range, a regex or a counter, without missing, anomaly, repeat, row or a check digit`;
       throw element.refusal('uniq that rests on values which cannot be listed', 'uniq', undefined, advice);
     }
     const limit =

@@ -130,10 +130,16 @@ export function domainOfPattern(pattern: Pattern): Domain | undefined {
       const { edges } = state;
       let edge = 0;
       for (; rank >= edges[edge].size * edges[edge].to.paths; edge++) rank -= edges[edge].size * edges[edge].to.paths;
-      state = edges[edge].to;
-      const step = Math.floor(rank / state.paths);
-      at = writeCodePoint(edges[edge].low + (step | 0), bytes, at);
-      rank -= step * state.paths;
+      // Until the path forks or may end, each division is of the same rank, so none waits for the one before.
+      let passed = 0;
+      for (let taken = edges[edge]; ; taken = state.edges[0]) {
+        state = taken.to;
+        const quotient = Math.floor(rank / state.paths);
+        at = writeCodePoint(taken.low + ((quotient - passed * taken.size) | 0), bytes, at);
+        passed = quotient;
+        if (state.mayEnd || state.edges.length > 1) break;
+      }
+      rank -= passed * state.paths;
     }
     return at;
   };

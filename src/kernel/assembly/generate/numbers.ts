@@ -71,3 +71,27 @@ export function findBuckets(values: usize, count: u32, ends: usize, buckets: u32
     store<u32>(found + (slot << 2), low);
   }
 }
+
+/**
+ * Applies an operator, given as its character, to integers in place. `step` is the bytes from one right operand to
+ * the next. Division rounds down, and a comparison gives 0 or 1. Returns whether all results are defined and exact.
+ */
+export function calculateAll(operator: u32, values: usize, others: usize, step: u32, count: u32): bool {
+  for (let at = values; at < values + (count << 3); at += 8, others += step) {
+    const left = load<f64>(at);
+    const right = load<f64>(others);
+    let result: f64;
+    if (operator === 0x2b /* + */) result = left + right;
+    else if (operator === 0x2a /* * */) result = left * right;
+    else if (operator === 0x25 /* % */ || operator === 0x2f /* / */) {
+      if (abs(left) + abs(right) > f64.MAX_SAFE_INTEGER) return false;
+      result = operator === 0x2f ? floor(left / right) : left - floor(left / abs(right)) * abs(right);
+    } else if (operator === 0x2d /* - */) result = left - right;
+    else if (operator === 0x3d /* = */) result = <f64>i32(left === right);
+    else result = <f64>i32(operator === 0x3c /* < */ ? left < right : left > right);
+    if (!(abs(result) <= f64.MAX_SAFE_INTEGER)) return false;
+    // Adding 0 turns -0 into 0.
+    store<f64>(at, result + 0);
+  }
+  return true;
+}
