@@ -70,3 +70,9 @@ test('an unknown path suggests its neighbours', async () => {
   await assert.rejects(drawn('location.city'), /did you mean "usa.geo.city"/);
   await assert.rejects(drawn('usa.geo.province'), /usa\.geo\.state/);
 });
+
+test('a paragraph is three sentences of five to twelve words', async () => {
+  const paragraphs = await drawn('text.paragraph');
+  for (const paragraph of paragraphs) assert.match(paragraph, /^(\p{Lu}\S*( \S+){4,11}\.( |$)){3}$/u);
+  assert.equal(new Set(paragraphs).size, paragraphs.length);
+});
