@@ -18,7 +18,8 @@ export type ErrorCode =
  * Tells apart failures that share a code, for callers inside Inlay. A `recoverable` one gets the advice to run
  * `recover`.
  */
-export type ErrorKind = 'empty-file' | 'not-parquet' | 'no-column' | 'wrong-key' | 'checksum' | 'recoverable' | 'table';
+export type ErrorKind =
+  'empty-file' | 'not-parquet' | 'no-column' | 'wrong-key' | 'checksum' | 'exposure' | 'recoverable' | 'table';
 
 /** Where a failure happened. `line` and `row` count from 1; `rowGroup` and `page` count from 0, as in the file's metadata. */
 export interface Place {

@@ -16,7 +16,7 @@ export interface CustomSource {
 /** One file: a path or URL, its bytes, or a way to read them. */
 export type FileInput = string | URL | ArrayBufferView | ArrayBufferLike | Blob | CustomSource;
 
-/** A Node `Readable`, a web stream, or any other source of chunks. */
+/** A Node `Readable`, a web stream, or any other source of chunks. A read's messages use its `name`, if it has one. */
 export type ByteStream = AsyncIterable<Uint8Array | string> | ReadableStream<Uint8Array>;
 
 export const isByteStream = (source: unknown): source is ByteStream => Symbol.asyncIterator in Object(source);

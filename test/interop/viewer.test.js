@@ -368,6 +368,21 @@ test('inlay view: a file that is replaced is shown anew, with a notice', async (
   assert.deepEqual(await rowText(page, 1), ['true']);
 });
 
+test('a filter from a bar keeps the carriage returns of its value when it is edited', async (t) => {
+  const file = join(folder, 'lines.parquet');
+  await write(
+    file,
+    [0, 1, 2, 3, 4, 5].map((id) => ({ id, text: id < 4 ? 'a\r\nb' : 'a\nb' })),
+  );
+  const page = await visit(t, await startViewer(t, [file]));
+  await header(page, 'text').locator('button.bar').first().click();
+  await shows(page, '#status', '4 of 6 rows');
+  await press(page, '/', 'Control+End');
+  await page.keyboard.insertText(' and id > 0');
+  await press(page, 'Enter');
+  await shows(page, '#status', '3 of 6 rows');
+});
+
 test('of thousands of columns, only those in view are asked for and drawn', async (t) => {
   const path = join(folder, 'wide.parquet');
   const rowOf = (row) => Object.fromEntries(Array.from({ length: 2000 }, (_, i) => [`c${i}`, `the cell ${row} ${i}`]));

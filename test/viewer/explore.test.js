@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
@@ -138,6 +138,41 @@ test('CSV opens by name, by glob, gzipped and with flags, and is opened again wh
   writeFileSync(join(folder, 'a.csv'), 'other\nx\n');
   await assert.rejects(ask(urls[0], 'count', 'id = 1'), /has changed/);
   assert.equal((await ask(urls[0], 'overview')).fields[0].name, 'other');
+});
+
+test('messages about a converted source name it', async (t) => {
+  writeFileSync(join(folder, 'named.jsonl'), '{"id":1}\n');
+  const own = await startViewer(t, ['named.jsonl'], { cwd: folder });
+  await assert.rejects(ask(own, 'check', query('nope = 1')), { message: 'named.jsonl: no column "nope"' });
+});
+
+test('--types on an encrypted file is refused, with advice that view can follow', async () => {
+  const [file, keys] = ['secret.parquet', 'keys.json'].map((name) => join(folder, name));
+  writeFileSync(keys, JSON.stringify({ footer: `hex:${'07'.repeat(16)}` }));
+  assert.equal(inlay(['convert', path, '-o', file, '--keys', keys, '--encrypt', 'footer']).status, 0);
+  const { stderr } = inlay(['view', file, '--keys', keys, '--types', 'id: int64']);
+  assert.match(stderr, /secret\.parquet.*is encrypted, and --types would .*`inlay convert`/);
+  assert.doesNotMatch(stderr, /--(en|de)crypt/);
+});
+
+test('a time outside the day has a bar, but no condition', async (t) => {
+  const file = join(folder, 'times.parquet');
+  await duck(`copy (select unnest(['12:30:00', '24:00:00', '01:00:00', '02:00:00']::time[]) as t)
+    to ${sqlText(file)} (compression uncompressed)`);
+  const bytes = readFileSync(file);
+  const stored = (hours) => Buffer.from(BigInt64Array.of(hours * 3_600_000_000n).buffer);
+  stored(-2n).copy(bytes, bytes.indexOf(stored(1n)));
+  stored(72n).copy(bytes, bytes.indexOf(stored(2n)));
+  writeFileSync(file, bytes);
+  const own = await startViewer(t, [file]);
+  const { bars } = await ask(own, 'profile', '', 0);
+  const kept = async ({ label, where }) => [label, where && (await ask(own, 'count', where)).rows];
+  assert.deepEqual(Object.fromEntries(await Promise.all(bars.map(kept))), {
+    '-02:00:00.000000': undefined,
+    '12:30:00.000000': 1,
+    '24:00:00.000000': 1,
+    '72:00:00.000000': undefined,
+  });
 });
 
 test('--where and --order-by go into the address, unless the engine refuses them', async (t) => {

@@ -12,13 +12,19 @@ const abandoned = globalThis.FinalizationRegistry
   ? new FinalizationRegistry<Spool>((spool) => spool.close())
   : undefined;
 
+function nameOf(stream: unknown): string {
+  const { name } = Object(stream);
+  return typeof name === 'string' ? name : 'the stream';
+}
+
 /** `use` calls `release` once it is done with the copies, unless it fails. */
 export async function withSavedStreams<T>(
   given: unknown,
   signal: AbortSignal | undefined,
   use: (input: SourceInput, release: () => void) => Promise<T>,
 ): Promise<T> {
-  const sources = [given].flat().map((source) => (isByteStream(source) ? new Pipe(source, signal) : source));
+  const listed = [given].flat();
+  const sources = listed.map((source) => (isByteStream(source) ? new Pipe(source, signal) : source));
   const spool = lastingSpool();
   let isReleased = false;
   const release = (): void => {
@@ -31,8 +37,8 @@ export async function withSavedStreams<T>(
   try {
     throwIfAborted(signal);
     const files: unknown[] = [];
-    for (const source of sources)
-      files.push(source instanceof Pipe ? await saveChunks(source, 'the stream', spool) : source);
+    for (const [i, source] of sources.entries())
+      files.push(source instanceof Pipe ? await saveChunks(source, nameOf(listed[i]), spool) : source);
     return await use((Array.isArray(given) ? files : files[0]) as SourceInput, release);
   } catch (error) {
     release();

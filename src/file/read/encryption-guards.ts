@@ -48,5 +48,5 @@ export function refuseExposure(file: ParquetFile, leaves: Leaf[], encryption: Se
     ? [`name it in ${optionName('encryption.columns')} too`, LEAVE_OPEN]
     : [`encrypt the output with ${optionName('encryption')}`, optionHint({ encryption: false })];
   const reason = `the column is encrypted: ${encrypt}, or write it in the clear with ${leaveOpen}`;
-  throw new InlayError('invalid-option', reason, { file: file.name, column: exposed.name });
+  throw new InlayError('invalid-option', reason, { file: file.name, column: exposed.name, kind: 'exposure' });
 }

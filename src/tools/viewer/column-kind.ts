@@ -6,8 +6,9 @@ const PATTERNS = {
   float: /^(float|double)/,
   date: /^date/,
   timestamp: /^(timestamp|int96)/,
+  time: /^time\b/,
   bool: /^bool/,
-  text: /^(string|enum|json|uuid|time)/,
+  text: /^(string|enum|json|uuid)/,
   bytes: /^(bytes|bson)/,
 };
 

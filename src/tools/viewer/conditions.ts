@@ -6,6 +6,8 @@ import type { Field } from './questions.js';
 const KEYWORD = /^(and|or|not|null|true|false)$/i;
 /** A longer value would swamp the filter box and the address. */
 const LONGEST_VALUE = 2000;
+/** Some writers store durations as times. Those outside the day are shown, but the parser refuses them. */
+const TIME_OF_DAY = /^(([01]\d|2[0-3]):|24:00:00\.0+$)/;
 
 const quoted = (text: string, quote: string): string => quote + text.replaceAll(quote, quote + quote) + quote;
 
@@ -26,6 +28,7 @@ export function equalTo(field: Field, value: string | null): string | undefined 
   if (value === null) return isNull(field);
   const kind = kindOf(field.type);
   if (kind === 'unordered' || kind === 'bytes' || value.length > LONGEST_VALUE) return undefined;
+  if (kind === 'time' && !TIME_OF_DAY.test(value)) return undefined;
   if (kind === 'float' && value === 'NaN') return `not ${columnText(field)} <= inf`;
   return `${columnText(field)} = ${operandText(field, value)}`;
 }
@@ -39,4 +42,12 @@ export function between(field: Field, least: string, most: string): string {
 export function narrowed(where: string, condition: string): string {
   if (!where) return condition;
   return `${/\bor\b/i.test(where) ? `(${where})` : where} and ${condition}`;
+}
+
+/** A text box turns carriage returns into line feeds. This gives them back to the names and values of `original`. */
+export function withCarriageReturns(edited: string, original: string): string {
+  const quotedParts = /('[^']*')+|("[^"]*")+/g;
+  const originals = original.match(quotedParts) ?? [];
+  const asEdited = originals.map((part) => part.replace(/\r\n?/g, '\n'));
+  return edited.replace(quotedParts, (part) => originals[asEdited.indexOf(part)] ?? part);
 }

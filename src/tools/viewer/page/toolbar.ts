@@ -1,6 +1,7 @@
 // The filter box, the count of rows, and the box that goes to a row.
 import { printable } from '../../../base/show.js';
 import { counted, grouped } from '../../../base/wording.js';
+import { withCarriageReturns } from '../conditions.js';
 import { byId, onKeys } from './dom.js';
 import type { Grid } from './grid/grid.js';
 import { notify, setProblem } from './notices.js';
@@ -26,7 +27,7 @@ export class Toolbar {
     onUnsort: () => void,
   ) {
     const { filterBox, rowBox } = this;
-    onKeys(filterBox, { Enter: () => onFilter(filterBox.value.trim()) });
+    onKeys(filterBox, { Enter: () => onFilter(this.typedFilter) });
     filterBox.addEventListener('input', () => filterBox.value === '' && onFilter(''));
     byId('clear-filter').addEventListener('click', () => {
       onFilter((filterBox.value = ''));
@@ -45,6 +46,10 @@ export class Toolbar {
     });
   }
 
+  private get typedFilter(): string {
+    return withCarriageReturns(this.filterBox.value.trim(), this.results?.query.where ?? '');
+  }
+
   /** A query is on its way to the reader. */
   showAsking(): void {
     byId('status').textContent = 'Searching…';
@@ -53,7 +58,7 @@ export class Toolbar {
   /** The results before stay in force. */
   showRefusal(message: string): void {
     setProblem('query', message);
-    this.filterBox.ariaInvalid = this.filterBox.value.trim() === this.results.query.where ? null : 'true';
+    this.filterBox.ariaInvalid = this.typedFilter === this.results.query.where ? null : 'true';
     this.showCount();
   }
 

@@ -1,5 +1,6 @@
 // Opens a source of any format as a dataset. The viewer reads rows at any offset, so other formats are copied to Parquet.
-import { expectBadInput } from '../../../base/errors.js';
+import { expectBadInput, InlayError } from '../../../base/errors.js';
+import { functionHint, optionName } from '../../../base/option-hint.js';
 import {
   type ConvertOptions,
   convert,
@@ -49,14 +50,24 @@ async function openInPlace({ inputs, reading }: SourceToOpen): Promise<OpenedSou
   });
 }
 
+/** The advice of `convert` is about its output, in which the viewer's user has no say. */
+function withoutOutputAdvice(error: unknown): never {
+  if (!(error instanceof InlayError) || error.kind !== 'exposure') throw error;
+  const reason =
+    `the column is encrypted, and ${optionName('types')} would put it in a temporary copy in the clear; ` +
+    `view the file as it is, or first make an encrypted copy with ${functionHint('convert')}`;
+  throw new InlayError('invalid-option', reason, { file: error.file, column: error.column });
+}
+
 /** `open` saves a stream, in a temporary file where there are any, and removes it with the dataset. */
-async function openCopy({ inputs, reading, converting, onCopying }: SourceToOpen): Promise<OpenedSource> {
+async function openCopy({ title, inputs, reading, converting, onCopying }: SourceToOpen): Promise<OpenedSource> {
   const { readable, writable } = new TransformStream<Uint8Array>();
   const failed = new AbortController();
   const options = { ...reading, ...converting, to: 'parquet', onProgress: onCopying, onNote() {} } as ConvertOptions;
-  const converted = convert(inputs as SourceInput, writable, options);
+  const converted = convert(inputs as SourceInput, writable, options).catch(withoutOutputAdvice);
   converted.catch(() => failed.abort());
-  const dataset = await open(readable, { jobs: reading.jobs, signal: failed.signal }).catch(async (error) => {
+  const named = Object.assign(readable, { name: title });
+  const dataset = await open(named, { jobs: reading.jobs, signal: failed.signal }).catch(async (error) => {
     await converted;
     throw error;
   });

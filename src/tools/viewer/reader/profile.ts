@@ -35,7 +35,7 @@ export class Profiler {
     const nulls = { label: 'null', count: rows - values, where: isNull(field) };
     const profile: Profile = { rows, bars: [], isHistogram: false, apart: values < rows ? [nulls] : [], figures: {} };
     if (values === 0 || kind === 'unordered' || kind === 'bytes') return profile;
-    if (kind === 'text' || kind === 'bool') return this.addFrequentValues(profile, where);
+    if (kind === 'text' || kind === 'time' || kind === 'bool') return this.addFrequentValues(profile, where);
 
     const measured = kind === 'float' ? narrowed(where, isFiniteFloat(field)) : where;
     const [count, min, max, mean] = await this.figures(measured, {
