@@ -45,6 +45,22 @@ test('bare columns take the format of the target, and a date needs no format', a
   assert.equal(await written('b.csv', COLUMNS.replace('><data', '><data>;</data><data')), '1;02/03/2024\n');
 });
 
+test('shards of bare columns join into the whole file, with one header', async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), 'inlay-'));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const source = config('', '<line><data name="n">${{_count}}</data><data name="of">${{_total}}</data></line>');
+  const written = async (name, shard) => {
+    await (await generate(source, { count: 2, shard })).write(join(folder, name));
+    return readFileSync(join(folder, name), 'utf8');
+  };
+  assert.equal(await written('a.csv'), 'n,of\n1,2\n2,2\n');
+  for (const name of ['a.csv', 'a.tsv', 'a.jsonl']) {
+    let joined = '';
+    for (const shard of ['1/3', '2/3', '3/3']) joined += await written(name, shard);
+    assert.equal(joined, await written(name), name);
+  }
+});
+
 test('an error lists every fault, each once', async () => {
   const env = `\n${sequence('A', 'type="nmber"')}\n${sequence('B', 'type="formula" expr="A"')}\n${sequence('C', 'type="text"')}`;
   const { faults } = await generate(config(env, `\n${line('${{A}} ${{X}}\n${{Y}}')}`)).catch((error) => error);

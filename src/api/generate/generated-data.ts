@@ -37,6 +37,7 @@ export class GeneratedData implements AsyncIterable<Table> {
   readonly #program: Program;
   readonly #options: GenerateOptions;
   readonly #span: Span;
+  readonly #isFirstPart: boolean;
   #struct: StructType | undefined;
 
   /** @internal */
@@ -48,6 +49,7 @@ export class GeneratedData implements AsyncIterable<Table> {
     this.#program = program;
     this.#options = options;
     this.#span = { start: rowsIn(part - 1), end: rowsIn(part) };
+    this.#isFirstPart = part === 1;
     this.seed = seed;
     this.warnings = program.block.config.warnings;
     this.numRows = this.#span.end - this.#span.start;
@@ -102,7 +104,7 @@ export class GeneratedData implements AsyncIterable<Table> {
 
   async *#text(): AsyncGenerator<[rows: number, bytes: Uint8Array]> {
     const { layout, names, recipe } = this.#program;
-    if (recipe.count === 0 && parseShard(this.#options.shard ?? '1/1')![0] === 1) {
+    if (recipe.count === 0 && this.#isFirstPart) {
       const batch = new Batch(0, 1, ({ initial }) => ({ whole: initial }));
       yield [0, withScratch(() => printEmptyRun(layout, batch, (source) => names.isBuiltIn(source)))];
     }
@@ -133,6 +135,6 @@ export class GeneratedData implements AsyncIterable<Table> {
     const { jobs, signal } = this.#options;
     // No user sees these batches, so the writer need not copy them.
     const output = { data: this, tables: this.#tables(own), text: this.#text(), layout: this.#program.layout };
-    return writeOutput(target, output, { jobs, signal, ...snapshot(options) });
+    return writeOutput(target, { ...output, isFirstPart: this.#isFirstPart }, { jobs, signal, ...snapshot(options) });
   }
 }

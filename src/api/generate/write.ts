@@ -27,6 +27,8 @@ interface Output {
   tables: AsyncIterable<Table>;
   text: AsyncIterable<[rows: number, bytes: Uint8Array]>;
   layout: Layout;
+  /** False for a later shard, whose text goes on from that of the one before. */
+  isFirstPart: boolean;
 }
 
 function refuseParquetOptions(options: WriteOptions): void {
@@ -37,7 +39,7 @@ function refuseParquetOptions(options: WriteOptions): void {
 /** Writes the columns as `convert` would. */
 async function writeConverted(
   target: Target,
-  data: Output['data'],
+  { data, isFirstPart }: Output,
   format: Exclude<Format, 'parquet'>,
   { jobs, signal, storage, onProgress }: WriteOptions,
 ): Promise<WriteResult> {
@@ -54,7 +56,9 @@ async function writeConverted(
   }
   const input = { empty, tables, count: async () => data.numRows, close: async () => {} };
   const options = { jobs, signal, storage, onBytes: (count: number) => void (written.bytes += count) };
-  await (format === 'arrow' ? writeArrow(input, target, options, true) : writeText(input, target, format, options));
+  await (format === 'arrow'
+    ? writeArrow(input, target, options, true)
+    : writeText(input, target, format, { ...options, header: isFirstPart }));
   return written;
 }
 
@@ -82,16 +86,17 @@ async function writeBlocks(
 
 export async function writeOutput(
   target: Target,
-  { data, tables, text, layout }: Output,
+  output: Output,
   { format, ...options }: OutputOptions,
 ): Promise<WriteResult> {
+  const { data, tables, text, layout } = output;
   if (format !== undefined) oneOf('parquet', 'text')(format, 'format');
   const isDataset = options.partitionBy !== undefined;
   const isParquet = format ? format === 'parquet' : isDataset || /\.parquet$/i.test(String(target));
   if (!isParquet) {
     refuseParquetOptions(options);
     const typed = format ? undefined : typedFormat(target, layout);
-    return typed ? writeConverted(target, data, typed, options) : writeBlocks(target, text, options);
+    return typed ? writeConverted(target, output, typed, options) : writeBlocks(target, text, options);
   }
   // The writer cannot tell from a stream how much is coming, and a worker is slow to start.
   new Executor(options).expect(data.numRows * data.schema.fields.length * CELL_BYTES);
