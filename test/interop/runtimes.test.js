@@ -20,7 +20,7 @@ const MAIN_PATHS = [
   'write/round-trip',
   'filter/where',
   'table/table',
-  'dataset/property',
+  'dataset/property.slow',
   'dataset/summary',
   'convert/convert',
 ];

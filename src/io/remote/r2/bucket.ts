@@ -67,10 +67,11 @@ export class R2Client {
     step: (bucket: R2Bucket) => Promise<T>,
   ): Promise<T> {
     const bindings = (this.options.bindings ?? {}) as Record<string, R2Bucket | undefined>;
+    // A binding to another Worker has a function of every name, `fetch` among them.
+    const isBucket = (name: string): boolean =>
+      typeof bindings[name]?.createMultipartUpload === 'function' && !('fetch' in bindings[name]);
     const bucket = bindings[address.bucket]!;
-    if (typeof bucket?.createMultipartUpload !== 'function') {
-      // A binding to another Worker gives a function for any name, but does not have it as a property.
-      const isBucket = (name: string): boolean => 'createMultipartUpload' in Object(bindings[name]);
+    if (!isBucket(address.bucket)) {
       const bound = Object.keys(bindings).filter(isBucket).join(' or ');
       const advice = bound ? `use the name of its binding, such as ${bound}` : "give it the Worker's env";
       const reason = `storage.bindings has no R2 bucket named ${address.bucket}; ${advice}`;
