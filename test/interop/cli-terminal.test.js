@@ -37,8 +37,13 @@ widths = [sum(map(cells, line)) for line in text.splitlines()]
 print(json.dumps({'text': text, 'widths': widths, 'status': os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])}))
 `;
 
-const onTerminal = (args, { width = 80, interruptAt = '' } = {}) =>
-  pythonJson(DRIVER, folder, String(width), interruptAt, process.execPath, CLI, ...args);
+/** A bar waits a moment before it shows. With this clock, each reading is a second later, however fast the machine. */
+const RACING_CLOCK = '--import=data:text/javascript,let now = 0; performance.now = () => (now += 1000);';
+
+function onTerminal(args, { width = 80, interruptAt = '', showsBar = interruptAt !== '' } = {}) {
+  const node = showsBar ? [process.execPath, RACING_CLOCK] : [process.execPath];
+  return pythonJson(DRIVER, folder, String(width), interruptAt, ...node, CLI, ...args);
+}
 
 test('a table fits the window, with wide characters aligned and numbers whole', async () => {
   const texts = ['東京都'.repeat(20), 'e\u0301'.repeat(70), '😀'.repeat(30), 'short'];
@@ -129,9 +134,9 @@ test('each command that asks a question shows a bar, and stops at Ctrl-C', () =>
 
 test('a bar is gone before the answer, and --quiet shows none', () => {
   const args = ['describe', FLIGHTS, '--json'];
-  const { text } = onTerminal(args);
+  const { text } = onTerminal(args, { showsBar: true });
   assert.match(text, /░/);
   const answer = text.slice(text.lastIndexOf('\x1b[2K') + 4);
-  assert.equal(answer, onTerminal([...args, '--quiet']).text);
+  assert.equal(answer, onTerminal([...args, '--quiet'], { showsBar: true }).text);
   assert.equal(JSON.parse(answer).length, 5);
 });
