@@ -18,13 +18,17 @@ export function literal(name: string): string {
   return JSON.stringify(name);
 }
 
+/** A function's body; or a short text that determines it, and a function that writes it out if it is not yet known. */
+type Body = string | [key: string, write: () => string];
+
 /** The function with this source, or undefined where a policy forbids making one or it is too early to ask. */
-export function compile<Compiled>(parameters: string, body: string): Compiled | undefined {
-  const key = `${parameters}\n${body}`;
+export function compile<Compiled>(parameters: string, body: Body): Compiled | undefined {
+  const [name, write] = typeof body === 'string' ? [body, () => body] : body;
+  const key = `${parameters}\n${name}`;
   if (isTimeToCompile() && (isAllowed ??= allowsCompiling()) && !cache.has(key)) {
     if (cache.size === MAX_CACHED) cache.clear();
     try {
-      cache.set(key, makeFunction(parameters, `"use strict";${body}`));
+      cache.set(key, makeFunction(parameters, `"use strict";${write()}`));
     } catch (error) {
       if (!(error instanceof EvalError)) throw error;
       isAllowed = false;
@@ -36,7 +40,7 @@ export function compile<Compiled>(parameters: string, body: string): Compiled | 
 /** Returns a function that runs `plain` until the host allows compiling, and the compiled source from then on. */
 export function compiledOr<Args extends unknown[]>(
   parameters: string,
-  body: string,
+  body: Body,
   plain: (...args: Args) => void,
   valuesIn: (...args: Args) => number,
 ): (...args: Args) => void {

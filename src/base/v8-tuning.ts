@@ -41,6 +41,11 @@ export function emptied(object: object): object {
   return object;
 }
 
+/** Keeps an emptied object of a class whose constructor has no side effects, at least with these arguments. */
+export function keepEmptySpecimen<Args extends unknown[]>(Class: new (...args: Args) => object, ...args: Args): void {
+  keepSpecimen(Class, () => emptied(new Class(...args)));
+}
+
 /** How many of the values that a read makes are kept: none, a few, a number not known beforehand, or very many. */
 export type Retention = 'streamed' | 'few' | 'unknown' | 'bulk';
 

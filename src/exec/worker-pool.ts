@@ -2,7 +2,9 @@
 
 import { InlayError } from '../base/errors.js';
 import { TESTS_WORKERS } from '../base/test-mode.js';
+import { keepSpecimen } from '../base/v8-tuning.js';
 import { withScratch } from '../kernel/memory.js';
+import { makeVector } from '../vector/vector.js';
 import type { AnyJob } from './job.js';
 import { type JobReference, reviveError, type WorkerHandle, type WorkerReply } from './messages.js';
 
@@ -131,6 +133,8 @@ export class WorkerPool {
     if (this.startFailure || threads.length >= count) return;
     // Where there is address space for only one WebAssembly memory, the calling thread must be the one that has it.
     withScratch(() => {});
+    // The vectors that workers send back have a hidden class of their own.
+    keepSpecimen(Thread, () => structuredClone(makeVector(0)));
     try {
       while (threads.length < count) {
         const thread: Thread = new Thread(this.spawnWorker, onReady, (cause) => {

@@ -166,6 +166,7 @@ const WORTH_COMPILING = 400;
  * Each set of optional fields has its own hidden class, so one read in this many is kept alive (see base/v8-tuning.ts).
  */
 const SPECIMEN_READS = 127;
+const MOST_SPECIMENS = 16;
 type CompiledReader = (reader: ThriftReader, shapes: ThriftType<unknown>[], lacks: (name: string) => Error) => unknown;
 
 function compileReader(
@@ -212,7 +213,7 @@ export function struct<Required extends Fields, Optional extends Fields = Record
   }
   const requiredNames = Object.keys(required);
   const lacks = (name: string): Error => corrupt(`${title} lacks its field ${name}`);
-  const specimens: object[] = [];
+  const specimens = new Map<string, object>();
   let reads = 0;
   let readCompiled: CompiledReader | undefined;
   return {
@@ -222,7 +223,9 @@ export function struct<Required extends Fields, Optional extends Fields = Record
       reads++;
       if (readCompiled && reads % SPECIMEN_READS === 0) {
         const { at } = reader;
-        specimens[reads % 8] = emptied(readCompiled(reader, shapes, lacks) as object);
+        const specimen = emptied(readCompiled(reader, shapes, lacks) as object);
+        if (specimens.size === MOST_SPECIMENS) specimens.clear();
+        specimens.set(Object.keys(specimen).join(), specimen);
         reader.at = at;
       }
       if (readCompiled) return readCompiled(reader, shapes, lacks) as StructOf<Required, Optional>;

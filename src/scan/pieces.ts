@@ -28,7 +28,7 @@ export interface Piece {
   /** The rows that it looks at, for progress. */
   rows: number;
   /** Verifies the checksums of parts of the file that the rows do not need, so that both are fetched together. */
-  check?(): Promise<unknown>;
+  check?: () => Promise<unknown>;
 }
 
 /**
@@ -91,7 +91,7 @@ export function* cutRows(context: PieceContext, group: GroupReader, range: Range
     const selection = deleted?.without(all, group.firstRow) ?? all;
     group.skipsRows ||= selection.count * 2 < rows;
     const cost = rows * costPerRow + stages.parts.length * CHUNK_COST;
-    yield { file, group, stages, columns, selection, residual: true, cost, rows };
+    yield { file, group, stages, columns, selection, residual: true, cost, rows, check: undefined };
   }
 }
 

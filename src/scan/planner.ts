@@ -1,6 +1,7 @@
 // The first stage of a scan: which files and row groups it visits, and how the columns of each become those asked for.
 
 import { InlayError, located } from '../base/errors.js';
+import { keepEmptySpecimen } from '../base/v8-tuning.js';
 import type { Predicate } from '../compute/predicate/predicate.js';
 import { mapConcurrently } from '../exec/concurrent.js';
 import type { ParquetFile } from '../file/read/file.js';
@@ -71,6 +72,8 @@ export class Planner {
       : undefined;
     const files = await withChosenGroups(catalog, options);
     await filter?.judgeFiles(files);
+    keepEmptySpecimen(Planner, catalog, projected, options, files, filter);
+    if (files.length > 0) keepEmptySpecimen(FileScanPlan, files[0].file);
     return new Planner(catalog, projected, options, files, filter);
   }
 
@@ -104,7 +107,7 @@ export class Planner {
     const known = byPredicate.get(predicate)?.find(isAlike);
     if (known) return known;
     try {
-      const plan = { ...(await this.newPlan(opened, predicate)), calendar, isSecret };
+      const plan = await this.newPlan(opened, predicate);
       byPredicate.set(predicate, [...(byPredicate.get(predicate) ?? []), plan]);
       return plan;
     } catch (error) {
@@ -112,7 +115,7 @@ export class Planner {
     }
   }
 
-  private async newPlan(opened: ParquetFile, predicate: Predicate): Promise<Omit<ReadPlan, 'isSecret'>> {
+  private async newPlan(opened: ParquetFile, predicate: Predicate): Promise<ReadPlan> {
     const { catalog, options, filter } = this;
     const { selected: type, converted } = this.projected;
     const { schema } = opened;
@@ -128,7 +131,16 @@ export class Planner {
       cast = { type, keys: part.keys, converted: converted === type ? undefined : converted };
     }
     const columns = columnsFor(schema.root, stored);
-    const tested = predicate === true ? { predicate } : filter!.boundTo(schema, predicate, columns, casts?.defaultOf);
-    return { columns, ...tested, cast, checksums: options.checksums ?? true, limits: limitsOf(options) };
+    const tested = predicate === true ? undefined : filter!.boundTo(schema, predicate, columns, casts?.defaultOf);
+    return {
+      columns,
+      predicate: tested?.predicate ?? true,
+      used: tested?.used,
+      cast,
+      checksums: options.checksums ?? true,
+      limits: limitsOf(options),
+      calendar: opened.calendar?.rule,
+      isSecret: opened.decryptor !== undefined,
+    };
   }
 }

@@ -1,6 +1,7 @@
 // Streams row objects. It is written by hand because a generator costs several promises a row.
 
 import { throwIfAborted } from '../base/errors.js';
+import { keepEmptySpecimen } from '../base/v8-tuning.js';
 import { yieldToEventLoop } from '../exec/event-loop.js';
 import { LONGEST_ARRAY } from '../values/memory-guard.js';
 import type { RowMaker } from '../values/rows.js';
@@ -14,11 +15,8 @@ export class RowStream<Row> implements AsyncIterableIterator<Row> {
   private taken = 0;
   private isDone = false;
   private filling: Promise<void> | undefined;
-  private readonly steps: AsyncGenerator<Row[]>;
 
-  constructor(batches: AsyncIterable<Batch>, maker: () => RowMaker, signal: AbortSignal | undefined) {
-    this.steps = rowSteps(batches, maker, signal);
-  }
+  constructor(private readonly steps: AsyncGenerator<Row[]>) {}
 
   next(): Promise<IteratorResult<Row, undefined>> {
     if (this.taken < this.rows.length) return Promise.resolve({ value: this.rows[this.taken++], done: false });
@@ -48,6 +46,16 @@ export class RowStream<Row> implements AsyncIterableIterator<Row> {
   [Symbol.asyncIterator](): this {
     return this;
   }
+}
+
+export function streamRows<Row>(
+  batches: AsyncIterable<Batch>,
+  createMaker: () => RowMaker,
+  signal: AbortSignal | undefined,
+): RowStream<Row> {
+  const steps = rowSteps<Row>(batches, createMaker, signal);
+  keepEmptySpecimen(RowStream, steps);
+  return new RowStream(steps);
 }
 
 async function* rowSteps<Row>(

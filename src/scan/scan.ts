@@ -7,6 +7,7 @@
 import { budget } from '#host/memory';
 import { throwIfAborted } from '../base/errors.js';
 import { loadLatePart } from '../base/late-code.js';
+import { emptied, keepSpecimen } from '../base/v8-tuning.js';
 import { allSettledInOrder } from '../exec/concurrent.js';
 import { Executor } from '../exec/executor.js';
 import type { BoundJob } from '../exec/job.js';
@@ -93,6 +94,7 @@ export function scan(
   buffering: Buffering,
   next?: WindowJob<unknown>,
 ): AsyncGenerator<Batch | Processed<unknown>> {
+  keepSpecimen(Scan, () => new Scan(planner, buffering, next).withoutData());
   return new Scan(planner, buffering, next).results();
 }
 
@@ -159,6 +161,11 @@ class Scan {
         return threads === 1 || (cost <= 2 * buffering.window && 2 * threads * rows <= this.totalRows);
       },
     });
+  }
+
+  /** For a scan that is kept only for its hidden classes. */
+  withoutData(): object[] {
+    return [this.executor, this.counter, this.reader, this.holds, new WindowBuilder(0), this].map(emptied);
   }
 
   /** The rows that the scan looks at. */
@@ -347,7 +354,8 @@ class Scan {
       let check = isWhole && file.ownChecksums ? () => checkUnread(access, index) : undefined;
       for (const piece of cutRows(context, group, [0, group.rows])) {
         if (loadLatePart && needsChunkReaders(piece)) await loadLatePart('partialReads');
-        yield Object.assign(piece, { check });
+        piece.check = check;
+        yield piece;
         check = undefined;
       }
     }

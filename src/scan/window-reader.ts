@@ -136,6 +136,7 @@ export class WindowReader {
     const selections = pieces.map(({ selection }) => selection);
     const end = onlyMatches ? tested.length : parts.length;
     const input = {
+      groups: [],
       origins: pieces.map(originOf),
       tested,
       residual: residual === plan.predicate ? undefined : residual,
@@ -168,7 +169,7 @@ export class WindowReader {
       const reads = pieces.map(({ group, columns }, j) => new TaskLoader(group, columns, leaves, selections[j]));
       decoded[i] = this.run(
         decodeJob,
-        { parts: parts.slice(...leaves), settings: { checksums, limits, calendar } },
+        { groups: [], parts: parts.slice(...leaves), settings: { checksums, limits, calendar } },
         reads,
         cost,
       );
@@ -176,10 +177,10 @@ export class WindowReader {
     return (await allSettledInOrder(decoded)).flatMap(({ vectors }) => vectors);
   }
 
-  /** Runs a job on the bytes that it is expected to need, and again with more for as long as it asks. */
+  /** Fills in the input's `groups` with the bytes that the job is expected to need, and adds more for as long as it asks. */
   private async run<Input extends GroupsInput, Result>(
     job: BoundJob<Input, JobOutcome<Result>>,
-    input: Omit<Input, 'groups'>,
+    input: Input,
     reads: TaskLoader[],
     cost: number,
     next?: AnyJob,
@@ -187,9 +188,9 @@ export class WindowReader {
     // The calling thread would only wait for a scan's first job, so it does a small one itself.
     if (this.startedJobs++ === 0 && cost < SMALL_WINDOW) cost = 0;
     try {
-      const groups = await allSettledInOrder(reads.map((read) => read.prepare()));
+      input.groups = await allSettledInOrder(reads.map((read) => read.prepare()));
       for (;;) {
-        const outcome = await this.executor.run(job, { ...input, groups } as Input, cost, next).finally(() => {
+        const outcome = await this.executor.run(job, input, cost, next).finally(() => {
           for (const source of new Set(reads.map((read) => read.sharedSource))) source?.checkUnchanged?.();
         });
         if ('overflow' in outcome) throw new VectorOverflow();

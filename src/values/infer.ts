@@ -1,4 +1,5 @@
 // Finds the types that hold JavaScript values without loss.
+
 import { InlayError } from '../base/errors.js';
 import { isBytes, isDate, isMap, isRecord, isTypedArray, tagOf } from '../base/js-kinds.js';
 import { DEFAULT_LIMITS } from '../base/limits.js';
@@ -9,7 +10,7 @@ import { resolveSchema, type SchemaInput } from '../schema/schema.js';
 import { childName, mapOf, NULL, STRING, type StructType, structOf, type Type } from '../schema/types.js';
 import { isDecimalObject, isTemporal, isTemporalInstant } from './foreign-values.js';
 import { checkRowSize, LARGE_ROW_VALUES } from './row-size.js';
-import { Timestamp } from './timestamp.js';
+import { isTimestamp } from './timestamp.js';
 
 type Clock = 'timestamp' | 'local timestamp' | 'date' | 'time';
 type Kind = 'bool' | 'number' | 'bigint' | 'string' | 'bytes' | Clock | 'list' | 'map' | 'struct';
@@ -122,7 +123,7 @@ class Observed {
 
   private addObject(value: unknown): Kind {
     if (value instanceof Date) {
-      if (value instanceof Timestamp) this.addFinerDigits(value.nanoseconds);
+      if (isTimestamp(value)) this.addFinerDigits(value.nanoseconds);
       return 'timestamp';
     }
     if (Array.isArray(value)) return this.addElements(value);

@@ -2,8 +2,8 @@
 
 import { expectValues } from '../base/compile.js';
 import { located, type Place, withoutValue } from '../base/errors.js';
-import { emptied, keepSpecimen, retentionOf } from '../base/v8-tuning.js';
-import { isList, isStruct, type StructType, type Type } from '../schema/types.js';
+import { keepEmptySpecimen, retentionOf } from '../base/v8-tuning.js';
+import { isList, isStruct, type StructType, structOf, type Type } from '../schema/types.js';
 import type { Batch } from '../vector/batch.js';
 import { atOuterSlot } from '../vector/relocate.js';
 import { HeapWatch } from './memory-guard.js';
@@ -44,7 +44,8 @@ export class RowMaker {
     const retention = kept ? retentionOf(keptRows * values) : 'streamed';
     if (kept) expectValues(keptRows * values);
     this.heap = new HeapWatch(type, options, kept);
-    keepSpecimen(HeapWatch, () => emptied(new HeapWatch(type, options, kept)));
+    keepEmptySpecimen(HeapWatch, type, options, kept);
+    keepEmptySpecimen(RowMaker, structOf([]), {});
     this.makeObjects = objectMaker(
       fields.map((field) => field.name),
       fields.map((field) => valueReader(field.type, options, retention)),

@@ -15,6 +15,9 @@ export function floorDivide(value: bigint, divisor: bigint): bigint {
   return value / divisor - (value % divisor < 0n ? 1n : 0n);
 }
 
+/** `instanceof Timestamp` runs a method, which is slow for every Date of a column. This spares plain ones that call. */
+export const isTimestamp = (date: Date): date is Timestamp => date.constructor !== Date && date instanceof Timestamp;
+
 /** A Date with digits below the millisecond, or one outside Date's range, where only its own members have a value. */
 export class Timestamp extends Date {
   /** @internal A bundler renames the class. */

@@ -4,6 +4,7 @@ import { throwToCaller } from '../../base/caller-stack.js';
 import { InlayError, invalidOption, located } from '../../base/errors.js';
 import { loadLatePart } from '../../base/late-code.js';
 import { snapshot } from '../../base/snapshot.js';
+import { keepSpecimen } from '../../base/v8-tuning.js';
 import type { Split } from '../../catalog/input.js';
 import type { AggregateRow, GivenAggregate } from '../../compute/aggregate/row-type.js';
 import { expectsEncryption } from '../../parquet/crypto/read-options.js';
@@ -13,13 +14,13 @@ import { expectedType } from '../../scan/expected.js';
 import type { Explanation } from '../../scan/explain.js';
 import { type Given, limitsOf, type ReadOptions, readOptions, type SplitOptions } from '../../scan/options.js';
 import { Planner } from '../../scan/planner.js';
-import { collectRows, RowStream } from '../../scan/row-stream.js';
+import { collectRows, streamRows } from '../../scan/row-stream.js';
 import { type Buffering, KEEPING_BATCHES, STREAMING, scan, type WindowJob, YIELDING_BATCHES } from '../../scan/scan.js';
 import type { Processed } from '../../scan/window-reader.js';
 import { type Projected, project } from '../../schema/projection.js';
 import type { RowOf } from '../../schema/row-type.js';
 import { resolveSchema, Schema } from '../../schema/schema.js';
-import type { StructType } from '../../schema/types.js';
+import { type StructType, structOf } from '../../schema/types.js';
 import type { Table, TableContext } from '../../table/table.js';
 import { checkRoomForRows, TableWatch } from '../../values/memory-guard.js';
 import { RowMaker } from '../../values/rows.js';
@@ -53,6 +54,10 @@ export class Dataset<Defaults = object, Claimed = never> {
     this.#restartable.withProvenance(this);
     this.#defaults = defaults;
     this.#onClose = onClose;
+    keepSpecimen(
+      Dataset,
+      () => new Dataset({ name: '', files: [], type: structOf([]), keys: [], keyValues: {}, filters: [] }, {}),
+    );
   }
 
   get #catalog(): Catalog {
@@ -150,7 +155,7 @@ export class Dataset<Defaults = object, Claimed = never> {
     const options = readOptions(given, this.#defaults);
     const maker = (): RowMaker => new RowMaker(this.projected(options).renamed, options);
     const batches = this.#restartable.stream(() => this.#scan(options, STREAMING));
-    return this.#restartable.withProvenance(new RowStream(batches, maker, options.signal));
+    return this.#restartable.withProvenance(streamRows(batches, maker, options.signal));
   }
 
   /** @internal */

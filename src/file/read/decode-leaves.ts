@@ -5,6 +5,7 @@ import { allocateUnset } from '#host/bytes';
 import { readDescriptor } from '#host/files';
 import { InlayError, located } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import { keepEmptySpecimen } from '../../base/v8-tuning.js';
 import { isTurnDue, yieldToEventLoop } from '../../exec/event-loop.js';
 import { heap } from '../../kernel/memory.js';
 import { CODEC_NAMES, type Decompress } from '../../parquet/codec/codec.js';
@@ -241,10 +242,12 @@ export class LeafDecoder {
   async decode(parts: readonly LeafPart[], first: number, selections: readonly Selection[]): Promise<Vector[]> {
     const { settings } = this;
     const sources: GroupChunks[] = [];
+    keepEmptySpecimen(LeafDecoder, [], settings);
     blockUsed = 0;
     for (const [i, group] of this.groups.entries()) {
       if (selections[i].count === 0) continue;
       await loadCodecs(group, parts, first);
+      keepEmptySpecimen(GroupChunks, group, selections[i], () => []);
       sources.push(new GroupChunks(group, selections[i], () => sharedRanges(group, parts, first, SMALL_CHUNK)));
     }
     if (settings.calendar) calendars ??= await import('../../parquet/decode/spark-calendar.js');

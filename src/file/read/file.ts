@@ -3,7 +3,7 @@
 import { corrupt, detailsOf, InlayError, located } from '../../base/errors.js';
 import { loadLatePart } from '../../base/late-code.js';
 import { checkClaims, checkLimit, type Limits } from '../../base/limits.js';
-import { emptied, keepSpecimen } from '../../base/v8-tuning.js';
+import { keepEmptySpecimen } from '../../base/v8-tuning.js';
 import type { Address, Source } from '../../io/store.js';
 import { type FooterChecksums, verifyFooterChecksum } from '../../metadata/checksums.js';
 import { ENCRYPTED_MAGIC, MAGIC } from '../../metadata/constants.js';
@@ -191,7 +191,8 @@ export class ParquetFile {
         [decryptor, footer] = await (await loadDecryptor()).ofEncryptedFooter(source.name, footer, decryption);
       const ownChecksums = settings.checksums === false ? undefined : verifyFooterChecksum(footer);
       const file = new ParquetFile(source, trailer, parse(footer, limits), address);
-      keepSpecimen(ParquetFile, () => emptied(new ParquetFile(source, trailer, file)));
+      keepEmptySpecimen(ParquetFile, source, trailer, file);
+      keepEmptySpecimen(Fetcher, source, trailer.tail);
       file.ownChecksums = ownChecksums;
       if (file.meta.encryption)
         decryptor ??= await (await loadDecryptor()).ofSignedFooter(source.name, footer, file.meta, decryption);

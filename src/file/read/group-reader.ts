@@ -2,7 +2,7 @@
 
 import { sharesDescriptors } from '#host/files';
 import { located } from '../../base/errors.js';
-import { emptied, keepSpecimen } from '../../base/v8-tuning.js';
+import { keepEmptySpecimen } from '../../base/v8-tuning.js';
 import type { Source } from '../../io/store.js';
 import { pickedChunk } from '../../metadata/footer.js';
 import type { LeafPart } from '../../parquet/decode/assemble.js';
@@ -83,7 +83,7 @@ export class GroupReader implements Chunk.GroupExtent {
 
   columns(parts: readonly LeafPart[]): GroupColumns {
     const { access, index } = this;
-    keepSpecimen(GroupReader, () => emptied(new GroupReader(access, index)));
+    keepEmptySpecimen(GroupReader, access, index);
     const stored = access.file.meta.rowGroups[index].columns;
     const chunks = new Float64Array(parts.length * Chunk.FIELDS);
     const extent = { rows: this.rows, fileEnd: this.fileEnd };
@@ -103,7 +103,9 @@ export class GroupReader implements Chunk.GroupExtent {
       leastCost += Math.max(LEAST_BYTES_PER_COLUMN, chunks[at + Chunk.PAGE_COST] / 2);
       at += Chunk.FIELDS;
     }
-    return { parts, chunks, cost, leastCost, largestCost };
+    const columns = { parts, chunks, cost, leastCost, largestCost };
+    keepEmptySpecimen(TaskLoader, this, columns, [0, 0], { from: 0, to: 0, count: 0 });
+    return columns;
   }
 }
 

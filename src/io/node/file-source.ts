@@ -1,7 +1,9 @@
 // Reads local files. The calls block, but each is short, and far cheaper than a trip through Node's thread pool.
+
 import type { Stats } from 'node:fs';
 import { allocateUnset } from '#host/bytes';
 import { InlayError, located } from '../../base/errors.js';
+import { keepSpecimen } from '../../base/v8-tuning.js';
 import { fileChanged } from '../changed.js';
 import type { Source } from '../store.js';
 
@@ -55,6 +57,7 @@ export function fileSource(location: string): Source {
     try {
       open = fs.openSync(pathOf(location), READING);
       const stats = fs.fstatSync(open);
+      keepSpecimen(fileSource, () => stats);
       if (stats.isDirectory())
         throw Object.assign(new Error('EISDIR: illegal operation on a directory'), { code: 'EISDIR' });
       if (!stats.isFile())

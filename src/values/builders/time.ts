@@ -3,11 +3,11 @@
 import { isDate } from '../../base/js-kinds.js';
 import { UNIT_PLACES } from '../../schema/types.js';
 import { isoText, isTemporal, isTemporalInstant } from '../foreign-values.js';
-import { floorDivide, JULIAN_EPOCH, MILLIS_PER_DAY, NANOS_PER_DAY, Timestamp } from '../timestamp.js';
+import { floorDivide, isTimestamp, JULIAN_EPOCH, MILLIS_PER_DAY, NANOS_PER_DAY, type Timestamp } from '../timestamp.js';
 import { FixedBuilder, setSafeInteger } from './fixed.js';
 
 export function nanosOf(date: Date): bigint | undefined {
-  if (date instanceof Timestamp) return date.epochNanoseconds;
+  if (isTimestamp(date)) return date.epochNanoseconds;
   return Number.isNaN(date.getTime()) ? undefined : BigInt(date.getTime()) * 1_000_000n;
 }
 
@@ -19,7 +19,7 @@ export class DateBuilder extends FixedBuilder {
       if (isTemporal(value, 'PlainDate')) this.setText(isoText(value));
       else this.nulls.add(value, this.length);
     } else {
-      let days = value instanceof Timestamp ? wholeDaysOf(value) : value.getTime() / MILLIS_PER_DAY;
+      let days = isTimestamp(value) ? wholeDaysOf(value) : value.getTime() / MILLIS_PER_DAY;
       if (!Number.isInteger(days)) days = localDayStartedBy(value);
       if ((days | 0) !== days) throw this.misfit(value, Number.isInteger(days) ? 'out-of-range' : 'not-midnight');
       this.ints[this.length] = days;
@@ -38,8 +38,7 @@ function wholeDaysOf({ epochNanoseconds: nanos }: Timestamp): number {
  */
 function localDayStartedBy(date: Date): number {
   const time = date.getTime();
-  if ((date instanceof Timestamp && date.nanoseconds !== 0) || new Date(time).setHours(0, 0, 0, 0) !== time)
-    return Number.NaN;
+  if ((isTimestamp(date) && date.nanoseconds !== 0) || new Date(time).setHours(0, 0, 0, 0) !== time) return Number.NaN;
   return new Date(0).setUTCFullYear(date.getFullYear(), date.getMonth(), date.getDate()) / MILLIS_PER_DAY;
 }
 
@@ -67,7 +66,7 @@ export class InstantBuilder extends FixedBuilder {
     else if (value === null) this.nulls.add(value, this.length);
     else if (!isDate(value)) this.setOther(value);
     else {
-      const finer = value instanceof Timestamp ? value.nanoseconds / this.nanosPerUnit : 0;
+      const finer = isTimestamp(value) ? value.nanoseconds / this.nanosPerUnit : 0;
       if (Math.floor(finer) !== finer) throw this.misfit(value, 'too-precise');
       const whole = value.getTime() * (1_000_000 / this.nanosPerUnit);
       if (this.width === 8 && Math.abs(whole) < 2 ** 53 - 1_000_000)

@@ -38,14 +38,19 @@ function sourceOf(reader: ValueReader | undefined, n: number): [setUp: string, v
 }
 
 /** The values are made before their object, which then needs no placeholders and no write barriers. */
-function literalFill(names: string[], readers: ValueReader[], retention: Retention): Fill {
+function fillSource(names: string[], readers: ValueReader[], retention: Retention): string {
   const fields = readers.map((reader, n) => sourceOf(names.length > MOST_DIRECT_FIELDS ? undefined : reader, n));
-  return compiledOr<Parameters<Fill>>(
-    'struct,start,end,objects,at,read,entries',
-    `/*${retention}*/const {children}=struct;${fields.map(([setUp]) => `const ${setUp};`).join('')}
+  return `/*${retention}*/const {children}=struct;${fields.map(([setUp]) => `const ${setUp};`).join('')}
 for(let slot=start|0;slot<end;){const byte=slot>>3;${fields.map(([, , bits]) => bits).join('')}
 for(let bit=1<<(slot&7);bit<256&&slot<end;bit<<=1,slot++){${fields.map(([, value], n) => `const x${n}=${value};`).join('')}
-objects[at++]={${names.map((name, n) => `${literal(name)}:x${n}`)}}}}`,
+objects[at++]={${names.map((name, n) => `${literal(name)}:x${n}`)}}}}`;
+}
+
+function literalFill(names: string[], readers: ValueReader[], retention: Retention): Fill {
+  const kinds = readers.map((reader) => [readNumbers, readBooleans, readStrings].indexOf(reader));
+  return compiledOr<Parameters<Fill>>(
+    'struct,start,end,objects,at,read,entries',
+    [JSON.stringify([retention, kinds, names]), () => fillSource(names, readers, retention)],
     plainFill(names),
     (_, start, end) => (end - start) * names.length,
   );
