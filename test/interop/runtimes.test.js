@@ -81,3 +81,8 @@ test('bun ends no idle worker, which could crash it', () => {
   const bun = join(ensureEnvironment('bun', [RUNTIMES.bun.release]), 'bun');
   assert.equal(run(bun, '--no-install', '-e', program), '[true,0]\n');
 });
+
+test("a Node that has zstd passes the tests of Inlay's use of it", () => {
+  const node = join(ensureEnvironment('node', [RUNTIMES.node.release]), 'node');
+  assert.match(run(node, '--test-reporter=tap', join(ROOT, 'test/codec/native-zstd.test.js')), /^# pass 3$/m);
+});

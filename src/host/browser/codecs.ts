@@ -22,3 +22,5 @@ export async function loadBrotliEncoder(): Promise<Deflate> {
   const { brotliEncode } = await import('brotli-lib/encode-no-dict');
   return (bytes, quality) => brotliEncode(bytes, { quality });
 }
+
+export const tryNativeZstd = (): boolean => false;
