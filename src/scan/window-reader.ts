@@ -44,14 +44,16 @@ const originOf = ({ file, group }: Piece): RowGroupOrigin => ({
 /** The cost of each column, for the rows that the selections span. */
 function costsOf(pieces: readonly Piece[], selections: readonly Selection[]): Float64Array {
   const costs = new Float64Array(pieces[0].stages.parts.length);
-  for (const [i, { group, columns }] of pieces.entries()) {
-    const share = (selections[i].to - selections[i].from) / group.rows;
-    for (let leaf = 0, at = 0; leaf < costs.length; leaf++, at += Chunk.FIELDS) {
-      const whole = columns.chunks[at + Chunk.COST];
-      costs[leaf] += Math.min(whole, Math.max(whole * share, columns.chunks[at + Chunk.PAGE_COST])) + CHUNK_COST;
-    }
-  }
+  for (const [i, { group, columns }] of pieces.entries())
+    addCosts(costs, columns.chunks, (selections[i].to - selections[i].from) / group.rows);
   return costs;
+}
+
+function addCosts(costs: Float64Array, chunks: Chunk.ChunkTable, share: number): void {
+  for (let leaf = 0, at = 0; leaf < costs.length; leaf++, at += Chunk.FIELDS) {
+    const whole = chunks[at + Chunk.COST];
+    costs[leaf] += Math.min(whole, Math.max(whole * share, chunks[at + Chunk.PAGE_COST])) + CHUNK_COST;
+  }
 }
 
 const sumOf = (costs: Float64Array): number => costs.reduce((total, cost) => total + cost, 0);

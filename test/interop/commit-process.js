@@ -1,6 +1,7 @@
 // A writer or reader in a process of its own, for commit.test.js. Its argument is JSON.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import { callbackify, promisify } from 'node:util';
 
 const { job, folder, storage, ...settings } = JSON.parse(process.argv[2]);
 const { open, readRows, readTable, write } = await import('inlay');
@@ -19,6 +20,7 @@ async function die({ rows, mode, stop }) {
   if (storage) storage.fetch = (url, init) => (init.method === 'GET' ? fetch : stepped(fetch))(url, init);
   else {
     for (const name of ['open', 'rename', 'unlink', 'rmdir']) fs.promises[name] = stepped(fs.promises[name]);
+    for (const name of ['link', 'rename', 'unlink']) fs[name] = callbackify(stepped(promisify(fs[name])));
     const { mkdirSync } = fs;
     fs.mkdirSync = (...args) => [mkdirSync(...args), step()][0];
     syncBuiltinESMExports();

@@ -87,9 +87,8 @@ export class GroupReader implements Chunk.GroupExtent {
     const stored = access.file.meta.rowGroups[index].columns;
     const chunks = new Float64Array(parts.length * Chunk.FIELDS);
     const extent = { rows: this.rows, fileEnd: this.fileEnd };
-    let cost = 0;
-    let leastCost = 0;
-    let largestCost = 0;
+    const columns = { parts, chunks, cost: 0, leastCost: 0, largestCost: 0 };
+    keepEmptySpecimen(TaskLoader, this, columns, [0, 0], { from: 0, to: 0, count: 0 });
     let at = 0;
     for (const { leaf } of parts) {
       try {
@@ -98,13 +97,11 @@ export class GroupReader implements Chunk.GroupExtent {
       } catch (error) {
         throw located(error, { file: access.file.name, rowGroup: index, column: leaf.name });
       }
-      cost += chunks[at + Chunk.COST] + chunks[at + Chunk.GROWTH];
-      largestCost = Math.max(largestCost, chunks[at + Chunk.COST]);
-      leastCost += Math.max(LEAST_BYTES_PER_COLUMN, chunks[at + Chunk.PAGE_COST] / 2);
+      columns.cost += chunks[at + Chunk.COST] + chunks[at + Chunk.GROWTH];
+      columns.largestCost = Math.max(columns.largestCost, chunks[at + Chunk.COST]);
+      columns.leastCost += Math.max(LEAST_BYTES_PER_COLUMN, chunks[at + Chunk.PAGE_COST] / 2);
       at += Chunk.FIELDS;
     }
-    const columns = { parts, chunks, cost, leastCost, largestCost };
-    keepEmptySpecimen(TaskLoader, this, columns, [0, 0], { from: 0, to: 0, count: 0 });
     return columns;
   }
 }

@@ -19,6 +19,10 @@ const writev = (descriptor: number, parts: Uint8Array[]): Promise<number> =>
   );
 const fdatasync = promisify(fs.fdatasync);
 const fsync = promisify(fs.fsync);
+// The first use of fs.promises loads a dozen modules, which takes a short write several milliseconds.
+const link = promisify(fs.link);
+const rename = promisify(fs.rename);
+const unlink = promisify(fs.unlink);
 /** Once this much is written, the disk starts on it while later rows are encoded. */
 const SYNC_BYTES = 2 ** 20;
 /** The most parts that every system takes in one call. */
@@ -92,14 +96,14 @@ function stagedSink(
 /** Unlike a rename, a hard link never replaces a file. */
 async function renameIfFree(partial: string, path: string): Promise<void> {
   try {
-    await fs.promises.link(partial, path);
+    await link(partial, path);
   } catch (error) {
     if (fs.existsSync(path)) throw fileAppeared();
     // Some file systems have no hard links.
     if (!/^(EPERM|ENOTSUP|ENOSYS|EISDIR|EIO)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
-    return fs.promises.rename(partial, path);
+    return rename(partial, path);
   }
-  await fs.promises.unlink(partial);
+  await unlink(partial);
 }
 
 export function versionOfFile(location: string): string | undefined {
@@ -239,7 +243,7 @@ class FileSink implements Sink {
       if (!this.staging) return;
       const { partial, path, isNew, ifVersion } = this.staging;
       if (ifVersion) renameIfUnchanged(this.staging, ifVersion);
-      else await (isNew ? renameIfFree : fs.promises.rename)(partial, path);
+      else await (isNew ? renameIfFree : rename)(partial, path);
       this.isInPlace = true;
       await Promise.all(this.staging.folders.map(syncFolder));
     });
@@ -263,7 +267,7 @@ class FileSink implements Sink {
     await this.syncing;
     await Promise.allSettled([
       (async () => this.close())(),
-      this.staging && !this.isInPlace && fs.promises.unlink(this.staging.partial),
+      this.staging && !this.isInPlace && unlink(this.staging.partial),
     ]);
   }
 }

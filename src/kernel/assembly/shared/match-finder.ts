@@ -53,9 +53,9 @@ function searchStretch<Format>(source: usize, end: usize, mask: usize, at: usize
       at++;
       continue;
     }
-    const difference = load<u64>(at, 4) ^ load<u64>(at - offset, 4);
-    let stop = at + 4 + <usize>(ctz(difference) >> 3);
-    if (difference === 0) stop = endOfMatch(stop, offset, end - UNMATCHED_BYTES);
+    const same = <usize>ctz(~i8x16.bitmask(i8x16.eq(v128.load(at, 4), v128.load(at - offset, 4))));
+    let stop = min(at + 4 + same, end - UNMATCHED_BYTES);
+    if (same === 16) stop = endOfMatch(stop, offset, end - UNMATCHED_BYTES);
     for (const first = max(literal, source + offset); at > first; at--) {
       if (load<u8>(at - 1) !== load<u8>(at - 1 - offset)) break;
     }

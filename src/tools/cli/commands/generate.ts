@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import type { CommandSpec, FlagGroup } from '../command.js';
 import { optionsFrom, QUIET_FLAG, STORAGE, THREADS, WRITING } from '../flags.js';
 import { ENCRYPTION, KEYS_FLAG } from '../keys.js';
@@ -51,7 +50,9 @@ export const generate: CommandSpec = {
     const { ConfigError, generate } = await import('../../../generate.js');
     const options = { ...optionsFrom(flags, DATA, THREADS), signal };
     const loading =
-      config === '-' ? generate(await buffer(process.stdin), { ...options, path: 'stdin' }) : generate(config, options);
+      config === '-'
+        ? generate(Buffer.concat(await process.stdin.toArray()), { ...options, path: 'stdin' })
+        : generate(config, options);
     const data = await loading.catch((error) => {
       if (!flags.check || !(error instanceof ConfigError)) throw error;
       for (const { message } of error.faults) say(`inlay: ${message}`);
