@@ -17,7 +17,8 @@ const script = (name, { library, action, input }) => [
 
 function launch({ node, build, oneCore }, args, channels = []) {
   const [program, ...rest] = [...(oneCore ? ['taskset', '--cpu-list', lastAllowedCore()] : []), node, ...args];
-  const env = { ...process.env, INLAY_BUILD: build };
+  // Extra certificates add 30 ms to the start of every Node 20 process, which would pull each ratio towards 1.
+  const env = { ...process.env, INLAY_BUILD: build, NODE_EXTRA_CA_CERTS: undefined };
   const child = spawn(program, rest, { env, stdio: ['ignore', 'pipe', 'pipe', ...channels] });
   let breach;
   const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]).then(

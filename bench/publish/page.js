@@ -16,7 +16,8 @@ const METHOD = `## Method
   On a shared machine it moves by about a tenth from one run to the next, and that of one shape by more.
 - Every turn's result is checked, untimed. DuckDB reads each written file back, and must find every value. A result in memory must have the
   row count, and the values in about 32 evenly spaced rows, that DuckDB reads. A process may take 4 GiB, and a turn two minutes.
-- Inlay runs with its default options, so it also verifies and writes page checksums.
+- Inlay runs with its default options, so it also verifies and writes page checksums, and syncs a file to the disk before it renames it.
+  On Node 24 the command has its [cache of compiled code](command.md#the-cache-of-compiled-code), as on every run but a user's first.
 - Each peer is used in the fastest way that we found, and races twice where either of two ways may win: Polars lazily and eagerly, and parquet-wasm
   through Arrow IPC and through its FFI. Where an object literal over a peer's columns beats its own row objects, it gets that literal.
   hyparquet has its compressors, Node's zlib and hysnappy; flechette makes parquet-wasm's values; DuckDB takes rows through its appender, in chunks,

@@ -7,7 +7,9 @@
 //
 //   values/builders/index.ts         builders           Table.fromRows, 25,000 rows   +78%
 //   metadata/thrift.ts               readers            readRows, 1,000 rows          +42%
-//   file/read/, values/rows.ts       a read's objects   readRows, 1,000 rows          +14%
+//   file/read/, scan/, api/read/     a read's objects   readRows, 1,000 rows          +40%
+//   scan/row-stream.ts               the row stream     rows(), 250,000 rows          +41%
+//   exec/worker-pool.ts              workers' vectors   readRows, 250,000 rows        +43%
 //   metadata/thrift.ts               structures         readTable, a very wide file   +4% to +16%
 //   parquet/decode/decode-chunk.ts   the chunk decoder  readTable, a very wide file   +15%
 //   schema/from-elements.ts          leaf types         readTable, a very wide file   +7%

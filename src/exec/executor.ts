@@ -56,6 +56,8 @@ export class Executor {
   isStreaming = false;
   /** False where its call goes on with another executor, which must not take this one's work for an earlier call's. */
   isLastOfCall = true;
+  /** Whether any work is worth a worker that the command has started already. */
+  takesSpare = true;
   private readonly waiting: Waiting[] = [];
   private readonly running = new Set<Promise<unknown>>();
   private readonly jobs: number | undefined;
@@ -87,7 +89,7 @@ export class Executor {
   expect(cost: number): void {
     if (cost < WORTH_SENDING) return;
     this.workers = workerLimit(this.jobs);
-    if (cost < threshold(this.worthStarting) && !pool.hasSpare?.()) return;
+    if (cost < threshold(this.worthStarting) && !(this.takesSpare && pool.hasSpare?.())) return;
     // Unless the caller asked for a number, a machine of many cores starts only as many as the work can keep busy.
     const wanted = this.jobs ? Infinity : Math.max(1, Math.floor(cost / WORTH_STARTING));
     pool.start(Math.min(this.workers, wanted), feedWorkers);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { copyFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { ensureEnvironment } from '../../scripts/conda.js';
@@ -85,4 +86,20 @@ test('bun ends no idle worker, which could crash it', () => {
 test("a Node that has zstd passes the tests of Inlay's use of it", () => {
   const node = join(ensureEnvironment('node', [RUNTIMES.node.release]), 'node');
   assert.match(run(node, '--test-reporter=tap', join(ROOT, 'test/codec/native-zstd.test.js')), /^# pass 3$/m);
+});
+
+test("on a Node that can, the command keeps its compiled code in the user's cache folder", () => {
+  const node = join(ensureEnvironment('node', [RUNTIMES.node.release]), 'node');
+  const home = temporaryFolder();
+  const kept = (env) => {
+    assert.match(
+      execFileSync(node, [CLI, '--version'], { env: { HOME: home, TMPDIR: home, ...env } }).toString(),
+      /\d/,
+    );
+    return readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  };
+  assert.deepEqual(kept({ NODE_DISABLE_COMPILE_CACHE: '1' }), []);
+  const files = kept({});
+  assert.ok(files.length > 0 && files.every(({ parentPath }) => parentPath.startsWith(join(home, '.cache/inlay'))));
+  assert.equal(kept({}).length, files.length);
 });

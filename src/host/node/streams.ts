@@ -79,8 +79,8 @@ const HEADER = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 /** An empty block that is marked as the last. */
 const LAST_BLOCK = [3, 0];
 const WINDOW_BYTES = 2 ** 15;
-/** On text, the usual level of 6 takes a third longer to save about 1%. */
-const GZIP_LEVEL = 5;
+/** On text, the usual level of 6 takes nearly twice as long to save 3% to 5%. */
+const GZIP_LEVEL = 4;
 
 /** Parts are deflated apart, `threads` at once. Each ends on a byte, and so they join into one member. */
 export async function* gzip(parts: AsyncGenerator<Uint8Array>, threads: number): AsyncIterable<Uint8Array> {
