@@ -15,7 +15,7 @@ const REASONS = [
   ],
   [
     ({ shape, job }) => ['prose', 'text', 'zstd'].includes(shape) && job.endsWith('read-columns'),
-    "zstd is most of the time. WebAssembly runs it slower than native code, and the pages from Node's own decoder must be copied.",
+    'zstd is most of the time, and WebAssembly runs it slower than native code.',
   ],
   [({ job }) => job === 'keep-0.1', 'Every page holds a match, so every contender reads and decompresses them all.'],
   [

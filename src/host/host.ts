@@ -60,8 +60,6 @@ export interface Host {
     loadGzipEncoder: () => Promise<Deflate>;
     loadBrotliDecoder: () => Promise<Inflate>;
     loadBrotliEncoder: () => Promise<Deflate>;
-    /** Fills the target with the runtime's own zstd decoder. False where it has none, or that does not suit the data. */
-    tryNativeZstd: (source: number, size: number, target: number, targetSize: number) => boolean;
   };
 
   aes: {

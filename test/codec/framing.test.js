@@ -1,10 +1,11 @@
+import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { loadDecompressor } from '../../build/parquet/codec/load.js';
 import { loadCompressor } from '../../build/parquet/codec/load-compressor.js';
 import * as lz4Frame from '../../build/parquet/codec/lz4-frame.js';
 import { assertBytes } from '../support/compare.js';
-import { assertRefused, join, pack, sample, unpack } from './support.js';
+import { assertRefused, join, pack, sample, seeded, unpack } from './support.js';
 
 const first = sample('text', 5000);
 const second = sample('ids', 3000);
@@ -68,4 +69,24 @@ test("the deprecated LZ4 is read in Hadoop's blocks and chunks, or bare", async 
 test('snappy reads the long forms of literals and copies', async () => {
   const packed = join([9, 63 << 2, 2, 0, 0, 0], ascii('abc'), [(5 << 2) | 3, 3, 0, 0, 0]);
   assertBytes(unpack(await loadDecompressor('snappy'), packed, 9), ascii('abcabcabc'));
+});
+
+test('a large zstd page is refused if its frame or its literals do not end where they should', async () => {
+  const [compressor, decompress] = [await loadCompressor('zstd'), await loadDecompressor('zstd')];
+  const size = 200_000;
+  assertRefused(decompress, pack(compressor, sample('noise', size)).subarray(0, -1000), size - 1000);
+  // A frame of skewed bytes is nearly all Huffman codes. A flipped bit often changes their number.
+  const frame = pack(compressor, sample('skewed', size));
+  const random = seeded(5);
+  let refused = 0;
+  for (let flip = 0; flip < 100; flip++) {
+    const at = 1000 + random(frame.length - 1000);
+    try {
+      unpack(decompress, frame.with(at, frame[at] ^ (1 << random(8))), size);
+    } catch (error) {
+      assert.equal(error.code, 'corrupt-data');
+      refused++;
+    }
+  }
+  assert.ok(refused >= 10, `${refused} of 100 were refused`);
 });

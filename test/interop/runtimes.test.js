@@ -83,11 +83,6 @@ test('bun ends no idle worker, which could crash it', () => {
   assert.equal(run(bun, '--no-install', '-e', program), '[true,0]\n');
 });
 
-test("a Node that has zstd passes the tests of Inlay's use of it", () => {
-  const node = join(ensureEnvironment('node', [RUNTIMES.node.release]), 'node');
-  assert.match(run(node, '--test-reporter=tap', join(ROOT, 'test/codec/native-zstd.test.js')), /^# pass 3$/m);
-});
-
 test("on a Node that can, the command keeps its compiled code in the user's cache folder", () => {
   const node = join(ensureEnvironment('node', [RUNTIMES.node.release]), 'node');
   const home = temporaryFolder();

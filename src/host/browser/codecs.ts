@@ -22,5 +22,3 @@ export async function loadBrotliEncoder(): Promise<Deflate> {
   const { brotliEncode } = await import('brotli-lib/encode-no-dict');
   return (bytes, quality) => brotliEncode(bytes, { quality });
 }
-
-export const tryNativeZstd = (): boolean => false;

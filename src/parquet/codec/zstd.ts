@@ -1,4 +1,3 @@
-import { tryNativeZstd } from '#host/codecs';
 import { zstdKernel } from '../../kernel/generated/zstd.js';
 import { alloc, withScratch } from '../../kernel/memory.js';
 import { type DecodeBlock, exactly } from './block.js';
@@ -8,6 +7,4 @@ const MAX_BLOCK_BYTES = 128 * 1024;
 export const decodeBlock: DecodeBlock = (source, size, target, room) =>
   withScratch(() => zstdKernel().decode(source, size, target, room, alloc(Math.min(room, MAX_BLOCK_BYTES))));
 
-export const decompress = exactly('zstd', (source, size, target, room) =>
-  tryNativeZstd(source, size, target, room) ? room : decodeBlock(source, size, target, room),
-);
+export const decompress = exactly('zstd', decodeBlock);
