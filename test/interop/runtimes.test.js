@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, readdirSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { ensureEnvironment } from '../../scripts/conda.js';
@@ -97,4 +97,16 @@ test("on a Node that can, the command keeps its compiled code in the user's cach
   const files = kept({});
   assert.ok(files.length > 0 && files.every(({ parentPath }) => parentPath.startsWith(join(home, '.cache/inlay'))));
   assert.equal(kept({}).length, files.length);
+});
+
+test('the command runs without a cache where the home folder is shared, missing or cannot be written', () => {
+  const node = join(ensureEnvironment('node', [RUNTIMES.node.release]), 'node');
+  const shared = temporaryFolder();
+  chmodSync(shared, 0o1777);
+  for (const HOME of [shared, join(shared, 'missing/home'), '/proc'])
+    assert.match(
+      execFileSync(node, [CLI, '--version'], { env: { HOME }, timeout: 60_000, killSignal: 'SIGKILL' }).toString(),
+      /\d/,
+    );
+  assert.deepEqual(readdirSync(shared), []);
 });
