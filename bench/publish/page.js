@@ -133,12 +133,15 @@ function shapes(races) {
   );
 }
 
+/** The commands behind the races of one machine. */
+function commandsRun(races) {
+  const releases = distinct(races.map(({ node }) => node)).join(' and ');
+  const commands = distinct(races.map(({ command }) => `- ${code(command)}`));
+  return `Measured on ${races[0].machine}, with Node ${releases}, by these commands:\n\n${commands.join('\n')}`;
+}
+
 /** `races` are in the order of their Node releases. */
 export function page(races) {
-  const runs = groupBy(races, ({ command, machine, peers }) => command + machine + peers).map(
-    (same) =>
-      `${code(same[0].command)} on ${same[0].machine}, with Node ${distinct(same.map(({ node }) => node)).join(' and ')}`,
-  );
   const parts = [
     '# Benchmarks',
     '`npm run bench` races Inlay against the other ways to read and write Parquet from JavaScript, and with `--publish` writes this page.\n' +
@@ -148,7 +151,8 @@ export function page(races) {
     "The fastest peer's time over Inlay's: above 1, Inlay is ahead.",
     ratioTable(races, distinct(races.map(({ release }) => release))),
     otherFigures(races),
-    `Measured with ${runs.join('; ')}. The peers are ${distinct(races.flatMap(({ peers }) => peers.split(', '))).join(', ')}.`,
+    ...groupBy(races, ({ machine }) => machine).map(commandsRun),
+    `The peers are ${distinct(races.flatMap(({ peers }) => peers.split(', '))).join(', ')}.`,
     '## Where Inlay is behind',
     ...losses(races),
     METHOD,
