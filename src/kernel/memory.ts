@@ -19,6 +19,8 @@ export const SLACK = 64;
 
 let top = STATIC_BYTES;
 let depth = 0;
+/** Under `withoutGrowing`, whether an `alloc` has found no room. */
+let fixedSize: { isExceeded: boolean } | undefined;
 
 /** @internal Programs without the DOM's types have no name for its type. */
 export let memory: WebAssembly.Memory;
@@ -59,6 +61,19 @@ export function withScratch<T>(work: () => T): T {
   }
 }
 
+/** A `withScratch` in which views stay valid. It gives up on the work, with undefined, if the memory is too small. */
+export function withoutGrowing<T>(work: () => T): T | undefined {
+  const size = (fixedSize = { isExceeded: false });
+  try {
+    return withScratch(work);
+  } catch (error) {
+    if (size.isExceeded) return undefined;
+    throw error;
+  } finally {
+    fixedSize = undefined;
+  }
+}
+
 /** A 16-byte aligned block with stale contents, which lasts until the enclosing `withScratch` ends. */
 export function alloc(size: number): Pointer {
   const start = top;
@@ -76,6 +91,10 @@ export function allocZeroed(size: number): Pointer {
 
 function grow(end: number, size: number): void {
   const refusal = `no room for a block of ${size} bytes in WebAssembly memory`;
+  if (fixedSize) {
+    fixedSize.isExceeded = true;
+    throw new InlayError('internal', refusal);
+  }
   if (!(size >= 0 && end <= MAX_BYTES)) throw new InlayError('limit', refusal);
   const wanted = Math.min(MAX_BYTES, end + Math.min(heap.length, MOST_SPARE_BYTES));
   try {
