@@ -3,7 +3,7 @@
 import { show } from '../../base/show.js';
 import { didYouMean } from '../../base/suggest.js';
 import { withScratch } from '../../kernel/memory.js';
-import { batchInts } from './cells/arena.js';
+import { asIndices } from './cells/arithmetic.js';
 import { type Cells, choiceOf } from './cells/cells.js';
 import { stringsOf } from './cells/convert.js';
 import type { Element } from './config/element.js';
@@ -21,11 +21,7 @@ export function domainOf(options: readonly string[], weights?: readonly bigint[]
     if (weight > 0n) shares.set(option, (shares.get(option) ?? 0n) + weight);
   }
   const values = [...shares.keys()];
-  const at: Domain['at'] = (indices) => {
-    const picks = batchInts(indices.length);
-    picks.set(indices);
-    return choiceOf(values, picks);
-  };
+  const at: Domain['at'] = (indices) => choiceOf(values, asIndices(indices));
   return { size: values.length, weights: weights && [...shares.values()], at };
 }
 

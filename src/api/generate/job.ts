@@ -1,9 +1,8 @@
 // The work on one batch of rows, which any thread can do.
 
 import type { Job } from '../../exec/job.js';
-import { withScratch } from '../../kernel/memory.js';
 import { buffersOf, type Vector } from '../../vector/vector.js';
-import { recycleArrays } from './cells/arena.js';
+import { withArrays } from './cells/arena.js';
 import { buildBatch } from './output/columns.js';
 import { printBatch } from './output/text.js';
 import { compileProgram, type Program } from './program.js';
@@ -22,9 +21,9 @@ export interface Task {
   known: Map<number, Knowledge>;
 }
 
-export function reach(program: Program, goal: Goal, batch: Batch): Vector | Uint8Array | unknown[] {
-  recycleArrays();
-  return withScratch(() => {
+export function reach(program: Program, goal: Goal, { start, length, known }: Batch): Vector | Uint8Array | unknown[] {
+  return withArrays(length, () => {
+    const batch = new Batch(start, length, known);
     if (goal === 'columns') return buildBatch(program.columns, batch);
     if (goal === 'text') return printBatch(program.layout, program.recipe.count, batch);
     return goal.map(([pass, opening]) => program.passes[pass].summarize(batch, opening));

@@ -8,6 +8,7 @@ import { batchInts } from './cells/arena.js';
 import { choiceOf, constant, counting } from './cells/cells.js';
 import { concatenate, merge, overwrite } from './cells/combine.js';
 import { flagsWhere, mapText } from './cells/convert.js';
+import { placeInts, slotsWhere, takeBytes, takeInts } from './cells/slots.js';
 import { compute } from './compute/compute.js';
 import type { Element } from './config/element.js';
 import { checkMember, checkUnique, listingOf } from './constructs/members.js';
@@ -181,7 +182,7 @@ export class Sources {
       const drawn = value && source.unformatted && flagsWhere(source.unformatted(batch), holds);
       if (drawn) for (let row = 0; row < flags.length; row++) flags[row] |= drawn[row];
       const { rows, length } = context.scope.slots(batch);
-      return length === batch.length ? flags : Uint8Array.from(rows, (row) => flags[row]);
+      return length === batch.length ? flags : takeBytes(flags, rows);
     };
     if (context.scope !== this.root.scope) return { ...context, scope: context.scope.where(matches, 1) };
     if (!this.parents.has(text)) this.parents.set(text, context.scope.where(matches, 1));
@@ -300,20 +301,15 @@ export class Sources {
     if (spare) throw spare.error('only one branch may be the fallback; give this one an `if`');
     const tests = branches.map((branch) => branch.has('if') && new Expression(branch, 'if', context.names));
     const chosen = shared((batch) => {
-      let rows = context.scope.slots(batch).rows.slice();
-      const marks = batchInts(rows.length).fill(branches.indexOf(fallback));
-      const open = counting(rows.length).slice();
+      const { rows, length } = context.scope.slots(batch);
+      const marks = batchInts(length).fill(branches.indexOf(fallback));
+      let open = counting(length);
       for (const [index, test] of tests.entries()) {
         if (!test) continue;
-        const flags = test.test(batch, rows);
-        let left = 0;
-        for (let i = 0; i < flags.length; i++) {
-          if (flags[i]) marks[open[i]] = index;
-          rows[left] = rows[i];
-          open[left] = open[i];
-          left += 1 - flags[i];
-        }
-        rows = rows.subarray(0, left);
+        const flags = test.test(batch, takeInts(rows, open));
+        const taken = takeInts(open, slotsWhere(flags, 1));
+        placeInts(marks, taken, batchInts(taken.length), index);
+        if (index < tests.findLastIndex(Boolean)) open = takeInts(open, slotsWhere(flags, 0));
       }
       return marks;
     });

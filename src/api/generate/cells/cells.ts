@@ -2,10 +2,11 @@
 // is needed. Cells never change, and may point into kernel memory, so they last only as long as their batch.
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, copyIn, heap, type Pointer } from '../../../kernel/memory.js';
+import { alloc, heap, type Pointer } from '../../../kernel/memory.js';
 import type { DateFormat } from '../date-format.js';
 import { type Decimal, isNone, type Num, powerOfTen, printDecimal, QUICK_UNITS, roundToUnits } from '../decimal.js';
-import { batchFloats, batchInts, filledByKernel } from './arena.js';
+import { batchArray, batchFloats, batchInts, filledBy, onArrays } from './arena.js';
+import { areIntegers, spread } from './arithmetic.js';
 
 /** Numbers as `printDecimal` prints them. In every array of numbers here, NaN is an empty cell. */
 export interface Fixed {
@@ -71,18 +72,21 @@ export interface Part {
   slots: Int32Array;
 }
 
-let naturals = new Int32Array(0);
-
-/** 0, 1, 2 and so on. The array is shared, so it must not be changed. */
-export function counting(length: number): Int32Array {
-  if (length > naturals.length) naturals = new Int32Array(length * 2).map((_, index) => index);
-  return naturals.subarray(0, length);
-}
+/** 0, 1, 2 and so on. */
+export const counting = (length: number): Int32Array => filledBy(Int32Array, length, generateKernel().countUp, length);
 
 /** `(first + step * row) / divisor` for each of a batch's `rows`, which count from its `start`. */
 export function countedRows(rows: Int32Array, start: number, first: number, step: number, divisor = 1): Float64Array {
-  return filledByKernel(batchFloats(rows.length), (target) =>
-    generateKernel().countRows(copyIn(rows), rows.length, start, first, step, divisor, target),
+  return filledBy(
+    Float64Array,
+    rows.length,
+    generateKernel().countRows,
+    rows,
+    rows.length,
+    start,
+    first,
+    step,
+    divisor,
   );
 }
 
@@ -107,10 +111,7 @@ export function fixed(values: Float64Array, places = 0, pad = 0): Fixed {
 }
 
 export function real(values: Float64Array): Real | Fixed {
-  for (let i = 0; i < values.length; i++) {
-    if (!Number.isSafeInteger(values[i]) && !isNone(values[i])) return { kind: 'real', length: values.length, values };
-  }
-  return fixed(values);
+  return areIntegers(values) ? fixed(values) : { kind: 'real', length: values.length, values };
 }
 
 /** Numbers from their units. Should one need a bigint, all become text. */
@@ -130,11 +131,9 @@ export function exactly(length: number, places: number, pad: number, unitsAt: (s
 /** Finite numbers, or NaN, at so many places. */
 export function rounded(values: Float64Array, places: number): Cells {
   const scale = powerOfTen(places);
-  let isQuick = false;
-  const round = (target: Pointer) =>
-    (isQuick = scale > 0 && generateKernel().roundAll(target, values.length, scale, QUICK_UNITS));
-  const units = filledByKernel(batchFloats(values.length), round, values);
-  if (isQuick) return fixed(units, places);
+  const units = batchArray(Float64Array, values.length);
+  if (scale > 0 && onArrays(generateKernel().roundAll, values, values.length, scale, QUICK_UNITS, units))
+    return fixed(units, places);
   const unitsAt = (slot: number): Num => (isNone(values[slot]) ? Number.NaN : roundToUnits(values[slot], places));
   return exactly(values.length, places, 0, unitsAt);
 }
@@ -142,7 +141,7 @@ export function rounded(values: Float64Array, places: number): Cells {
 /** One number on every row. */
 export function figure({ units, places }: Decimal, length: number): Cells {
   if (typeof units === 'bigint') return constant(printDecimal({ units, places }), length);
-  return fixed(batchFloats(length).fill(units), places);
+  return fixed(spread(units, length), places);
 }
 
 /** Two words for each cell: its address and its length. Valid until the next `alloc`. */
@@ -153,4 +152,10 @@ export function wordsOf({ views, length }: Text): Uint32Array {
 /** With stale views, for the caller to fill. */
 export function newText(length: number): Text {
   return { kind: 'text', length, views: alloc(length * 8) };
+}
+
+/** Remembers what it makes of each object, which must not change. */
+export function once<Key extends object, Result>(make: (key: Key) => Result): (key: Key) => Result {
+  const known = new WeakMap<Key, Result>();
+  return (key) => known.get(key) ?? known.set(key, make(key)).get(key)!;
 }

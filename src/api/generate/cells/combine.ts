@@ -4,7 +4,8 @@ import { generateKernel } from '../../../kernel/generated/generate.js';
 import { alloc, allocZeroed, copyIn, copyOut } from '../../../kernel/memory.js';
 import { gather } from '../../../vector/scratch.js';
 import { int32sOf } from '../../../vector/vector.js';
-import { batchFloats, batchInts } from './arena.js';
+import { addressOf, batchInts, filledBy, onArrays } from './arena.js';
+import { spread } from './arithmetic.js';
 import {
   type Cells,
   type Choice,
@@ -18,9 +19,9 @@ import {
   type Part,
   type Real,
   type Text,
-  wordsOf,
 } from './cells.js';
 import { asText, encode, sizeOf, written } from './convert.js';
+import { placeFloats, placeInts, takeFloats, takeInts } from './slots.js';
 
 type Numeric = Fixed | Real | Dates;
 
@@ -34,36 +35,47 @@ function printAlike(a: Cells, b: Cells): boolean {
 }
 
 function mergeNumbers(length: number, parts: Part[], model: Numeric): Numeric {
-  const merged = batchFloats(length).fill(Number.NaN);
-  for (const { cells, slots } of parts) {
-    const values = 'values' in cells ? cells.values : batchFloats(slots.length).fill(Number.NaN);
-    if (slots.length === length) merged.set(values);
-    else for (let i = 0; i < slots.length; i++) merged[slots[i]] = values[i];
-  }
+  const merged = spread(Number.NaN, length);
+  for (const { cells, slots } of parts)
+    placeFloats(merged, slots, 'values' in cells ? cells.values : spread(Number.NaN, slots.length));
   return { ...model, length, values: merged };
 }
 
+type Options = readonly string[];
+
+/** By the longest of the lists. */
+const latestJoins = new WeakMap<Options, { lists: Options[]; joined: Options }>();
+
+const isSameList = (a: Options, b: Options): boolean =>
+  a === b || (a.length === b.length && a.every((option, index) => option === b[index]));
+
+/** An empty option and then all of these. Batches mostly get the same array, and so what is remembered of it. */
+function joinOptions(lists: Options[]): Options {
+  const longest = lists.reduce((a, b) => (b.length > a.length ? b : a), []);
+  const latest = latestJoins.get(longest);
+  if (latest?.lists.length === lists.length && lists.every((list, index) => isSameList(list, latest.lists[index])))
+    return latest.joined;
+  const joined = ['', ...lists.flat()];
+  latestJoins.set(longest, { lists, joined });
+  return joined;
+}
+
 function mergeChoices(length: number, parts: Part[]): Choice {
-  const options = [''];
   const merged = batchInts(length);
-  for (const { cells, slots } of parts) {
-    const { options: own, indices } = cells as Choice;
-    for (let i = 0; i < slots.length; i++) merged[slots[i]] = options.length + indices[i];
-    for (const option of own) options.push(option);
-  }
-  return choiceOf(options, merged);
+  let first = 1;
+  const lists = parts.map(({ cells, slots }) => {
+    const { options, indices } = cells as Choice;
+    placeInts(merged, slots, indices, first);
+    first += options.length;
+    return options;
+  });
+  return choiceOf(joinOptions(lists), merged);
 }
 
 function mergeText(length: number, parts: Part[]): Text {
   const merged: Text = { kind: 'text', length, views: allocZeroed(length * 8) };
-  for (const { cells, slots } of parts) {
-    const source = wordsOf(asText(cells));
-    const target = wordsOf(merged);
-    for (let i = 0; i < slots.length; i++) {
-      target[slots[i] * 2] = source[i * 2];
-      target[slots[i] * 2 + 1] = source[i * 2 + 1];
-    }
-  }
+  for (const { cells, slots } of parts)
+    onArrays(generateKernel().scatter, asText(cells).views, slots, slots.length, merged.views);
   const hasDates = parts.some(({ cells }) => cells.kind === 'dates' || 'datedParts' in cells);
   return hasDates ? { ...merged, datedParts: parts } : merged;
 }
@@ -81,8 +93,7 @@ export function mapDates(cells: Cells, change: (dates: Dates) => Cells): Cells {
 /** The parts share no slot. */
 function mergeLists(length: number, parts: Part[]): Lists {
   const lengths = batchInts(length);
-  for (const { cells, slots } of parts)
-    for (let i = 0; i < slots.length; i++) lengths[slots[i]] = (cells as Lists).lengths[i];
+  for (const { cells, slots } of parts) placeInts(lengths, slots, (cells as Lists).lengths);
   const starts = startsOf(lengths);
   const elementParts = parts.map(({ cells, slots }): Part => {
     const { elements } = cells as Lists;
@@ -97,9 +108,7 @@ function mergeLists(length: number, parts: Part[]): Lists {
 
 /** Where each list's elements start, and then where the last ones end. */
 export function startsOf(lengths: Int32Array): Int32Array {
-  const starts = batchInts(lengths.length + 1);
-  for (let i = 0; i < lengths.length; i++) starts[i + 1] = starts[i] + lengths[i];
-  return starts;
+  return filledBy(Int32Array, lengths.length + 1, generateKernel().findStarts, lengths, lengths.length);
 }
 
 /**
@@ -130,24 +139,12 @@ export function overwrite(cells: Cells, slots: Int32Array, others: Cells): Cells
   ]);
 }
 
-export function takeInts(values: Int32Array, slots: Int32Array): Int32Array {
-  const taken = batchInts(slots.length);
-  for (let i = 0; i < slots.length; i++) taken[i] = values[slots[i]];
-  return taken;
-}
-
-export function takeFloats(values: Float64Array, slots: Int32Array): Float64Array {
-  const taken = batchFloats(slots.length);
-  for (let i = 0; i < slots.length; i++) taken[i] = values[slots[i]];
-  return taken;
-}
-
 /** The cells of these slots, which may repeat. */
 export function take(cells: Cells, slots: Int32Array): Cells {
   const { length } = slots;
   if ('values' in cells) return { ...cells, length, values: takeFloats(cells.values, slots) };
   if (cells.kind === 'choice') return choiceOf(cells.options, takeInts(cells.indices, slots));
-  return { kind: 'text', length, views: gather(asText(cells).views, 8, copyIn(slots), length) };
+  return { kind: 'text', length, views: gather(asText(cells).views, 8, addressOf(slots), length) };
 }
 
 /** Cells, or the same text for all. */
@@ -184,12 +181,8 @@ export function keepWhere(piece: Piece, flags: Uint8Array): Piece {
   if (!flags.includes(0)) return piece;
   const { length } = flags;
   const source = asText(typeof piece === 'string' ? constant(piece, length) : piece);
-  const kept: Text = { kind: 'text', length, views: allocZeroed(length * 8) };
-  const [from, to] = [wordsOf(source), wordsOf(kept)];
-  for (let i = 0; i < length; i++) {
-    to[i * 2] = from[i * 2];
-    to[i * 2 + 1] = from[i * 2 + 1] * flags[i];
-  }
+  const kept = newText(length);
+  onArrays(generateKernel().keepCells, source.views, flags, length, kept.views);
   return kept;
 }
 

@@ -2,13 +2,14 @@
 
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, copyIn, heap, heapView, type Pointer } from '../../../kernel/memory.js';
+import { alloc, copyIn, copyOut, heapView, type Pointer } from '../../../kernel/memory.js';
 import { Strings } from '../../../values/builders/strings.js';
 import { readStrings } from '../../../values/readers/text.js';
 import { binaryOfViews, gather } from '../../../vector/scratch.js';
 import { makeVector } from '../../../vector/vector.js';
 import { type Num, parseNumber, powerOfTen, printDecimal, printNumber } from '../decimal.js';
-import { batchBytes, batchFloats, batchInts, filledByKernel } from './arena.js';
+import { addressOf, batchBytes, filledBy } from './arena.js';
+import { asIndices, divided, rangeOf } from './arithmetic.js';
 import {
   type Cells,
   type Choice,
@@ -18,23 +19,39 @@ import {
   type Lists,
   listed,
   newText,
+  once,
   pick,
   type Text,
-  wordsOf,
 } from './cells.js';
+import { takeBytes, takeFloats } from './slots.js';
 
-function once<Result>(convert: (cells: Cells) => Result): (cells: Cells) => Result {
-  const known = new WeakMap<Cells, Result>();
-  return (cells) => known.get(cells) ?? known.set(cells, convert(cells)).get(cells)!;
+function utf8Of(strings: readonly string[]): { text: Pointer; size: number; offsets: Pointer } {
+  const collected = new Strings();
+  for (const string of strings) collected.add(string);
+  return collected.encode();
+}
+
+function textAt(text: Pointer, offsets: Pointer, length: number): Text {
+  const cells = newText(length);
+  columnsKernel().viewsOfOffsets(text, offsets, length, cells.views);
+  return cells;
 }
 
 export function encode(strings: readonly string[]): Text {
-  const collected = new Strings();
-  for (const string of strings) collected.add(string);
-  const { text, offsets } = collected.encode();
-  const cells = newText(strings.length);
-  columnsKernel().viewsOfOffsets(text, offsets, cells.length, cells.views);
-  return cells;
+  const { text, offsets } = utf8Of(strings);
+  return textAt(text, offsets, strings.length);
+}
+
+const storedOptions = once((options: readonly string[]) => {
+  const { text, size, offsets } = utf8Of(options);
+  return { text: copyOut(text, size), offsets: copyOut(offsets, (options.length + 1) * 4) };
+});
+
+/** A list of options that is shorter than its cells mostly lasts for the whole run, so it is encoded only once. */
+export function encodeOptions({ options, length }: Choice): Text {
+  if (options.length === length) return encode(options);
+  const { text, offsets } = storedOptions(options);
+  return textAt(copyIn(text), copyIn(offsets), options.length);
 }
 
 export const sizeOf = ({ views, length }: Text): number => columnsKernel().viewsSize(views, length);
@@ -53,24 +70,24 @@ function printDates({ length, values, format: { tokens, width } }: Dates): Text 
     for (const [at, word] of words.entries()) heapView.setUint32(table + index * 12 + at * 4, word, true);
   }
   return written(length, length * width, (text, views) =>
-    generateKernel().printDates(copyIn(values), length, table, tokens.length, text, views),
+    generateKernel().printDates(addressOf(values), length, table, tokens.length, text, views),
   );
 }
 
 function joinLists({ length, lengths, elements, separator }: Lists): Text {
   const [items, between] = [asText(elements), encode([separator])];
   return written(length, sizeOf(items) + sizeOf(between) * items.length, (text, views) =>
-    generateKernel().joinLists(items.views, copyIn(lengths), length, between.views, text, views),
+    generateKernel().joinLists(items.views, addressOf(lengths), length, between.views, text, views),
   );
 }
 
-export const asText: (cells: Cells) => Text = once((cells): Text => {
+export const asText: (cells: Cells) => Text = once((cells: Cells): Text => {
   const { length } = cells;
   switch (cells.kind) {
     case 'text':
       return cells;
     case 'choice':
-      return { kind: 'text', length, views: gather(encode(cells.options).views, 8, copyIn(cells.indices), length) };
+      return { kind: 'text', length, views: gather(encodeOptions(cells).views, 8, addressOf(cells.indices), length) };
     case 'real':
       return encode(stringsOf(cells));
     case 'lists':
@@ -79,11 +96,11 @@ export const asText: (cells: Cells) => Text = once((cells): Text => {
       return printDates(cells);
     case 'uuids':
       return written(length, length * 36, (text, views) =>
-        generateKernel().printUuids(copyIn(cells.bytes), length, text, views),
+        generateKernel().printUuids(addressOf(cells.bytes), length, text, views),
       );
     case 'fixed':
       return written(length, length * (18 + cells.pad + cells.places), (text, views) =>
-        generateKernel().printNumbers(copyIn(cells.values), length, cells.places, cells.pad, text, views),
+        generateKernel().printNumbers(addressOf(cells.values), length, cells.places, cells.pad, text, views),
       );
   }
 });
@@ -96,21 +113,13 @@ function printAll(values: Float64Array): string[] {
 
 /** Numbers that lie close together are picks from a few options, each of which is printed once. */
 function asFewNumbers({ length, values, places, pad }: Fixed): Choice | undefined {
-  let low = Infinity;
-  let high = -Infinity;
-  for (let i = 0; i < length; i++) {
-    if (values[i] < low) low = values[i];
-    if (values[i] > high) high = values[i];
-  }
+  const [low, high] = rangeOf(values);
   if (!(low <= high && high - low < length / 8)) return undefined;
   const options = Array.from({ length: high - low + 1 }, (_, step) => printDecimal({ units: low + step, places }, pad));
-  const empty = options.push('') - 1;
-  const indices = batchInts(length);
-  for (let i = 0; i < length; i++) indices[i] = Number.isNaN(values[i]) ? empty : values[i] - low;
-  return choiceOf(options, indices);
+  return choiceOf(options, asIndices(values, low, options.push('') - 1));
 }
 
-export const asChoice: (cells: Cells) => Choice = once((cells) => {
+export const asChoice: (cells: Cells) => Choice = once((cells: Cells) => {
   const { length } = cells;
   if (cells.kind === 'choice') return cells;
   if (cells.kind === 'real') return listed(printAll(cells.values));
@@ -120,7 +129,7 @@ export const asChoice: (cells: Cells) => Choice = once((cells) => {
   );
 });
 
-export const stringsOf: (cells: Cells) => readonly string[] = once((cells) => {
+export const stringsOf: (cells: Cells) => readonly string[] = once((cells: Cells) => {
   const { options, indices } = asChoice(cells);
   return pick(options, indices);
 });
@@ -132,59 +141,37 @@ export function mapText(cells: Cells, change: (text: string) => string): Choice 
 
 /** A 1 for each cell whose text passes. */
 export function flagsWhere(cells: Cells, test: (text: string) => boolean): Uint8Array {
-  const { options, indices, length } = asChoice(cells);
+  const { options, indices } = asChoice(cells);
   const passes = batchBytes(options.length);
   for (let option = 0; option < passes.length; option++) passes[option] = +test(options[option]);
-  return filledByKernel(batchBytes(length), (target) =>
-    columnsKernel().gather(copyIn(passes), 1, copyIn(indices), length, target),
-  );
+  return takeBytes(passes, indices);
 }
 
-function filledText(cells: Text): Uint8Array {
-  const words = wordsOf(cells);
-  const flags = batchBytes(cells.length);
-  for (let i = 0; i < flags.length; i++) flags[i] = +(words[i * 2 + 1] > 0);
-  return flags;
-}
-
-function filledNumbers(values: Float64Array): Uint8Array {
-  return filledByKernel(batchBytes(values.length), (target) =>
-    generateKernel().markNumbers(copyIn(values), values.length, target),
-  );
-}
+const filledOptions = once((options: readonly string[]) => Uint8Array.from(options, (option) => +(option !== '')));
 
 /** A 1 for each cell that is not empty. */
-export const filledOf = once((cells): Uint8Array => {
-  if (cells.kind === 'choice' && cells.options.includes('')) return flagsWhere(cells, (text) => text !== '');
+export const filledOf = once((cells: Cells): Uint8Array => {
+  if (cells.kind === 'choice' && cells.options.includes(''))
+    return takeBytes(filledOptions(cells.options), cells.indices);
   if (cells.kind === 'choice' || cells.kind === 'uuids') return batchBytes(cells.length).fill(1);
-  return 'values' in cells ? filledNumbers(cells.values) : filledText(asText(cells));
+  const { length } = cells;
+  if ('values' in cells) return filledBy(Uint8Array, length, generateKernel().markNumbers, cells.values, length);
+  return filledBy(Uint8Array, length, generateKernel().markText, asText(cells).views, length);
 });
 
 /** NaN for a word or an empty cell. */
-export const numbersOf = once((cells): ArrayLike<Num> => {
+export const numbersOf = once((cells: Cells): ArrayLike<Num> => {
   if (cells.kind === 'real' || (cells.kind === 'fixed' && cells.places === 0)) return cells.values;
-  const numbers = batchFloats(cells.length);
-  if (cells.kind === 'fixed' && cells.places <= 22) {
-    const scale = powerOfTen(cells.places);
-    const { values } = cells;
-    for (let i = 0; i < numbers.length; i++) numbers[i] = values[i] / scale;
-    return numbers;
-  }
+  if (cells.kind === 'fixed' && cells.places <= 22) return divided(cells.values, powerOfTen(cells.places));
   const { options, indices } = asChoice(cells);
   const parsed = options.map(parseNumber);
   if (parsed.some((value) => typeof value === 'bigint')) return Array.from(indices, (option) => parsed[option]);
-  for (let i = 0; i < numbers.length; i++) numbers[i] = parsed[indices[i]] as number;
-  return numbers;
+  return takeFloats(new Float64Array(parsed as number[]), indices);
 });
 
 /** Numbers that are equal where the cells' text is, and 0 for an empty cell. Other text shares one about once in 2^52. */
-export const hashesOf: (cells: Cells) => Float64Array = once((cells): Float64Array => {
-  const hashes = batchFloats(cells.length);
-  const { views, length } = cells.kind === 'choice' ? encode(cells.options) : asText(cells);
-  const target = alloc(length * 8);
-  generateKernel().hashCells(views, length, target);
-  const found = new Float64Array(heap.buffer, target, length);
-  if (cells.kind !== 'choice') hashes.set(found);
-  else for (let i = 0; i < hashes.length; i++) hashes[i] = found[cells.indices[i]];
-  return hashes;
+export const hashesOf: (cells: Cells) => Float64Array = once((cells: Cells): Float64Array => {
+  const { views, length } = cells.kind === 'choice' ? encodeOptions(cells) : asText(cells);
+  const hashes = filledBy(Float64Array, length, generateKernel().hashCells, views, length);
+  return cells.kind === 'choice' ? takeFloats(hashes, cells.indices) : hashes;
 });

@@ -5,7 +5,7 @@ import { generateKernel } from '../../../kernel/generated/generate.js';
 import { copyIn } from '../../../kernel/memory.js';
 import { suggest } from '../config/element.js';
 import type { ConfigText } from '../config/text.js';
-import { type Cells, newText, type Text } from './cells.js';
+import { type Cells, newText, once, type Text } from './cells.js';
 import { splitIntoLists } from './combine.js';
 import { asText, encode, mapText, sizeOf, stringsOf, written } from './convert.js';
 import { indexedMask } from './indexed-mask.js';
@@ -14,9 +14,10 @@ export type Filter = (cells: Cells) => Cells;
 
 /** Where cells are picks from a few options, only the options are changed. */
 function onText(change: (source: Text) => Cells): Filter {
+  const changed = once((options: readonly string[]) => stringsOf(change(encode(options))));
   return (cells) => {
     if (cells.kind !== 'choice' || cells.options.length === cells.length) return change(asText(cells));
-    return { ...cells, options: stringsOf(change(encode(cells.options))) };
+    return { ...cells, options: changed(cells.options) };
   };
 }
 

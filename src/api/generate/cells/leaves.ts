@@ -1,7 +1,7 @@
 // Turns cells into the values of a type. The result is always that of parsing their text, which most cells can skip.
 import { expectBadInput, InlayError } from '../../../base/errors.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, allocZeroed, copyIn, copyOut } from '../../../kernel/memory.js';
+import { alloc, allocZeroed, copyOut } from '../../../kernel/memory.js';
 import { printRequired, printType } from '../../../schema/print.js';
 import { isText, type LeafType, type TimeUnit, type Type, UNIT_PLACES } from '../../../schema/types.js';
 import { narrowFloats } from '../../../values/builders/numbers.js';
@@ -11,9 +11,11 @@ import { textFormOf } from '../../../vector/text-form.js';
 import { int32sOf, makeVector, type TypedArray, type Vector, valuesOf, widthOf } from '../../../vector/vector.js';
 import { DAY, isoFormat } from '../date-format.js';
 import { isNumeric, powerOfTen } from '../decimal.js';
+import { addressOf, batchInts, onArrays } from './arena.js';
 import type { Cells, Choice, Dates } from './cells.js';
+import { once } from './cells.js';
 import { mapDates } from './combine.js';
-import { asChoice, asText, encode, filledOf, flagsWhere, mapText, numbersOf, stringsOf } from './convert.js';
+import { asChoice, asText, encodeOptions, filledOf, flagsWhere, mapText, numbersOf, stringsOf } from './convert.js';
 
 /** With more options than this for each cell, a dictionary saves the writer nothing. */
 const DICTIONARY_SHARE = 0.25;
@@ -24,30 +26,30 @@ export function isReadableFromText(type: Type): boolean {
   return isBinary(type) || type.kind === 'bool' || type.kind === 'float' || textFormOf(type) !== undefined;
 }
 
-function dictionaryOf({ options, indices }: Choice): Partial<Vector> {
-  const entries = new Map<string, number>();
-  const entryOf = new Int32Array(options.length).fill(-1);
-  for (let slot = 0, unseen = options.length; slot < indices.length && unseen > 0; slot++) {
-    const option = indices[slot];
-    if (entryOf[option] >= 0) continue;
-    entries.set(options[option], (entryOf[option] = entries.get(options[option]) ?? entries.size));
-    unseen--;
-  }
-  const values = int32sOf(copyOut(gather(copyIn(entryOf), 4, copyIn(indices), indices.length), indices.length * 4));
-  const { views, length } = encode([...entries.keys()]);
-  return { values, dictionary: makeVector(length, binaryOfViews(views, length)) };
+/** For each option, the first that has its text. */
+const firstsOf = once((options: readonly string[]): Int32Array => {
+  const firsts = new Map<string, number>();
+  return Int32Array.from(options, (option, index) => firsts.get(option) ?? firsts.set(option, index).get(option)!);
+});
+
+function dictionaryOf(cells: Choice): Partial<Vector> {
+  const { options, indices, length } = cells;
+  const [entries, used, values] = [batchInts(options.length).fill(-1), alloc(options.length * 4), alloc(length * 4)];
+  const count = onArrays(generateKernel().numberOptions, indices, length, firstsOf(options), entries, used, values);
+  const dictionary = makeVector(count, binaryOfViews(gather(encodeOptions(cells).views, 8, used, count), count));
+  return { values: int32sOf(copyOut(values, length * 4)), dictionary };
 }
 
 function boolsOf(type: Type, cells: Cells, filled: Uint8Array): Uint8Array {
   const bad = flagsWhere(cells, (text) => !['true', 'false', '1', '0', ''].includes(text)).indexOf(1);
   if (bad >= 0 && filled[bad]) throw misfit(type, stringsOf(cells)[bad], 'malformed', bad);
-  return bitsOfFlags(copyIn(flagsWhere(cells, (text) => text === 'true' || text === '1')), cells.length).bits;
+  return bitsOfFlags(addressOf(flagsWhere(cells, (text) => text === 'true' || text === '1')), cells.length).bits;
 }
 
 function floatsOf(type: Type & { bits: 16 | 32 | 64 }, cells: Cells, filled: Uint8Array): TypedArray {
   if (cells.kind === 'fixed' && cells.places <= 22 && type.bits === 64) {
-    const values = copyIn(cells.values);
-    generateKernel().divideAll(values, cells.length, powerOfTen(cells.places));
+    const values = alloc(cells.length * 8);
+    onArrays(generateKernel().divideAll, cells.values, cells.length, powerOfTen(cells.places), values);
     return valuesOf(type, copyOut(values, cells.length * 8));
   }
   const numbers = numbersOf(cells);
@@ -98,8 +100,8 @@ function withoutText(type: LeafType, cells: Cells, filled: Uint8Array): Uint8Arr
   const [least, most] = [Math.max(min, Number.MIN_SAFE_INTEGER), Math.min(max, Number.MAX_SAFE_INTEGER)];
   const target = alloc(length * width);
   const fits = generateKernel().storeIntegers(
-    copyIn(values),
-    copyIn(filled),
+    addressOf(values),
+    addressOf(filled),
     length,
     unit,
     factor,
@@ -135,7 +137,7 @@ function parsed(type: LeafType, cells: Cells, filled: Uint8Array): Uint8Array {
   const size = cells.length * widthOf(type);
   const values = allocZeroed(size);
   const { views } = asText(type.kind === 'uuid' ? mapText(cells, withDashes) : cells);
-  parseViews(type, views, copyIn(filled), cells.length, values);
+  parseViews(type, views, addressOf(filled), cells.length, values);
   return copyOut(values, size);
 }
 
@@ -167,5 +169,5 @@ export function leafVector(type: LeafType, cells: Cells): Vector {
     const reason = `"" is empty, but the type (${printRequired(type)}) takes no null; declare it as "${printType({ ...type, nullable: true })}"`;
     throw new InlayError('invalid-value', reason, { row: empty + 1 });
   }
-  return makeVector(cells.length, { ...parts, ...(type.nullable && validityOfFlags(copyIn(filled), cells.length)) });
+  return makeVector(cells.length, { ...parts, ...(type.nullable && validityOfFlags(addressOf(filled), cells.length)) });
 }

@@ -1,10 +1,15 @@
 // Compiles a <compute>: its names, loops and branches.
 import { show } from '../../../base/show.js';
+import { columnsKernel } from '../../../kernel/generated/columns.js';
+import { generateKernel } from '../../../kernel/generated/generate.js';
 import { STRING } from '../../../schema/types.js';
-import { batchFloats, batchInts } from '../cells/arena.js';
+import { batchArray, batchInts, onArrays } from '../cells/arena.js';
+import type { Numbers } from '../cells/arithmetic.js';
+import { calculateAll } from '../cells/arithmetic.js';
 import { constant, counting, type Part } from '../cells/cells.js';
-import { merge, startsOf, takeInts } from '../cells/combine.js';
+import { joinPieces, merge, startsOf } from '../cells/combine.js';
 import { asText, numbersOf } from '../cells/convert.js';
+import { placeInts, slotsWhere, takeInts } from '../cells/slots.js';
 import { type Element, suggest } from '../config/element.js';
 import type { Context } from '../context.js';
 import type { Num } from '../decimal.js';
@@ -12,17 +17,15 @@ import { failure } from '../expression/values.js';
 import type { Names } from '../names.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
-import { slotsWhere } from '../run/scope.js';
 import {
   type Column,
   charactersOf,
   type Elements,
   integersOf,
   isCells,
-  isUniform,
   mergeLanes,
   takeLanes,
-  uniform,
+  Uniform,
   type Value,
   valuesOf,
 } from './column.js';
@@ -35,17 +38,13 @@ const COUNTS = ['_count', '_total'];
 
 function always(value: Value): Evaluate {
   if (typeof value === 'string') return ({ length }) => constant(value, length);
-  let filled: Float64Array | Value[] = new Float64Array();
-  return ({ length }) => {
-    if (typeof value !== 'number')
-      return filled.length === length ? filled : (filled = new Array<Value>(length).fill(value));
-    if (filled.length < length) filled = new Float64Array(length).fill(value);
-    return uniform((filled as Float64Array).subarray(0, length));
-  };
+  if (typeof value === 'number') return ({ length }) => new Uniform(value, length);
+  let filled: Value[] = [];
+  return ({ length }) => (filled.length === length ? filled : (filled = new Array<Value>(length).fill(value)));
 }
 
-function elementsIn(over: Element, frame: Frame, column: Column): Elements {
-  const characters = isCells(column) && charactersOf(column);
+function elementsIn(over: Element, frame: Frame, column: Column, isForSum: boolean): Elements {
+  const characters = isCells(column) && charactersOf(column, isForSum);
   if (characters) return characters;
   const values = valuesOf(column);
   const lists = frame.map(over, (lane) => elementsOf(values[lane]));
@@ -56,30 +55,27 @@ function elementsIn(over: Element, frame: Frame, column: Column): Elements {
 
 /** The lanes that have more elements than that, and the fewest that one of them has. */
 function longerThan(count: number, lanes: Int32Array, lengths: Int32Array): [lanes: Int32Array, shortest: number] {
-  const kept = batchInts(lanes.length);
-  let [found, shortest] = [0, Infinity];
-  for (let i = 0; i < lanes.length; i++) {
-    if (lengths[lanes[i]] <= count) continue;
-    kept[found++] = lanes[i];
-    shortest = Math.min(shortest, lengths[lanes[i]]);
-  }
-  return [kept.subarray(0, found), shortest];
+  const kept = batchArray(Int32Array, lanes.length + 1);
+  const found = onArrays(generateKernel().findLonger, lengths, count, lanes, lanes.length, kept);
+  return [kept.subarray(0, found), kept[found]];
 }
 
 /** Undefined if an index lies outside the table. */
-function lookedUp(table: Float64Array, indices: Float64Array): Float64Array | undefined {
-  const found = batchFloats(indices.length);
-  for (let lane = 0; lane < found.length; lane++) {
-    if (!(indices[lane] >= 0 && indices[lane] < table.length)) return undefined;
-    found[lane] = table[indices[lane] | 0];
-  }
-  return found;
+function lookedUp(table: Float64Array, indices: Numbers, length: number): Column | undefined {
+  if (typeof indices === 'number') return indices in table ? new Uniform(table[indices], length) : undefined;
+  const found = batchArray(Float64Array, length);
+  return onArrays(generateKernel().lookUpAll, table, table.length, indices, length, found) ? found : undefined;
 }
 
 function integerIn(element: Element, attribute: string, text = element.required(attribute)): Num {
   const digits = text.trim();
   if (isWholeNumber(digits) && BigInt.asIntN(64, BigInt(digits)) === BigInt(digits)) return parseInteger(digits);
   throw element.error(`${show(text)} is not an integer of 64 bits; text goes in <str v="…"/>`, attribute, 0);
+}
+
+function integersIn(list: Element): Num[] {
+  const pieces = list.allow(['v']).required('v').split(',');
+  return pieces.filter((piece) => piece.trim() !== '').map((piece) => integerIn(list, 'v', piece));
 }
 
 class Compiler {
@@ -179,10 +175,7 @@ class Compiler {
 
   private list(element: Element): Evaluate {
     element.allowAttributes(['v']);
-    if (element.has('v')) {
-      const pieces = element.allow(['v']).required('v').split(',');
-      return always(pieces.filter((piece) => piece.trim() !== '').map((piece) => integerIn(element, 'v', piece)));
-    }
+    if (element.has('v')) return always(integersIn(element));
     const items = element.children.map((child) => this.value(child));
     return (frame) => {
       const columns = items.map((item) => valuesOf(item(frame)));
@@ -192,18 +185,20 @@ class Compiler {
 
   private at(element: Element): Evaluate {
     const [within, place] = this.slots(element, ['in', 'index'], ['default']);
-    const slots = [this.body(within), this.body(place)];
-    const isTable = within.children.length === 1 && within.children[0].tag === 'list' && within.children[0].has('v');
+    const [listsOf, placesOf] = [this.body(within), this.body(place)];
+    const [list, spare] = within.children;
+    const entries = !spare && list.tag === 'list' && list.has('v') ? integersIn(list) : undefined;
+    const table = entries?.every((entry) => typeof entry === 'number') ? Float64Array.from(entries) : undefined;
     const otherwise = element.has('default') ? integerIn(element, 'default') : undefined;
     return (frame) => {
-      const columns = slots.map((slot) => slot(frame));
-      const table = isTable && frame.length > 0 && integersOf((columns[0] as Value[][])[0]);
-      const places = table && integersOf(columns[1]);
-      const quick = places && lookedUp(table, places);
+      const lists = table ? undefined : listsOf(frame);
+      const places = placesOf(frame);
+      const integers = table && integersOf(places);
+      const quick = integers !== undefined && lookedUp(table!, integers, frame.length);
       if (quick) return quick;
-      const [lists, indices] = columns.map(valuesOf);
+      const [all, indices] = [lists ?? listsOf(frame), places].map(valuesOf);
       return frame.map(element, (lane) => {
-        const list = asList(lists[lane]);
+        const list = asList(all[lane]);
         const found = list[Number(asInteger(indices[lane]))] ?? otherwise;
         if (found !== undefined) return found;
         throw failure(`a list of ${list.length} has no index ${indices[lane]}; add a default`);
@@ -212,15 +207,18 @@ class Compiler {
   }
 
   /** Calls `step` for the first elements of all lanes, then for the second ones, and so on. */
-  private walk(over: Element): (frame: Frame, step: (inner: Frame, lanes: Int32Array) => void) => void {
+  private walk(
+    over: Element,
+    isForSum = false,
+  ): (frame: Frame, step: (inner: Frame, lanes: Int32Array) => void) => void {
     const evaluate = this.body(over);
     return (frame, step) => {
-      const { lengths, at } = elementsIn(over, frame, evaluate(frame));
+      const { lengths, at } = elementsIn(over, frame, evaluate(frame), isForSum);
       let lanes = counting(frame.length);
       for (let index = 0, shortest = 0; ; index++) {
         if (index === shortest) [lanes, shortest] = longerThan(index, lanes, lengths);
         if (lanes.length === 0) return;
-        const indices = uniform(batchFloats(lanes.length).fill(index));
+        const indices = new Uniform(index, lanes.length);
         step(frame.select(lanes).bind('current', at(index, lanes)).bind('current_index', indices), lanes);
       }
     };
@@ -255,15 +253,15 @@ class Compiler {
     const [steps, separator] = [this.steps(each), join.text('sep') ?? ''];
     return (frame) => {
       const parts: Part[] = [];
+      steps(frame, (column, lanes, inner) => parts.push({ cells: inner.text(join, column), slots: lanes }));
+      if (parts.at(-1)?.slots.length === frame.length)
+        return joinPieces(frame.length, parts.flatMap(({ cells }) => [separator, cells]).slice(1));
       const lengths = batchInts(frame.length);
-      steps(frame, (column, lanes, inner) => {
-        parts.push({ cells: inner.text(join, column), slots: lanes });
-        for (let i = 0; i < lanes.length; i++) lengths[lanes[i]]++;
-      });
+      for (const [index, { slots }] of parts.entries()) placeInts(lengths, slots, batchInts(slots.length), index + 1);
       const starts = startsOf(lengths);
       const placed = parts.map(({ cells, slots: lanes }, index): Part => {
         const slots = takeInts(starts, lanes);
-        for (let i = 0; i < slots.length; i++) slots[i] += index;
+        onArrays(columnsKernel().addToAll, slots, slots.length, index);
         return { cells, slots };
       });
       const elements = merge(starts[frame.length], placed);
@@ -273,15 +271,19 @@ class Compiler {
 
   private reduce(element: Element): Evaluate {
     const [over, init, action] = this.slots(element, ['over', 'init', 'do']);
-    const [walk, first, body] = [this.walk(over), this.body(init), this.with(...LOOP_VALUES).body(action)];
+    const encodes = action.descendants().some(({ tag }) => tag === 'encode');
+    const [walk, first, body] = [this.walk(over, !encodes), this.body(init), this.with(...LOOP_VALUES).body(action)];
     return (frame) => {
       let totals = first(frame);
       walk(frame, (inner, lanes) => {
-        const column = body(inner.bind('acc', lanes.length === frame.length ? totals : takeLanes(totals, lanes)));
-        totals = mergeLanes(frame.length, [
-          { column: totals, lanes: counting(frame.length) },
-          { column, lanes },
-        ]);
+        const hasAll = lanes.length === frame.length;
+        const column = body(inner.bind('acc', hasAll ? totals : takeLanes(totals, lanes)));
+        totals = hasAll
+          ? column
+          : mergeLanes(frame.length, [
+              { column: totals, lanes: counting(frame.length) },
+              { column, lanes },
+            ]);
       });
       return totals;
     };
@@ -304,19 +306,22 @@ class Compiler {
     branches.push([undefined, this.body(last)]);
     return (frame) => {
       const parts: { column: Column; lanes: Int32Array }[] = [];
-      const framed = (lanes: Int32Array): Frame => (lanes.length === frame.length ? frame : frame.select(lanes));
-      let open = counting(frame.length);
+      let open: Int32Array | undefined;
       for (const [test, then] of branches) {
-        if (open.length === 0) break;
-        const holds = test && integersOf(test(framed(open)))!;
-        if (holds && isUniform(holds)) {
-          if (!holds[0]) continue;
-          parts.push({ column: then(framed(open)), lanes: open });
+        const inner = open ? frame.select(open) : frame;
+        if (inner.length === 0) break;
+        const holds = test ? integersOf(test(inner))! : 1;
+        if (holds === 0) continue;
+        if (typeof holds === 'number') {
+          if (!open) return then(frame);
+          parts.push({ column: then(inner), lanes: open });
           break;
         }
-        const lanes = holds ? takeInts(open, slotsWhere(holds, 1)) : open;
-        if (lanes.length > 0) parts.push({ column: then(framed(lanes)), lanes });
-        if (holds) open = takeInts(open, slotsWhere(holds, 0));
+        const [lanes, others] = [1, 0]
+          .map((wanted) => slotsWhere(holds, wanted))
+          .map((own) => (open ? takeInts(open, own) : own));
+        if (lanes.length > 0) parts.push({ column: then(frame.select(lanes)), lanes });
+        open = others;
       }
       return mergeLanes(frame.length, parts);
     };
@@ -331,7 +336,12 @@ export function compute(element: Element, { names, scope }: Context): Producer {
     // A batch of no rows takes no branch, but must ask for all that one could need.
     if (batch.length === 0) for (const input of inputs) input.cells(batch);
     const frame = new Frame(batch, scope.slots(batch).rows);
-    return frame.text(element, evaluate(frame));
+    const column = evaluate(frame);
+    // Adding 0 turns -0 into 0.
+    return frame.text(
+      element,
+      column instanceof Float64Array ? (calculateAll('+', column, 0) as Float64Array) : column,
+    );
   };
   return { cells, type: STRING };
 }

@@ -1,17 +1,27 @@
 // The tags of <compute> that turn the values of their children into another value.
 import { expectBadInput } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
-import { generateKernel } from '../../../kernel/generated/generate.js';
-import { copyIn, type Pointer } from '../../../kernel/memory.js';
-import { batchBytes, batchFloats, filledByKernel } from '../cells/arena.js';
-import { fixed } from '../cells/cells.js';
+import { calculateAll, type Operator, rangeOf } from '../cells/arithmetic.js';
+import { countedRows, fixed, once } from '../cells/cells.js';
 import { concatenate } from '../cells/combine.js';
+import { filledOf } from '../cells/convert.js';
 import { type Filter, maskFilter, parseFilter, replaceFilter } from '../cells/filters.js';
+import { takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import type { Num } from '../decimal.js';
 import { calculate, failure, in64Bits } from '../expression/values.js';
-import { type Column, integersOf, isCells, isDigit, isUniform, uniform, type Value, valuesOf } from './column.js';
-import { asInteger, asList, asText, type Evaluate, elementsOf, parseInteger } from './frame.js';
+import {
+  type Column,
+  charactersOf,
+  columnOf,
+  integersOf,
+  isCells,
+  isDigit,
+  Uniform,
+  type Value,
+  valuesOf,
+} from './column.js';
+import { asInteger, asList, asText, type Evaluate, elementsOf, isWholeNumber, parseInteger } from './frame.js';
 
 /** A predicate gives 1 where it holds, and 0 elsewhere. */
 export interface Operation {
@@ -43,40 +53,21 @@ function unary(
   return { attributes, takes: [1, 1], compile };
 }
 
-type Operator = '+' | '-' | '*' | '/' | '%' | '=' | '<' | '>';
-
-/** Undefined if any result may not be exact, or is an error. */
-function onSmallIntegers(operator: Operator, left: Float64Array, right: Float64Array): Float64Array | undefined {
-  const isOneValue = isUniform(left) && isUniform(right);
-  const count = isOneValue ? Math.min(left.length, 1) : left.length;
-  let isQuick = false;
-  const inPlace = (target: Pointer) => {
-    const [others, step] = isUniform(right) ? [right.subarray(0, 1), 0] : [right, 8];
-    isQuick = generateKernel().calculateAll(operator.charCodeAt(0), target, copyIn(others), step, count);
-  };
-  const results = filledByKernel(batchFloats(count), inPlace, left.subarray(0, count));
-  if (!isQuick) return undefined;
-  return isOneValue ? uniform(batchFloats(left.length).fill(results[0])) : results;
-}
-
 function onIntegers(operator: Operator, a: Num, b: Num): Num {
-  if (operator === '=' || operator === '<' || operator === '>')
-    return +(operator === '=' ? a === b : operator === '<' ? a < b : a > b);
-  return operator === '/' ? divideDown(a, b) : calculate(operator, a, b, false);
+  if (operator === '==' || operator === '<' || operator === '>')
+    return +(operator === '==' ? a === b : operator === '<' ? a < b : a > b);
+  return operator === '//' ? divideDown(a, b) : calculate(operator, a, b, false);
 }
 
 /** Applies the operator from left to right. `ofNone` is the result for no children. */
 function arithmetic(operator: Operator, takes: Operation['takes'], ofNone = 0): Operation {
   // A comparison reads digits of any length as their number.
-  const read = '=<>'.includes(operator) ? parseInteger : asInteger;
+  const read = '==<>'.includes(operator) ? parseInteger : asInteger;
   const compile: Operation['compile'] = (element, operands) => (frame) => {
-    const [first = batchFloats(frame.length).fill(ofNone), ...others] = operands.map((operand) => operand(frame));
+    const [first = new Uniform(ofNone, frame.length), ...others] = operands.map((operand) => operand(frame));
     let quick = integersOf(first);
-    for (const other of others) {
-      const integers = quick && integersOf(other);
-      quick = integers && onSmallIntegers(operator, quick!, integers);
-    }
-    if (quick) return quick;
+    for (const other of others) if (quick !== undefined) quick = calculateAll(operator, quick, integersOf(other));
+    if (quick !== undefined) return columnOf(quick, frame.length);
     const columns = [first, ...others].map(valuesOf);
     return frame.map(element, (lane) => {
       let result = read(columns[0][lane]);
@@ -91,12 +82,12 @@ function arithmetic(operator: Operator, takes: Operation['takes'], ofNone = 0): 
 function printedIntegers(column: Column): Float64Array | undefined {
   if (column instanceof Float64Array) return column;
   const isWhole = isCells(column) && column.kind === 'fixed' && column.places === 0;
-  return isWhole && !column.values.includes(Number.NaN) ? column.values : undefined;
+  return isWhole && !filledOf(column).includes(0) ? column.values : undefined;
 }
 
 function paddedWithZeros(column: Column, element: Element): Column | undefined {
   const integers = (element.text('fill') ?? '0') === '0' ? printedIntegers(column) : undefined;
-  if (!integers || integers.some((value) => value < 0)) return undefined;
+  if (!integers || rangeOf(integers)[0] < 0) return undefined;
   const before = isCells(column) && column.kind === 'fixed' ? column.pad : 0;
   return fixed(integers, 0, Math.max(before, Number(element.text('width') ?? 0)));
 }
@@ -134,19 +125,42 @@ function encoder(element: Element): (value: Value) => string {
   };
 }
 
+/** The code of each option, or nothing for one that has none. */
+const codesOf = once((element: Element) => {
+  const encode = encoder(element);
+  const attempt = (option: string): string => {
+    try {
+      return encode(option);
+    } catch (error) {
+      expectBadInput(error);
+      return '';
+    }
+  };
+  return once((options: readonly string[]) => options.map(attempt));
+});
+
 /** Encodes each character once, and not once for each lane. It leaves a failure to be found with its row. */
 function encodedPicks(column: Column, element: Element): Column | undefined {
   if (!isCells(column) || column.kind !== 'choice') return undefined;
-  const { options, indices } = column;
-  const isUsed = batchBytes(options.length);
-  for (let lane = 0; lane < indices.length; lane++) isUsed[indices[lane]] = 1;
-  const encode = encoder(element);
-  try {
-    return { ...column, options: options.map((option, index) => (isUsed[index] ? encode(option) : '')) };
-  } catch (error) {
-    expectBadInput(error);
-    return undefined;
-  }
+  const codes = { ...column, options: codesOf(element)(column.options) };
+  return filledOf(codes).includes(0) ? undefined : codes;
+}
+
+/** Reads each option once. It leaves a failure, and an integer that needs a bigint, to be found with its lane. */
+const integersOfOptions = once((options: readonly string[]) =>
+  Float64Array.from(options, (option) => (isWholeNumber(option) && option.length <= 15 ? Number(option) : Infinity)),
+);
+
+function parsedIntegers(column: Column): Column | undefined {
+  if (column instanceof Uniform) return column;
+  if (!isCells(column) || column.kind !== 'choice') return printedIntegers(column);
+  const integers = takeFloats(integersOfOptions(column.options), column.indices);
+  return rangeOf(integers)[1] < Infinity ? integers : undefined;
+}
+
+function lengthsOfText(column: Column): Column | undefined {
+  const characters = isCells(column) && charactersOf(column, false);
+  return characters ? countedRows(characters.lengths, 0, 0, 1) : undefined;
 }
 
 const plainFilter = filtering([], ({ tag }) => tag);
@@ -155,11 +169,11 @@ export const OPERATIONS: Record<string, Operation> = {
   add: arithmetic('+', [0, Infinity]),
   subtract: arithmetic('-', [1, Infinity]),
   multiply: arithmetic('*', [0, Infinity], 1),
-  divide: arithmetic('/', [2, 2]),
+  divide: arithmetic('//', [2, 2]),
   mod: arithmetic('%', [2, 2]),
-  to_number: unary([], () => parseInteger, printedIntegers),
+  to_number: unary([], () => parseInteger, parsedIntegers),
   encode: unary(['as'], encoder, encodedPicks),
-  length: unary([], () => (value) => elementsOf(value).length),
+  length: unary([], () => (value) => elementsOf(value).length, lengthsOfText),
   join: unary(['sep'], (element) => {
     const separator = element.text('sep') ?? '';
     return (value) => asList(value).map(asText).join(separator);
@@ -208,7 +222,7 @@ export const OPERATIONS: Record<string, Operation> = {
 };
 
 export const PREDICATES: Record<string, Operation> = {
-  equals: arithmetic('=', [2, 2]),
+  equals: arithmetic('==', [2, 2]),
   greater_than: arithmetic('>', [2, 2]),
   less_than: arithmetic('<', [2, 2]),
   is_digit: unary([], () => (value) => +isDigit(value)),

@@ -1,7 +1,7 @@
 // Decides which branch of a <switch> each row takes.
 import { show } from '../../../base/show.js';
-import { takeInts } from '../cells/combine.js';
 import { asChoice } from '../cells/convert.js';
+import { takeInts } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import type { Domain, Producer } from '../producer.js';

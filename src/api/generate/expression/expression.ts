@@ -3,15 +3,18 @@
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { didYouMean } from '../../../base/suggest.js';
-import { batchBytes } from '../cells/arena.js';
+import { generateKernel } from '../../../kernel/generated/generate.js';
+import { batchBytes, filledBy } from '../cells/arena.js';
 import type { Cells } from '../cells/cells.js';
 import { numbersOf, stringsOf } from '../cells/convert.js';
+import { takeBytes } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import { isIntegerText, isNone, isNumeric, type Num, parseNumber } from '../decimal.js';
 import { warnIfNever } from '../domain.js';
 import type { Names } from '../names.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
+import { type Binder, negated, withColumns, withOptionTests } from './columns.js';
 import { FUNCTIONS } from './functions.js';
 import { type Node, parseExpression } from './parse.js';
 import {
@@ -28,8 +31,6 @@ import {
   unguarded,
 } from './values.js';
 
-type Binder = (cellsOf: (source: Producer) => Cells) => Operand;
-
 const CONDITIONS = ['if', 'filter', 'that'];
 const EQUALITIES = ['==', '!=', '===', '!==', 'in'];
 
@@ -42,7 +43,14 @@ function ofCells(cells: Cells): Operand {
   let strings: readonly string[] | undefined;
   let numbers: ArrayLike<Num> | undefined;
   const text = (row: number): string => (strings ??= stringsOf(cells))[row];
-  return operand(text, { text, number: (row) => (numbers ??= numbersOf(cells))[row] });
+  return operand(text, {
+    text,
+    number: (row) => (numbers ??= numbersOf(cells))[row],
+    numbers: () =>
+      cells.kind === 'real' || (cells.kind === 'fixed' && cells.places <= 22)
+        ? (numbersOf(cells) as Float64Array)
+        : undefined,
+  });
 }
 
 function plus(left: Operand, right: Operand, isFloat: boolean, guard: Guard): Operand {
@@ -86,14 +94,14 @@ function binary(operator: string, [left, right]: Operand[], guard: Guard): Opera
 
 function combine({ kind, text }: Node, operands: Operand[], guard: Guard): Operand {
   const [first, second, third] = operands;
-  if (kind === 'binary') return binary(text, operands, guard);
+  if (kind === 'binary') return withColumns(text, operands, binary(text, operands, guard));
   if (kind === 'call') return FUNCTIONS.get(text)!.bind(operands, guard);
   if (kind === 'in') {
     const tests = operands.slice(1).map((member) => equality(first, member));
     return logical((row) => tests.some((test) => test(row)));
   }
   if (kind === 'unary') {
-    if (text === '!') return logical((row) => !first.test(row));
+    if (text === '!') return { ...logical((row) => !first.test(row)), tests: () => negated(first.tests?.()) };
     return binary(text === '-' ? '-' : '*', [numeric(() => (text === '-' ? 0 : 1), false), first], guard);
   }
   const chosen = (row: number): Operand => (first.test(row) ? second : third);
@@ -112,8 +120,12 @@ export class Expression {
   readonly bind: Binder;
   /** Whether it is just `A == B`. */
   readonly equatesSources: boolean;
+  /** Whether it is the name of a source and no more. */
+  readonly isSource: boolean;
   /** Otherwise its value is kept, and it reads only earlier sources. */
   private readonly isCondition: boolean;
+  /** The source of each word that names one, in order. */
+  private readonly reads: Producer[] = [];
   /** The words that name a source and no more. */
   private readonly bare = new Set<Node>();
 
@@ -125,11 +137,19 @@ export class Expression {
     this.isCondition = CONDITIONS.includes(attribute);
     const root = parseExpression(element, attribute);
     this.bind = this.compile(root);
+    this.isSource = this.bare.has(root);
     this.equatesSources =
       root.kind === 'binary' && root.text === '==' && root.operands.every((node) => this.bare.has(node));
   }
 
   private compile(node: Node, parent?: Node): Binder {
+    const before = this.reads.length;
+    const bind = this.compileNode(node, parent);
+    const [source, ...others] = new Set(this.reads.slice(before));
+    return source && others.length === 0 ? withOptionTests(bind, source) : bind;
+  }
+
+  private compileNode(node: Node, parent?: Node): Binder {
     const { kind, text } = node;
     if (kind === 'word') return this.word(node, parent);
     if (kind === 'text') return () => literal(text);
@@ -141,6 +161,7 @@ export class Expression {
       // As text a literal is what was written, so that `Price === 1.50` holds for the cell 1.50.
       return () => ({
         ...numeric(() => value, isFloat),
+        numbers: () => (typeof value === 'number' ? value : undefined),
         ...(parent?.text.endsWith('==') && { text: () => text }),
       });
     }
@@ -181,6 +202,7 @@ export class Expression {
     }
     const { source, value } = found;
     this.inputs.add(source);
+    this.reads.push(source);
     if (parent?.text === 'is_empty') this.guarded.add(source);
     if (value === undefined) this.bare.add(node);
     if (value === undefined) return (cellsOf) => ofCells(cellsOf(source));
@@ -198,7 +220,12 @@ export class Expression {
 
   /** A 1 for each of `rows` where it is true. */
   test(batch: Batch, rows: Int32Array, cellsOf = (source: Producer) => source.cells(batch)): Uint8Array {
-    const { test } = this.bind(cellsOf);
+    const { test, tests } = this.bind(cellsOf);
+    const all = rows.length > 1 ? tests?.() : undefined;
+    if (all instanceof Float64Array) {
+      const flags = filledBy(Uint8Array, all.length, generateKernel().markOnes, all, all.length);
+      return rows.length === all.length ? flags : takeBytes(flags, rows);
+    }
     const flags = batchBytes(rows.length);
     let slot = 0;
     try {

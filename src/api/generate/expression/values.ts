@@ -1,6 +1,7 @@
 // What an expression's parts yield, row by row, and the arithmetic on it.
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
+import type { Numbers } from '../cells/arithmetic.js';
 import { isExact, isIntegerText, isNone, type Num, narrow, parseNumber, printNumber } from '../decimal.js';
 
 /** A cell is text, whatever it holds. NaN is what arithmetic on an empty cell gives, and prints as empty. */
@@ -13,6 +14,10 @@ export interface Operand {
   number(row: number): Num;
   text(row: number): string;
   test(row: number): boolean;
+  /** `number` for all rows of the batch at once, unless some row needs more care. NaN is an empty cell. */
+  numbers?(): Numbers | undefined;
+  /** The same for `test`, as 1 and 0. */
+  tests?(): Numbers | undefined;
   /** Whether every value is a number, literal or computed. */
   isNumber: boolean;
   /** Whether it is floating point even where it happens to be whole, and so cannot overflow as integers do. */

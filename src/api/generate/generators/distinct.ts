@@ -1,10 +1,10 @@
 // Keeps the sources of a row, or the elements of a list, different, by drawing again where two are equal.
 import { InlayError } from '../../../base/errors.js';
-import { withScratch } from '../../../kernel/memory.js';
-import { batchFloats, batchInts } from '../cells/arena.js';
+import { batchFloats, batchInts, withLastingArrays } from '../cells/arena.js';
 import { type Cells, counting, type Part } from '../cells/cells.js';
-import { merge, take, takeInts } from '../cells/combine.js';
+import { merge, take } from '../cells/combine.js';
 import { asChoice, hashesOf } from '../cells/convert.js';
+import { takeInts } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import { type Context, within } from '../context.js';
 import type { Producer } from '../producer.js';
@@ -48,7 +48,7 @@ function redrawing(element: Element, context: Context, compile: (context: Contex
       // A batch remembers its cells, so each attempt needs one of its own.
       const fresh = new Batch(batch.start, batch.length, batch.known);
       redraws.set(fresh, { from: context.scope.slots(batch), slots, attempt });
-      slots = withScratch(() => {
+      slots = withLastingArrays(() => {
         const drawn = again.cells(fresh);
         const { kept, left } = sift(slots, hashesOf(drawn), accepts);
         const mended = take(drawn, kept);

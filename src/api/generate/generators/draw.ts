@@ -2,14 +2,15 @@
 
 import { InlayError } from '../../../base/errors.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, copyIn, type Pointer, viewAt, withScratch } from '../../../kernel/memory.js';
-import { batchBytes, batchFloats, filledByKernel } from '../cells/arena.js';
+import { batchArray, batchFloats, filledBy, onArrays } from '../cells/arena.js';
 import { type Cells, rounded, type Uuids } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import { numberType, type Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
 import { keyWords, Random } from '../run/random.js';
+
+const NO_SLOTS = new Int32Array(0);
 
 /** `row` counts from 0. */
 export type Draw = (random: Random, row: number) => number;
@@ -36,8 +37,7 @@ export function measured(
 ): Producer {
   const cells = (batch: Batch): Cells => {
     const values = drawAll(batch);
-    let slot = -1;
-    filledByKernel(values, (target) => (slot = generateKernel().clampAll(target, values.length, min, max)), values);
+    const slot = onArrays(generateKernel().clampAll, values, values.length, min, max);
     if (slot < 0) return rounded(values, places);
     const { reason } = gen.error(`this ${gen.label} made a number that is too large; change its parameters`);
     throw new InlayError('invalid-value', reason, { row: batch.start + context.scope.slots(batch).rows[slot] + 1 });
@@ -55,50 +55,39 @@ export const measuring = (
   max?: number,
 ): Producer => measured(gen, context, places, drawing(context, draw), min, max);
 
-/** Has a kernel draw for all slots at once. It gets `width` bytes for each, and returns how many it filled, if not all. */
-function inBulk(
+/** Whole numbers from `low`, of `size` kinds, times `unit`. */
+export function uniformly(
   { key, scope }: Context,
-  width: number,
-  kernel: (key: Pointer, ids: Pointer, count: number, target: Pointer) => unknown,
-): (batch: Batch) => Uint8Array {
+  low: number,
+  size: number,
+  unit = 1,
+): (batch: Batch) => Float64Array {
   const words = keyWords(key, 4);
   return (batch) => {
     const { ids, length } = scope.slots(batch);
-    return withScratch(() => {
-      const target = alloc(length * width);
-      const bytes = batchBytes(Number(kernel(copyIn(words), copyIn(ids), length, target) ?? length) * width);
-      bytes.set(viewAt(target, bytes.length));
-      return bytes;
-    });
-  };
-}
-
-/** Whole numbers from `low`, of `size` kinds, times `unit`. */
-export function uniformly(context: Context, low: number, size: number, unit = 1): (batch: Batch) => Float64Array {
-  const draw = inBulk(context, 8, (key, ids, count, values) =>
-    generateKernel().drawWholeNumbers(key, ids, count, low, size, unit, values),
-  );
-  return (batch) => {
-    const { buffer, byteOffset, length } = draw(batch);
-    return new Float64Array(buffer, byteOffset, length / 8);
+    return filledBy(Float64Array, length, generateKernel().drawWholeNumbers, words, ids, length, low, size, unit);
   };
 }
 
 /** The slots that a draw with this probability hits. */
-export function sampling(context: Context, probability: number): (batch: Batch) => Int32Array {
-  const draw = inBulk(context, 4, (key, ids, count, slots) =>
-    generateKernel().drawHits(key, ids, count, probability, slots),
-  );
+export function sampling({ key, scope }: Context, probability: number): (batch: Batch) => Int32Array {
+  if (probability === 0) return () => NO_SLOTS;
+  const words = keyWords(key, 4);
   return (batch) => {
-    const { buffer, byteOffset, length } = probability > 0 ? draw(batch) : batchBytes(0);
-    return new Int32Array(buffer, byteOffset, length / 4);
+    const { ids, length } = scope.slots(batch);
+    const slots = batchArray(Int32Array, length);
+    return slots.subarray(0, onArrays(generateKernel().drawHits, words, ids, length, probability, slots));
   };
 }
 
-export function drawingUuids(context: Context): (batch: Batch) => Uuids {
-  const draw = inBulk(context, 16, (...parameters) => generateKernel().drawUuids(...parameters));
+export function drawingUuids({ key, scope }: Context): (batch: Batch) => Uuids {
+  const words = keyWords(key, 4);
   return (batch) => {
-    const bytes = draw(batch);
-    return { kind: 'uuids', length: bytes.length / 16, bytes };
+    const { ids, length } = scope.slots(batch);
+    return {
+      kind: 'uuids',
+      length,
+      bytes: filledBy(Uint8Array, length * 16, generateKernel().drawUuids, words, ids, length),
+    };
   };
 }

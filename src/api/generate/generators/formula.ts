@@ -5,13 +5,13 @@ import { batchBytes, batchFloats } from '../cells/arena.js';
 import { type Cells, listed, real, rounded } from '../cells/cells.js';
 import { merge } from '../cells/combine.js';
 import { filledOf } from '../cells/convert.js';
+import { slotsWhere, takeFloats, takeInts } from '../cells/slots.js';
 import type { Generator } from '../context.js';
 import { isNone, type Num, printDecimal, printNumber, rescale, roundToUnits } from '../decimal.js';
 import { Expression } from '../expression/expression.js';
 import { isNum, type Operand } from '../expression/values.js';
 import { decimalsOf, numberType } from '../producer.js';
 import type { Batch } from '../run/batch.js';
-import { slotsWhere } from '../run/scope.js';
 
 function printAt(value: Num, places: number | undefined): string {
   if (places === undefined || isNone(value)) return printNumber(value);
@@ -28,7 +28,12 @@ export const formula: Generator = {
     // An expression that asks whether a source is empty has its own answer for that case.
     const needed = [...expression.inputs].filter((source) => !expression.guarded.has(source));
 
-    function evaluate(batch: Batch, { value, number }: Operand, rows: Int32Array): Cells {
+    const cellsOf = (numbers: Float64Array): Cells => (places === undefined ? real(numbers) : rounded(numbers, places));
+
+    function evaluate(batch: Batch, { value, number, numbers: all }: Operand, rows: Int32Array): Cells {
+      const column = expression.isSource ? undefined : all?.();
+      if (column instanceof Float64Array)
+        return cellsOf(column.length === rows.length ? column : takeFloats(column, rows));
       const numbers = batchFloats(rows.length);
       let strings: string[] | undefined;
       let slot = 0;
@@ -47,7 +52,7 @@ export const formula: Generator = {
       } catch (error) {
         throw expression.located(error, batch.start + rows[slot]);
       }
-      return strings ? listed(strings) : places === undefined ? real(numbers) : rounded(numbers, places);
+      return strings ? listed(strings) : cellsOf(numbers);
     }
 
     function cells(batch: Batch): Cells {
@@ -58,8 +63,7 @@ export const formula: Generator = {
       const isWhole = batchBytes(length).fill(1);
       for (const filled of gappy) for (let slot = 0; slot < length; slot++) isWhole[slot] &= filled[rows[slot]];
       const slots = slotsWhere(isWhole, 1);
-      const whole = slots.map((slot) => rows[slot]);
-      return merge(length, [{ cells: evaluate(batch, operand, whole), slots }]);
+      return merge(length, [{ cells: evaluate(batch, operand, takeInts(rows, slots)), slots }]);
     }
 
     const nullable = needed.some(({ type }) => type.nullable);

@@ -2,10 +2,12 @@
 
 import { STRING } from '../../../schema/types.js';
 import { batchInts } from '../cells/arena.js';
-import { booleans, type Cells, constant, exactly, listed } from '../cells/cells.js';
+import { spread } from '../cells/arithmetic.js';
+import { booleans, type Cells, constant, exactly, fixed, listed } from '../cells/cells.js';
 import { overwrite } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import { CASES, maskFilter } from '../cells/filters.js';
+import { placeInts } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import { type Context, within } from '../context.js';
 import { type Decimal, isNumeric, multiply, parseDecimal, printDecimal, rescale } from '../decimal.js';
@@ -48,8 +50,8 @@ function fillerAmong(cells: Cells, filler: string, length: number): Cells {
   if (cells.kind !== 'fixed' || !isNumeric(filler)) return constant(filler, length);
   const { places, pad } = cells;
   const { units } = parseDecimal(filler);
-  return printDecimal({ units, places }, pad) === filler
-    ? exactly(length, places, pad, () => units)
+  return typeof units === 'number' && printDecimal({ units, places }, pad) === filler
+    ? fixed(spread(units, length), places, pad)
     : constant(filler, length);
 }
 
@@ -74,8 +76,8 @@ function modified(gen: Element, context: Context, plain: Producer): Modified {
   const flags = (batch: Batch): Cells => {
     const { cells, slots } = spiked(batch);
     const marks = batchInts(cells.length);
-    for (const slot of slots) marks[slot] = 1;
-    for (const slot of gaps(batch)) marks[slot] = 0;
+    placeInts(marks, slots, batchInts(slots.length), 1);
+    placeInts(marks, gaps(batch), batchInts(gaps(batch).length));
     return booleans(marks);
   };
   const type = { ...(mask || letterCase ? STRING : plain.type), nullable: plain.type.nullable || missing > 0 };

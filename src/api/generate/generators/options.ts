@@ -3,6 +3,7 @@
 import { InlayError } from '../../../base/errors.js';
 import { STRING } from '../../../schema/types.js';
 import { batchInts } from '../cells/arena.js';
+import { asIndices } from '../cells/arithmetic.js';
 import { choiceOf } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context, Generator } from '../context.js';
@@ -17,12 +18,7 @@ export type Picker = (batch: Batch) => Int32Array;
 
 export function atRandom(count: number, context: Context): Picker {
   const draw = uniformly(context, 0, count);
-  return (batch) => {
-    const values = draw(batch);
-    const picks = batchInts(values.length);
-    picks.set(values);
-    return picks;
-  };
+  return (batch) => asIndices(draw(batch));
 }
 
 export const ORDER_ATTRIBUTES = ['order', 'cycle'];

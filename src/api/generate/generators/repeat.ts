@@ -1,7 +1,8 @@
 // Several draws in one cell.
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
-import { batchInts } from '../cells/arena.js';
+import { columnsKernel } from '../../../kernel/generated/columns.js';
+import { batchInts, onArrays } from '../cells/arena.js';
 import { type Cells, exactly, listed } from '../cells/cells.js';
 import { take } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
@@ -37,7 +38,7 @@ export function repetition(gen: Element, context: Context): Repetition {
   const extras = sharing(weightsOf(gen, kinds, 'lengths'), within(context, 'repeat').key, context.scope);
   const lengths = shared((batch) => {
     const counts = extras(batch);
-    for (let slot = 0; slot < counts.length; slot++) counts[slot] += least;
+    if (least > 0) onArrays(columnsKernel().addToAll, counts, counts.length, least);
     return counts;
   });
   return {

@@ -1,5 +1,6 @@
 // Settles a pattern's weighted choices before it is spelled, so that each has exact shares of the cells that reach it.
 import { batchInts } from '../cells/arena.js';
+import { placeInts } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import { type Context, within } from '../context.js';
 import { type Batch, shared } from '../run/batch.js';
@@ -36,7 +37,7 @@ export function settleChoices(gen: Element, whole: Pattern, root: Context): { pa
       return settle(option, { ...context, scope }, (batch, inner) => {
         const { outer } = scope.slots(batch);
         const wider = batchInts(context.scope.slots(batch).length);
-        for (let slot = 0; slot < outer.length; slot++) wider[outer[slot]] = inner[slot];
+        placeInts(wider, outer, inner);
         return widen(batch, wider);
       });
     });

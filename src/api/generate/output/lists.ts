@@ -7,8 +7,9 @@ import { printType } from '../../../schema/print.js';
 import { entryTypes, type LeafType, type ListType } from '../../../schema/types.js';
 import { validityOfFlags } from '../../../vector/scratch.js';
 import { makeVector, slotAt, type Vector } from '../../../vector/vector.js';
+import { addressOf } from '../cells/arena.js';
 import { type Cells, choiceOf, type Lists, newText } from '../cells/cells.js';
-import { type Elements, split } from '../cells/combine.js';
+import { type Elements, split, startsOf } from '../cells/combine.js';
 import { asText, encode, filledOf, stringsOf } from '../cells/convert.js';
 import { leafVector } from '../cells/leaves.js';
 
@@ -43,6 +44,7 @@ function unjoined({ lengths, elements, separator }: Lists): Elements | undefined
   const samples = elements.kind === 'choice' ? elements.options : [...words, '0123456789'];
   if ([...separator].some((mark) => samples.some((sample) => sample.includes(mark)))) return undefined;
   const filled = filledOf(elements);
+  if (!filled.includes(0)) return { offsets: startsOf(lengths).slice(), elements };
   const kept = (elements.kind === 'choice' ? elements.indices : elements.values).slice();
   const offsets = new Int32Array(lengths.length + 1);
   let count = 0;
@@ -65,7 +67,7 @@ export function listVector(type: ListType, cells: Cells, separator: string): Vec
   try {
     const child =
       type.kind === 'map' ? entriesVector(type, elements, offsets) : leafVector(type.element as LeafType, elements);
-    const validity = type.nullable && validityOfFlags(copyIn(filledOf(cells)), length);
+    const validity = type.nullable && validityOfFlags(addressOf(filledOf(cells)), length);
     return makeVector(length, { offsets, children: [child], ...validity });
   } catch (error) {
     if (!(error instanceof InlayError) || error.row === undefined) throw error;

@@ -4,10 +4,10 @@ import { copyOut } from '../../../kernel/memory.js';
 import { batchBytes } from '../cells/arena.js';
 import { type Cells, constant, counting, wordsOf } from '../cells/cells.js';
 import { joinPieces, keepWhere, type Piece } from '../cells/combine.js';
+import { slotsWhere } from '../cells/slots.js';
 import type { FIXTURES } from '../config/markup.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
-import { slotsWhere } from '../run/scope.js';
 import { type Copy, copiesOf } from './items.js';
 import type { Insertion, Line } from './lines.js';
 

@@ -1,8 +1,7 @@
 // Random numbers as a pure function of a key and a cell, so that any cell can be made alone.
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, copyIn, heap } from '../../../kernel/memory.js';
-import { batchFloats, filledByKernel } from '../cells/arena.js';
+import { batchArray, onArrays } from '../cells/arena.js';
 
 const TWO_32 = 2 ** 32;
 const GOLDEN = 0x9e3779b9 | 0;
@@ -89,23 +88,22 @@ export class Random {
   /** `mean + deviation * normal()` for each of these cells. */
   normals(cells: Float64Array, mean: number, deviation: number): Float64Array {
     const { length } = cells;
-    return filledByKernel(batchFloats(length), (target) => {
-      const slots = alloc(length * 4);
-      const count = generateKernel().drawNormals(
-        this.keyLow,
-        this.keyHigh,
-        copyIn(cells),
-        length,
-        copyIn(EDGES),
-        mean,
-        deviation,
-        target,
-        slots,
-      );
-      const values = new Float64Array(heap.buffer, target, length);
-      for (const slot of new Int32Array(heap.buffer, slots, count))
-        values[slot] = mean + deviation * this.at(cells[slot]).normal();
-    });
+    const [values, unsettled] = [batchArray(Float64Array, length), batchArray(Int32Array, length)];
+    const { drawNormals } = generateKernel();
+    const count = onArrays(
+      drawNormals,
+      this.keyLow,
+      this.keyHigh,
+      cells,
+      length,
+      EDGES,
+      mean,
+      deviation,
+      values,
+      unsettled,
+    );
+    for (let i = 0; i < count; i++) values[unsettled[i]] = mean + deviation * this.at(cells[unsettled[i]]).normal();
+    return values;
   }
 
   private tail(): number {

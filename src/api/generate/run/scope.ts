@@ -1,7 +1,10 @@
 // The slots that a generator fills: all rows, those that a parent, branch or case keeps, or the elements of a list.
-import { batchFloats, batchInts } from '../cells/arena.js';
+
+import { generateKernel } from '../../../kernel/generated/generate.js';
+import { type BatchArray, batchArray, batchInts, onArrays } from '../cells/arena.js';
 import { countedRows, counting } from '../cells/cells.js';
-import { takeFloats, takeInts } from '../cells/combine.js';
+import { startsOf } from '../cells/combine.js';
+import { slotsWhere, takeFloats, takeInts } from '../cells/slots.js';
 import { type Batch, type Pass, shared } from './batch.js';
 
 export const MAX_REPEAT = 64;
@@ -74,7 +77,7 @@ export class Scope {
   }
 
   /** The slots whose mark is `wanted`. */
-  where(marksOf: (batch: Batch) => ArrayLike<number>, wanted: number): Scope {
+  where(marksOf: (batch: Batch) => BatchArray, wanted: number): Scope {
     const kept = (batch: Batch): Int32Array => slotsWhere(marksOf(batch), wanted);
     const slots = (batch: Batch): Slots => select(this.slots(batch), kept(batch));
     return new Scope(this.passes, slots, { countIn: (batch) => kept(batch).length }, undefined, this.isRedraw);
@@ -95,7 +98,8 @@ export class Scope {
   repeated(lengthsOf: (batch: Batch) => Int32Array, always?: number): Scope {
     const slots = (batch: Batch): Slots => expand(this.slots(batch), lengthsOf(batch));
     if (this.isRedraw) return new Scope(this.passes, slots, this.ranks, undefined, true);
-    if (always === undefined) return new Scope(this.passes, slots, { countIn: (batch) => sumOf(lengthsOf(batch)) });
+    if (always === undefined)
+      return new Scope(this.passes, slots, { countIn: (batch) => startsOf(lengthsOf(batch)).at(-1)! });
     const ranks = (batch: Batch): Ranks => {
       const { first, total } = this.ranks(batch);
       return { first: first * always, total: total * always };
@@ -104,40 +108,15 @@ export class Scope {
   }
 }
 
-export function slotsWhere(marks: ArrayLike<number>, wanted: number): Int32Array {
-  const slots = batchInts(marks.length + 1);
-  let count = 0;
-  for (let i = 0; i < marks.length; i++) {
-    slots[count] = i;
-    count += +(marks[i] === wanted);
-  }
-  return slots.subarray(0, count);
-}
-
 function select(from: Slots, outer: Int32Array): Slots {
   return { length: outer.length, rows: takeInts(from.rows, outer), outer, ids: takeFloats(from.ids, outer) };
 }
 
-function sumOf(lengths: Int32Array): number {
-  let sum = 0;
-  for (let i = 0; i < lengths.length; i++) sum += lengths[i];
-  return sum;
-}
-
-/** Marks where each list starts and then sweeps once, since a loop for each list would be mispredicted at its end. */
 function expand(from: Slots, lengths: Int32Array): Slots {
-  const length = sumOf(lengths);
-  const outer = batchInts(length + 1);
-  for (let i = 0, at = 0; i < lengths.length; at += lengths[i++]) outer[at] = i;
-  const rows = batchInts(length);
-  const ids = batchFloats(length);
-  for (let at = 0, owner = 0, first = 0; at < length; at++) {
-    const isFirst = -+(outer[at] > owner);
-    owner += (outer[at] - owner) & isFirst;
-    first += (at - first) & isFirst;
-    outer[at] = owner;
-    rows[at] = from.rows[owner];
-    ids[at] = from.ids[owner] * MAX_REPEAT + at - first;
-  }
-  return { length, rows, outer: outer.subarray(0, length), ids };
+  const starts = startsOf(lengths);
+  const length = starts[lengths.length];
+  const [lists, ids] = [batchInts(length + 1), batchArray(Float64Array, length)];
+  onArrays(generateKernel().expandSlots, starts, lengths.length, from.ids, MAX_REPEAT, lists, ids);
+  const outer = lists.subarray(0, length);
+  return { length, rows: takeInts(from.rows, outer), outer, ids };
 }

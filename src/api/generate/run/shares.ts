@@ -2,9 +2,10 @@
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { copyIn, type Pointer } from '../../../kernel/memory.js';
-import { batchFloats, batchInts, filledByKernel } from '../cells/arena.js';
+import { batchFloats, batchInts, filledBy } from '../cells/arena.js';
+import { asIndices } from '../cells/arithmetic.js';
 import { counting } from '../cells/cells.js';
-import { takeFloats } from '../cells/combine.js';
+import { takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import { isNumeric, parseDecimal, rescale } from '../decimal.js';
 import type { Batch } from './batch.js';
@@ -28,23 +29,23 @@ export function shuffled(key: string, scope: Scope, batch: Batch, total = scope.
     return places;
   }
   const { first } = scope.ranks(batch);
-  return filledByKernel(batchFloats(length), (target) =>
-    generateKernel().shuffle(...shuffleKeys(key, total), total, first, length, target),
-  );
+  return filledBy(Float64Array, length, generateKernel().shuffle, ...shuffleKeys(key, total), total, first, length);
 }
 
 /** Where these of `total` items land when all are shuffled. */
 export function permuted(key: string, total: number, items: Float64Array): Float64Array {
   const land = (given: Float64Array): Float64Array =>
-    filledByKernel(
-      batchFloats(given.length),
-      (target) => generateKernel().shuffleItems(...shuffleKeys(key, total), total, given.length, target),
+    filledBy(
+      Float64Array,
+      given.length,
+      generateKernel().shuffleItems,
+      ...shuffleKeys(key, total),
+      total,
       given,
+      given.length,
     );
   if (total >= items.length) return land(items);
-  const indices = batchInts(items.length);
-  indices.set(items);
-  return takeFloats(land(Float64Array.from(counting(total))), indices);
+  return takeFloats(land(Float64Array.from(counting(total))), asIndices(items));
 }
 
 /** Each option's part of `total`, by largest remainder. Of equal remainders, the earlier wins. */
@@ -82,9 +83,8 @@ export function sharing(weights: readonly bigint[], key: string, scope: Scope): 
     if (known?.total !== total) known = { total, ends: quotaEnds(weights, total) };
     const { ends } = known;
     const positions = shuffled(key, scope, batch);
-    return filledByKernel(batchInts(positions.length), (target) =>
-      generateKernel().findBuckets(copyIn(positions), positions.length, copyIn(ends), ends.length, target),
-    );
+    const { length } = positions;
+    return filledBy(Int32Array, length, generateKernel().findBuckets, positions, length, ends, ends.length);
   };
 }
 

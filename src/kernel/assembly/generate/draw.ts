@@ -1,5 +1,5 @@
 // Draws for many cells at once. `key` points at 16 bytes, and `ids` at a number for each cell.
-import { storeView } from '../shared/views';
+import { append, storeView } from '../shared/views';
 import { xxHash64 } from '../shared/xxhash';
 
 const GOLDEN: u64 = 0x9e3779b97f4a7c15;
@@ -107,29 +107,29 @@ export function drawUuids(key: usize, ids: usize, count: u32, values: usize): vo
   }
 }
 
-/** The kinds of node in generate/generators/spelling.ts, which also says what words follow each. */
+/** The steps of generate/generators/spelling.ts, which also says what words follow each. */
 const ASCII_SET: u32 = 0;
-const SET: u32 = 1;
-const SEQUENCE: u32 = 2;
-const EITHER: u32 = 3;
-const REPEAT: u32 = 4;
-const GROUP: u32 = 5;
-const PICKED: u32 = 7;
+const LITERAL: u32 = 1;
+const EITHER: u32 = 2;
+const JUMP: u32 = 3;
+const SET: u32 = 4;
+const REPEAT: u32 = 5;
+const AGAIN: u32 = 6;
+const MARK: u32 = 7;
+const REFERENCE: u32 = 8;
+const END: u32 = 10;
 
-/** Of the cell being spelled: its stream of draws, and where each group's text starts and ends. */
-let stream: u64 = 0;
-let captures: usize = 0;
-/** The address of each picked node's branches, one for each slot, and the slot being spelled. */
-let pickLists: usize = 0;
-let currentSlot: u32 = 0;
+/** The stream moves on by one draw, unless there is nothing to choose. @inline */
+function advanced(stream: u64, limit: u32): u64 {
+  return stream + select<u64>(GOLDEN, 0, limit > 1);
+}
 
 /** @inline */
-function below(limit: u32): u32 {
-  if (limit === 1) return 0;
-  stream += GOLDEN;
+function below(stream: u64, limit: u32): u32 {
   return <u32>(((mix(stream) >> 32) * <u64>limit) >> 32);
 }
 
+/** @inline */
 function writeCodePoint(at: usize, point: u32): usize {
   const more = u32(point >= 0x80) + u32(point >= 0x800) + u32(point >= 0x10000);
   store<u8>(at++, more === 0 ? point : (<u32>0xff80 >> more) | (point >> (6 * more)));
@@ -137,36 +137,42 @@ function writeCodePoint(at: usize, point: u32): usize {
   return at;
 }
 
-function spell(node: usize, at: usize): usize {
-  const kind = load<u32>(node);
-  const size = load<u32>(node, 4);
-  if (kind === SEQUENCE) {
-    for (let part: u32 = 0; part < size; part++) at = spell(node + load<u32>(node + (part << 2), 8), at);
-  } else if (kind === EITHER) {
-    at = spell(node + load<u32>(node + (below(size) << 2), 8), at);
-  } else if (kind <= SET || kind === REPEAT) {
-    for (let left = load<u32>(node, 8) + below(load<u32>(node, 12)); left > 0; left--) {
-      if (kind === ASCII_SET) store<u8>(at++, load<u32>(node + (below(size) << 2), 16));
-      else if (kind === REPEAT) at = spell(node + 16, at);
+/** `picks` has the address of each picked choice's branches, one for each slot. @inline */
+function spell(step: usize, stream: u64, groups: usize, picks: usize, slot: u32, at: usize): usize {
+  for (let kind = load<u32>(step); kind !== END; kind = load<u32>(step)) {
+    const size = load<u32>(step, 8);
+    let next = step + load<i32>(step, 4);
+    if (kind === LITERAL) at = append(at, step + 12, size);
+    else if (kind === ASCII_SET || kind === SET || kind === REPEAT) {
+      let left = load<u32>(step, 12);
+      const lengths = load<u32>(step, 16);
+      if (lengths > 1) left += below((stream += GOLDEN), lengths);
+      if (kind === ASCII_SET) {
+        const stride = advanced(0, size);
+        for (const end = at + left; at < end; at++) store<u8>(at, load<u8>(step + below((stream += stride), size), 20));
+      } else if (kind === REPEAT) store<u32>(next, left, 8);
       else {
-        let index = below(size);
-        let span = node + 16;
-        for (; index >= load<u32>(span, 4); span += 8) index -= load<u32>(span, 4);
-        at = writeCodePoint(at, load<u32>(span) + index);
+        for (; left > 0; left--) {
+          let index = below((stream = advanced(stream, size)), size);
+          let span = step + 20;
+          for (; index >= load<u32>(span, 4); span += 8) index -= load<u32>(span, 4);
+          at = writeCodePoint(at, load<u32>(span) + index);
+        }
       }
+    } else if (kind === EITHER) next = step + load<u32>(step + (below((stream += GOLDEN), size) << 2), 12);
+    else if (kind === AGAIN) {
+      store<u32>(step, size - 1, 8);
+      if (size === 0) next = step + 12;
+    } else if (kind === MARK) store<u32>(groups + (size << 2), at);
+    else if (kind === REFERENCE) {
+      const start = load<u32>(groups + (size << 3));
+      const length = load<u32>(groups + (size << 3), 4) - start;
+      memory.copy(at, start, length);
+      at += length;
+    } else if (kind !== JUMP) {
+      next = step + load<u32>(step + (load<u32>(load<u32>(picks + (size << 2)) + (slot << 2)) << 2), 12);
     }
-  } else if (kind === GROUP) {
-    store<u32>(captures + (size << 3), at);
-    at = spell(node + 8, at);
-    store<u32>(captures + (size << 3), at, 4);
-  } else if (kind === PICKED) {
-    const branch = load<u32>(load<u32>(pickLists + (size << 2)) + (currentSlot << 2));
-    at = spell(node + load<u32>(node + (branch << 2), 8), at);
-  } else {
-    const start = load<u32>(captures + (size << 3));
-    const length = load<u32>(captures + (size << 3), 4) - start;
-    memory.copy(at, start, length);
-    at += length;
+    step = next;
   }
   return at;
 }
@@ -188,14 +194,10 @@ export function drawText(
   last: usize,
   views: usize,
 ): u32 {
-  captures = groups;
-  pickLists = picks;
   for (; slot < count && at <= last; slot++) {
     for (let group: u32 = 0; group < groupCount; group++) store<u64>(groups + (group << 3), 0);
-    stream = hashOf(load<u64>(key), ids, slot);
-    currentSlot = slot;
     const start = at;
-    at = spell(pattern, at);
+    at = spell(pattern, hashOf(load<u64>(key), ids, slot), groups, picks, slot, at);
     storeView(views, slot, start, at);
   }
   return slot;

@@ -36,15 +36,47 @@ export function roundQuickly(value: f64, scale: f64): f64 {
   return copysign(below + <f64>i32(magnitude >= (below + 0.5) / scale), value) + 0;
 }
 
-/** The same in place. Returns whether all results are below `limit` in size. */
-export function roundAll(values: usize, count: u32, scale: f64, limit: f64): bool {
+/** The same for all values. Returns whether all results are below `limit` in size. */
+export function roundAll(values: usize, count: u32, scale: f64, limit: f64, results: usize): bool {
   let isBeyond = 0;
-  for (let at = values; at < values + (count << 3); at += 8) {
-    const units = roundQuickly(load<f64>(at), scale);
-    store<f64>(at, units);
+  for (let at: usize = 0; at < count << 3; at += 8) {
+    const units = roundQuickly(load<f64>(values + at), scale);
+    store<f64>(results + at, units);
     isBeyond |= i32(abs(units) >= limit);
   }
   return isBeyond === 0;
+}
+
+/** Whether each value is NaN, or an integer that is exact. */
+export function areIntegers(values: usize, count: u32): bool {
+  for (let at = values; at < values + (count << 3); at += 8) {
+    const value = load<f64>(at);
+    if (abs(value - floor(value)) > 0 || abs(value) > f64.MAX_SAFE_INTEGER) return false;
+  }
+  return true;
+}
+
+/** Writes the least and the greatest value, of those that are not NaN. */
+export function findRange(values: usize, count: u32, range: usize): void {
+  let low = f64x2.splat(Infinity);
+  let high = f64x2.splat(-Infinity);
+  for (let slot: u32 = 0; slot < count; slot++) {
+    const value = v128.load64_splat(values + (slot << 3));
+    low = f64x2.pmin(low, value);
+    high = f64x2.pmax(high, value);
+  }
+  store<f64>(range, f64x2.extract_lane(low, 0));
+  store<f64>(range, f64x2.extract_lane(high, 0), 8);
+}
+
+/** Each integer less `low` as a word, or `empty` for NaN. */
+export function toIndices(values: usize, count: u32, low: f64, empty: u32, indices: usize): void {
+  for (let slot: u32 = 0; slot < count; slot++) {
+    const value = load<f64>(values + (slot << 3));
+    // Beside 2^52, the low bits of a double are those of the integer.
+    const index = <u32>reinterpret<u64>(value - low + 4503599627370496.0);
+    store<u32>(indices + (slot << 2), select<u32>(empty, index, isNaN(value)));
+  }
 }
 
 /** A byte of 1 for each value that is not NaN. */
@@ -52,11 +84,18 @@ export function markNumbers(values: usize, count: u32, flags: usize): void {
   for (let slot: u32 = 0; slot < count; slot++) store<u8>(flags + slot, u8(!isNaN(load<f64>(values + (slot << 3)))));
 }
 
-/** Divides in place. NaN and -0 become 0. */
-export function divideAll(values: usize, count: u32, divisor: f64): void {
-  for (let at = values; at < values + (count << 3); at += 8) {
-    const value = load<f64>(at);
-    store<f64>(at, select<f64>(value / divisor, 0, abs(value) > 0));
+/** A byte of 1 for each value that is 1. */
+export function markOnes(values: usize, count: u32, flags: usize): void {
+  for (let slot: u32 = 0; slot < count; slot++) store<u8>(flags + slot, u8(load<f64>(values + (slot << 3)) === 1));
+}
+
+/** NaN and -0 become 0. */
+export function divideAll(values: usize, count: u32, divisor: f64, results: usize): void {
+  const divisors = f64x2.splat(divisor);
+  const zeros = f64x2.splat(0);
+  for (let at: usize = 0; at < count << 3; at += 16) {
+    const pair = v128.load(values + at);
+    v128.store(results + at, v128.and(f64x2.div(pair, divisors), f64x2.gt(f64x2.abs(pair), zeros)));
   }
 }
 
@@ -70,28 +109,4 @@ export function findBuckets(values: usize, count: u32, ends: usize, buckets: u32
     }
     store<u32>(found + (slot << 2), low);
   }
-}
-
-/**
- * Applies an operator, given as its character, to integers in place. `step` is the bytes from one right operand to
- * the next. Division rounds down, and a comparison gives 0 or 1. Returns whether all results are defined and exact.
- */
-export function calculateAll(operator: u32, values: usize, others: usize, step: u32, count: u32): bool {
-  for (let at = values; at < values + (count << 3); at += 8, others += step) {
-    const left = load<f64>(at);
-    const right = load<f64>(others);
-    let result: f64;
-    if (operator === 0x2b /* + */) result = left + right;
-    else if (operator === 0x2a /* * */) result = left * right;
-    else if (operator === 0x25 /* % */ || operator === 0x2f /* / */) {
-      if (abs(left) + abs(right) > f64.MAX_SAFE_INTEGER) return false;
-      result = operator === 0x2f ? floor(left / right) : left - floor(left / abs(right)) * abs(right);
-    } else if (operator === 0x2d /* - */) result = left - right;
-    else if (operator === 0x3d /* = */) result = <f64>i32(left === right);
-    else result = <f64>i32(operator === 0x3c /* < */ ? left < right : left > right);
-    if (!(abs(result) <= f64.MAX_SAFE_INTEGER)) return false;
-    // Adding 0 turns -0 into 0.
-    store<f64>(at, result + 0);
-  }
-  return true;
 }

@@ -35,13 +35,14 @@ export function shuffle(keys: usize, pairs: u32, total: f64, first: f64, count: 
   }
 }
 
-/** The same for any items, each of which is replaced by where it lands. `total` is at most 2^51. */
-export function shuffleItems(keys: usize, pairs: u32, total: f64, count: u32, items: usize): void {
+/** The same for any items. `total` is at most 2^51. */
+export function shuffleItems(keys: usize, pairs: u32, total: f64, items: usize, count: u32, positions: usize): void {
   if (count === 0) return;
   const width = <u64>ceil(sqrt(total));
   const height = (<u64>total + width - 1) / width;
-  for (let at = items; at < items + (count << 3); at += 8) {
-    const row = <i64>(load<f64>(at) / <f64>width);
-    store<f64>(at, landing(keys, pairs, <i64>load<f64>(at) - row * width, row, width, height, <u64>total));
+  for (let at: usize = 0; at < count << 3; at += 8) {
+    const item = load<f64>(items + at);
+    const row = <i64>(item / <f64>width);
+    store<f64>(positions + at, landing(keys, pairs, <i64>item - row * width, row, width, height, <u64>total));
   }
 }

@@ -98,3 +98,48 @@ export function splitEntries(
   }
   return -1;
 }
+
+/** A byte of 1 for each cell that is not empty. */
+export function markText(views: usize, count: u32, flags: usize): void {
+  for (let row: u32 = 0; row < count; row++) store<u8>(flags + row, u8(load<u32>(views + (row << 3), 4) > 0));
+}
+
+/** Empties the cells whose flag is 0. */
+export function keepCells(cells: usize, flags: usize, count: u32, views: usize): void {
+  for (let row: u32 = 0; row < count; row++) {
+    store<u32>(views + (row << 3), load<u32>(cells + (row << 3)));
+    store<u32>(views + (row << 3), load<u32>(cells + (row << 3), 4) * load<u8>(flags + row), 4);
+  }
+}
+
+/** Writes the length of each cell. Returns whether all are ASCII. */
+export function measureCells(views: usize, count: u32, lengths: usize): bool {
+  let beyond: u32 = 0;
+  for (let row: u32 = 0; row < count; row++) {
+    let at = load<u32>(views + (row << 3));
+    let left = load<u32>(views + (row << 3), 4);
+    store<u32>(lengths + (row << 2), left);
+    for (; left > 16; left -= 16, at += 16) beyond |= i8x16.bitmask(v128.load(at));
+    beyond |= i8x16.bitmask(v128.load(at)) & ((1 << left) - 1);
+  }
+  return beyond === 0;
+}
+
+/** The byte at `index` in the cell of each of `rows`. */
+export function takeBytes(views: usize, index: u32, rows: usize, count: u32, bytes: usize): void {
+  for (let i: u32 = 0; i < count; i++) {
+    store<u32>(bytes + (i << 2), load<u8>(load<u32>(views + (load<u32>(rows + (i << 2)) << 3)) + index));
+  }
+}
+
+const DIGITS = memory.data<f64>([0, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
+
+/** The same as the value of a digit. Gives up, with false, at any other byte. */
+export function takeDigits(views: usize, index: u32, rows: usize, count: u32, digits: usize): bool {
+  for (let i: u32 = 0; i < count; i++) {
+    const digit = <u32>load<u8>(load<u32>(views + (load<u32>(rows + (i << 2)) << 3)) + index) - 0x30;
+    if (digit > 9) return false;
+    store<u64>(digits + (i << 3), load<u64>(DIGITS + (digit << 3)));
+  }
+  return true;
+}
