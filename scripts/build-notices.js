@@ -14,7 +14,6 @@ const COMPILED_IN = {
     'used under the Apache License 2.0 above, and the crates brotli-decompressor, alloc-stdlib and alloc-no-stdlib, under this licence:',
     `\n${bsdOf('2016 Dropbox, Inc.')}`,
   ].join('\n'),
-  '@foxglove/wasm-zstd': `Its WebAssembly holds the Zstandard library, under this licence:\n\n${bsdOf('Meta Platforms, Inc. and affiliates.')}`,
 };
 
 /** Gives the package's title, and the text that goes under it. */

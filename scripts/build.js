@@ -12,7 +12,6 @@ import { noticesFor } from './build-notices.js';
 import { dropUnusedHelpers, kernelsAsText, pageCore, withSetUp } from './build-pages.js';
 import { buildTypes } from './build-types.js';
 import { wasmAsModules, wasmFromDisk } from './build-wasm.js';
-import { zstdWithoutFiles } from './build-zstd.js';
 
 const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -23,7 +22,6 @@ const common = {
   target: 'es2023',
   define: { INLAY_VERSION: JSON.stringify(version) },
   metafile: true,
-  plugins: [zstdWithoutFiles],
   logLevel: 'warning',
 };
 const forNode = {
@@ -130,7 +128,7 @@ const buildNode = () =>
         'inlay-worker': 'src/worker.ts',
       },
       outdir: 'dist/node',
-      plugins: [...common.plugins, awsApart, builtinsForPackages],
+      plugins: [awsApart, builtinsForPackages],
       // Names stay, for stack traces and profiles.
       minifyWhitespace: true,
       minifySyntax: true,
@@ -147,7 +145,7 @@ async function buildCommonJs() {
     ...forNode,
     ...outsideSandbox,
     define: { ...forNode.define, ...outsideSandbox.define },
-    plugins: [...common.plugins, wasmFromDisk, awsApart],
+    plugins: [wasmFromDisk, awsApart],
     // The request signer needs the same globals, so it is embedded.
     external: forNode.external.filter((name) => name !== 'aws4fetch'),
     entryPoints: { ...library, ...optional, index: 'src/index.ts', 'inlay-worker': 'src/worker.ts' },
@@ -169,7 +167,7 @@ async function buildBrowser() {
     whole: 'src/index.ts',
   };
   const { plugins, rewrite } = await pageCore(entryPoints.reading, forBrowser);
-  const options = { ...forBrowser, plugins: [...common.plugins, ...plugins], entryPoints };
+  const options = { ...forBrowser, plugins, entryPoints };
   const result = await buildAround(
     entryPoints.reading,
     { ...options, mangleProps: MARKED_MEMBER, outdir: 'dist/browser' },
@@ -198,7 +196,7 @@ const buildWebWorker = () =>
     splitting: false,
     format: 'iife',
     define: { ...common.define, 'import.meta.url': 'location.href' },
-    plugins: [...common.plugins, kernelsAsText()],
+    plugins: [kernelsAsText()],
     entryPoints: ['src/worker.ts'],
     outfile: 'dist/browser/inlay-worker.js',
   });
@@ -207,17 +205,17 @@ const buildEdge = () =>
   buildAround('src/index.ts', {
     ...forBrowser,
     conditions: ['workerd', 'module'],
-    plugins: [...common.plugins, wasmAsModules],
+    plugins: [wasmAsModules],
     entryPoints: { ...library, index: 'src/index.ts' },
     outdir: 'dist/edge',
     lineLimit: 200,
   });
 
-/** The viewer writes Parquet only with snappy, and the other encoders would be a third of its size. */
-const withoutEncoders = {
-  name: 'without-encoders',
+/** The viewer writes Parquet only with snappy, and the brotli encoder is large. */
+const withoutBrotliEncoder = {
+  name: 'without-brotli-encoder',
   setup({ onLoad }) {
-    onLoad({ filter: /zstd-encode\.ts$|brotli-lib.*encode-no-dict/ }, () => ({ contents: '' }));
+    onLoad({ filter: /brotli-lib.*encode-no-dict/ }, () => ({ contents: '' }));
   },
 };
 
@@ -229,7 +227,7 @@ const buildViewer = () =>
     entryPoints: VIEWER_ENTRIES.map((file) => `src/tools/viewer/${file}`),
     entryNames: '[name]',
     loader: { '.html': 'copy', '.svg': 'copy' },
-    plugins: [withoutEncoders, ...forBrowser.plugins, kernelsAsText()],
+    plugins: [withoutBrotliEncoder, kernelsAsText()],
     outdir: 'dist/viewer',
   });
 

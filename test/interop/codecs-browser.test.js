@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { zstdWithoutFiles } from '../../scripts/build-zstd.js';
 import { launchChromium } from '../support/browser.js';
 
 const NAMES = ['snappy', 'gzip', 'lzo', 'brotli', 'zstd', 'lz4'];
@@ -26,7 +25,6 @@ test('every codec works in a page with a strict content security policy', async 
     bundle: true,
     format: 'esm',
     target: 'es2023',
-    plugins: [zstdWithoutFiles],
     write: false,
   });
   const browser = await launchChromium();

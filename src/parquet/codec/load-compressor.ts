@@ -8,7 +8,7 @@ const COMPRESSORS: Loaders<Compressor> = {
   gzip: async () => (await import('./gzip.js')).loadCompressor(),
   lzo: async () => (await import('./lzo.js')).compressor,
   brotli: async () => (await import('./brotli.js')).loadCompressor(),
-  zstd: async () => (await import('./zstd-encode.js')).loadCompressor(),
+  zstd: async () => (await import('./zstd-encode.js')).compressor,
   lz4: async () => (await import('./lz4.js')).compressor,
 };
 

@@ -26,8 +26,8 @@ function remember(stop: usize, mask: usize): usize {
   return stop;
 }
 
-/** @inline */
-function endOfMatch(at: usize, offset: usize, limit: usize): usize {
+/** Where the bytes from `at` first differ from those `offset` before them, or `limit`. @inline */
+export function endOfMatch(at: usize, offset: usize, limit: usize): usize {
   for (; at < limit; at += 16) {
     const differences = i8x16.bitmask(i8x16.eq(v128.load(at), v128.load(at - offset))) ^ 0xffff;
     if (differences !== 0) return min(at + ctz(differences), limit);

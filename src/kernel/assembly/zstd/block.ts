@@ -1,14 +1,10 @@
 // A compressed block (RFC 8878, 3.1.1.3): literals, then sequences that interleave them with matches.
+import { COMPRESSED, MAX_BLOCK_BYTES, ONE_BYTE, RAW } from '../shared/zstd';
 import { fieldAt } from './bits';
 import { decodeFourStreams, decodeOneStream } from './huffman';
 import { readHuffmanTable } from './huffman-table';
 import { forgetTables, readTables } from './sequence-tables';
 import { finishLiterals, forgetMatches, runSequences, useLiterals } from './sequences';
-
-export const MAX_BLOCK_BYTES: usize = 128 * 1024;
-const RAW = 0;
-const ONE_BYTE = 1;
-const NEW_CODE = 2;
 
 let hasHuffmanTable = false;
 
@@ -40,7 +36,7 @@ function readLiterals(start: usize, end: usize, buffer: usize, room: usize): usi
   useLiterals(kind === RAW ? at : buffer, count);
   if (kind === ONE_BYTE) memory.fill(buffer, load<u8>(at), count);
   if (kind <= ONE_BYTE) return stop;
-  if (kind === NEW_CODE) {
+  if (kind === COMPRESSED) {
     at = readHuffmanTable(at, stop);
     hasHuffmanTable = at !== 0;
   }

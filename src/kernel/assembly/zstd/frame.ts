@@ -1,16 +1,12 @@
 // Zstandard's frames (RFC 8878, 3.1).
 import { xxHash64 } from '../shared/xxhash';
-import { decodeBlock, MAX_BLOCK_BYTES, startFrame } from './block';
+import { COMPRESSED, MAGIC, MAX_BLOCK_BYTES, ONE_BYTE, RAW, SINGLE_SEGMENT } from '../shared/zstd';
+import { decodeBlock, startFrame } from './block';
 
-const MAGIC: u32 = 0xfd2fb528;
 /** The magic number of a skippable frame, without its last four bits. */
 const SKIPPABLE: u32 = 0x184d2a5;
-const SINGLE_SEGMENT: usize = 0x20;
 const RESERVED: usize = 0x08;
 const CONTENT_CHECKSUM: usize = 0x04;
-const RAW: usize = 0;
-const ONE_BYTE: usize = 1;
-const COMPRESSED: usize = 2;
 
 /** @inline */
 function unsignedAt(at: usize, bytes: usize): u64 {
@@ -46,7 +42,7 @@ export function decode(source: usize, size: usize, target: usize, room: usize, b
     for (let header: usize = 0; !(header & 1); ) {
       header = load<u32>(at) & 0xffffff;
       at += 3;
-      const kind = (header >> 1) & 3;
+      const kind = <i32>(header >> 1) & 3;
       const length = header >> 3;
       const stored: usize = kind === ONE_BYTE ? 1 : length;
       if (at > end || stored > end - at || kind > COMPRESSED) return -1;

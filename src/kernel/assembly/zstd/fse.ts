@@ -1,5 +1,6 @@
 // Finite state entropy tables (RFC 8878, 4.1). A state is the address of its entry, which has these fields.
 import { WORKSPACE } from '../shared/workspace';
+import { spreadSymbols } from '../shared/zstd';
 import { fieldAt } from './bits';
 
 /** The least value of the state's symbol, to which extra bits are added. */
@@ -13,7 +14,7 @@ export const STATE_BITS: usize = 15;
 
 const MAX_SYMBOLS = 64;
 const TABLE_BYTES: usize = 512 * 16;
-/** Four tables, and room for the symbols' templates while one is built. */
+/** Four tables, and room for the symbols' templates and places while one is built. */
 export const TABLES_BYTES: usize = TABLE_BYTES * 5;
 /** How many states each symbol has, as i16; -1 stands for one state of less than the usual probability. */
 const COUNTS = memory.data(MAX_SYMBOLS * 2);
@@ -76,13 +77,10 @@ export function readCounts(start: usize, end: usize, symbols: i32, maxAccuracy: 
 export function buildTable(table: usize, accuracy: i32, symbols: i32, extraBits: usize, firstValue: u32): void {
   const size = 1 << accuracy;
   const templates = tableAt(4);
-  let usual = size;
-  for (let symbol = 0; symbol < symbols; symbol++) {
-    if (load<i16>(symbol << 1, COUNTS) < 0) store<u32>(table + (--usual << 4), templates + (symbol << 4));
-  }
-  const step = (size >> 1) + (size >> 3) + 3;
+  const spread = templates + (MAX_SYMBOLS << 4);
+  spreadSymbols(COUNTS, symbols, accuracy, spread);
   let value = firstValue;
-  for (let symbol = 0, state = 0; symbol < symbols; symbol++) {
+  for (let symbol = 0; symbol < symbols; symbol++) {
     const count = <i32>load<i16>(symbol << 1, COUNTS);
     const bits = <u32>load<u8>(extraBits + symbol);
     const template = templates + (symbol << 4);
@@ -91,14 +89,10 @@ export function buildTable(table: usize, accuracy: i32, symbols: i32, extraBits:
     store<u32>(template, abs(count), NEXT);
     store<u8>(template, bits, EXTRA_BITS);
     value += 1 << bits;
-    for (let placed = 0; placed < count; placed++) {
-      store<u32>(table + (state << 4), template);
-      do state = (state + step) & (size - 1);
-      while (state >= usual);
-    }
   }
-  for (let entry = table; entry < table + (size << 4); entry += 16) {
-    const template = <usize>load<u32>(entry);
+  for (let state = 0; state < size; state++) {
+    const entry = table + (state << 4);
+    const template = templates + ((<usize>load<u8>(spread + state)) << 4);
     const rank = load<i32>(template, NEXT);
     const bits = accuracy - 31 + clz(rank);
     store<i32>(template, rank + 1, NEXT);

@@ -1,8 +1,8 @@
 // The Huffman code of a block's literals (RFC 8878, 4.2.1).
+import { CODE_BITS } from '../shared/zstd';
 import { bitsAt, endMark, fieldAt } from './bits';
 import { accuracyAt, BASE, buildTable, nextState, readCounts, STATE_BITS, tableAt } from './fse';
 
-export const CODE_BITS = 11;
 /** By the next 11 bits of a stream: the symbol that they start with, and the length of its code. */
 export const SYMBOLS = memory.data(2048 + 16, 16);
 export const LENGTHS = memory.data(2048 + 16, 16);

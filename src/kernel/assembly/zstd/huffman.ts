@@ -1,6 +1,7 @@
 // Huffman-coded literals (RFC 8878, 4.2.2).
+import { CODE_BITS } from '../shared/zstd';
 import { endMark } from './bits';
-import { CODE_BITS, LENGTHS, SYMBOLS } from './huffman-table';
+import { LENGTHS, SYMBOLS } from './huffman-table';
 
 /** The 56 bits below `position` at the top of a word, and a lowest bit that shows how far it is shifted later. @inline */
 function bitsBelow(start: usize, position: i32): u64 {

@@ -1,31 +1,18 @@
 // The three codes of a block's sequences (RFC 8878, 3.1.1.3.2).
+import {
+  DESCRIBED,
+  EXTRA_BITS,
+  FIRST_SYMBOLS,
+  FIRST_VALUES,
+  maxAccuracy,
+  ONE_SYMBOL,
+  PREDEFINED,
+  PREDEFINED_COUNTS,
+  predefinedAccuracy,
+  SYMBOL_COUNTS,
+} from '../shared/zstd';
 import { accuracyAt, buildTable, clearCounts, readCounts, setCount, tableAt } from './fse';
 
-export const LITERAL_LENGTHS: usize = 0;
-export const OFFSETS: usize = 1;
-export const MATCH_LENGTHS: usize = 2;
-
-const PREDEFINED = 0;
-const ONE_SYMBOL = 1;
-const DESCRIBED = 2;
-
-const SYMBOL_COUNTS = memory.data<u8>([36, 32, 53]);
-const FIRST_SYMBOLS = memory.data<u8>([0, 36, 68]);
-const FIRST_VALUES = memory.data<u8>([0, 1, 3]);
-// biome-ignore format: one code after another
-const EXTRA_BITS = memory.data<u8>([
-  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 3, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
-  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
-  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-    1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
-]);
-// biome-ignore format: one code after another
-const PREDEFINED_COUNTS = memory.data<i8>([
-  4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 2, 1, 1, 1, 1, 1, -1, -1, -1, -1,
-  1, 1, 1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, 0, 0, 0,
-  1, 4, 3, 2, 2, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
-    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1,
-]);
 /** By code: the accuracy of its table, or -1 while the frame has given none. */
 const ACCURACIES = memory.data(4);
 
@@ -44,7 +31,7 @@ function readTable(code: usize, mode: i32, start: usize, end: usize): usize {
   let accuracy = 0;
   let stop = start;
   if (mode === PREDEFINED) {
-    accuracy = code === OFFSETS ? 5 : 6;
+    accuracy = predefinedAccuracy(code);
     for (let symbol = 0; symbol < symbols; symbol++) setCount(symbol, load<i8>(first + symbol, PREDEFINED_COUNTS));
   } else if (mode === ONE_SYMBOL) {
     if (++stop > end || <i32>load<u8>(start) >= symbols) return 0;
@@ -52,7 +39,7 @@ function readTable(code: usize, mode: i32, start: usize, end: usize): usize {
     setCount(load<u8>(start), 1);
   } else if (mode === DESCRIBED) {
     accuracy = accuracyAt(start);
-    stop = readCounts(start, end, symbols, code === OFFSETS ? 8 : 9);
+    stop = readCounts(start, end, symbols, maxAccuracy(code));
     if (stop === 0) return 0;
   } else {
     return accuracyOf(code) < 0 ? 0 : start;

@@ -2,9 +2,10 @@
 // They are decoded a batch at a time and then carried out, since one loop for both would run out of registers.
 import { copySequence } from '../shared/match';
 import { WORKSPACE } from '../shared/workspace';
+import { LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS } from '../shared/zstd';
 import { bitsAt, endMark, fieldAt } from './bits';
 import { BASE, EXTRA_BITS, EXTRA_MASK, nextState, STATE_BITS, TABLES_BYTES, tableAt } from './fse';
-import { accuracyOf, LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS } from './sequence-tables';
+import { accuracyOf } from './sequence-tables';
 
 const BATCH_SEQUENCES = 256;
 const SEQUENCE_BYTES = 12;
