@@ -23,6 +23,7 @@ const jobs: JobLoaders = {
   print: async () => (await import('./formats/text/write/print-job.js')).printJob,
   printWindow: async () => (await import('./formats/text/write/window-job.js')).printWindowJob,
   surveyText: async () => (await import('./formats/text/read/jobs.js')).surveyJob,
+  arrowBody: async () => (await import('./formats/arrow/body.js')).bodyJob,
   verify: async () => (await import('./api/repair/verify-job.js')).verifyJob,
   buildText: async () => (await import('./formats/text/read/jobs.js')).buildJob,
 };

@@ -1,8 +1,13 @@
 // Arrow files and streams, and Tables, as a conversion's input.
 
+import { sharesDescriptors } from '#host/files';
 import { located, throwIfAborted } from '../../base/errors.js';
-import { readIPC } from '../../formats/arrow/read.js';
+import { Executor, type ThreadOptions } from '../../exec/executor.js';
+import { mapOrdered } from '../../exec/ordered.js';
+import { bodyJob } from '../../formats/arrow/body.js';
+import { type LoadedMessage, type Message, readFromSource, readIPC, storedBody } from '../../formats/arrow/read.js';
 import { type FileInput, openSource } from '../../io/sources.js';
+import type { Source as OpenFile } from '../../io/store.js';
 import { storesFor } from '../../io/stores.js';
 import { Table } from '../../table/table.js';
 import { isOwned, own } from '../../vector/ownership.js';
@@ -13,6 +18,9 @@ import { type Input, type Listeners, selecting } from './input.js';
 import type { ConvertOptions } from './options.js';
 import { Pipe, type Source } from './sources.js';
 
+/** For each worker. */
+const AHEAD_BYTES = 12 * 2 ** 20;
+
 const hasDictionary = ({ dictionary, children }: Vector): boolean => !!dictionary || children.some(hasDictionary);
 
 /** The table in the type that all sources share. Where it has that type already, its batch stays owned. */
@@ -21,6 +29,25 @@ function conformed(table: Table, empty: Table): Table {
   const result = Table.concat(empty, table);
   for (const { vector } of result.batches) if (owned.includes(vector)) own(vector);
   return result;
+}
+
+/** Has threads read and decompress the bodies of a local file's messages, a few ahead of their use. */
+function loaderOnThreads(file: OpenFile, size: number, options: ThreadOptions, onRead: (bytes: number) => void) {
+  return (messages: AsyncIterable<Message>): AsyncGenerator<LoadedMessage> => {
+    const executor = new Executor(options);
+    executor.expect(size);
+    async function load({ header, body: { offset, length } }: Message): Promise<LoadedMessage> {
+      const body = storedBody(header, { descriptor: file.descriptor!(), offset, size: length });
+      const buffers = await executor.run(bodyJob, body, length).finally(() => file.checkUnchanged?.());
+      onRead(length);
+      return [header, buffers];
+    }
+    return mapOrdered(messages, load, {
+      budget: () => AHEAD_BYTES * (executor.threads - 1),
+      costOf: ({ body }) => body.length,
+      cancel: () => executor.close(),
+    });
+  };
 }
 
 export async function arrowInput(given: Source[], options: ConvertOptions, { onProgress }: Listeners): Promise<Input> {
@@ -35,16 +62,21 @@ export async function arrowInput(given: Source[], options: ConvertOptions, { onP
     try {
       const { size } = await file.tail(1, signal);
       let bytes = 0;
-      const read = (offset: number, length: number): Promise<Uint8Array> => {
+      const count = (length: number): void =>
         onProgress({ stage: 'convert', fraction: (index + Math.min(1, (bytes += length) / size)) / sources.length });
+      const read = (offset: number, length: number): Promise<Uint8Array> => {
+        count(length);
         return file.read(offset, length, signal);
       };
-      for await (const table of readIPC({ size, read }, { name: file.name })) {
-        // Each batch of a local file is read into a buffer of its own. Its dictionaries, though, serve other batches too.
+      const load = sharesDescriptors && file.descriptor ? loaderOnThreads(file, size, options, count) : undefined;
+      for await (const table of readFromSource({ size, read }, load)) {
+        // Each batch of a local file is read into buffers of its own. Its dictionaries, though, serve other batches too.
         const [batch, ...others] = table.batches;
         if (file.descriptor && batch && others.length === 0 && !hasDictionary(batch.vector)) own(batch.vector);
         yield table;
       }
+    } catch (error) {
+      throw located(error, { file: file.name }, 'corrupt-data');
     } finally {
       await file.close();
     }

@@ -1,6 +1,10 @@
-// Cuts the body of a message into arrays, and decompresses their buffers.
+// Cuts the body of a message into buffers, decompresses them, and groups them into arrays.
 
+import { allocateUnset } from '#host/bytes';
+import { readDescriptor } from '#host/files';
 import { corrupt, InlayError } from '../../base/errors.js';
+import type { Job } from '../../exec/job.js';
+import { type ByteRange, subRange } from '../../io/byte-range.js';
 import { alloc, copyIn, copyOut, withScratch } from '../../kernel/memory.js';
 import { decompress as decompressLz4 } from '../../parquet/codec/lz4-frame.js';
 import { decompress as decompressZstd } from '../../parquet/codec/zstd.js';
@@ -12,6 +16,8 @@ const CODECS = [
   { decompress: decompressLz4, maxRatio: 256 },
   { decompress: decompressZstd, maxRatio: 32768 },
 ];
+
+const outsideMessage = (): InlayError => corrupt('a buffer lies outside its Arrow message');
 
 function expand(bytes: Uint8Array, { codec, method }: NonNullable<BatchHeader['compression']>): Uint8Array {
   if (method !== 0 || !CODECS[codec]) throw new InlayError('unsupported', `Arrow's codec number ${codec} is unknown`);
@@ -29,21 +35,50 @@ function expand(bytes: Uint8Array, { codec, method }: NonNullable<BatchHeader['c
   });
 }
 
+export interface StoredBody extends Pick<BatchHeader, 'regions' | 'compression'> {
+  range: ByteRange;
+}
+
+/** Buffers that are smaller than this on average are read from a file in one call. */
+const LEAST_SEPARATE_BYTES = 2 ** 14;
+
+function read(range: ByteRange): Uint8Array {
+  if ('bytes' in range) return range.bytes;
+  const bytes = allocateUnset(range.size);
+  readDescriptor(range.descriptor, range.offset, range.size, bytes, 0);
+  return bytes;
+}
+
+/** From a file, each large buffer gets memory of its own, so that its column can move to another thread alone. */
+export function buffersOfBody({ range, regions, compression }: StoredBody): Uint8Array[] {
+  const { size } = range;
+  const body = size < regions.length * LEAST_SEPARATE_BYTES ? { size, bytes: read(range) } : range;
+  let unclaimed = size;
+  return regions.map(({ offset, length }) => {
+    if (offset < 0 || length < 0 || (length > 0 && offset + length > size) || (unclaimed -= length) < 0)
+      throw outsideMessage();
+    const bytes = read(subRange(body, offset, offset + length));
+    return compression ? expand(bytes, compression) : bytes;
+  });
+}
+
+/** Only for a body in a file that has a descriptor. */
+export const bodyJob: Job<StoredBody, Uint8Array[]> = {
+  name: 'arrowBody',
+  run: async (body) => buffersOfBody(body),
+  resultBuffers: (buffers) => new Set(buffers.map(({ buffer }) => buffer)),
+};
+
 export function arraysOfBody(
   fields: readonly ArrowField[],
-  { nodes, regions, variadic, compression }: BatchHeader,
-  body: Uint8Array,
+  { nodes, variadic }: BatchHeader,
+  buffers: Uint8Array[],
   dictionaryOf: (id: number) => Vector,
 ): ArrowArray[] {
-  let [node, region, views] = [0, 0, 0];
-  let unclaimed = body.length;
+  let [node, taken, views] = [0, 0, 0];
   const next = (): Uint8Array => {
-    const { offset, length } = regions[region++] ?? { offset: -1, length: 0 };
-    if (offset < 0 || length < 0 || (length > 0 && offset + length > body.length) || (unclaimed -= length) < 0) {
-      throw corrupt('a buffer lies outside its Arrow message');
-    }
-    const bytes = body.subarray(offset, offset + length);
-    return compression ? expand(bytes, compression) : bytes;
+    if (taken === buffers.length) throw outsideMessage();
+    return buffers[taken++];
   };
   const arrayOf = ({ type }: ArrowField): ArrowArray => {
     if (node === nodes.length) throw corrupt('an Arrow batch has fewer arrays than its schema');
