@@ -15,7 +15,7 @@ import type { CsvSettings } from './csv/settings.js';
 import { type Rows, splitRows } from './csv/split.js';
 import { checkStrayQuotes } from './csv/stray-quotes.js';
 import type { Tally } from './notes.js';
-import { type ColumnProfile, emptyProfile, type Sample, Seen } from './profile.js';
+import { type ColumnProfile, emptyProfile, Seen } from './profile.js';
 import { sampleAt, surveyScalars } from './survey.js';
 import type { TextBuffer } from './text-buffer.js';
 
@@ -49,12 +49,14 @@ export interface CsvSurvey {
   /** Rows of bare delimiters at the end of the block, which the profile leaves out, and the bytes before them. */
   emptyRows: number;
   filledSize: number;
-  /** The first cell of the last other row. */
-  lastLabel?: Sample;
+  /** The line of the last other row, if it looks like a row of totals. */
+  totalsLine?: number;
   /** The most fields in a row that had too many. */
   widest: number;
   warning?: string;
 }
+
+const TOTALS_LABEL = /^\s*((grand |sub)?totals?|sum):?\s*$/i;
 
 export function surveyCsv(
   buffer: TextBuffer,
@@ -79,13 +81,14 @@ export function surveyCsv(
     else if (cellsKernel().hasEmpty(cells.views, count)) profile.statsByFormat[0].seen |= Seen.empty;
     fields.set(name, profile);
   }
+  const hasTotals = count > 0 && TOTALS_LABEL.test(sampleOf(rows.column(0), count - 1));
   return {
     profile: { ...emptyProfile(), count, fields },
     widest: rows.widest,
     warning,
     emptyRows: rows.count - count,
     filledSize: rows.startOf(count) - buffer.start,
-    lastLabel: count > 0 ? sampleAt(rows.column(0), count - 1) : undefined,
+    totalsLine: hasTotals ? sampleAt(rows.column(0), count - 1).line : undefined,
   };
 }
 

@@ -224,7 +224,7 @@ export class SchemaInference {
     surveyed.push({ text, settings, blocks });
     /** The rows of bare delimiters since the last with a value, and the blocks up to them. */
     let tail = { rows: 0, blocks: 0, size: 0 };
-    let lastLabel: Sample | undefined;
+    let totalsLine: number | undefined;
     let rows = 0;
     let widest = 0;
     const awaitsGuess = (): boolean => guesses.isOn && !guesses.plan && blocks.length === 0;
@@ -234,12 +234,12 @@ export class SchemaInference {
       if (survey.rows > 0) {
         rows += tail.rows + survey.rows;
         profile.count += tail.rows;
+        totalsLine = survey.totalsLine;
         tail = { rows: 0, blocks: blocks.length, size: survey.filledSize ?? block.size };
       }
       tail.rows += survey.emptyRows ?? 0;
       widest = Math.max(widest, survey.widest ?? 0);
       if (survey.warning) notes.warn(prefix + survey.warning);
-      lastLabel = survey.lastLabel ?? lastLabel;
       this.stray ??= survey.stray && { ...survey.stray, file: text.name };
       if (this.reportsProgress)
         runner.report('infer', this.bytes + block.offset + block.size, isAlone ? text.size : undefined);
@@ -263,9 +263,9 @@ export class SchemaInference {
       Object.assign(blocks.at(-1)!, { size: tail.size, footerLines });
       notes.warn(`${prefix}${tail.rows} rows of bare delimiters at the end were left out; a schema keeps them`);
     }
-    if (lastLabel && /^\s*((grand |sub)?totals?|sum):?\s*$/i.test(lastLabel.text)) {
+    if (totalsLine !== undefined) {
       const advice = `${optionHint({ skipFooter: settings.skipFooter + 1 + tail.rows })} passes over it`;
-      notes.add(`${prefix}line ${lastLabel.line} looks like a row of totals, and was read as any other row; ${advice}`);
+      notes.add(`${prefix}line ${totalsLine} looks like a row of totals, and was read as any other row; ${advice}`);
     }
     if (!isAlone) nameSamples(profile, text.name);
     this.addProfile(this.profile, profile, settings);

@@ -63,7 +63,7 @@ function powers(): usize {
 }
 
 /** Exact up to 10^22. @inline */
-function powerOfTen(n: i32): f64 {
+export function powerOfTen(n: i32): f64 {
   return load<f64>(powers() + (n << 4));
 }
 
@@ -112,14 +112,22 @@ export function nearest(): f64 {
   excess = 0;
   if (significant === 0) return 0;
   if (significant > 19 || abs(power) > MAX_POWER) return NaN;
-  const high = <f64>significand;
-  const low = <f64>(<i64>(significand - <u64>high));
+  return nearestOf(significand, power);
+}
+
+/** The double nearest to significand × 10^power, which is above 0, or NaN if it is not sure. @inline */
+export function nearestOf(significand: u64, power: i32): f64 {
+  // Each part has at most 53 bits, and so converts exactly.
+  const upper = <f64>(<i64>(significand >> 11)) * 2048;
+  const lower = <f64>(<i32>significand & 2047);
+  const high = upper + lower;
+  const low = lower - (high - upper);
   const scale = powerOfTen(power);
   const rest = productError(high, scale) + (high * load<f64>(powers() + (power << 4), 8) + low * scale);
   const value = high * scale + rest;
   excess = (rest - (value - high * scale)) / gapAbove(value);
   // Below a power of two the gaps are half as wide.
-  const reach = excess < 0 && reinterpret<u64>(value) << 12 === 0 ? 0.25 : 0.5;
+  const reach = reinterpret<u64>(value) << 12 === 0 && excess < 0 ? 0.25 : 0.5;
   return abs(excess) < reach - MARGIN ? value : NaN;
 }
 
@@ -152,11 +160,18 @@ export function roundTripOf(value: f64): u32 {
   if (significant > 17) return LOST;
   if (significant === 0) return KEPT;
   if (significant <= 15) return abs(power) <= MAX_POWER ? KEPT : UNSURE;
-  if (isNaN(value) || reinterpret<u64>(value) << 12 === 0) return UNSURE;
+  return isNaN(value) ? UNSURE : roundTripOfDigits(value, <u32>(significand % 10), power);
+}
+
+/** The same for a number of 16 or 17 digits, whose last is `lastDigit` × 10^power. @inline */
+export function roundTripOfDigits(value: f64, lastDigit: u32, power: i32): u32 {
+  if (reinterpret<u64>(value) << 12 === 0) return UNSURE;
   // A double prints as the nearest of its shortest numbers. `step` is one in the last digit.
   const step = powerOfTen(power) / gapAbove(value);
-  const digit = <f64>(significand % 10);
-  const shorter = min(abs(excess - digit * step), abs(excess + (10 - digit) * step));
-  const room = min(shorter - 0.5, step / 2 - abs(excess));
-  return room > MARGIN ? KEPT : room < -MARGIN ? LOST : UNSURE;
+  const digit = <f64>(<i32>lastDigit);
+  const room = step / 2 - abs(excess);
+  const below = abs(excess - digit * step) - 0.5;
+  const above = abs(excess + (10 - digit) * step) - 0.5;
+  if (room > MARGIN && below > MARGIN && above > MARGIN) return KEPT;
+  return min(room, min(below, above)) < -MARGIN ? LOST : UNSURE;
 }

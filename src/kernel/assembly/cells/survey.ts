@@ -1,6 +1,6 @@
 // Finds what the cells of a column could be read as, and keeps the value that it read from each. See parsed.ts.
 import { BARE, endOf, NUMBER, QUOTED, SPACE, STRING, startOf } from '../shared/cell';
-import { DASH, digitAt, digitsValue, PLUS, pastDigits } from '../shared/digits';
+import { DASH, digitAt, digitsValue, PLUS } from '../shared/digits';
 import { hasZone, nanos, OUT_OF_RANGE, PARSED, parseDate, parseInteger, parseTimestamp } from '../shared/parse';
 import {
   exponent,
@@ -20,6 +20,7 @@ import {
   UNSURE,
 } from './number';
 import { numberTraits, reformat } from './reformat';
+import { booleanRun, dateRun, integerRun, longNumberRun, shortNumberRun, timestampRun } from './runs';
 import {
   BOOL,
   DATE,
@@ -38,23 +39,32 @@ import {
   UNQUOTED,
   ZONED,
 } from './seen';
+import {
+  addSeen,
+  countOne,
+  DOUBTED,
+  FIRST_TEXT,
+  FITS,
+  raiseTally,
+  SCALE,
+  SEEN,
+  setTally,
+  TALLY,
+  TEXTS,
+  tallied,
+  tallyTenths,
+  WHOLE,
+} from './tally';
+import { firstOfKind } from './tidy';
 import { FALSE, isJsonFloat, namedFloat, TRUE, wordAt } from './words';
 
 /** Nanosecond timestamps reach this many days from 1970. */
 const NANOS_DAYS = 106751;
 
 /** Once cells of text outnumber the others by this many, the rest of the column is not looked at. */
-const TEXT_LEAD: u32 = 8;
+const TEXT_LEAD = 8;
 
-/** The words of ParseStats in formats/text/read/survey.ts, in the order that `readAs` takes them. */
-const REPORT = memory.data(36);
 const REFORMATTED = memory.data(192);
-
-let whole = 0;
-let scale = 0;
-/** Sets of the numbers written as 3.1, and of those written as 3.10. The digits beside the point choose the bit. */
-let tenths: u32 = 0;
-let paddedTenths: u32 = 0;
 
 /** `at` is where its text starts. @inline */
 function storeDouble(value: usize, at: usize, size: f64): void {
@@ -68,8 +78,8 @@ function judgeLongNumber(at: usize, end: usize, isWhole: bool, isLossy: bool, va
   let seen = FRACTION;
   if (isWhole) seen = parseInteger(at, end, true, 8, value) === PARSED ? INTEGER : LONG_INTEGER;
   else storeDouble(value, at, size);
-  if (significant > 0) whole = max(whole, significant + power);
-  scale = max(scale, placesWritten() - exponent);
+  if (significant > 0) raiseTally(WHOLE, significant + power);
+  raiseTally(SCALE, placesWritten() - exponent);
   const fate = isLossy ? LOST : roundTripOf(size);
   return seen | (fate === LOST ? LOSSY : fate === UNSURE ? DOUBTFUL : 0);
 }
@@ -89,7 +99,7 @@ function judgeNumber(at: usize, end: usize, kind: u32, isLossy: bool, value: usi
     if (last !== end && kind !== NUMBER && isCodeWithE(end)) return TEXT;
     return judgeLongNumber(at, end, point === end, isLossy, value);
   }
-  if (digits > whole) whole = max(whole, digits - i32(startsWithZero));
+  raiseTally(WHOLE, digits - i32(startsWithZero));
   // No integer keeps the sign of -0.
   if (point === end && !(startsWithZero && first > at)) {
     const size = <i64>digitsValue(first, end);
@@ -98,12 +108,8 @@ function judgeNumber(at: usize, end: usize, kind: u32, isLossy: bool, value: usi
   }
   storeDouble(value, at, magnitude());
   if (point === end) return FRACTION;
-  if (placesWritten() > scale) scale = placesWritten();
-  // Only a column of one or two places is taken for versions.
-  if (scale > 2) return FRACTION;
-  const bit = u32(digits > 0) << (digitAt(point - 1) * 10 + digitAt(point + 1));
-  tenths |= select<u32>(bit, 0, last - point === 2);
-  paddedTenths |= select<u32>(bit, 0, (u32(last - point === 3) & u32(digitAt(point + 2) === 0)) !== 0);
+  raiseTally(SCALE, placesWritten());
+  if (digits > 0) tallyTenths(point, placesWritten());
   return FRACTION;
 }
 
@@ -121,13 +127,6 @@ function judgeInstant(at: usize, end: usize, value: usize): u32 {
 /** A string of JSON is never a number or a boolean. @inline */
 function judge(at: usize, end: usize, kind: u32, isLossy: bool, value: usize): u32 {
   const isString = kind === STRING;
-  // The commonest cell is a short whole number.
-  const isDigits = !isString && end - at - 1 < 15 && pastDigits(at, end) === end;
-  if (isDigits && digitAt(at) !== 0) {
-    if (<i32>(end - at) > whole) whole = <i32>(end - at);
-    store<u64>(value, digitsValue(at, end));
-    return INTEGER;
-  }
   if (end - at >= 10 && <u32>load<u8>(at, 4) === DASH && <u32>load<u8>(at, 7) === DASH)
     return judgeInstant(at, end, value);
   if (!isString) {
@@ -138,6 +137,17 @@ function judge(at: usize, end: usize, kind: u32, isLossy: bool, value: usize): u
     if ((u32(word === TRUE) | u32(word === FALSE)) !== 0) return BOOL;
   } else if (!isJsonFloat(at, end)) return TEXT;
   return namedFloat(at, end) === 0 ? TEXT : NAMED_FLOAT;
+}
+
+/** Takes the cells from `slot` on that are spelt much as the one before them, which was `found` to be something. */
+function takeRunLike(found: u32, views: usize, kinds: usize, slot: u32, count: u32, parsed: usize): u32 {
+  if (found & (LOCAL | ZONED)) return timestampRun(views, kinds, slot, count, parsed);
+  if (found & DATE) return dateRun(views, kinds, slot, count, parsed);
+  if (found & BOOL) return booleanRun(views, kinds, slot, count, parsed);
+  if (!(found & (INTEGER | FRACTION))) return slot;
+  if (!(tallied(SEEN) & FRACTION)) return integerRun(views, kinds, slot, count, parsed);
+  const isLong = tallied(SCALE) > 2 && tallied(WHOLE) + tallied(SCALE) > 14;
+  return isLong ? longNumberRun(views, kinds, slot, count, parsed) : shortNumberRun(views, kinds, slot, count, parsed);
 }
 
 /**
@@ -153,22 +163,18 @@ export function surveyCells(
   parsed: usize,
 ): usize {
   preparePowers();
-  whole = scale = 0;
-  tenths = paddedTenths = 0;
-  let seen: u32 = 0;
-  let fits: u32 = 0;
-  let texts: u32 = 0;
-  let doubted: u32 = 0;
-  for (let slot: u32 = 0; slot < count; slot++) {
+  memory.fill(TALLY, 0, 36);
+  let next: u32 = 0;
+  while (next < count) {
+    const slot = next++;
     const kind = <u32>load<u8>(kinds + slot);
     const value = parsed + (slot << 3);
     store<u64>(value, 0);
-    if (kind <= BARE) seen |= UNQUOTED;
     if (kind === 0) continue;
     let at = startOf(views, slot);
     let end = endOf(views, slot);
     if (at === end && kind === QUOTED) {
-      seen |= EMPTY;
+      addSeen(EMPTY);
       continue;
     }
     if (kind <= QUOTED) {
@@ -179,25 +185,22 @@ export function surveyCells(
     if (cellFormat !== 0 && kind !== NUMBER) {
       end = reformat(at, end, cellFormat, REFORMATTED);
       at = REFORMATTED;
-      seen |= numberTraits;
+      addSeen(numberTraits);
     }
-    const found = end === 0 ? TEXT : judge(at, end, kind, (seen & LOSSY) !== 0, value);
+    const found = end === 0 ? TEXT : judge(at, end, kind, (tallied(SEEN) & LOSSY) !== 0, value);
     store<u8>(parsed + (count << 3) + slot, found);
-    seen |= found;
-    if ((found & DOUBTFUL) !== 0) store<u32>(doubts + (doubted++ << 2), slot);
-    if (found !== TEXT) fits++;
-    else {
-      if (texts++ === 0) store<u32>(REPORT, slot, 20);
-      if (cellFormat !== 0 || texts > fits + TEXT_LEAD) {
-        texts = count - fits;
-        break;
-      }
+    addSeen(found & ~DOUBTFUL);
+    if ((found & DOUBTFUL) !== 0) store<u32>(doubts + (countOne(DOUBTED) << 2), slot);
+    if (found !== TEXT) {
+      countOne(FITS);
+      if (cellFormat === 0) next = takeRunLike(found, views, kinds, next, count, parsed);
+      continue;
     }
+    if (countOne(TEXTS) === 0) setTally(FIRST_TEXT, slot);
+    if (cellFormat === 0 && tallied(TEXTS) <= tallied(FITS) + TEXT_LEAD) continue;
+    setTally(TEXTS, count - tallied(FITS));
+    break;
   }
-  v128.store(REPORT, i32x4(seen & ~DOUBTFUL, whole, scale, fits));
-  store<u32>(REPORT, texts, 16);
-  store<u32>(REPORT, doubted, 24);
-  store<u32>(REPORT, tenths, 28);
-  store<u32>(REPORT, paddedTenths, 32);
-  return REPORT;
+  if (firstOfKind(kinds, next, 1 | (1 << BARE), 0) >= 0) addSeen(UNQUOTED);
+  return TALLY;
 }

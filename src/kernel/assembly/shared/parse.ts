@@ -189,18 +189,20 @@ export function parseTime(at: usize, end: usize, places: u32, width: u32, target
   return readClock(at, end) === end ? storeInUnit(places, width, target) : MALFORMED;
 }
 
-/** Z, UTC, or a sign with HH, HHMM or HH:MM; warehouses put a space first. Takes the offset from `seconds`. */
-function readZone(at: usize, end: usize): bool {
+export const NO_ZONE: i32 = 1 << 30;
+
+/** The seconds by which a zone is ahead of UTC. It is Z, UTC, or a sign with HH, HHMM or HH:MM; warehouses put a space first. */
+export function zoneOffset(at: usize, end: usize): i32 {
   if (end - at > 3 && isAt(at, end, 0x20)) at++;
   const size = end - at;
-  if (size === 3 && load<u32>(at) << 8 === 0x43545500) return true;
-  if (size === 1) return (load<u8>(at) | 0x20) === 0x7a;
-  if (pastSign(at, end) === at || !(size === 3 || size === 5 || (size === 6 && isAt(at + 3, end, COLON)))) return false;
+  if (size === 3 && load<u32>(at) << 8 === 0x43545500) return 0;
+  if (size === 1) return (load<u8>(at) | 0x20) === 0x7a ? 0 : NO_ZONE;
+  if (pastSign(at, end) === at || !(size === 3 || size === 5 || (size === 6 && isAt(at + 3, end, COLON))))
+    return NO_ZONE;
   const hours = twoDigitsAt(at + 1);
   const minutes = size === 3 ? 0 : twoDigitsAt(end - 2);
-  const offset = <i64>(hours * 3600 + minutes * 60);
-  seconds += isAt(at, end, DASH) ? offset : -offset;
-  return hours <= 23 && minutes <= 59;
+  const offset = <i32>(hours * 3600 + minutes * 60);
+  return hours > 23 || minutes > 59 ? NO_ZONE : isAt(at, end, DASH) ? -offset : offset;
 }
 
 /** A day, then optionally T or a space, a clock and a zone. Without a zone it is UTC. A width of 12 is an int96. */
@@ -212,8 +214,11 @@ export function parseTimestamp(at: usize, end: usize, places: u32, width: u32, t
   if (at < end) {
     if ((load<u8>(at) | 0x20) !== 0x74 && load<u8>(at) !== 0x20) return MALFORMED;
     at = readClock(at + 1, end);
+    if (at === 0) return MALFORMED;
     hasZone = at < end;
-    if (at === 0 || (hasZone && !readZone(at, end))) return MALFORMED;
+    const offset = hasZone ? zoneOffset(at, end) : 0;
+    if (offset === NO_ZONE) return MALFORMED;
+    seconds -= offset;
   }
   seconds += days * SECONDS_PER_DAY;
   if (width === 8) return storeInUnit(places, width, target);
