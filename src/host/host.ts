@@ -122,7 +122,6 @@ export interface Host {
     hasTemporaryFiles: boolean;
     /** A spool that keeps all that it is given. */
     lastingSpool: () => Spool;
-    gunzip: (chunks: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
     gzip: (parts: AsyncGenerator<Uint8Array>, threads: number) => AsyncIterable<Uint8Array>;
   };
 

@@ -9,23 +9,6 @@ export function isDevice(_location: string): boolean {
   return false;
 }
 
-export async function* gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const iterator = chunks[Symbol.asyncIterator]();
-  const compressed = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await iterator.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-  });
-  const reader = compressed.pipeThrough(new DecompressionStream('gzip')).getReader();
-  try {
-    for (let step = await reader.read(); !step.done; step = await reader.read()) yield step.value;
-  } finally {
-    reader.cancel().catch(() => {});
-  }
-}
-
 export const hasTemporaryFiles: boolean = false;
 
 export function lastingSpool(): Spool {

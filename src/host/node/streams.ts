@@ -6,8 +6,6 @@ import { fileError, pathOf } from '../../io/node/file-source.js';
 import type { Spool } from '../../io/spool.js';
 
 const fs = process.getBuiltinModule('node:fs');
-/** The inflater works on another thread, but needs a turn of the event loop for each chunk, so chunks outlast a job. */
-const INFLATED_BYTES = 2 ** 22;
 
 /** A local path that can be read only from start to end, such as /dev/stdin. */
 export function pipeAt(location: string, signal?: AbortSignal): AsyncIterable<Uint8Array> | undefined {
@@ -31,14 +29,6 @@ export function isDevice(location: string): boolean {
   } catch (error) {
     throw fileError(error, location);
   }
-}
-
-export function gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  // It keeps a chunk ahead of the reader, and has the next one to inflate at hand.
-  const options = { chunkSize: INFLATED_BYTES, highWaterMark: INFLATED_BYTES };
-  const inflater = process.getBuiltinModule('node:zlib').createGunzip(options);
-  // A failure reaches the reader through the last stream.
-  return process.getBuiltinModule('node:stream').pipeline(chunks, inflater, () => {});
 }
 
 export const hasTemporaryFiles: boolean = true;

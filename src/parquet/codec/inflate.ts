@@ -11,16 +11,16 @@ const NO_ROOM = -2;
 const GZIP_START = 0x088b1f;
 const GZIP_FLAG = { headerCrc: 2, extra: 4, name: 8, comment: 16, reserved: 0xe0 };
 const GZIP_HEADER_BYTES = 10;
-const GZIP_TRAILER_BYTES = 8;
+export const GZIP_TRAILER_BYTES = 8;
 
-const isGzip = (at: Pointer): boolean => (heapView.getUint32(at, true) & 0xffffff) === GZIP_START;
+export const isGzip = (at: Pointer): boolean => (heapView.getUint32(at, true) & 0xffffff) === GZIP_START;
 
 /** The header must name deflate with no preset dictionary, and is a multiple of 31. */
 const isZlib = (at: Pointer): boolean =>
   (heapView.getUint16(at) & 0x8f20) === 0x0800 && heapView.getUint16(at) % 31 === 0;
 
 /** Past `end` if the header is cut or damaged. */
-function skipGzipHeader(start: Pointer, end: Pointer): Pointer {
+export function skipGzipHeader(start: Pointer, end: Pointer): Pointer {
   const flags = heap[start + 3];
   let at = flags & GZIP_FLAG.reserved ? Infinity : start + GZIP_HEADER_BYTES;
   if (flags & GZIP_FLAG.extra && at < end) at += 2 + heapView.getUint16(at, true);

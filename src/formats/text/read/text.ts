@@ -1,7 +1,7 @@
 // Opens any source as UTF-8 text that is read by offset.
 
 import { sharesDescriptors } from '#host/files';
-import { budget } from '#host/memory';
+import { budget, free } from '#host/memory';
 import { lastingSpool, pipeAt } from '#host/streams';
 import { throwIfAborted } from '../../../base/errors.js';
 import { type ByteRange, rangeOfBytes } from '../../../io/byte-range.js';
@@ -30,7 +30,6 @@ export interface Text {
   suspend(): Promise<void>;
 }
 
-/** The inflater waits for a turn of the event loop after each read, so reads are large. */
 const READ_BYTES = budget(2 ** 21);
 /** Text seldom shrinks by less. */
 const GZIP_RATIO = 3;
@@ -50,8 +49,14 @@ function seekableText(source: Source, total: number, signal?: AbortSignal): Text
   };
 }
 
+/** Each chunk is valid until the next is asked for. */
 export async function* chunksOf(source: Source, size: number, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
-  for (let at = 0; at < size; at += READ_BYTES) yield await source.read(at, Math.min(READ_BYTES, size - at), signal);
+  for (let at = 0; at < size; at += READ_BYTES) {
+    const chunk = await source.read(at, Math.min(READ_BYTES, size - at), signal);
+    yield chunk;
+    // A local file gives each read a buffer of its own.
+    if (source.descriptor) free([chunk.buffer]);
+  }
 }
 
 /** Opens the sources of one call, one after another. */

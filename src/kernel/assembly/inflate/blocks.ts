@@ -15,6 +15,15 @@ import {
 
 const DAMAGED = -1;
 const NO_ROOM = -2;
+const NO_INPUT = -3;
+
+const BETWEEN_BLOCKS = 0;
+const STORED_BLOCK = 1;
+const CODED_BLOCK = 2;
+
+/** The bytes that one round of `decodeSymbols` may read, and may write. */
+const ROUND_INPUT = 8;
+const ROUND_OUTPUT = 260;
 
 const ORDER_OF_CODE_LENGTHS = memory.data<u8>([16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]);
 
@@ -24,6 +33,16 @@ let inputEnd: u64 = 0;
 let outputStart: usize = 0;
 let output: usize = 0;
 let outputEnd: usize = 0;
+/** Decoding pauses once it has passed either of these. */
+let inputPause: u64 = 0;
+let outputPause: usize = 0;
+
+/** The block that is being decoded. */
+let blockKind = BETWEEN_BLOCKS;
+let isLastBlock = false;
+let storedLeft: u32 = 0;
+let literalCount: u32 = 0;
+let distanceCount: u32 = 0;
 
 /** At least 57 bits. @inline */
 function bitsAt(at: u64): u64 {
@@ -47,15 +66,26 @@ function readBits(count: u32): u32 {
   return value;
 }
 
-function copyStored(): i32 {
+function readStoredSize(): bool {
   position = (position + 7) & ~7;
-  const size = readBits(16);
-  if ((size ^ readBits(16)) !== 0xffff || position + size * 8 > inputEnd) return DAMAGED;
-  if (size > outputEnd - output) return NO_ROOM;
+  storedLeft = readBits(16);
+  return (storedLeft ^ readBits(16)) === 0xffff;
+}
+
+function copyStored(): i32 {
+  const size = min(storedLeft, min(<u32>((inputEnd - position) >> 3), <u32>(outputEnd - output)));
   memory.copy(output, <usize>(position >> 3), size);
   position += size * 8;
   output += size;
-  return 0;
+  storedLeft -= size;
+  return storedLeft === 0 ? 0 : position === inputEnd ? NO_INPUT : NO_ROOM;
+}
+
+function buildCodes(): bool {
+  return (
+    buildCode(LITERALS_AND_LENGTHS, LENGTHS, literalCount) &&
+    buildCode(DISTANCES, LENGTHS + literalCount, distanceCount)
+  );
 }
 
 function buildFixedCodes(): bool {
@@ -63,18 +93,20 @@ function buildFixedCodes(): bool {
   memory.fill(LENGTHS + 144, 9, 112);
   memory.fill(LENGTHS + 256, 7, 24);
   memory.fill(LENGTHS + 288, 5, 32);
-  return buildCode(LITERALS_AND_LENGTHS, LENGTHS, 288) && buildCode(DISTANCES, LENGTHS + 288, 32);
+  literalCount = 288;
+  distanceCount = 32;
+  return buildCodes();
 }
 
 function readCodes(): bool {
-  const literals = readBits(5) + 257;
-  const distances = readBits(5) + 1;
+  literalCount = readBits(5) + 257;
+  distanceCount = readBits(5) + 1;
   const codeLengths = readBits(4) + 4;
-  if (literals > 286 || distances > 30) return false;
+  if (literalCount > 286 || distanceCount > 30) return false;
   for (let i: u32 = 0; i < 19; i++)
     store<u8>(LENGTHS + load<u8>(i, ORDER_OF_CODE_LENGTHS), i < codeLengths ? readBits(3) : 0);
   if (!buildCode(CODE_LENGTHS, LENGTHS, 19)) return false;
-  const end = LENGTHS + literals + distances;
+  const end = LENGTHS + literalCount + distanceCount;
   for (let at = LENGTHS; at < end; ) {
     if (position > inputEnd) return false;
     const entry = entryOf(CODE_LENGTHS, bitsAt(position));
@@ -85,18 +117,32 @@ function readCodes(): bool {
     memory.fill(at, <u8>(symbol < 16 ? symbol : symbol === 16 ? <u32>load<u8>(at - 1) : 0), repeats);
     at += repeats;
   }
-  return buildCode(LITERALS_AND_LENGTHS, LENGTHS, literals) && buildCode(DISTANCES, LENGTHS + literals, distances);
+  return buildCodes();
+}
+
+/** A header is read whole or not at all. */
+function readBlockHeader(): i32 {
+  const start = position;
+  isLastBlock = readBits(1) === 1;
+  const type = readBits(2);
+  const isSound = type === 0 ? readStoredSize() : type === 1 ? buildFixedCodes() : type === 2 && readCodes();
+  if (position > inputPause) {
+    position = start;
+    return NO_INPUT;
+  }
+  blockKind = type === 0 ? STORED_BLOCK : CODED_BLOCK;
+  return isSound ? 0 : DAMAGED;
 }
 
 /** Exported so that it stays a function of its own, which V8 can optimise between the blocks of one page. */
 export function decodeSymbols(): i32 {
-  const end = inputEnd;
+  const end = inputPause;
+  const outPause = outputPause;
   const outEnd = outputEnd;
   let at = position;
   let out = output;
-  while (at <= end) {
-    // Up to two literals may have been written past the end, into the spare bytes that every block of memory has.
-    if (out > outEnd) return NO_ROOM;
+  // Up to two literals may be written past the end, into the spare bytes that every block of memory has.
+  while (at <= end && out <= outPause) {
     let bits = bitsAt(at);
     let entry = entryOf(LITERALS_AND_LENGTHS, bits);
     if (entry & LITERAL) {
@@ -131,26 +177,64 @@ export function decodeSymbols(): i32 {
     copyMatch(out, distance, length);
     out += length;
   }
-  return DAMAGED;
+  position = at;
+  output = out;
+  return at > end ? NO_INPUT : NO_ROOM;
+}
+
+/** Returns 0 after the last block, or why it stopped. */
+function decodeBlocks(): i32 {
+  do {
+    let status = blockKind === BETWEEN_BLOCKS ? readBlockHeader() : 0;
+    if (status === 0) status = blockKind === STORED_BLOCK ? copyStored() : decodeSymbols();
+    if (status < 0) return status;
+    if (position > inputEnd) return DAMAGED;
+    blockKind = BETWEEN_BLOCKS;
+  } while (!isLastBlock);
+  return 0;
+}
+
+function start(source: usize, size: usize, target: usize, room: usize): void {
+  position = (<u64>source) << 3;
+  inputPause = inputEnd = (<u64>(source + size)) << 3;
+  outputStart = output = target;
+  outputPause = outputEnd = target + room;
+  blockKind = BETWEEN_BLOCKS;
 }
 
 /** Returns the size written, -1 for damaged data, or -2 for data that does not fit. Other bytes may follow the data. */
 export function inflate(source: usize, size: usize, target: usize, room: usize): i32 {
-  position = (<u64>source) << 3;
-  inputEnd = (<u64>(source + size)) << 3;
-  outputStart = output = target;
-  outputEnd = target + room;
-  let isLast = false;
-  while (!isLast) {
-    isLast = readBits(1) === 1;
-    const type = readBits(2);
-    let status = DAMAGED;
-    if (type === 0) status = copyStored();
-    else if (type === 1 ? buildFixedCodes() : type === 2 && readCodes()) status = decodeSymbols();
-    if (status < 0) return status;
-    if (position > inputEnd) return DAMAGED;
-  }
-  return <i32>(output - target);
+  start(source, size, target, room);
+  const status = decodeBlocks();
+  return status === 0 ? <i32>(output - target) : status === NO_ROOM ? NO_ROOM : DAMAGED;
+}
+
+/**
+ * Decodes as much of a stream as the input and the room allow. At least 8 bytes must follow the data, as in gzip.
+ * The `history` bytes before `target` are the output so far. `state` has 352 bytes, which are 0 at the start of a stream;
+ * its first two words get the bytes that were read and written. Returns 0 at the end of the data, -1 for damaged data,
+ * and -2 or -3 for more room or more input.
+ */
+export function inflatePart(state: usize, source: usize, size: usize, target: usize, room: usize, history: usize): i32 {
+  start(source, size, target, room);
+  inputPause -= ROUND_INPUT * 8;
+  outputPause -= ROUND_OUTPUT;
+  outputStart -= history;
+  position += load<u32>(state, 8);
+  blockKind = load<i32>(state, 12);
+  isLastBlock = load<u32>(state, 16) !== 0;
+  storedLeft = load<u32>(state, 20);
+  literalCount = load<u32>(state, 24);
+  distanceCount = load<u32>(state, 28);
+  memory.copy(LENGTHS, state + 32, 320);
+  if (blockKind === CODED_BLOCK) buildCodes();
+  const status = decodeBlocks();
+  if (status === 0) position = (position + 7) & ~7;
+  const read = <u32>(position >> 3) - <u32>source;
+  v128.store(state, i32x4(read, <u32>(output - target), <u32>position & 7, blockKind));
+  v128.store(state, i32x4(i32(isLastBlock), storedLeft, literalCount, distanceCount), 16);
+  memory.copy(state + 32, LENGTHS, 320);
+  return status;
 }
 
 /** The bytes that followed the data in the last call of `inflate`. */
