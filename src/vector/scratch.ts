@@ -1,7 +1,8 @@
 // Moves the parts of a vector in and out of kernel memory. Call these inside `withScratch`.
+import { allocateUnset } from '#host/bytes';
 import { InlayError } from '../base/errors.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
-import { alloc, copyIn, copyOut, heap, type Pointer } from '../kernel/memory.js';
+import { alloc, copyIn, copyOut, heap, type Pointer, viewAt, withScratch } from '../kernel/memory.js';
 import { VIEW_BYTES } from '../schema/columns.js';
 import { MAX_OFFSET, type Vector } from './vector.js';
 
@@ -71,9 +72,20 @@ export function joinViews(views: Pointer, count: number, base = 0): { text: Poin
   return { text, size, ends };
 }
 
+/** Text is joined this many values at a time, so that kernel memory never holds all of it twice. */
+const JOINED_AT_ONCE = 2 ** 14;
+
 export function binaryOfViews(views: Pointer, count: number): Pick<Vector, 'values' | 'offsets'> {
-  const { text, size, ends } = joinViews(views, count);
-  const offsets = new Int32Array(count + 1);
-  offsets.set(new Int32Array(heap.buffer, ends, count), 1);
-  return { values: copyOut(text, size), offsets };
+  const total = columnsKernel().viewsSize(views, count);
+  if (total > MAX_OFFSET) throw new VectorOverflow();
+  const [values, offsets] = [allocateUnset(total), new Int32Array(count + 1)];
+  for (let start = 0; start < count; start += JOINED_AT_ONCE) {
+    withScratch(() => {
+      const length = Math.min(JOINED_AT_ONCE, count - start);
+      const { text, size, ends } = joinViews(views + start * VIEW_BYTES, length, offsets[start]);
+      values.set(viewAt(text, size), offsets[start]);
+      offsets.set(new Int32Array(heap.buffer, ends, length), start + 1);
+    });
+  }
+  return { values, offsets };
 }
