@@ -1,28 +1,11 @@
 // Faster paths that change no result, request or job. V8's count of the calls of each function shows that they run.
 import assert from 'node:assert/strict';
-import { Session } from 'node:inspector/promises';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
+import { counted } from '../support/calls.js';
 import { temporaryFolder } from '../support/cli.js';
 
-const session = new Session();
-session.connect();
-after(() => session.disconnect());
-await session.post('Profiler.enable');
-// V8 counts only in code that it loads from here on.
-await session.post('Profiler.startPreciseCoverage', { callCount: true });
 const { convert, open, readRows, toBytes, write } = await import('../../build/index.js');
-
-/** The result of `work`, and a function that tells how often it called the library's functions of a name. */
-async function counted(work) {
-  await session.post('Profiler.takePreciseCoverage');
-  const result = await work();
-  const scripts = (await session.post('Profiler.takePreciseCoverage')).result;
-  const functions = scripts.filter(({ url }) => url.includes('/build/')).flatMap((script) => script.functions);
-  const callsOf = (name) =>
-    functions.reduce((calls, { functionName, ranges }) => calls + (functionName === name ? ranges[0].count : 0), 0);
-  return [result, callsOf];
-}
 
 const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const folder = temporaryFolder();

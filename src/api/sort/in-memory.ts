@@ -74,7 +74,9 @@ export const takeJob: Job<TakeInput, Vector[]> = {
   forWorker(input) {
     const copies = startCopies({ moved: input.owned });
     const chunks = input.chunks.map((chunk) => addCopy(copies, input.type, chunk));
-    return { ...input, chunks, owned: [...input.owned, finishCopies(copies)] };
+    // Cloning the indices would copy them twice, and leave both copies to the garbage collector.
+    const indices = input.indices.slice();
+    return { ...input, chunks, indices, owned: [...input.owned, finishCopies(copies), indices.buffer] };
   },
   givenBuffers: ({ owned }) => owned,
   resultBuffers: buffersOfAll,
@@ -117,15 +119,17 @@ export async function reorder(
   const owned = ownedBuffers(type, batches);
   const keepsCuts = indices.length >= batches.length * LEAST_BATCH_ROWS;
   for (const { vector } of batches) keep(vector);
-  const columns = await allSettledInOrder(
-    type.fields.map((field, i) => {
-      const chunks = batches.map(({ vector }) => vector.children[i]);
-      const size = chunks.reduce((total, chunk) => total + sizeOfVector(chunk), 0);
-      const copied = size - owned[i].reduce((total, { byteLength }) => total + byteLength, 0) + indices.byteLength;
-      const input = { type: field.type, chunks, indices, owned: owned[i], keepsCuts };
-      return executor.run(takeJob, input, size > WORTH_SENDING * copied || size >= LONG_JOB ? size : 0);
-    }),
-  );
+  const chunks = type.fields.map((_, i) => batches.map(({ vector }) => vector.children[i]));
+  const sizes = chunks.map((column) => column.reduce((total, chunk) => total + sizeOfVector(chunk), 0));
+  const taken = new Array<Promise<Vector[]>>(sizes.length);
+  // The largest go first, so that the threads end together.
+  for (const i of [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a])) {
+    const size = sizes[i];
+    const copied = size - owned[i].reduce((total, { byteLength }) => total + byteLength, 0) + indices.byteLength;
+    const input = { type: type.fields[i].type, chunks: chunks[i], indices, owned: owned[i], keepsCuts };
+    taken[i] = executor.run(takeJob, input, size > WORTH_SENDING * copied || size >= LONG_JOB ? size : 0);
+  }
+  const columns = await allSettledInOrder(taken);
   let start = 0;
   return rowsOfColumns(type, columns).map((vector) => ({
     ...originsOf(batches, indices.subarray(start, (start += vector.length))),

@@ -13,13 +13,16 @@ import { takeVector } from '../../vector/reshape.js';
 import { binaryOfViews, bitsOfFlags, gather, viewsOf } from '../../vector/scratch.js';
 import { int32sOf, layoutOf, makeVector, nullVector, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
-import { joinBlocks, joinBools, joinValues, nullsAt } from '../sort/join.js';
-import { rowsIn } from '../sort/sort-keys.js';
+import { placeRows } from '../sort/codes.js';
+import { joinBools, joinText, joinValues, nullsAt } from '../sort/join.js';
+import { rankText, rowsIn } from '../sort/sort-keys.js';
 
 /** A 32-bit number below `size` for each row. Rows have the same code where they have the same value. */
 export interface Codes {
   at: Pointer;
   size: number;
+  /** Set where the codes are sure to order as the values do, with null last. */
+  isOrdered?: boolean;
 }
 
 /** A column to group by. */
@@ -37,6 +40,8 @@ export interface Grouping {
   /** For each group: its first row in 32 bits, and its number of rows in 64. A 0 follows the last size. */
   firstRows: Pointer;
   sizes: Pointer;
+  /** Set where the groups are sure to be in the order of their keys. */
+  isOrdered?: boolean;
 }
 
 /** The width that stands for views of text or bytes. */
@@ -46,8 +51,22 @@ const SMALL_TABLE = 4096;
 
 function distinctCodes(values: Pointer, width: number, length: number): Codes {
   const bits = 33 - Math.clz32(length + 16);
-  const [table, entries, at] = [alloc(4 * 2 ** bits), alloc((length + 2) * 8), alloc(length * 4)];
-  return { at, size: encodeKernel().findDistinct(values, width, length, table, bits, entries, length, at) };
+  const at = alloc(length * 4);
+  return withScratch(() => {
+    const [table, entries] = [alloc(4 * 2 ** bits), alloc((length + 2) * 8)];
+    return { at, size: encodeKernel().findDistinct(values, width, length, table, bits, entries, length, at) };
+  });
+}
+
+/** Judges by how many values of a sample are the same as another. About 128 are if each value comes twice. */
+function seldomRepeats(views: Pointer, length: number): boolean {
+  return withScratch(() => {
+    const sampled = Math.ceil(16 * Math.sqrt(length));
+    if (sampled >= length) return true;
+    const positions = alloc(sampled * 4);
+    encodeKernel().scatter(length, sampled, positions);
+    return sampled - distinctCodes(gather(views, VIEW_BYTES, positions, sampled), VIEWS, sampled).size < 64;
+  });
 }
 
 function numberCodes(values: Pointer, width: number, length: number): Codes {
@@ -57,9 +76,9 @@ function numberCodes(values: Pointer, width: number, length: number): Codes {
 }
 
 /** Gives the null rows of the chunks a code of their own. */
-function withNullCode({ at, size }: Codes, chunks: readonly Vector[]): Codes {
+function withNullCode({ at, size, isOrdered }: Codes, chunks: readonly Vector[]): Codes {
   const hasNulls = fillNullsOf(chunks, at, 4, size);
-  return { at, size: hasNulls ? size + 1 : Math.max(size, 1) };
+  return { at, size: hasNulls ? size + 1 : Math.max(size, 1), isOrdered };
 }
 
 /** For 64-bit integers that are in kernel memory already, and are null where `like` is. */
@@ -88,15 +107,15 @@ function dictionaryCodes({ dictionary, length, values }: Vector): Codes {
 }
 
 /** A dictionary's entries are hashed in place of the rows, unless they are more. */
-function textColumn(type: Type, chunks: readonly Vector[], length: number): KeyColumn {
+function textColumn(type: Type, chunks: readonly Vector[], length: number, wantsOrder: boolean): KeyColumn {
   const [first] = chunks;
   if (chunks.length === 1 && first.dictionary && first.dictionary.length <= length + SMALL_TABLE)
     return { codes: dictionaryCodes(first), valuesAt: (rows, count) => valuesAt(type, first, rows, count) };
-  const viewsOfChunk = (chunk: Vector): Pointer =>
-    viewsOf(usesLittleOfDictionary(chunk) ? withoutDictionary(chunk) : chunk);
-  const views = joinBlocks(chunks, VIEW_BYTES, viewsOfChunk);
+  const views = joinText(chunks.map((chunk) => (usesLittleOfDictionary(chunk) ? withoutDictionary(chunk) : chunk)));
+  // Where hashing would leave nearly as much to sort, the sort alone finds the equal values.
+  const isRanked = wantsOrder && seldomRepeats(views, length);
   return {
-    codes: distinctCodes(views, VIEWS, length),
+    codes: isRanked ? { ...rankText(views, length), isOrdered: true } : distinctCodes(views, VIEWS, length),
     valuesAt: (rows, count) =>
       taken(chunks, rows, count, () => binaryOfViews(gather(views, VIEW_BYTES, rows, count), count)),
   };
@@ -138,14 +157,18 @@ function fixedColumn(type: Type, chunks: readonly Vector[], length: number): Key
   };
 }
 
-/** For any type but a list, a map or a struct. Null is a value, all NaNs are one, and so are both zeros. */
-export function keyColumn(type: Type, chunks: readonly Vector[]): KeyColumn {
+/**
+ * For any type but a list, a map or a struct. Null is a value, all NaNs are one, and so are both zeros. `wantsOrder` says
+ * that the groups will be sorted by this column, unless its codes are in order.
+ */
+export function keyColumn(type: Type, chunks: readonly Vector[], wantsOrder = false): KeyColumn {
   const length = rowsIn(chunks);
   if (chunks.every((chunk) => chunk.nullCount === chunk.length)) {
     const codes = { at: allocZeroed(length * 4), size: 1 };
     return { codes, valuesAt: (_, count) => nullVector({ ...type, nullable: true }, count) };
   }
-  const column = (layoutOf(type) === 'binary' ? textColumn : fixedColumn)(type, chunks, length);
+  const column =
+    layoutOf(type) === 'binary' ? textColumn(type, chunks, length, wantsOrder) : fixedColumn(type, chunks, length);
   return { ...column, codes: withNullCode(column.codes, chunks) };
 }
 
@@ -166,7 +189,7 @@ export function groupRows(keys: readonly Codes[], length: number): Grouping {
     const sizes = copyIn(BigInt64Array.of(BigInt(length), 0n));
     return { groups: allocZeroed(length * 4), count: 1, firstRows: allocZeroed(4), sizes };
   }
-  const { at, size } = keys.reduce((a, b) => combined(a, b, length));
+  const { at, size, isOrdered } = keys.reduce((a, b) => combined(a, b, length));
   const kernel = aggregateKernel();
   const [sizes, firstRows] = [allocZeroed((size + 1) * 8), alloc(size * 4)];
   kernel.tallyCodes(at, length, sizes);
@@ -174,7 +197,7 @@ export function groupRows(keys: readonly Codes[], length: number): Grouping {
     const numbers = alloc(size * 4);
     const count = kernel.numberGroups(sizes, size, firstRows, numbers);
     if (count < size) columnsKernel().gather(numbers, 4, at, length, at);
-    return { groups: at, count, firstRows, sizes };
+    return { groups: at, count, firstRows, sizes, isOrdered };
   });
 }
 
@@ -191,7 +214,7 @@ export function sortByGroup(
   length: number,
 ): { order: Pointer; ends: Pointer } {
   const [order, ends] = [alloc(length * 4), startsOfGroups(sizes, count)];
-  aggregateKernel().sortByGroup(groups, length, ends, order);
+  placeRows(groups, length, ends, order);
   return { order, ends };
 }
 

@@ -15,10 +15,10 @@ const hasValues = ({ nullCount, length }: Vector): boolean => nullCount < length
 export interface SharedDictionary {
   dictionary: Vector;
   /**
-   * The code of every slot, with the chunks end to end, in kernel memory. Given `numbers`, one for each entry, it has
-   * those in place of the codes.
+   * Gives a function that lays the codes of the chunks, or of slices of them, end to end in kernel memory. Given
+   * `numbers`, one for each entry, it lays out those in place of the codes.
    */
-  joinCodes(numbers?: Pointer): Pointer;
+  coder(numbers?: Pointer): (parts: readonly Vector[]) => Pointer;
 }
 
 function mergeDictionaries(dictionaries: readonly Vector[]): [dictionary: Vector, codes: Pointer] {
@@ -44,18 +44,20 @@ export function sharedDictionary(chunks: readonly Vector[]): SharedDictionary | 
   const starts = new Map(startsOf(dictionaries).map((start, i) => [dictionaries[i], start]));
   const entries = startsOf(dictionaries).at(-1)!;
   const [dictionary, codes] = dictionaries.length === 1 ? [dictionaries[0]] : mergeDictionaries(dictionaries);
-  function joinCodes(numbers?: Pointer): Pointer {
+  function coder(numbers?: Pointer) {
     const table = codes && numbers ? gather(numbers, 4, codes, entries) : (codes ?? numbers);
-    const joined = joinValues(chunks, 4);
-    let at = joined;
-    for (const chunk of chunks) {
-      if (!hasValues(chunk)) heap.fill(0, at, at + chunk.length * 4);
-      else if (table) columnsKernel().gather(table + starts.get(chunk.dictionary!)! * 4, 4, at, chunk.length, at);
-      at += chunk.length * 4;
-    }
-    return joined;
+    return (parts: readonly Vector[]): Pointer => {
+      const joined = joinValues(parts, 4);
+      let at = joined;
+      for (const part of parts) {
+        if (!hasValues(part)) heap.fill(0, at, at + part.length * 4);
+        else if (table) columnsKernel().gather(table + starts.get(part.dictionary!)! * 4, 4, at, part.length, at);
+        at += part.length * 4;
+      }
+      return joined;
+    };
   }
-  return { dictionary, joinCodes };
+  return { dictionary, coder };
 }
 
 /** The same chunks with their shared dictionary, if they can have one. */
@@ -64,7 +66,7 @@ export function withOneDictionary(chunks: readonly Vector[]): readonly Vector[] 
   return withScratch(() => {
     const shared = sharedDictionary(chunks);
     if (!shared) return undefined;
-    const [codes, starts] = [shared.joinCodes(), startsOf(chunks)];
+    const [codes, starts] = [shared.coder()(chunks), startsOf(chunks)];
     return chunks.map(({ length, nullCount, validity }, i) => {
       const values = int32sOf(copyOut(codes + starts[i] * 4, length * 4));
       return makeVector(length, { nullCount, validity, values, dictionary: shared.dictionary });

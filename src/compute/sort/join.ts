@@ -1,7 +1,10 @@
 // Lays the chunks of a column end to end in kernel memory. Call these inside `withScratch`.
 import { bytesOf } from '../../base/bytes.js';
-import { alloc, heap, type Pointer } from '../../kernel/memory.js';
-import { flagsOfBits, gather, validFlags, validityOfFlags } from '../../vector/scratch.js';
+import { columnsKernel } from '../../kernel/generated/columns.js';
+import { alloc, copyIn, heap, type Pointer, withScratch } from '../../kernel/memory.js';
+import { VIEW_BYTES } from '../../schema/columns.js';
+import { spanOf } from '../../vector/flatten.js';
+import { flagsOfBits, gather, validFlags, validityOfFlags, viewsOf } from '../../vector/scratch.js';
 import { startsOf, type Vector } from '../../vector/vector.js';
 
 /** Joins the blocks that `blockOf` makes in kernel memory, which have `width` bytes for each slot. */
@@ -23,6 +26,22 @@ export function joinValues(chunks: readonly Vector[], width: number): Pointer {
   for (const { values, length } of chunks) {
     heap.set(bytesOf(values).subarray(0, length * width), at);
     at += length * width;
+  }
+  return joined;
+}
+
+/** A view for each slot of chunks of text or bytes. */
+export function joinText(chunks: readonly Vector[]): Pointer {
+  const joined = alloc(startsOf(chunks).at(-1)! * VIEW_BYTES);
+  let at = joined;
+  for (const chunk of chunks) {
+    const { length, values, offsets, dictionary } = chunk;
+    const source = dictionary ? viewsOf(dictionary) : copyIn(values.subarray(...spanOf(chunk)));
+    withScratch(() => {
+      if (dictionary) columnsKernel().gather(source, VIEW_BYTES, copyIn(values), length, at);
+      else columnsKernel().viewsOfOffsets(source, copyIn(offsets!), length, at);
+    });
+    at += length * VIEW_BYTES;
   }
   return joined;
 }

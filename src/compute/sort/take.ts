@@ -15,7 +15,6 @@ import {
   VectorOverflow,
   validFlags,
   validityOfFlags,
-  viewsOf,
 } from '../../vector/scratch.js';
 import {
   int32sOf,
@@ -29,7 +28,7 @@ import {
   widthOf,
 } from '../../vector/vector.js';
 import { sharedDictionary } from './dictionaries.js';
-import { joinBlocks, joinBools, joinValues } from './join.js';
+import { joinBlocks, joinBools, joinText, joinValues } from './join.js';
 import { rowsIn } from './sort-keys.js';
 
 /** Where no more than one row in this many is taken, the chunks are not worth joining. */
@@ -69,10 +68,10 @@ function takeValues(type: Type, chunks: readonly Vector[], parts: readonly Part[
   }
   const shared = sharedDictionary(chunks);
   if (shared) {
-    const codes = shared.joinCodes();
+    const codes = shared.coder()(chunks);
     return parts.map((part) => ({ values: int32sOf(gatherFrom(codes, 4, part)), dictionary: shared.dictionary }));
   }
-  const views = joinBlocks(chunks, VIEW_BYTES, viewsOf);
+  const views = joinText(chunks);
   return parts.map(({ indices }) =>
     withScratch(() => binaryOfViews(gather(views, VIEW_BYTES, copyIn(indices), indices.length), indices.length)),
   );

@@ -146,16 +146,6 @@ export function offsetsOfCounts(counts: usize, count: u32, offsets: usize): void
   }
 }
 
-/** Lists the rows group by group in `order`. Each group's cursor moves from where it starts to where it ends. */
-export function sortByGroup(groups: usize, count: u32, cursors: usize, order: usize): void {
-  for (let row: u32 = 0; row < count; row++) {
-    const cursor = cursors + (load<u32>(groups + (row << 2)) << 2);
-    const place = load<u32>(cursor);
-    store<u32>(order + (place << 2), row);
-    store<u32>(cursor, place + 1);
-  }
-}
-
 /** Lists the row, and keeps it if its code is new to the group. `known` has the last group of each code, plus one. @inline */
 function keepIfNew(row: u32, codes: usize, known: usize, group: u32, rows: usize, kept: u32): u32 {
   const entry = known + (load<u32>(codes + (row << 2)) << 2);

@@ -1,8 +1,8 @@
 // A stable sort of rows by their keys. Each key is read as a series of words: unsigned numbers of 64 bits that order as
 // its values do. A range of rows is radix sorted by one word, and each run that ties then becomes a range of its own,
 // to be sorted by the next word.
-import { FIXED_BYTES, FLOAT, leadOf, numberKey, SIGNED, UNSIGNED, VIEWS } from '../shared/order';
-import { compareRows, directionOf, KEY_BYTES, orderOf, validOf, valuesOf, widthOf } from './keys';
+import { FIXED_BYTES, FLOAT, leadOf, SIGNED, UNSIGNED, VIEWS } from '../shared/order';
+import { compareRows, directionOf, KEY_BYTES, numberWord, orderOf, validOf, valuesOf, widthOf } from './keys';
 
 /** A range of up to this many rows is sorted by comparing them. */
 const FEW_ROWS: u32 = 4;
@@ -20,15 +20,15 @@ const WIDE: u32 = 6;
 let least: u64 = 0;
 let most: u64 = 0;
 
-/** @inline */
+/** The word that starts `depth` bytes into a value, counting from its most significant. @inline */
 function wordOf(order: u32, width: u32, value: usize, depth: u32): u64 {
   if (order === VIEWS) {
-    const left = load<u32>(value, 4) - depth * 7;
-    return (leadOf(load<u32>(value) + depth * 7, left) & ~0xff) | <u64>min(left, MORE_TEXT);
+    const left = load<u32>(value, 4) - depth;
+    return (leadOf(load<u32>(value) + depth, left) & ~0xff) | <u64>min(left, MORE_TEXT);
   }
-  if (order === FIXED_BYTES) return leadOf(value + (depth << 3), width - (depth << 3));
-  if (order === WIDE) return load<u64>(value + max<i32>(0, width - 8 - (depth << 3))) ^ (depth === 0 ? SIGN : 0);
-  return (<u64>numberKey(order, width, value) ^ SIGN) >> (64 - 8 * width);
+  if (order === FIXED_BYTES) return leadOf(value + depth, width - depth);
+  if (order === WIDE) return load<u64>(value + max<i32>(0, width - 8 - depth)) ^ (depth === 0 ? SIGN : 0);
+  return numberWord(order, width, value);
 }
 
 /** @inline */
@@ -37,8 +37,13 @@ function loadAs(order: u32, width: u32, key: usize, depth: u32, rows: usize, cou
   const flip = <u64>(<i64>(directionOf(key) >> 1));
   let low = u64.MAX_VALUE;
   let high: u64 = 0;
+  // With the views at hand, no load of text waits for another load, so more of their cache misses overlap.
+  if (order === VIEWS)
+    for (let i: u32 = 0; i < count; i++)
+      store<u64>(words + (i << 3), load<u64>(values + (load<u32>(rows + (i << 2)) << 3)));
   for (let i: u32 = 0; i < count; i++) {
-    const word = wordOf(order, width, values + load<u32>(rows + (i << 2)) * width, depth) ^ flip;
+    const value = order === VIEWS ? words + (i << 3) : values + load<u32>(rows + (i << 2)) * width;
+    const word = wordOf(order, width, value, depth) ^ flip;
     store<u64>(words + (i << 3), word);
     low = min(low, word);
     high = max(high, word);
@@ -60,44 +65,13 @@ function loadWords(key: usize, depth: u32, rows: usize, count: u32, words: usize
 
 /** @inline */
 function hasNextWord(key: usize, depth: u32, row: u32): bool {
-  if (orderOf(key) !== VIEWS) return (depth + 1) << 3 < widthOf(key);
-  return load<u32>(valuesOf(key) + (row << 3), 4) - depth * 7 >= MORE_TEXT;
+  if (orderOf(key) !== VIEWS) return depth + 8 < widthOf(key);
+  return load<u32>(valuesOf(key) + (row << 3), 4) - depth >= MORE_TEXT;
 }
 
 /** @inline */
 function isOneWord(key: usize): bool {
   return orderOf(key) !== VIEWS && widthOf(key) <= 8;
-}
-
-/**
- * Puts the words of the next keys below those in `words`, for as long as they all fit in `room` bits, and returns the
- * last key that is then in them. That spares the ties a second sort, which would fetch its words from all over memory.
- */
-function packKeys(key: usize, end: usize, rows: usize, count: u32, room: u32, words: usize, spare: usize): usize {
-  for (let next = key + KEY_BYTES; next < end && isOneWord(key) && isOneWord(next); next += KEY_BYTES) {
-    const low = least;
-    const high = most;
-    const used = <u32>(64 - clz(high - low));
-    if (used >= room) break;
-    loadWords(next, 0, rows, count, spare);
-    const nextLow = least;
-    const bits = <u64>(64 - clz(most - nextLow));
-    if (used + <u32>bits > room) {
-      least = low;
-      most = high;
-      break;
-    }
-    const valid = validOf(next);
-    for (let i: u32 = 0; i < count; i++) {
-      const isNull = valid !== 0 && load<u8>(valid + load<u32>(rows + (i << 2))) === 0;
-      const below = select<u64>(0, load<u64>(spare + (i << 3)) - nextLow, isNull);
-      store<u64>(words + (i << 3), ((load<u64>(words + (i << 3)) - low) << bits) | below);
-    }
-    most = ((high - low) << bits) | (most - nextLow);
-    least = 0;
-    key = next;
-  }
-  return key;
 }
 
 /** Writes the entries to `target` in order. The two may be the same. @inline */
@@ -228,13 +202,19 @@ function listRows(key: usize, count: u32, limit: u32, rows: usize, words: usize)
 }
 
 /** @inline */
-function insertRows(key: usize, end: usize, rows: usize, count: u32): void {
+function insertRows(key: usize, end: usize, rows: usize, count: u32, differs: usize): void {
   for (let i: u32 = 1; i < count; i++) {
     const row = load<u32>(rows + (i << 2));
     let at = rows + (i << 2);
     for (; at > rows && compareRows(key, end, load<u32>(at - 4), row) > 0; at -= 4) store<u32>(at, load<u32>(at - 4));
     store<u32>(at, row);
   }
+  // The rows are in the cache now, and would not be for `rankRows`.
+  for (let i: u32 = 1; differs !== 0 && i < count; i++)
+    store<u8>(
+      differs + i,
+      u32(compareRows(key, end, load<u32>(rows + (i << 2) - 4), load<u32>(rows + (i << 2))) !== 0),
+    );
 }
 
 /** Adds a range to the stack of those that wait to be sorted, and returns the new top. @inline */
@@ -244,8 +224,69 @@ function push(top: usize, start: u32, count: u32, key: usize, depth: u32): usize
 }
 
 /**
+ * Sorts the range on top of the stack by one word, and pushes the runs that tie. Returns the new top. It is exported so
+ * that it stays a function of its own, which V8 can switch to optimised code between ranges.
+ */
+export function sortRange(
+  top: usize,
+  end: usize,
+  limit: u32,
+  rowBits: u32,
+  rows: usize,
+  entries: usize,
+  spare: usize,
+  tables: usize,
+  differs: usize,
+): usize {
+  top -= 16;
+  const start = load<u32>(top);
+  let size = load<u32>(top, 4);
+  const key = <usize>load<u32>(top, 8);
+  const depth = load<u32>(top, 12);
+  const range = rows + (start << 2);
+  const nextKey = key + KEY_BYTES;
+  if (validOf(key) !== 0 && load<u8>(validOf(key) + load<u32>(range)) === 0)
+    return nextKey < end ? push(top, start, size, nextKey, 0) : top;
+  loadWords(key, depth, range, size, entries);
+  const wanted = limit - start;
+  if (wanted < size >> 4 && least < most) size = keepLikely(entries, range, size, wanted);
+  // A word that does not fit beside its row loses its low bits, and rows that then tie are sorted by those again.
+  // Text loses whole bytes, so that its next word can start with them.
+  const isText = orderOf(key) === VIEWS;
+  let lost = <u64>max<i32>(0, rowBits - <i32>clz(most - least));
+  if (isText && lost > 0) lost = (lost + 8) & ~7;
+  const low = isText ? (least >> lost) << lost : least;
+  for (let i: u32 = 0; i < size; i++) {
+    const word = (load<u64>(entries + (i << 3)) - low) >> lost;
+    store<u64>(entries + (i << 3), (word << rowBits) | <u64>load<u32>(range + (i << 2)));
+  }
+  if (least < most) sortEntries(entries, spare, entries, size, rowBits, tables);
+  const rowMask = ((<u64>1) << rowBits) - 1;
+  for (let i: u32 = 0; i < size; i++) store<u32>(range + (i << 2), <u32>(load<u64>(entries + (i << 3)) & rowMask));
+  if (lost === 0 && nextKey === end && isOneWord(key)) return top;
+  for (let first: u32 = 0, past: u32 = 1; first < min(size, wanted); first = past++) {
+    const tied = load<u64>(entries + (first << 3)) | rowMask;
+    while (past < size && load<u64>(entries + (past << 3)) <= tied) past++;
+    if (differs !== 0 && first > 0) store<u8>(differs + start + first, 1);
+    if (past - first === 1) continue;
+    const run = range + (first << 2);
+    const isKeyOver = lost === 0 && !hasNextWord(key, depth, load<u32>(run));
+    const from = isKeyOver ? nextKey : key;
+    if (from === end) continue;
+    if (past - first <= FEW_ROWS) insertRows(from, end, run, past - first, differs && differs + start + first);
+    else {
+      // A last byte of 0 may stand for text that has ended.
+      const lastByte = <u8>(((tied >> rowBits) + (low >> lost)) ^ <u64>(<i64>(directionOf(key) >> 1)));
+      const step = lost === 0 ? (isText ? 7 : 8) : isText && lastByte !== 0 ? 8 - (<u32>lost >> 3) : 0;
+      top = push(top, start + first, past - first, from, isKeyOver ? 0 : depth + step);
+    }
+  }
+  return top;
+}
+
+/**
  * Lists the first `limit` of `count` rows in `rows`, which has room for all. `entries` and `spare` have 8 bytes for each
- * row, `stack` has 4, and `tables` has 128 KiB.
+ * row, `stack` has 4, and `tables` has 128 KiB. Unless `differs` is 0, it gets the flags that `rankRows` takes.
  */
 export function sortRows(
   keys: usize,
@@ -257,47 +298,10 @@ export function sortRows(
   spare: usize,
   stack: usize,
   tables: usize,
+  differs: usize,
 ): void {
   const listed = listRows(keys, count, keys === end ? count : limit, rows, entries);
   if (count < 2 || limit === 0 || keys === end) return;
-  const rowBits = 32 - clz(count - 1);
-  const rowMask = ((<u64>1) << rowBits) - 1;
-  for (let top = push(stack, 0, listed, keys, 0); top > stack; ) {
-    top -= 16;
-    const start = load<u32>(top);
-    let size = load<u32>(top, 4);
-    let key = <usize>load<u32>(top, 8);
-    const depth = load<u32>(top, 12);
-    const range = rows + (start << 2);
-    if (validOf(key) !== 0 && load<u8>(validOf(key) + load<u32>(range)) === 0) {
-      if (key + KEY_BYTES < end) top = push(top, start, size, key + KEY_BYTES, 0);
-      continue;
-    }
-    loadWords(key, depth, range, size, entries);
-    const wanted = limit - start;
-    if (wanted < size >> 4 && least < most) size = keepLikely(entries, range, size, wanted);
-    else if (size === count) key = packKeys(key, end, range, size, 64 - rowBits, entries, spare);
-    const nextKey = key + KEY_BYTES;
-    // A word that does not fit beside its row loses its low bits, and rows that then tie are sorted by it again.
-    const low = least;
-    const lost = <u64>max<i32>(0, rowBits - <i32>clz(most - low));
-    for (let i: u32 = 0; i < size; i++) {
-      const word = (load<u64>(entries + (i << 3)) - low) >> lost;
-      store<u64>(entries + (i << 3), (word << rowBits) | <u64>load<u32>(range + (i << 2)));
-    }
-    if (low < most) sortEntries(entries, spare, entries, size, rowBits, tables);
-    for (let i: u32 = 0; i < size; i++) store<u32>(range + (i << 2), <u32>(load<u64>(entries + (i << 3)) & rowMask));
-    if (lost === 0 && nextKey === end && isOneWord(key)) continue;
-    for (let first: u32 = 0, past: u32 = 1; first < min(size, wanted); first = past++) {
-      const tied = load<u64>(entries + (first << 3)) | rowMask;
-      while (past < size && load<u64>(entries + (past << 3)) <= tied) past++;
-      if (past - first === 1) continue;
-      const run = range + (first << 2);
-      const isKeyOver = lost === 0 && !hasNextWord(key, depth, load<u32>(run));
-      const from = isKeyOver ? nextKey : key;
-      if (from === end) continue;
-      if (past - first <= FEW_ROWS) insertRows(from, end, run, past - first);
-      else top = push(top, start + first, past - first, from, isKeyOver ? 0 : depth + <u32>(lost === 0));
-    }
-  }
+  for (let top = push(stack, 0, listed, keys, 0); top > stack; )
+    top = sortRange(top, end, limit, 32 - clz(count - 1), rows, entries, spare, tables, differs);
 }
