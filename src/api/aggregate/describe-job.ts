@@ -28,28 +28,28 @@ export interface ColumnPartial {
   numbers?: Float64Array;
 }
 
-function numbersIn({ figures, measured }: ColumnPlan, rows: Vector): Float64Array {
-  return withScratch(() => {
+function numbersIn(evaluator: Evaluator, column: Expression): Float64Array {
+  const validity = evaluator.validity(column);
+  let [{ at }, count] = [evaluator.doubles(column), evaluator.length];
+  if (validity) {
+    const positions = alloc(count * 4);
+    count = columnsKernel().flagPositions(flagsOfBits(validity, 0, count), count, 1, positions);
+    at = gather(at, 8, positions, count);
+  }
+  return new Float64Array(copyOut(at, count * 8).buffer);
+}
+
+function profile({ figures, frequencies, measured }: ColumnPlan, rows: Vector): ColumnPartial {
+  const partial = withScratch(() => {
     const evaluator = new Evaluator(figures.input, rows);
-    const validity = evaluator.validity(measured!);
-    let [{ at }, count] = [evaluator.doubles(measured!), rows.length];
-    if (validity) {
-      const positions = alloc(count * 4);
-      count = columnsKernel().flagPositions(flagsOfBits(validity, 0, count), count, 1, positions);
-      at = gather(at, 8, positions, count);
-    }
-    return new Float64Array(copyOut(at, count * 8).buffer);
+    return { numbers: measured && numbersIn(evaluator, measured), figures: aggregateRows(figures, rows, evaluator) };
   });
+  return { ...partial, frequencies: frequencies && aggregateRows(frequencies, rows) };
 }
 
 export const describeJob: Job<Vector, ColumnPartial[], ColumnPlan[]> = {
   name: 'describe',
-  run: async (rows, plans) =>
-    plans.map((plan) => ({
-      figures: aggregateRows(plan.figures, rows),
-      frequencies: plan.frequencies && aggregateRows(plan.frequencies, rows),
-      numbers: plan.measured && numbersIn(plan, rows),
-    })),
+  run: async (rows, plans) => plans.map((plan) => profile(plan, rows)),
   resultBuffers(partials) {
     const buffers = new Set<ArrayBufferLike>();
     for (const { frequencies, numbers } of partials) {

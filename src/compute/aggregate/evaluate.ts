@@ -144,6 +144,13 @@ export class Evaluator {
     return this.forEachRow(this.inexact(expression));
   }
 
+  /** As `integers`, if the low 32 bits of each hold all of it. */
+  smallIntegers(expression: Expression): Numbers | undefined {
+    if (expression.type.kind === 'float') return undefined;
+    const numbers = this.integers(expression);
+    return numbers.width === 4 || this.boundOf(numbers) < 2 ** 31 ? numbers : undefined;
+  }
+
   private exact(expression: Expression): Numbers {
     return this.once('exact', expression, () => {
       if (expression.kind === 'column') return this.integersOf(expression.type, this.column(expression));

@@ -1,7 +1,7 @@
 // A sum for each group, never rounded. Even that of doubles is an integer, times a power of two that all the groups
 // share, so no sum depends on how its rows were cut into windows. Call these inside `withScratch`.
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { alloc, allocZeroed, copyIn, copyOut, heapView, type Pointer } from '../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, copyOut, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
 import { makeVector, type Vector } from '../../vector/vector.js';
 import type { Numbers } from './evaluate.js';
 
@@ -28,6 +28,9 @@ const SIGNIFICAND_BITS = 53;
 /** Within these, `sumInTwoParts` can split a double by rounding it, and nothing overflows. */
 const MOST_PART_BITS = 50;
 const GREATEST_ROUNDED_PLACE = 2044;
+
+/** `sumSquaresByPlace` gains where many terms share a total, and its limbs have room for only so many. */
+const suitsLimbs = (totals: number, terms: number): boolean => totals * 16 <= terms && terms <= 2 ** 24;
 
 /** Room for the sum of all the terms, and its sign. */
 function widthFor({ exponent, ceiling, terms }: Scale): number {
@@ -76,10 +79,14 @@ export function sumDoubles(values: Pointer, power: 1 | 2, groups: Pointer, terms
   const scale = { exponent: power * (least + LEAST_EXPONENT), ceiling, terms };
   const sums = allocZeroed((count + 1) * widthFor(scale));
   const partBits = Math.min(MOST_PART_BITS, 30 + Math.clz32(terms));
+  const placeCount = greatest - least + 1;
   const span = greatest + SIGNIFICAND_BITS - least;
   if (power === 1 && !notFinite && span <= 2 * partBits && least + partBits <= GREATEST_ROUNDED_PLACE)
     kernel.sumInTwoParts(values, groups, terms, least, partBits, sums, count);
-  else kernel[power === 1 ? 'sumDoubles' : 'sumSquares'](values, groups, terms, least, sums, widthFor(scale));
+  else if (power === 2 && placeCount > 0 && suitsLimbs((count + 1) * placeCount, terms)) {
+    const limbs = allocZeroed((count + 1) * placeCount * 24);
+    kernel.sumSquaresByPlace(values, groups, terms, least, placeCount, limbs, sums, widthFor(scale), count);
+  } else kernel[power === 1 ? 'sumDoubles' : 'sumSquares'](values, groups, terms, least, sums, widthFor(scale));
   return stateOf(scale, sums, notFinite, count);
 }
 
@@ -98,14 +105,9 @@ export function mergeSums(parts: readonly { state: Vector; groups: Pointer }[], 
   const notFinite = all.some((part) => part.notFinite) ? allocZeroed(count * 8) : undefined;
   for (const [i, part] of all.entries()) {
     const { state, groups } = parts[i];
-    kernel.sumWide(
-      copyIn(part.bytes),
-      part.width,
-      part.exponent - scale.exponent,
-      groups,
-      state.length,
-      sums,
-      widthFor(scale),
+    const shift = part.exponent - scale.exponent;
+    withScratch(() =>
+      kernel.sumWide(copyIn(part.bytes), part.width, shift, groups, state.length, sums, widthFor(scale)),
     );
     if (part.notFinite) kernel.sumNotFinite(copyIn(part.notFinite), groups, state.length, notFinite!);
   }

@@ -5,7 +5,7 @@ import { bytesOf } from '../../base/bytes.js';
 import { InlayError } from '../../base/errors.js';
 import { threshold } from '../../base/test-mode.js';
 import { counted, sizeText } from '../../base/wording.js';
-import { type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, heap, type Pointer, withScratch } from '../../kernel/memory.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { own, release } from '../../vector/ownership.js';
 import { sliceVector } from '../../vector/reshape.js';
@@ -65,14 +65,20 @@ function rowsWithValues(evaluator: Evaluator, argument: Expression, all: Groupin
   return { evaluator, argument, groups, count, sizes };
 }
 
-/** `rows` has the plan's input type. The result shares no buffer with it. */
-export function aggregateRows(plan: AggregatePlan, rows: Vector): PartialResult {
+/**
+ * `rows` has the plan's input type. The result shares no buffer with it. `evaluator` may know some values already, and
+ * is of no more use afterwards.
+ */
+export function aggregateRows(
+  plan: AggregatePlan,
+  rows: Vector,
+  evaluator = new Evaluator(plan.input, rows),
+): PartialResult {
   return withScratch(() => {
     // Counting needs no columns, and may be asked of more rows than any memory holds.
     if (plan.paths.length === 0 && plan.states.every(({ argument }) => !argument)) {
       return { count: 1, keys: [], states: [countsOf(rows.length)] };
     }
-    const evaluator = new Evaluator(plan.input, rows);
     const columns = plan.keys.map(({ expression, periods }) => {
       const vector = evaluator.vector(expression);
       return periods ? periodKey(expression.type, vector, periods) : keyColumn(expression.type, [vector]);
@@ -99,13 +105,17 @@ export function mergePartials(plan: AggregatePlan, partials: readonly PartialRes
   if (partials.length <= 1) return partials[0] ?? aggregateRows(plan, nullVector(plan.input, 0));
   return withScratch(() => {
     const length = partials.reduce((total, { count }) => total + count, 0);
-    const columns = plan.keys.map((key, i) =>
-      keyColumn(
-        heldType(key),
-        partials.map(({ keys }) => keys[i]),
-      ),
-    );
-    const [{ groups, count }, keys] = groupByKeys(columns, length);
+    const wantsOrder = isLast && plan.keys.length === 1 && plan.order.length === 1;
+    const groups = alloc(length * 4);
+    const [{ count, isOrdered }, keys] = withScratch(() => {
+      const chunks = plan.keys.map((_, i) => partials.map(({ keys }) => keys[i]));
+      const columns = plan.keys.map((key, i) => keyColumn(heldType(key), chunks[i], wantsOrder));
+      const [grouping, keys] = groupByKeys(columns, length);
+      heap.copyWithin(groups, grouping.groups, grouping.groups + length * 4);
+      // The states can then take the memory of the keys, in the kernels and outside them.
+      release(own(makeVector(0, { children: chunks.flat() })));
+      return [grouping, keys];
+    });
     const states: Vector[] = [];
     for (const [i, { kind, argument }] of plan.states.entries()) {
       let before = 0;
@@ -116,9 +126,9 @@ export function mergePartials(plan: AggregatePlan, partials: readonly PartialRes
       const same = states.find((_, earlier) => partials.every(({ states }) => states[earlier] === states[i]));
       states.push(same ?? withScratch(() => ACCUMULATORS[kind].merge(parts, count, argument?.type ?? INT64, isLast)));
     }
-    const all = partials.flatMap((partial) => [...partial.keys, ...partial.states]);
+    const all = partials.flatMap((partial) => partial.states);
     release(own(makeVector(0, { children: all })), makeVector(0, { children: states }));
-    return { count, keys, states };
+    return { count, keys, states, isOrdered };
   });
 }
 

@@ -50,10 +50,10 @@ function distinctCounts({ length, offsets }: Vector): Uint8Array {
   return copyOut(counts, length * 8);
 }
 
-function quantiles(counts: Vector, values: Vector, fraction: number): Float64Array {
+function quantiles(counts: Vector, values: Vector, unit: number, fraction: number): Float64Array {
   const { length } = counts;
-  const [{ keys, offsets }, target] = [keysByGroup(values, counts), alloc(length * 8)];
-  aggregateKernel().findQuantiles(keys, offsets, length, fraction, target);
+  const [{ keys, width, offsets }, target] = [keysByGroup(values, counts, unit), alloc(length * 8)];
+  aggregateKernel().findQuantiles(keys, width, unit, offsets, length, fraction, target);
   return doublesAt(target, length);
 }
 
@@ -82,7 +82,7 @@ function valueColumn(plan: AggregatePlan, value: ValuePlan, { count, states }: P
     case 'stddev':
       return nullBelow(2, deviations(first, sumsIn(second), sumsIn(third)));
     default:
-      return nullBelow(1, quantiles(first, second, value.at!));
+      return nullBelow(1, quantiles(first, second, unit, value.at!));
   }
 }
 
@@ -105,7 +105,7 @@ export function resultOf(plan: AggregatePlan, groups: PartialResult): Vector {
   const { result, order, offset, limit } = plan;
   const rows = makeVector(groups.count, { children: [...keys, ...values] });
   const end = Math.min(offset + limit, rows.length);
-  const needsOrder = order.length > 0 && rows.length > 1 && end > offset;
+  const needsOrder = order.length > 0 && !groups.isOrdered && rows.length > 1 && end > offset;
   const indices = needsOrder && indicesUnlessInOrder(sortColumnsOf(result, [rows], order), end);
   return indices
     ? takeVector(result, rows, indices.subarray(offset))

@@ -29,6 +29,8 @@ export interface PartialResult {
   count: number;
   keys: Vector[];
   states: Vector[];
+  /** Set where the groups are in the order of the result already. */
+  isOrdered?: boolean;
 }
 
 /** Rows with their groups. A row that is null is in one more group, after the `count` real ones, which is then dropped. */
@@ -69,7 +71,7 @@ const count: Accumulator = {
   merge(parts, count) {
     const counts = allocZeroed(count * 8);
     for (const { state, groups } of parts)
-      aggregateKernel().addCounts(copyIn(state.values), groups, state.length, counts);
+      withScratch(() => aggregateKernel().addCounts(copyIn(state.values), groups, state.length, counts));
     return stateAt(counts, count, 8);
   },
 };
@@ -185,18 +187,21 @@ const distinct: Accumulator = {
 };
 
 /**
- * Every value, as a 64-bit key that orders as the doubles do. Each child is a window's values, in runs, and its own child
- * has the group of each run. So a merge moves no value.
+ * Every value, as a key: a small integer is its own, and any other has 64 bits that order as the doubles do. Each child is
+ * a window's keys, in runs, and its own child has the group of each run. So a merge moves no value.
  */
 const values: Accumulator = {
   ofRows({ evaluator, argument, groups, count, sizes }) {
     const { length } = evaluator;
-    const [doubles, cursors] = [evaluator.doubles(argument), startsOfGroups(sizes(), count + 1)];
+    const small = evaluator.smallIntegers(argument);
+    const [{ at, width }, keyWidth] = small ? [small, 4] : [evaluator.doubles(argument), 8];
+    const cursors = startsOfGroups(sizes(), count + 1);
     const offsets = int32sOf(copyOut(cursors, (count + 1) * 4));
-    const keys = alloc(length * 8);
-    aggregateKernel().scatterKeys(doubles.at, groups, length, cursors, keys);
+    const keys = alloc(length * keyWidth);
+    aggregateKernel().scatterKeys(at, width, groups, length, cursors, keys, keyWidth);
+    const bytes = copyOut(keys, offsets[count] * keyWidth);
     const owners = makeVector(count, { values: new Int32Array(count).map((_, group) => group) });
-    const runs = makeVector(count, { offsets, values: copyOut(keys, offsets[count] * 8), children: [owners] });
+    const runs = makeVector(count, { offsets, values: small ? int32sOf(bytes) : bytes, children: [owners] });
     return makeVector(count, { children: [runs] });
   },
   merge(parts, count) {
@@ -210,18 +215,33 @@ const values: Accumulator = {
   },
 };
 
-/** Lays out a state of the kind `values` with each group's keys together. `counts` has how many each group has. */
-export function keysByGroup({ children, length: count }: Vector, counts: Vector): { keys: Pointer; offsets: Pointer } {
+const hasSmallKeys = ({ values }: Vector): boolean => values.BYTES_PER_ELEMENT === 4;
+
+function widenedKeys(integers: Vector['values'], unit: number): Pointer {
+  const { length } = integers;
+  const keys = alloc(length * 8);
+  aggregateKernel().integersToDoubles(copyIn(integers), 4, length, 0, unit, keys);
+  aggregateKernel().numberKeys(Order.float, 8, keys, length, keys);
+  return keys;
+}
+
+/**
+ * Lays out a state of the kind `values` with each group's keys together. `counts` has how many each group has, and small
+ * integers count parts of `unit`.
+ */
+export function keysByGroup({ children, length: count }: Vector, counts: Vector, unit: number) {
   const sizes = copyIn(counts.values);
   const [offsets, cursors] = [startsOfGroups(sizes, count), startsOfGroups(sizes, count)];
-  const keys = alloc(children.reduce((total, { values }) => total + values.byteLength, 0));
+  const width = children.every(hasSmallKeys) ? 4 : 8;
+  const keys = alloc(children.reduce((total, runs) => total + runs.offsets![runs.length], 0) * width);
   for (const runs of children) {
     withScratch(() => {
-      const [own, bounds, groups] = [runs.values, runs.offsets!, runs.children[0].values].map(copyIn);
-      aggregateKernel().scatterRuns(own, bounds, groups, runs.length, cursors, keys);
+      const own = width === 8 && hasSmallKeys(runs) ? widenedKeys(runs.values, unit) : copyIn(runs.values);
+      const [bounds, groups] = [runs.offsets!, runs.children[0].values].map(copyIn);
+      aggregateKernel().scatterRuns(own, width, bounds, groups, runs.length, cursors, keys);
     });
   }
-  return { keys, offsets };
+  return { keys, width, offsets };
 }
 
 export const ACCUMULATORS: Record<StateKind, Accumulator> = {

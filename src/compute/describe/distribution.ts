@@ -1,7 +1,7 @@
 // Keeps a column's numbers for quartiles and a histogram: all of them up to a limit, and past it a uniform sample.
 import { bytesOf, concatBytes } from '../../base/bytes.js';
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { alloc, allocZeroed, copyIn, copyOut, heap, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, copyIn, heap, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
 import { Order } from '../compare/order.js';
 
 export interface Bin<Value = number> {
@@ -80,7 +80,7 @@ export class Distribution {
       const [keys, offsets, found] = [this.inScratch(), copyIn(Int32Array.of(0, this.length)), alloc(8)];
       kernel.numberKeys(Order.float, 8, keys, this.length, keys);
       function quantile(fraction: number): number {
-        kernel.findQuantiles(keys, offsets, 1, fraction, found);
+        kernel.findQuantiles(keys, 8, 1, offsets, 1, fraction, found);
         return heapView.getFloat64(found, true);
       }
       return [quantile(0.25), quantile(0.5), quantile(0.75)];
@@ -101,15 +101,17 @@ export class Distribution {
     // The range of doubles may be wider than the greatest of them.
     const start = (bin: number): number => (isWhole ? least + bin * width : 2 * (least / 2 + bin * (width / 2)));
     const edges = Float64Array.from({ length: bins + 1 }, (_, bin) => (bin < bins ? Math.min(start(bin), most) : most));
-    const counts = withScratch(() => {
-      const at = allocZeroed(bins * 4);
-      aggregateKernel().countInBins(finite ? copyIn(finite) : this.inScratch(), length, copyIn(edges), bins, at);
-      return new Uint32Array(copyOut(at, bins * 4).buffer);
-    });
-    return [...counts].map((count, bin) => ({
+    const reaching = Array.from(edges, (_, bin): number => (bin === 0 ? length : 0));
+    for (const chunk of finite ? [finite] : this.chunks) {
+      withScratch(() => {
+        const at = copyIn(chunk);
+        for (let bin = 1; bin < bins; bin++) reaching[bin] += aggregateKernel().countFrom(at, chunk.length, edges[bin]);
+      });
+    }
+    return Array.from({ length: bins }, (_, bin) => ({
       from: edges[bin],
       to: edges[bin + 1],
-      count: Math.round((count * total) / this.length),
+      count: Math.round(((reaching[bin] - reaching[bin + 1]) * total) / this.length),
     }));
   }
 }

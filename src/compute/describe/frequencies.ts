@@ -5,6 +5,7 @@ import { columnsKernel } from '../../kernel/generated/columns.js';
 import { alloc, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { Type } from '../../schema/types.js';
+import { own, release } from '../../vector/ownership.js';
 import { takeVector } from '../../vector/reshape.js';
 import { viewsOf } from '../../vector/scratch.js';
 import { int32sOf, layoutOf, makeVector, type Vector, widthOf } from '../../vector/vector.js';
@@ -30,9 +31,11 @@ function viewsOfValues(type: Type, vector: Vector): Pointer {
 /** The formulas of Flajolet, Fusy, Gandouet and Meunier, "HyperLogLog" (2007). */
 function estimateOf(registers: Uint8Array): number {
   const { length } = registers;
-  const harmonic = registers.reduce((total, zeros) => total + 2 ** -zeros, 0);
+  const [harmonic, unused] = withScratch(() => {
+    const at = copyIn(registers);
+    return [aggregateKernel().harmonicSum(at, length), length - columnsKernel().countFlags(at, length, 1)];
+  });
   const estimate = ((0.7213 / (1 + 1.079 / length)) * length * length) / harmonic;
-  const unused = registers.filter((zeros) => zeros === 0).length;
   return Math.round(estimate <= 2.5 * length && unused > 0 ? length * Math.log(length / unused) : estimate);
 }
 
@@ -77,7 +80,7 @@ export class Frequencies {
     return this.partials[0];
   }
 
-  /** Adds the values to the sketch, and gives the most frequent of them, if they come more than once. */
+  /** Adds the values to the sketch, and gives the most frequent of them, if they come more than once. It frees the rest. */
   private sketched({ count, keys: [values], states: [counts] }: PartialResult): PartialResult {
     const [{ type }] = this.plan.keys;
     this.sketch = withScratch(() => {
@@ -96,7 +99,9 @@ export class Frequencies {
     const keptCounts = makeVector(kept.length, {
       values: new Uint8Array(takeVector(INT64, counts, kept).values.buffer),
     });
-    return { count: kept.length, keys: [takeVector(type, values, kept)], states: [keptCounts] };
+    const keptValues = takeVector(type, values, kept);
+    release(own(makeVector(0, { children: [values, counts] })));
+    return { count: kept.length, keys: [keptValues], states: [keptCounts] };
   }
 
   /** Without null. `merged` is what that method gave. */

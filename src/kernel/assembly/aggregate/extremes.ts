@@ -1,5 +1,6 @@
 // The row of the least or the greatest value of each group. `rows` starts as -1 for each; the first of equals wins.
 import { compareInOrder, FLOAT, numberKey } from '../shared/order';
+import { BLOCK_ROWS, isOneRun } from './runs';
 
 /** Signed 64-bit integers that order as values of up to 8 bytes do, and are equal where they are. */
 export function numberKeys(order: u32, width: u32, values: usize, count: u32, keys: usize): void {
@@ -14,6 +15,18 @@ export function numberKeys(order: u32, width: u32, values: usize, count: u32, ke
   } else for (let i: u32 = 0; i < count; i++) store<i64>(keys + (i << 3), numberKey(order, width, values + i * width));
 }
 
+/** Whether any of a block of values, each with the bits of `flip` inverted, is greater than `best`. @inline */
+function hasGreater<T>(values: usize, flip: T, best: T): bool {
+  const flips = v128.splat<T>(flip);
+  const bests = v128.splat<T>(best);
+  let found = i64x2.splat(0);
+  for (let at: u32 = 0; at < BLOCK_ROWS * sizeof<T>(); at += 32) {
+    found = v128.or(found, v128.gt<T>(v128.xor(v128.load(values + at), flips), bests));
+    found = v128.or(found, v128.gt<T>(v128.xor(v128.load(values + at, 16), flips), bests));
+  }
+  return v128.any_true(found);
+}
+
 /** For signed integers of 4 or 8 bytes. `direction` is 1 for the greatest and -1 for the least. */
 function extremeIntegersAs<T>(
   values: usize,
@@ -24,12 +37,17 @@ function extremeIntegersAs<T>(
   rows: usize,
 ): void {
   const flip = <T>(direction >> 1);
-  for (let i: u32 = 0; i < count; i++) {
-    const group = load<u32>(groups + (i << 2));
-    const value = load<T>(values + i * sizeof<T>()) ^ flip;
-    if (value > load<T>(bests + group * sizeof<T>()) || load<i32>(rows + (group << 2)) < 0) {
-      store<T>(bests + group * sizeof<T>(), value);
-      store<u32>(rows + (group << 2), i);
+  for (let first: u32 = 0; first < count; first += BLOCK_ROWS) {
+    const only = load<u32>(groups + (first << 2));
+    const isKnownRun = isOneRun(groups + (first << 2)) && load<i32>(rows + (only << 2)) >= 0;
+    if (isKnownRun && !hasGreater<T>(values + first * sizeof<T>(), flip, load<T>(bests + only * sizeof<T>()))) continue;
+    for (let i = first; i < min(first + BLOCK_ROWS, count); i++) {
+      const group = load<u32>(groups + (i << 2));
+      const value = load<T>(values + i * sizeof<T>()) ^ flip;
+      if (value > load<T>(bests + group * sizeof<T>()) || load<i32>(rows + (group << 2)) < 0) {
+        store<T>(bests + group * sizeof<T>(), value);
+        store<u32>(rows + (group << 2), i);
+      }
     }
   }
 }

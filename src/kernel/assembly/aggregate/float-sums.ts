@@ -141,6 +141,46 @@ export function sumSquares(values: usize, groups: usize, count: u32, least: u32,
   }
 }
 
+const LIMB_BITS: u32 = 36;
+const LIMB: u64 = 0xfffffffff;
+
+/**
+ * As `sumSquares`, for up to 2^24 terms with few groups and places. The squares of each group and place are first added
+ * as three limbs, which have room for every carry. `limbs` has 24 bytes of zeros for each of `size` groups times `places`.
+ */
+export function sumSquaresByPlace(
+  values: usize,
+  groups: usize,
+  count: u32,
+  least: u32,
+  places: u32,
+  limbs: usize,
+  sums: usize,
+  width: u32,
+  size: u32,
+): void {
+  for (const end = groups + (count << 2); groups < end; groups += 4) {
+    const word = load<i64>(values);
+    const upper = <u64>significandOf(word) >> 27;
+    const lower = <u64>significandOf(word) & 0x7ffffff;
+    const cross = upper * lower;
+    const low = lower * lower + ((cross & 0xff) << 28);
+    const high = upper * upper;
+    const total = limbs + (load<u32>(groups) * places + shiftOf(word, least)) * 24;
+    store<u64>(total, load<u64>(total) + (low & LIMB));
+    store<u64>(total, load<u64>(total, 8) + (low >> LIMB_BITS) + ((cross >> 8) & LIMB) + ((high << 18) & LIMB), 8);
+    store<u64>(total, load<u64>(total, 16) + (cross >> 44) + (high >> 18), 16);
+    values += 8;
+  }
+  for (const end = sums + size * width; sums < end; sums += width) {
+    for (let limb: u32 = 0; limb < 3 * places; limb++) {
+      const term = load<i64>(limbs);
+      if (term !== 0) addShifted(sums, sums + width, term, 2 * (limb / 3) + LIMB_BITS * (limb % 3));
+      limbs += 8;
+    }
+  }
+}
+
 /** Adds up the infinities and NaNs alone, as doubles. */
 export function sumNotFinite(values: usize, groups: usize, count: u32, sums: usize): void {
   for (let i: u32 = 0; i < count; i++) {

@@ -17,3 +17,10 @@ export function addToSketch(views: usize, count: u32, registers: usize, bits: u3
     store<u8>(register, max<u32>(load<u8>(register), <u32>clz((hash << bits) | 1) + 1));
   }
 }
+
+/** The sum of 2 to the minus each register. */
+export function harmonicSum(registers: usize, count: u32): f64 {
+  let total: f64 = 0;
+  for (let i: u32 = 0; i < count; i++) total += reinterpret<f64>((1023 - <u64>load<u8>(registers + i)) << 52);
+  return total;
+}
