@@ -115,14 +115,46 @@ export const WORD_LISTS = new Map<string, { read: Read; locale?: string }>(
 /** A list, or why there is none. */
 export type WordList = string[] | { locales: string[]; isKnown: boolean };
 
+/** One language loads in a fifth of the time that all do. Each of these falls back on English alone. */
+const LANGUAGES = new Map(
+  Object.entries({
+    de: () => import('@faker-js/faker/locale/de'),
+    es: () => import('@faker-js/faker/locale/es'),
+    fr: () => import('@faker-js/faker/locale/fr'),
+    it: () => import('@faker-js/faker/locale/it'),
+    ja: () => import('@faker-js/faker/locale/ja'),
+    nl: () => import('@faker-js/faker/locale/nl'),
+    pl: () => import('@faker-js/faker/locale/pl'),
+    ru: () => import('@faker-js/faker/locale/ru'),
+    uk: () => import('@faker-js/faker/locale/uk'),
+  }),
+);
+
+const loadEnglish = async (): Promise<LocaleDefinition> =>
+  (await import('@faker-js/faker/locale/en')).faker.rawDefinitions;
+
+/** Without what it takes from English. Undefined if it has to be found among all locales. */
+async function loadLanguage(name: string): Promise<LocaleDefinition | undefined> {
+  // A page's import map need not list it.
+  const loaded = await LANGUAGES.get(name)?.().catch(() => undefined);
+  if (!loaded) return undefined;
+  const english = await loadEnglish();
+  const own = Object.entries(loaded.faker.rawDefinitions).map(([topic, lists = {}]) => [
+    topic,
+    Object.fromEntries(Object.entries(lists).filter(([key, list]) => list !== english[topic]?.[key])),
+  ]);
+  return Object.fromEntries(own);
+}
+
 export async function loadWordList(path: string, locale: string): Promise<WordList> {
   const { read } = WORD_LISTS.get(path)!;
   const listOf = (data: LocaleDefinition, name: string): string[] =>
     [...new Set(read(data, name))].filter((word) => word !== undefined);
   const own = OWN_LISTS[path];
   if (own && locale === 'en') return own;
-  // English alone loads in a fifth of the time.
-  if (locale === 'en') return listOf((await import('@faker-js/faker/locale/en')).faker.rawDefinitions, locale);
+  const language = locale === 'en' ? await loadEnglish() : await loadLanguage(locale);
+  const words = language ? listOf(language, locale) : [];
+  if (locale === 'en' || words.length > 0) return words;
   const all = Object.entries((await import('@faker-js/faker')).allLocales).filter(([name]) => name !== 'base');
   const wanted = locale.replaceAll('-', '_').toLowerCase();
   const found =
