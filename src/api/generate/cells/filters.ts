@@ -1,14 +1,14 @@
 // Changes to the text of cells: the filters of an interpolation, and the modifiers `mask` and `case`.
 
 import { show } from '../../../base/show.js';
+import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { copyIn } from '../../../kernel/memory.js';
+import { alloc, copyIn } from '../../../kernel/memory.js';
 import { suggest } from '../config/element.js';
 import type { ConfigText } from '../config/text.js';
 import { type Cells, newText, once, type Text } from './cells.js';
 import { splitIntoLists } from './combine.js';
 import { asText, encode, mapText, sizeOf, stringsOf, written } from './convert.js';
-import { indexedMask } from './indexed-mask.js';
 
 export type Filter = (cells: Cells) => Cells;
 
@@ -71,6 +71,27 @@ function quoteFilter(mark: string, wraps: boolean): Filter {
   );
 }
 
+/** Further than any cell is long, and still a 32-bit number when two are added. */
+const FAR = 2 ** 30 - 1;
+
+const withinReach = (place: number): number => Math.min(Math.max(place, -FAR), FAR);
+
+/** For a mask with an index such as `x[0]` or `w[1..-1]`. */
+function indexedMask(steps: number[][]): Filter {
+  const words = Int32Array.from(steps.flatMap(([step, from = 0, to = 0]) => [step, from, to]));
+  const readings = 1 + steps.filter(({ length }) => length > 1).length;
+  return onText((source) => {
+    const { views: cells, length } = source;
+    const lengths = alloc(length * 4);
+    generateKernel().measureCells(cells, length, lengths);
+    const longest = columnsKernel().largestIndex(lengths, length);
+    const [left, parts] = [alloc(longest), alloc(longest * 8)];
+    return written(length, sizeOf(source) * readings + length * steps.length, (text, views) =>
+      generateKernel().maskByPlace(cells, length, text, views, copyIn(words), steps.length, left, parts),
+    );
+  });
+}
+
 /** `at` is where the pattern stands in the config. */
 export function maskFilter(pattern: string, config: ConfigText, at: number): Filter {
   const encoder = new TextEncoder();
@@ -78,14 +99,14 @@ export function maskFilter(pattern: string, config: ConfigText, at: number): Fil
     if (!/^[xw]\[/.test(token) || /^.\[-?\d+(?:\.\.-?\d+)?\]$/.test(token)) return token;
     throw config.error(at + index, `${token} is not an index; write x[0] or x[1..3], or \\[ for a plain bracket`);
   });
-  if (tokens.some((token) => /^[xw]\[/.test(token))) {
-    const mask = indexedMask(tokens);
-    return (cells) => mapText(cells, mask);
-  }
-  const steps = tokens.flatMap((token) =>
-    'xw*'.includes(token) ? -token.charCodeAt(0) : [...encoder.encode(token.replace(/^\\(?=.)/s, ''))],
-  );
-  const words = Int32Array.from(steps);
+  const steps = tokens.flatMap((token): number[][] => {
+    const [, sign, from, to = from] = /^([xw*])(?:\[(-?\d+)(?:\.\.(-?\d+))?\])?$/.exec(token) ?? [];
+    if (!sign) return Array.from(encoder.encode(token.replace(/^\\(?=.)/s, '')), (byte) => [byte]);
+    if (from === undefined) return [[-sign.charCodeAt(0)]];
+    return [[-sign.toUpperCase().charCodeAt(0), withinReach(Number(from)), withinReach(Number(to))]];
+  });
+  if (steps.some(({ length }) => length > 1)) return indexedMask(steps);
+  const words = Int32Array.from(steps.flat());
   return onText((source) =>
     written(source.length, sizeOf(source) + source.length * words.length, (text, views) =>
       generateKernel().maskCells(source.views, source.length, text, views, copyIn(words), words.length),
@@ -102,12 +123,20 @@ function groupFilter(size: number, separator: string): Filter {
   });
 }
 
-/** Further than any cell is long, and still a 32-bit number when two are added. */
-const FAR = 2 ** 30 - 1;
-
 function sliceFilter(...bounds: [from: number, to: number]): Filter {
-  const [from, to] = bounds.map((bound) => Math.min(Math.max(bound, -FAR), FAR));
+  const [from, to] = bounds.map(withinReach);
   return narrowing(({ views, length }, target) => generateKernel().sliceCells(views, length, target.views, from, to));
+}
+
+function compactFilter(base: number): Filter {
+  return onText((source) => {
+    let areShort = false;
+    // A decimal digit makes fewer than four binary ones.
+    const changed = written(source.length, sizeOf(source) * 4, (text, views) => {
+      areShort = generateKernel().compactCells(source.views, source.length, text, views, base);
+    });
+    return areShort ? changed : mapText(source, (text) => (/^-?\d+$/.test(text) ? BigInt(text).toString(base) : text));
+  });
 }
 
 export function replaceFilter(old: string, replacement: string): Filter {
@@ -161,7 +190,7 @@ export function parseFilter(text: string, config: ConfigText, at: number): Filte
       const base = Number(
         parts(/^\s*([2-9]|[12]\d|3[0-6])?\s*$/, 'compact, or compact:base with a base from 2 to 36')[0] ?? 36,
       );
-      return (cells) => mapText(cells, (text) => (/^-?\d+$/.test(text) ? BigInt(text).toString(base) : text));
+      return compactFilter(base);
     }
   }
   const plain = PLAIN.get(name);

@@ -6,8 +6,8 @@ import { STRING } from '../../../schema/types.js';
 import { batchArray, batchInts, onArrays } from '../cells/arena.js';
 import type { Numbers } from '../cells/arithmetic.js';
 import { calculateAll } from '../cells/arithmetic.js';
-import { constant, counting, type Part } from '../cells/cells.js';
-import { joinPieces, merge, startsOf } from '../cells/combine.js';
+import { type Cells, constant, counting, type Part } from '../cells/cells.js';
+import { merge, startsOf } from '../cells/combine.js';
 import { asText, numbersOf } from '../cells/convert.js';
 import { placeInts, slotsWhere, takeInts } from '../cells/slots.js';
 import { type Element, suggest } from '../config/element.js';
@@ -17,6 +17,7 @@ import { failure } from '../expression/values.js';
 import type { Names } from '../names.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
+import { readsOnlyCurrent, translation } from './characters.js';
 import {
   type Column,
   charactersOf,
@@ -58,6 +59,18 @@ function longerThan(count: number, lanes: Int32Array, lengths: Int32Array): [lan
   const kept = batchArray(Int32Array, lanes.length + 1);
   const found = onArrays(generateKernel().findLonger, lengths, count, lanes, lanes.length, kept);
   return [kept.subarray(0, found), kept[found]];
+}
+
+/** Gives the first elements of all lanes, in a frame of their own, then the second ones, and so on. */
+function* walk(over: Element, frame: Frame, column: Column, isForSum = false): Iterable<[Frame, lanes: Int32Array]> {
+  const { lengths, at } = elementsIn(over, frame, column, isForSum);
+  let lanes = counting(frame.length);
+  for (let index = 0, shortest = 0; ; index++) {
+    if (index === shortest) [lanes, shortest] = longerThan(index, lanes, lengths);
+    if (lanes.length === 0) return;
+    const inner = frame.select(lanes).bind('current', at(index, lanes));
+    yield [inner.bind('current_index', new Uniform(index, lanes.length)), lanes];
+  }
 }
 
 /** Undefined if an index lies outside the table. */
@@ -206,41 +219,19 @@ class Compiler {
     };
   }
 
-  /** Calls `step` for the first elements of all lanes, then for the second ones, and so on. */
-  private walk(
-    over: Element,
-    isForSum = false,
-  ): (frame: Frame, step: (inner: Frame, lanes: Int32Array) => void) => void {
-    const evaluate = this.body(over);
-    return (frame, step) => {
-      const { lengths, at } = elementsIn(over, frame, evaluate(frame), isForSum);
-      let lanes = counting(frame.length);
-      for (let index = 0, shortest = 0; ; index++) {
-        if (index === shortest) [lanes, shortest] = longerThan(index, lanes, lengths);
-        if (lanes.length === 0) return;
-        const indices = new Uniform(index, lanes.length);
-        step(frame.select(lanes).bind('current', at(index, lanes)).bind('current_index', indices), lanes);
-      }
-    };
-  }
-
-  /** Calls `step` with what an <each> gives for the first elements of all lanes, then for the second ones, and so on. */
-  private steps(
-    each: Element,
-  ): (frame: Frame, step: (column: Column, lanes: Int32Array, inner: Frame) => void) => void {
+  private loop(each: Element): { over: Element; action: Element; elements: Evaluate; body: Evaluate } {
     const [over, action] = this.slots(each, ['over', 'do']);
-    const [walk, body] = [this.walk(over), this.with('current', 'current_index').body(action)];
-    return (frame, step) => walk(frame, (inner, lanes) => step(body(inner), lanes, inner));
+    return { over, action, elements: this.body(over), body: this.with('current', 'current_index').body(action) };
   }
 
   private each(element: Element): Evaluate {
-    const steps = this.steps(element);
+    const { over, elements, body } = this.loop(element);
     return (frame) => {
       const lists = frame.map(element, (): Value[] => []);
-      steps(frame, (column, lanes) => {
-        const values = valuesOf(column);
+      for (const [inner, lanes] of walk(over, frame, elements(frame))) {
+        const values = valuesOf(body(inner));
         for (let i = 0; i < lanes.length; i++) lists[lanes[i]].push(values[i]);
-      });
+      }
       return lists;
     };
   }
@@ -250,12 +241,20 @@ class Compiler {
     const [child] = join.children;
     const [each, spare] = child.tag === 'in' ? child.allowAttributes([]).children : [child];
     if (each?.tag !== 'each' || spare) return undefined;
-    const [steps, separator] = [this.steps(each), join.text('sep') ?? ''];
+    const [{ over, action, elements: walked, body }, separator] = [this.loop(each), join.text('sep') ?? ''];
+    const spell = (character: Cells, batch: Batch): Cells => {
+      const frame = new Frame(batch, counting(1)).bind('current', character);
+      return frame.text(join, body(frame));
+    };
+    const translate = readsOnlyCurrent(action) && translation(spell, separator);
     return (frame) => {
-      const parts: Part[] = [];
-      steps(frame, (column, lanes, inner) => parts.push({ cells: inner.text(join, column), slots: lanes }));
-      if (parts.at(-1)?.slots.length === frame.length)
-        return joinPieces(frame.length, parts.flatMap(({ cells }) => [separator, cells]).slice(1));
+      const column = walked(frame);
+      const translated = translate && isCells(column) && translate(column, frame.batch);
+      if (translated) return translated;
+      const parts = Array.from(
+        walk(over, frame, column),
+        ([inner, slots]): Part => ({ cells: inner.text(join, body(inner)), slots }),
+      );
       const lengths = batchInts(frame.length);
       for (const [index, { slots }] of parts.entries()) placeInts(lengths, slots, batchInts(slots.length), index + 1);
       const starts = startsOf(lengths);
@@ -272,10 +271,10 @@ class Compiler {
   private reduce(element: Element): Evaluate {
     const [over, init, action] = this.slots(element, ['over', 'init', 'do']);
     const encodes = action.descendants().some(({ tag }) => tag === 'encode');
-    const [walk, first, body] = [this.walk(over, !encodes), this.body(init), this.with(...LOOP_VALUES).body(action)];
+    const [elements, first, body] = [this.body(over), this.body(init), this.with(...LOOP_VALUES).body(action)];
     return (frame) => {
       let totals = first(frame);
-      walk(frame, (inner, lanes) => {
+      for (const [inner, lanes] of walk(over, frame, elements(frame), !encodes)) {
         const hasAll = lanes.length === frame.length;
         const column = body(inner.bind('acc', hasAll ? totals : takeLanes(totals, lanes)));
         totals = hasAll
@@ -284,7 +283,7 @@ class Compiler {
               { column: totals, lanes: counting(frame.length) },
               { column, lanes },
             ]);
-      });
+      }
       return totals;
     };
   }

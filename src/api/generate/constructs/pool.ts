@@ -4,7 +4,7 @@ import { withScratch } from '../../../kernel/memory.js';
 import { batchInts } from '../cells/arena.js';
 import { type Cells, choiceOf, constant, counting, type Dates, type Fixed, type Real } from '../cells/cells.js';
 import { take } from '../cells/combine.js';
-import { stringsOf } from '../cells/convert.js';
+import { asChoice, stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import { isIntegerText } from '../decimal.js';
@@ -99,7 +99,8 @@ function filtered(gen: Element, pool: Pool, context: Context): Picker {
   let kept = 0;
   const random = new Random(context.key);
   return (batch) => {
-    const columns = ofRow.map((input) => stringsOf(input.cells(batch)));
+    const columns = ofRow.map((input) => asChoice(input.cells(batch)));
+    const textAt = (input: number, row: number): string => columns[input].options[columns[input].indices[row]];
     let members: Map<Producer, Cells> | undefined;
     const membersOf = (field: Producer): Cells | undefined =>
       (members ??= new Map(ofMember.map((input) => [input, pool.cells(input, counting(pool.count))]))).get(field);
@@ -109,12 +110,12 @@ function filtered(gen: Element, pool: Pool, context: Context): Picker {
       }
     }
     const candidatesOf = (row: number): number[] | undefined => {
-      if (isJoin) return known.get(columns[0][row]) ?? known.get(equalityKey(columns[0][row]));
+      if (isJoin) return known.get(textAt(0, row)) ?? known.get(equalityKey(textAt(0, row)));
       // No cell holds a NUL.
-      const key = columns.length === 1 ? columns[0][row] : columns.map((column) => column[row]).join('\0');
+      const key = columns.length === 1 ? textAt(0, row) : columns.map((_, input) => textAt(input, row)).join('\0');
       if (known.has(key)) return known.get(key);
       const { test } = filter.bind(
-        (input) => membersOf(input) ?? constant(columns[ofRow.indexOf(input)][row], pool.count),
+        (input) => membersOf(input) ?? constant(textAt(ofRow.indexOf(input), row), pool.count),
       );
       const found: number[] = [];
       for (let member = 0; member < pool.count; member++) if (test(member)) found.push(member);
@@ -125,12 +126,16 @@ function filtered(gen: Element, pool: Pool, context: Context): Picker {
     };
     const { rows, ids, length } = context.scope.slots(batch);
     const picks = batchInts(length);
+    // Rows with the same option have the same candidates.
+    const choice = isJoin ? columns[0] : undefined;
+    const byOption = new Array<number[] | undefined>(choice?.options.length ?? 0).fill(undefined);
     let slot = 0;
     try {
       for (; slot < length; slot++) {
-        const candidates = candidatesOf(rows[slot]);
+        const row = rows[slot];
+        const candidates = choice ? (byOption[choice.indices[row]] ??= candidatesOf(row)) : candidatesOf(row);
         if (!candidates?.length) {
-          const seen = ofRow.map((input, i) => `${context.names.nameOf(input)} is ${show(columns[i][rows[slot]])}`);
+          const seen = ofRow.map((input, i) => `${context.names.nameOf(input)} is ${show(textAt(i, row))}`);
           throw failure(
             `no member of the pool ${show(pool.name)} passes${seen.length > 0 ? ` where ${seen.join(' and ')}` : ''}`,
           );

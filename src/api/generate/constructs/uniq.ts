@@ -4,12 +4,14 @@
 // their values. Within a run, members with equal shares cycle through all their combinations, and each lap takes
 // another combination of the members that are drawn freely.
 import { batchFloats } from '../cells/arena.js';
+import { calculateAll, digitsAt } from '../cells/arithmetic.js';
+import { takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import type { Domain, Producer } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
 import { Random } from '../run/random.js';
-import { firstAbove, permuted, quotasOf, shuffled } from '../run/shares.js';
+import { bucketsOf, permuted, quotasOf, shuffled } from '../run/shares.js';
 
 /** More than any count, and still exact in sums. */
 const MAX_COMBINATIONS = 2 ** 51;
@@ -102,19 +104,14 @@ export function unique(element: Element, members: Producer[], { key, scope, reci
   };
   if (scope.total !== undefined) planFor(scope.total);
 
-  const copyOf = (positions: Float64Array): Float64Array => {
-    const copy = batchFloats(positions.length);
-    copy.set(positions);
-    return copy;
-  };
   const places = shared((batch) => shuffled(`${key}\nplaces`, scope, batch));
   const random = new Random(key);
   const combinations = shared((batch) => {
     if (lap === 1 && weighted.length === 0) return shuffled(key, scope, batch, laps);
-    const turns = copyOf(places(batch));
+    const [own, turns] = [places(batch), batchFloats(places(batch).length)];
     for (let i = 0; i < turns.length; i++) {
-      const turn = Math.floor(turns[i] / lap);
-      turns[i] = remainder(turn + random.at(turns[i] - turn * lap).below(laps), laps);
+      const turn = Math.floor(own[i] / lap);
+      turns[i] = remainder(turn + random.at(own[i] - turn * lap).below(laps), laps);
     }
     return permuted(key, laps, turns);
   });
@@ -124,30 +121,24 @@ export function unique(element: Element, members: Producer[], { key, scope, reci
     if (free.includes(domain)) {
       const unit = product(free.slice(0, free.indexOf(domain)));
       if (free.length === 1) return combinations;
-      return (batch) => {
-        const indices = copyOf(combinations(batch));
-        for (let i = 0; i < indices.length; i++) indices[i] = remainder(Math.floor(indices[i] / unit), size);
-        return indices;
-      };
+      return (batch) => digitsAt(combinations(batch), unit, size);
     }
     if (even.includes(domain)) {
       // Whenever this member and the earlier ones are back in step, this one skips a value.
       const earlier = product(even.slice(0, even.indexOf(domain)));
       const [period, inStep] = [earlier * size, (earlier / commonDivisor(earlier, size)) * size];
       return (batch) => {
-        const indices = copyOf(places(batch));
-        for (let i = 0; i < indices.length; i++) {
-          indices[i] = remainder(indices[i] + Math.floor(remainder(indices[i], period) / inStep), size);
-        }
+        const skips = calculateAll('//', digitsAt(places(batch), 1, period), inStep);
+        const indices = digitsAt(calculateAll('+', places(batch), skips) as Float64Array, 1, size);
         return permuted(`${key}\n${earlier}`, size, indices);
       };
     }
     const index = weighted.indexOf(domain);
     if (index < 0) return undefined;
     return (batch) => {
-      const [indices, { runs, ends }] = [copyOf(places(batch)), plan!];
-      for (let i = 0; i < indices.length; i++) indices[i] = runs[firstAbove(ends, indices[i])].values[index];
-      return indices;
+      const { runs, ends } = plan!;
+      const values = Float64Array.from(runs, (run) => run.values[index]);
+      return takeFloats(values, bucketsOf(places(batch), ends));
     };
   }
 

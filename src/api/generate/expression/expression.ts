@@ -36,7 +36,7 @@ const EQUALITIES = ['==', '!=', '===', '!==', 'in'];
 
 function literal(text: string): Operand {
   const number = parseNumber(text);
-  return operand(() => text, { number: () => number });
+  return operand(() => text, { number: () => number, word: isNone(number) ? text : undefined });
 }
 
 function ofCells(cells: Cells): Operand {
@@ -45,6 +45,7 @@ function ofCells(cells: Cells): Operand {
   const text = (row: number): string => (strings ??= stringsOf(cells))[row];
   return operand(text, {
     text,
+    isCell: true,
     number: (row) => (numbers ??= numbersOf(cells))[row],
     numbers: () =>
       cells.kind === 'real' || (cells.kind === 'fixed' && cells.places <= 22)
@@ -102,11 +103,14 @@ function combine({ kind, text }: Node, operands: Operand[], guard: Guard): Opera
   }
   if (kind === 'unary') {
     if (text === '!') return { ...logical((row) => !first.test(row)), tests: () => negated(first.tests?.()) };
-    return binary(text === '-' ? '-' : '*', [numeric(() => (text === '-' ? 0 : 1), false), first], guard);
+    const [operator, neutral] = text === '-' ? ['-', 0] : ['*', 1];
+    const pair = [{ ...numeric(() => neutral, false), numbers: () => neutral }, first];
+    return withColumns(operator, pair, binary(operator, pair, guard));
   }
   const chosen = (row: number): Operand => (first.test(row) ? second : third);
   return operand((row) => chosen(row).value(row), {
     number: (row) => chosen(row).number(row),
+    branches: operands,
     isNumber: second.isNumber && third.isNumber,
     isFloat: second.isFloat || third.isFloat,
   });
@@ -120,8 +124,6 @@ export class Expression {
   readonly bind: Binder;
   /** Whether it is just `A == B`. */
   readonly equatesSources: boolean;
-  /** Whether it is the name of a source and no more. */
-  readonly isSource: boolean;
   /** Otherwise its value is kept, and it reads only earlier sources. */
   private readonly isCondition: boolean;
   /** The source of each word that names one, in order. */
@@ -137,7 +139,6 @@ export class Expression {
     this.isCondition = CONDITIONS.includes(attribute);
     const root = parseExpression(element, attribute);
     this.bind = this.compile(root);
-    this.isSource = this.bare.has(root);
     this.equatesSources =
       root.kind === 'binary' && root.text === '==' && root.operands.every((node) => this.bare.has(node));
   }

@@ -1,4 +1,6 @@
 // The functions that an expression may call.
+
+import { calculateAll, type Operator } from '../cells/arithmetic.js';
 import { isExact, isNone, type Num } from '../decimal.js';
 import type { Definition } from './definition.js';
 import { isList, LIST_FUNCTIONS, numbersIn } from './lists.js';
@@ -86,16 +88,41 @@ function ofTexts(test: (text: string, part: string) => boolean): Definition {
   return { takes: 2, bind: ([text, part]) => logical((row) => test(text.text(row), part.text(row))) };
 }
 
+/** Adds the operator that does the same for a whole column. Several arguments are taken from left to right. */
+function withOperator(operator: Operator, definition: Definition): Definition {
+  const bind: Definition['bind'] = (operands, guard) => {
+    const numbers = () => {
+      const [first, ...others] = operands.map((input) => input.numbers?.());
+      if (definition.takes === 1) return calculateAll(operator, first, 0);
+      return others.length === 0 ? undefined : others.reduce((a, b) => calculateAll(operator, a, b), first);
+    };
+    return { ...definition.bind(operands, guard), numbers };
+  };
+  return { ...definition, bind };
+}
+
 export const FUNCTIONS = new Map<string, Definition>(
   Object.entries({
-    abs: ofNumber((value) => (typeof value === 'number' ? Math.abs(value) : in64Bits(value < 0 ? -value : value))),
-    ceil: toWhole(Math.ceil),
-    floor: toWhole(Math.floor),
-    trunc: toWhole(Math.trunc),
-    round: toWhole((value) => Math.sign(value) * Math.round(Math.abs(value))),
-    min: extreme((a, b) => a < b),
-    max: extreme((a, b) => a > b),
-    sqrt: ofFloat(Math.sqrt),
+    abs: withOperator(
+      'abs',
+      ofNumber((value) => (typeof value === 'number' ? Math.abs(value) : in64Bits(value < 0 ? -value : value))),
+    ),
+    ceil: withOperator('ceil', toWhole(Math.ceil)),
+    floor: withOperator('floor', toWhole(Math.floor)),
+    trunc: withOperator('trunc', toWhole(Math.trunc)),
+    round: withOperator(
+      'round',
+      toWhole((value) => Math.sign(value) * Math.round(Math.abs(value))),
+    ),
+    min: withOperator(
+      'min',
+      extreme((a, b) => a < b),
+    ),
+    max: withOperator(
+      'max',
+      extreme((a, b) => a > b),
+    ),
+    sqrt: withOperator('sqrt', ofFloat(Math.sqrt)),
     pow: {
       takes: 2,
       isArithmetic: true,

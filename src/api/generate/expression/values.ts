@@ -18,6 +18,12 @@ export interface Operand {
   numbers?(): Numbers | undefined;
   /** The same for `test`, as 1 and 0. */
   tests?(): Numbers | undefined;
+  /** The text of a literal that is no number. */
+  word?: string;
+  /** The parts of `test ? yes : no`. */
+  branches?: Operand[];
+  /** Whether it is a cell as it stands, whose number need not print as its text does. */
+  isCell?: boolean;
   /** Whether every value is a number, literal or computed. */
   isNumber: boolean;
   /** Whether it is floating point even where it happens to be whole, and so cannot overflow as integers do. */

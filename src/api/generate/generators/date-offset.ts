@@ -1,8 +1,10 @@
 // A date at some distance from that of another source.
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
+import { calculateAll, rangeOf } from '../cells/arithmetic.js';
 import { mapDates } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
+import { takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import { isoFormat } from '../date-format.js';
@@ -36,6 +38,11 @@ export function offsetDates(gen: Element, context: Context): (batch: Batch) => F
       return instant;
     };
     const values = distances(batch);
+    const sums = cells.kind === 'dates' && !months && calculateAll('+', takeFloats(cells.values, rows), values);
+    if (sums instanceof Float64Array) {
+      const [earliest, latest] = rangeOf(sums);
+      if (earliest >= EARLIEST && latest <= LATEST) return sums;
+    }
     for (let slot = 0; slot < length; slot++) {
       const start = cells.kind === 'dates' ? cells.values[rows[slot]] : parsed(slot);
       values[slot] = months ? addMonths(start, values[slot]) : start + values[slot];

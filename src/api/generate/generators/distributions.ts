@@ -1,7 +1,9 @@
 // Draws from named distributions.
 
 import { batchFloats } from '../cells/arena.js';
+import { calculateAll } from '../cells/arithmetic.js';
 import type { Cells } from '../cells/cells.js';
+import { countedRows } from '../cells/cells.js';
 import { merge } from '../cells/combine.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
@@ -11,10 +13,12 @@ import { failure, strictly } from '../expression/values.js';
 import { numberType, type Producer } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
 import { Random } from '../run/random.js';
-import { firstAbove } from '../run/shares.js';
+import { bucketsOf, firstAbove } from '../run/shares.js';
 import { type Draw, measured, measuring } from './draw.js';
 
 type Sampler = (random: Random) => number;
+/** Gives the same for many cells at once. */
+type BulkSampler = (random: Random, ids: Float64Array, ...parameters: number[]) => Float64Array;
 
 /** With a scale of 1, by Marsaglia and Tsang's method. It serves shapes from 1. */
 function gammaFromOne(shape: number): Sampler {
@@ -44,7 +48,8 @@ function logGamma(shape: number): Sampler {
 const poissonTables = new Map<number, Float64Array>();
 const KEPT_TABLES = 256;
 
-function poisson(lambda: number): Sampler {
+/** The chance of each count or a lower one. */
+function poissonTable(lambda: number): Float64Array {
   if (!poissonTables.has(lambda)) {
     if (poissonTables.size === KEPT_TABLES) poissonTables.clear();
     const table = new Float64Array(Math.ceil(lambda + 12 * Math.sqrt(lambda) + 30));
@@ -53,10 +58,20 @@ function poisson(lambda: number): Sampler {
     }
     poissonTables.set(lambda, table);
   }
-  const cumulative = poissonTables.get(lambda)!;
+  return poissonTables.get(lambda)!;
+}
+
+function poisson(lambda: number): Sampler {
+  const cumulative = poissonTable(lambda);
   const total = cumulative[cumulative.length - 1];
   return (random) => firstAbove(cumulative, random.fraction() * total);
 }
+
+const allPoisson: BulkSampler = (random, ids, lambda) => {
+  const cumulative = poissonTable(lambda);
+  const chances = calculateAll('*', random.fractions(ids), cumulative.at(-1)) as Float64Array;
+  return countedRows(bucketsOf(chances, cumulative), 0, 0, 1);
+};
 
 /** By Hörmann and Derflinger's rejection-inversion, which needs no table however many ranks there are. */
 function zipf(ranks: number, exponent: number): Sampler {
@@ -85,23 +100,43 @@ const LIMITS = {
 } satisfies Record<string, Limit>;
 
 type Limit = [wanted: string, fits: (value: number) => boolean];
-type Distribution = [parameters: Record<string, keyof typeof LIMITS>, sampler: (...parameters: number[]) => Sampler];
+type Parameters = Record<string, keyof typeof LIMITS>;
+type Distribution = [parameters: Parameters, sampler: (...parameters: number[]) => Sampler, bulk?: BulkSampler];
+
+function changed(values: Float64Array, change: (value: number) => number): Float64Array {
+  for (let slot = 0; slot < values.length; slot++) values[slot] = change(values[slot]);
+  return values;
+}
+
+/** For one whose draw is a function of a single fraction. */
+function byInversion(limits: Parameters, inverse: (fraction: number, a: number, b: number) => number): Distribution {
+  return [
+    limits,
+    (a, b) => (random) => inverse(random.fraction(), a, b),
+    (random, ids, a, b) => changed(random.fractions(ids), (fraction) => inverse(fraction, a, b)),
+  ];
+}
 
 const DISTRIBUTIONS: Record<string, Distribution> = {
-  normal: [{ mean: 'any', sd: 'notNegative' }, (mean, sd) => (random) => mean + sd * random.normal()],
+  normal: [
+    { mean: 'any', sd: 'notNegative' },
+    (mean, sd) => (random) => mean + sd * random.normal(),
+    (random, ids, mean, sd) => random.normals(ids, mean, sd),
+  ],
   lognormal: [
     { meanlog: 'any', sdlog: 'notNegative' },
     (mean, sd) => (random) => Math.exp(mean + sd * random.normal()),
+    (random, ids, mean, sd) => changed(random.normals(ids, mean, sd), Math.exp),
   ],
-  exponential: [{ rate: 'positive' }, (rate) => (random) => -Math.log(random.fraction()) / rate],
-  pareto: [
+  exponential: byInversion({ rate: 'positive' }, (fraction, rate) => -Math.log(fraction) / rate),
+  pareto: byInversion(
     { alpha: 'positive', xmin: 'positive' },
-    (alpha, xmin) => (random) => xmin * random.fraction() ** (-1 / alpha),
-  ],
-  weibull: [
+    (fraction, alpha, xmin) => xmin * fraction ** (-1 / alpha),
+  ),
+  weibull: byInversion(
     { shape: 'positive', scale: 'positive' },
-    (shape, scale) => (random) => scale * (-Math.log(random.fraction())) ** (1 / shape),
-  ],
+    (fraction, shape, scale) => scale * (-Math.log(fraction)) ** (1 / shape),
+  ),
   gamma: [
     { shape: 'positive', scale: 'positive' },
     (shape, scale) => {
@@ -116,7 +151,7 @@ const DISTRIBUTIONS: Record<string, Distribution> = {
       return (random) => 1 / (1 + Math.exp(second(random) - first(random)));
     },
   ],
-  poisson: [{ lambda: 'lambda' }, poisson],
+  poisson: [{ lambda: 'lambda' }, poisson, allPoisson],
   zipf: [{ n: 'ranks', s: 'notNegative' }, zipf],
 };
 
@@ -143,7 +178,7 @@ function varying(gen: Element, name: string, [wanted, fits]: Limit, { names, sco
 }
 
 export function distributed(gen: Element, context: Context, places: number): Producer {
-  const [limits, samplerOf] = DISTRIBUTIONS[gen.choice('distribution', Object.keys(DISTRIBUTIONS))!];
+  const [limits, samplerOf, bulk] = DISTRIBUTIONS[gen.choice('distribution', Object.keys(DISTRIBUTIONS))!];
   gen.need(...Object.keys(limits));
   const parameters = Object.entries(limits).map(([name, limit]) =>
     /^[\d\s.,]*$/.test(gen.required(name)) || isNumeric(gen.required(name).trim())
@@ -153,11 +188,16 @@ export function distributed(gen: Element, context: Context, places: number): Pro
   const [min, max] = [gen.number('min') ?? -Infinity, gen.number('max') ?? Infinity];
   if (min > max) throw gen.expected('max', `at least min, which is ${min}`);
   if (parameters.every((value) => typeof value === 'number')) {
-    if (gen.text('distribution') !== 'normal')
-      return measuring(gen, context, places, samplerOf(...parameters), min, max);
+    if (!bulk) return measuring(gen, context, places, samplerOf(...parameters), min, max);
     const random = new Random(context.key);
-    const normals = (batch: Batch) => random.normals(context.scope.slots(batch).ids, parameters[0], parameters[1]);
-    return measured(gen, context, places, normals, min, max);
+    return measured(
+      gen,
+      context,
+      places,
+      (batch) => bulk(random, context.scope.slots(batch).ids, ...parameters),
+      min,
+      max,
+    );
   }
   const expressions = parameters.filter((parameter) => typeof parameter !== 'number');
   const isKnown = (batch: Batch): Int32Array => {

@@ -2,7 +2,8 @@
 
 import { STRING } from '../../../schema/types.js';
 import { batchBytes, batchFloats } from '../cells/arena.js';
-import { type Cells, listed, real, rounded } from '../cells/cells.js';
+import { spread } from '../cells/arithmetic.js';
+import { type Cells, constant, listed, type Part, real, rounded } from '../cells/cells.js';
 import { merge } from '../cells/combine.js';
 import { filledOf } from '../cells/convert.js';
 import { slotsWhere, takeFloats, takeInts } from '../cells/slots.js';
@@ -30,10 +31,26 @@ export const formula: Generator = {
 
     const cellsOf = (numbers: Float64Array): Cells => (places === undefined ? real(numbers) : rounded(numbers, places));
 
-    function evaluate(batch: Batch, { value, number, numbers: all }: Operand, rows: Int32Array): Cells {
-      const column = expression.isSource ? undefined : all?.();
-      if (column instanceof Float64Array)
-        return cellsOf(column.length === rows.length ? column : takeFloats(column, rows));
+    /** The cells of these rows, if the operand can give all at once. */
+    function atOnce(operand: Operand, rows: Int32Array): Cells | undefined {
+      const { word, branches, isCell, numbers } = operand;
+      if (word !== undefined) return constant(word, rows.length);
+      const column = branches ? branches[0].tests?.() : isCell && places === undefined ? undefined : numbers?.();
+      if (column === undefined) return undefined;
+      const isWhole = typeof column === 'number' || column.length === rows.length;
+      const values = isWhole ? spread(column, rows.length) : takeFloats(column, rows);
+      if (!branches) return cellsOf(values);
+      const parts = [1, 0].map((outcome, index) => {
+        const slots = slotsWhere(values, outcome);
+        return { cells: atOnce(branches[index + 1], takeInts(rows, slots)), slots };
+      });
+      return parts.every(({ cells }) => cells) ? merge(rows.length, parts as Part[]) : undefined;
+    }
+
+    function evaluate(batch: Batch, operand: Operand, rows: Int32Array): Cells {
+      const quick = atOnce(operand, rows);
+      if (quick) return quick;
+      const { value, number } = operand;
       const numbers = batchFloats(rows.length);
       let strings: string[] | undefined;
       let slot = 0;

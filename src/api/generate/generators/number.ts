@@ -1,9 +1,8 @@
-// Numbers from ranges, strings of digits, and numbers from distributions.
-import { batchFloats } from '../cells/arena.js';
+import { calculateAll } from '../cells/arithmetic.js';
 import { type Cells, exactly, fixed, listed } from '../cells/cells.js';
 import { overwrite, take } from '../cells/combine.js';
 import { flagsWhere } from '../cells/convert.js';
-import { slotsWhere } from '../cells/slots.js';
+import { slotsWhere, takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import { alternatives, type Context, type Generator, within } from '../context.js';
 import { add, isExact, narrow, printDecimal } from '../decimal.js';
@@ -11,7 +10,7 @@ import { domainOfCases, MAX_NUMBERED } from '../domain.js';
 import { type Domain, decimalsOf, INT64, numberType, type Producer } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
 import { Random } from '../run/random.js';
-import { firstAbove, sharing, weightsOf } from '../run/shares.js';
+import { bucketsOf, firstAbove, sharing, weightsOf } from '../run/shares.js';
 import { distributed, PARAMETERS } from './distributions.js';
 import { drawing, uniformly } from './draw.js';
 import type { Pattern } from './regex-parse.js';
@@ -89,10 +88,8 @@ function domainOfRanges(ranges: Range[], places: number): Domain | undefined {
   const isShort = offsets.every((offset) => isExact(Math.abs(offset) + size));
   const at = (indices: Float64Array): Cells => {
     if (!isShort) return exactly(indices.length, places, pad, (slot) => unitsAt(indices[slot]));
-    const values = batchFloats(indices.length);
-    for (let slot = 0; slot < values.length; slot++)
-      values[slot] = indices[slot] + offsets[firstAbove(ends, indices[slot])];
-    return fixed(values, places, pad);
+    const shift = offsets.length === 1 ? offsets[0] : takeFloats(offsets, bucketsOf(indices, ends));
+    return fixed(calculateAll('+', indices, shift) as Float64Array, places, pad);
   };
   return { size, at };
 }

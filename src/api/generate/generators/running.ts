@@ -1,6 +1,9 @@
 // A total down the rows. A pass finds the total that each batch starts from.
-import { exactly } from '../cells/cells.js';
+
+import { runningSums } from '../cells/arithmetic.js';
+import { exactly, fixed } from '../cells/cells.js';
 import { stringsOf } from '../cells/convert.js';
+import { takeFloats } from '../cells/slots.js';
 import type { Generator } from '../context.js';
 import { type Decimal, isNone, type Num, rescale } from '../decimal.js';
 import { DOUBLE, decimalsOf } from '../producer.js';
@@ -52,6 +55,17 @@ export const running: Generator = {
         isFilled = true;
         return (total = isNone(total) ? amount : combine(total, amount));
       };
+      /** All steps at once, for a plain sum of small numbers. */
+      const stepAll = (): Float64Array | undefined => {
+        const { units } = amounts;
+        const isPlain = operation === 'sum' && !keys && places === amounts.places && units instanceof Float64Array;
+        if (!isPlain || typeof total !== 'number') return undefined;
+        const own = units.length === rows.length ? units : takeFloats(units, rows);
+        const found = runningSums(own, total || 0);
+        isFilled = !!found && own.some((amount) => !isNone(amount));
+        if (isFilled) total = found!.total;
+        return found?.sums;
+      };
       const summary = (): Summary => ({
         total: isNone(total) ? undefined : { units: total, places },
         places: isFilled ? places : 0,
@@ -59,15 +73,15 @@ export const running: Generator = {
         key,
         restarts,
       });
-      return { length: rows.length, places, step, summary };
+      return { length: rows.length, places, step, stepAll, summary };
     }
 
     const pass: Pass<State, Summary> = {
       initial: { total: base, places: base?.places ?? 0 },
       carries: true,
       summarize(batch) {
-        const { length, step, summary } = scanner(batch, { places: 0 }, undefined);
-        for (let slot = 0; slot < length; slot++) step(slot);
+        const { length, step, stepAll, summary } = scanner(batch, { places: 0 }, undefined);
+        if (!stepAll()) for (let slot = 0; slot < length; slot++) step(slot);
         return summary();
       },
       fold(state, { total, key = state.key, firstKey = key, restarts, places }) {
@@ -82,11 +96,14 @@ export const running: Generator = {
         decimals || (type.kind === 'int' && (decimals ?? base?.places)) ? { ...DOUBLE, nullable: type.nullable } : type,
       cells(batch) {
         const { before, whole } = batch.known(pass);
-        const { length, places, step } = scanner(batch, { ...before, places: whole.places }, base);
-        if (decimals === undefined) return exactly(length, places, 0, step);
-        return exactly(length, decimals, 0, (slot) => {
+        const { length, places, step, stepAll } = scanner(batch, { ...before, places: whole.places }, base);
+        if ((decimals ?? places) === places) {
+          const sums = stepAll();
+          return sums ? fixed(sums, places) : exactly(length, places, 0, step);
+        }
+        return exactly(length, decimals!, 0, (slot) => {
           const units = step(slot);
-          return isNone(units) ? units : rescale({ units, places }, decimals);
+          return isNone(units) ? units : rescale({ units, places }, decimals!);
         });
       },
     };

@@ -1,4 +1,8 @@
 // One figure for the whole run, which a pass finds first.
+
+import { columnsKernel } from '../../../kernel/generated/columns.js';
+import { onArrays } from '../cells/arena.js';
+import { calculateAll, type Numbers, rangeOf, runningSums } from '../cells/arithmetic.js';
 import { type Cells, constant, figure } from '../cells/cells.js';
 import { filledOf, numbersOf, stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
@@ -51,14 +55,16 @@ function totalsPass(gen: Element, source: Producer, operation: Operation): Pass<
     carries: false,
     summarize(batch) {
       const filled = filledOf(source.cells(batch));
-      const count = Number(sumOver(filled.length, (row) => filled[row]));
+      const count = onArrays(columnsKernel().countFlags, filled, filled.length, 1);
       if (operation === 'count' || count === 0) return { count };
       const { units, places } = amountsOf(gen, source, batch);
       const amountAt = (row: number): Num => (filled[row] ? units[row] : 0);
       if (accumulator !== 'sum') {
         const pick = ACCUMULATORS[accumulator];
         let best = filled.indexOf(1);
-        for (let row = best; row < units.length; row++) if (pick(units[best], units[row]) !== units[best]) best = row;
+        if (units instanceof Float64Array) best = units.indexOf(rangeOf(units)[accumulator === 'min' ? 0 : 1]);
+        else
+          for (let row = best; row < units.length; row++) if (pick(units[best], units[row]) !== units[best]) best = row;
         const cells = source.cells(batch);
         const total = { units: units[best], places };
         return {
@@ -67,9 +73,13 @@ function totalsPass(gen: Element, source: Producer, operation: Operation): Pass<
           winner: cells.kind === 'fixed' ? printDecimal(total, cells.pad) : stringsOf(cells)[best],
         };
       }
-      const total = { units: sumOver(units.length, amountAt), places };
+      const small = units instanceof Float64Array ? units : undefined;
+      const quickSum = (terms?: Numbers) => (terms instanceof Float64Array ? runningSums(terms)?.total : undefined);
+      const total = { units: quickSum(small) ?? sumOver(units.length, amountAt), places };
       if (operation !== 'stddev') return { count, total };
-      const squares = sumOver(units.length, (row) => multiply(amountAt(row), amountAt(row)));
+      const squares =
+        quickSum(calculateAll('*', small, small)) ??
+        sumOver(units.length, (row) => multiply(amountAt(row), amountAt(row)));
       return { count, total, squares: { units: squares, places: places * 2 } };
     },
     fold(a, b) {

@@ -5,6 +5,7 @@ import { show } from '../../../base/show.js';
 import { didYouMean } from '../../../base/suggest.js';
 import { type LeafType, STRING } from '../../../schema/types.js';
 import { batchInts } from '../cells/arena.js';
+import { asIndices, calculateAll, digitsAt } from '../cells/arithmetic.js';
 import { type Cells, choiceOf, fixed } from '../cells/cells.js';
 import { concatenate, joinPieces } from '../cells/combine.js';
 import { asChoice } from '../cells/convert.js';
@@ -63,9 +64,8 @@ function emails(names: string[], gen: Element, context: Context): Producer {
   };
   // The user's part alone tells addresses apart.
   const at = (indices: Float64Array): Cells => {
-    const digit = (unit: number, size: number) =>
-      new Int32Array(indices.map((index) => Math.floor(index / unit) % size));
-    const numbers = indices.map((index) => Math.floor(index / names.length ** 2) + 1);
+    const digit = (unit: number, size: number): Int32Array => asIndices(digitsAt(indices, unit, size));
+    const numbers = calculateAll('+', calculateAll('//', indices, names.length ** 2), 1) as Float64Array;
     return spell(digit(1, names.length), digit(names.length, names.length), numbers, digit(1, DOMAINS.length));
   };
   return {

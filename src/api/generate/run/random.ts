@@ -1,7 +1,7 @@
 // Random numbers as a pure function of a key and a cell, so that any cell can be made alone.
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { batchArray, onArrays } from '../cells/arena.js';
+import { batchArray, filledBy, onArrays } from '../cells/arena.js';
 
 const TWO_32 = 2 ** 32;
 const GOLDEN = 0x9e3779b9 | 0;
@@ -83,6 +83,19 @@ export class Random {
       const [low, high] = [bell(EDGES[layer]), bell(EDGES[layer + 1])];
       if (low + this.fraction() * (high - low) < bell(x)) return x;
     }
+  }
+
+  /** The first `fraction()` of each of these cells. */
+  fractions(cells: Float64Array): Float64Array {
+    return filledBy(
+      Float64Array,
+      cells.length,
+      generateKernel().drawFractions,
+      this.keyLow,
+      this.keyHigh,
+      cells,
+      cells.length,
+    );
   }
 
   /** `mean + deviation * normal()` for each of these cells. */

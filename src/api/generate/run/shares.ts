@@ -74,6 +74,10 @@ export function firstAbove(ends: Float64Array, value: number): number {
   return low;
 }
 
+/** The same for many values. */
+export const bucketsOf = (values: Float64Array, ends: Float64Array): Int32Array =>
+  filledBy(Int32Array, values.length, generateKernel().findBuckets, values, values.length, ends, ends.length);
+
 /** Gives each of a scope's slots the number of an option. */
 export function sharing(weights: readonly bigint[], key: string, scope: Scope): (batch: Batch) => Int32Array {
   if (weights.length === 1) return (batch) => batchInts(scope.slots(batch).length);
@@ -81,10 +85,7 @@ export function sharing(weights: readonly bigint[], key: string, scope: Scope): 
   return (batch) => {
     const { total } = scope.ranks(batch);
     if (known?.total !== total) known = { total, ends: quotaEnds(weights, total) };
-    const { ends } = known;
-    const positions = shuffled(key, scope, batch);
-    const { length } = positions;
-    return filledBy(Int32Array, length, generateKernel().findBuckets, positions, length, ends, ends.length);
+    return bucketsOf(shuffled(key, scope, batch), known.ends);
   };
 }
 

@@ -9,60 +9,96 @@ const DIVIDE_DOWN = 4;
 const REMAINDER = 5;
 const EQUAL = 6;
 const LESS = 7;
+const AT_MOST = 8;
+const MIN = 9;
+const MAX = 10;
+const ABS = 11;
+const FLOOR = 12;
+const CEIL = 13;
+const TRUNC = 14;
+const SQRT = 15;
+
+/** In memory, since V8 would build each constant anew for every value. */
+const CONSTANTS = memory.data<f64>([1, 1, 0.5, 0.5, 9007199254740991, 9007199254740991]);
 
 /** @inline */
-function applied(operator: i32, left: v128, right: v128, ones: v128): v128 {
+function applied(operator: i32, left: v128, right: v128): v128 {
   if (operator === ADD) return f64x2.add(left, right);
   if (operator === SUBTRACT) return f64x2.sub(left, right);
   if (operator === MULTIPLY) return f64x2.mul(left, right);
   if (operator === DIVIDE) return f64x2.div(left, right);
   if (operator === DIVIDE_DOWN) return f64x2.floor(f64x2.div(left, right));
+  if (operator === REMAINDER) {
+    return f64x2.sub(left, f64x2.mul(f64x2.floor(f64x2.div(left, f64x2.abs(right))), f64x2.abs(right)));
+  }
+  const ones = v128.load(CONSTANTS);
   if (operator === EQUAL) return v128.and(f64x2.eq(left, right), ones);
   if (operator === LESS) return v128.and(f64x2.lt(left, right), ones);
-  if (operator !== REMAINDER) return v128.and(f64x2.le(left, right), ones);
-  return f64x2.sub(left, f64x2.mul(f64x2.floor(f64x2.div(left, f64x2.abs(right))), f64x2.abs(right)));
+  if (operator === AT_MOST) return v128.and(f64x2.le(left, right), ones);
+  // NaN on the right must give NaN too, which all bits set are.
+  if (operator === MIN) return v128.or(f64x2.pmin(left, right), f64x2.ne(right, right));
+  if (operator === MAX) return v128.or(f64x2.pmax(left, right), f64x2.ne(right, right));
+  if (operator === ABS) return f64x2.abs(left);
+  if (operator === FLOOR) return f64x2.floor(left);
+  if (operator === CEIL) return f64x2.ceil(left);
+  if (operator === SQRT) return f64x2.sqrt(left);
+  const whole = f64x2.trunc(left);
+  if (operator === TRUNC) return whole;
+  const isAway = f64x2.ge(f64x2.abs(f64x2.sub(left, whole)), v128.load(CONSTANTS, 16));
+  const sign = v128.xor(left, f64x2.abs(left));
+  return f64x2.add(whole, v128.or(v128.and(isAway, ones), sign));
 }
 
-/** Has a loop for each operator, since it is inlined with a constant one. @inline */
-function applyAll(
-  operator: i32,
-  lefts: usize,
-  leftStep: u32,
-  rights: usize,
-  rightStep: u32,
-  count: u32,
-  at: usize,
-): bool {
-  const limit = f64x2.splat(f64.MAX_SAFE_INTEGER);
-  const ones = f64x2.splat(1);
-  let areExact = f64x2.eq(ones, ones);
-  const end = at + (count << 3);
-  // The last value of an odd count is paired with itself.
-  for (let isPair = true; at < end; at += 16, lefts += leftStep, rights += rightStep) {
-    isPair = at + 8 < end;
-    const left = isPair ? v128.load(lefts) : v128.load64_splat(lefts);
-    const right = isPair ? v128.load(rights) : v128.load64_splat(rights);
-    const result = applied(operator, left, right, ones);
-    v128.store(at, result);
-    if (operator < EQUAL) areExact = v128.and(areExact, f64x2.le(f64x2.abs(result), limit));
-    if (operator === DIVIDE_DOWN || operator === REMAINDER) {
-      areExact = v128.and(areExact, f64x2.le(f64x2.add(f64x2.abs(left), f64x2.abs(right)), limit));
-    }
+/** Stores a pair of results, and gives a mask of those that are exact. @inline */
+function storePair(operator: i32, left: v128, right: v128, at: usize): v128 {
+  const result = applied(operator, left, right);
+  v128.store(at, result);
+  const limit = v128.load(CONSTANTS, 32);
+  if (operator !== DIVIDE_DOWN && operator !== REMAINDER) return f64x2.le(f64x2.abs(result), limit);
+  // Division by zero leaves an infinity or NaN, which is then below nothing.
+  return f64x2.le(f64x2.add(f64x2.add(f64x2.abs(left), f64x2.abs(right)), f64x2.sub(result, result)), limit);
+}
+
+/** Takes four values at a time. It has a loop for each operator, since it is inlined with a constant one. @inline */
+function applyAll(operator: i32, a: usize, aStep: u32, b: usize, bStep: u32, count: u32, at: usize): bool {
+  let areExact = i32x4.splat(-1);
+  for (const end = at + (count << 3); at < end; at += 32, a += aStep << 2, b += bStep << 2) {
+    const first = storePair(operator, v128.load(a), v128.load(b), at);
+    areExact = v128.and(areExact, v128.and(first, storePair(operator, v128.load(a, 16), v128.load(b, 16), at + 16)));
   }
   return i64x2.all_true(areExact);
 }
 
 /**
- * A step is the bytes from one pair of operands to the next: 16, or 0 for a constant. A comparison gives 0 or 1. The
- * rounded quotient and the remainder take integers. Returns whether all results are numbers, and exact if whole.
+ * A step is the bytes from one operand to the next: 8, or 0 for a constant that stands four times over. A comparison
+ * gives 0 or 1. Returns whether all results are numbers, and exact if whole.
  */
 export function calculateAll(operator: i32, a: usize, aStep: u32, b: usize, bStep: u32, count: u32, at: usize): bool {
-  if (operator === ADD) return applyAll(ADD, a, aStep, b, bStep, count, at);
-  if (operator === SUBTRACT) return applyAll(SUBTRACT, a, aStep, b, bStep, count, at);
-  if (operator === MULTIPLY) return applyAll(MULTIPLY, a, aStep, b, bStep, count, at);
-  if (operator === DIVIDE_DOWN) return applyAll(DIVIDE_DOWN, a, aStep, b, bStep, count, at);
-  if (operator === REMAINDER) return applyAll(REMAINDER, a, aStep, b, bStep, count, at);
-  return applyAll(operator, a, aStep, b, bStep, count, at);
+  const bulk = count & ~3;
+  let areExact: bool;
+  if (operator === ADD) areExact = applyAll(ADD, a, aStep, b, bStep, bulk, at);
+  else if (operator === SUBTRACT) areExact = applyAll(SUBTRACT, a, aStep, b, bStep, bulk, at);
+  else if (operator === MULTIPLY) areExact = applyAll(MULTIPLY, a, aStep, b, bStep, bulk, at);
+  else if (operator === REMAINDER) areExact = applyAll(REMAINDER, a, aStep, b, bStep, bulk, at);
+  else if (operator === LESS) areExact = applyAll(LESS, a, aStep, b, bStep, bulk, at);
+  else areExact = applyAll(operator, a, aStep, b, bStep, bulk, at);
+  for (let slot = bulk; slot < count; slot++) {
+    const left = v128.load64_splat(a + slot * aStep);
+    const right = v128.load64_splat(b + slot * bStep);
+    if (!i64x2.all_true(storePair(operator, left, right, at + (slot << 3)))) areExact = false;
+  }
+  return areExact;
+}
+
+/** The total after each integer, from `total` on. NaN stays so, and adds nothing. Returns the last, or NaN if inexact. */
+export function sumAll(values: usize, count: u32, total: f64, totals: usize): f64 {
+  for (let at: usize = 0; at < count << 3; at += 8) {
+    const value = load<f64>(values + at);
+    store<f64>(totals + at, total + value);
+    if (!isNaN(value)) total += value;
+    if (abs(total) > f64.MAX_SAFE_INTEGER) return NaN;
+  }
+  return total;
 }
 
 /** The entry of `table` at each index. Gives up, with false, at an index outside it. */

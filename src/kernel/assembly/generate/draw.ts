@@ -43,19 +43,49 @@ export function drawWholeNumbers(
 /** Lists the slots that a draw with this probability hits, and returns how many they are. */
 export function drawHits(key: usize, ids: usize, count: u32, probability: f64, slots: usize): u32 {
   const word = load<u64>(key);
+  const limit = <u64>ceil(probability * 9007199254740992.0);
   let hits: u32 = 0;
   for (let slot: u32 = 0; slot < count; slot++) {
     store<u32>(slots + (hits << 2), slot);
-    hits += u32(fractionOf(hashOf(word, ids, slot)) < probability);
+    hits += u32(hashOf(word, ids, slot) >> 11 < limit);
   }
   return hits;
 }
 
-/** The mixing of generate/run/random.ts. @inline */
-function scramble(word: u32): u32 {
-  word = (word ^ (word >> 16)) * 0x21f0aaad;
-  word = (word ^ (word >> 15)) * 0x735a2d97;
-  return word ^ (word >> 15);
+/** In memory, since V8 would build each constant anew for every value. */
+const WORDS = memory.data<u32>([0x21f0aaad, 0x735a2d97, 0x9e3779b9, 0x3c6ef372]);
+
+/** The mixing of generate/run/random.ts, on four words. @inline */
+function scramble(words: v128): v128 {
+  words = i32x4.mul(v128.xor(words, i32x4.shr_u(words, 16)), v128.load32_splat(WORDS));
+  words = i32x4.mul(v128.xor(words, i32x4.shr_u(words, 15)), v128.load32_splat(WORDS, 4));
+  return v128.xor(words, i32x4.shr_u(words, 15));
+}
+
+/** The second and then the first word of each cell's stream. */
+function drawWords(keyLow: u32, keyHigh: u32, ids: usize, count: u32, words: usize): void {
+  for (let at: usize = 0; at < count << 3; at += 8) store<i64>(words + at, <i64>load<f64>(ids + at));
+  for (let at = words; at < words + (count << 3); at += 32) {
+    const first = v128.load(at);
+    const second = v128.load(at, 16);
+    const counter = scramble(v128.xor(i32x4.shuffle(first, second, 0, 2, 4, 6), i32x4.splat(keyLow)));
+    const salt = scramble(
+      i32x4.add(i32x4.add(counter, i32x4.splat(keyHigh)), i32x4.shuffle(first, second, 1, 3, 5, 7)),
+    );
+    const high = scramble(v128.xor(scramble(i32x4.add(counter, v128.load32_splat(WORDS, 8))), salt));
+    const low = scramble(v128.xor(scramble(i32x4.add(counter, v128.load32_splat(WORDS, 12))), salt));
+    v128.store(at, i32x4.shuffle(low, high, 0, 4, 1, 5));
+    v128.store(at, i32x4.shuffle(low, high, 2, 6, 3, 7), 16);
+  }
+}
+
+/** The first `Random.fraction` of each cell. */
+export function drawFractions(keyLow: u32, keyHigh: u32, ids: usize, count: u32, values: usize): void {
+  drawWords(keyLow, keyHigh, ids, count, values);
+  for (let at = values; at < values + (count << 3); at += 8) {
+    const bits = ((<i64>(load<u32>(at, 4) >> 6)) << 26) | <i64>(load<u32>(at) >> 6);
+    store<f64>(at, (<f64>bits + 0.5) * f64.EPSILON);
+  }
 }
 
 /**
@@ -73,13 +103,11 @@ export function drawNormals(
   values: usize,
   unsettled: usize,
 ): u32 {
+  drawWords(keyLow, keyHigh, ids, count, values);
   let found: u32 = 0;
   for (let slot: u32 = 0; slot < count; slot++) {
-    const id = <i64>load<f64>(ids + (slot << 3));
-    const counter = scramble(<u32>id ^ keyLow);
-    const salt = scramble(counter + keyHigh + <u32>(id >> 32));
-    const high = <i32>scramble(scramble(counter + 0x9e3779b9) ^ salt);
-    const low = <i32>scramble(scramble(counter + 0x3c6ef372) ^ salt);
+    const low = load<i32>(values + (slot << 3));
+    const high = load<i32>(values + (slot << 3), 4);
     const edge = edges + ((high & 127) << 3);
     const x = <f64>(((<i64>(high >> 7)) << 32) + <i64>low) * 1.3877787807814457e-17 * load<f64>(edge);
     store<f64>(values + (slot << 3), mean + deviation * x);

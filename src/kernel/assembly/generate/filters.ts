@@ -13,7 +13,9 @@ function endOf(cells: usize, row: u32): usize {
 
 /** The bytes of the character at `from`. @inline */
 function widthAt(from: usize): u32 {
-  return max<u32>(clz<u32>(~((<u32>load<u8>(from)) << 24)), 1);
+  // A branch, so that the next character's place does not wait for this one's byte.
+  if (load<i8>(from) >= 0) return 1;
+  return clz<u32>(~((<u32>load<u8>(from)) << 24));
 }
 
 function countCharacters(from: usize, end: usize): i32 {
@@ -106,6 +108,138 @@ export function maskCells(cells: usize, count: u32, at: usize, views: usize, ste
     }
     storeView(views, row, start, at);
   }
+}
+
+/** Stands for each byte that an index has read. UTF-8 has no such byte. */
+const TAKEN: u32 = 0xff;
+
+/** @inline */
+function isGapAt(from: usize): bool {
+  return load<u8>(from) <= 0x20 || (load<u8>(from) > 0x7f && isSpaceAt(from));
+}
+
+/** Writes a view of each character, or of each word, and returns how many they are. */
+function listParts(from: usize, end: usize, areWords: bool, parts: usize): i32 {
+  let count = 0;
+  while (from < end) {
+    const start = from;
+    if (areWords) while (from < end && !isGapAt(from)) from += widthAt(from);
+    const isPart = !areWords || from > start;
+    storeView(parts, count, start, areWords ? from : start + widthAt(start));
+    count += i32(isPart);
+    if (from < end) from += widthAt(from);
+  }
+  return count;
+}
+
+/**
+ * The same for a mask that also names characters or words by their place. A step is three words: that of `maskCells`,
+ * or X or W negated for an index, and the first and last place. An index reads the original text, and what it reads is
+ * no longer there for a later x, w or *. `left` has room for any cell, and `parts` for a view of each of its bytes.
+ */
+export function maskByPlace(
+  cells: usize,
+  count: u32,
+  at: usize,
+  views: usize,
+  steps: usize,
+  stepCount: u32,
+  left: usize,
+  parts: usize,
+): void {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    const text = startOf(cells, row);
+    const end = endOf(cells, row);
+    const shift = left - text;
+    append(left, text, <u32>(end - text));
+    let from = text;
+    let listed = 0;
+    let partCount = 0;
+    for (let next = steps; next < steps + stepCount * 12; next += 12) {
+      const step = load<i32>(next);
+      if (step >= 0) store<u8>(at++, step);
+      else if (step === -0x58 || step === -0x57) {
+        const areWords = step === -0x57;
+        if (listed !== step) partCount = listParts(text, end, areWords, parts);
+        listed = step;
+        const first = load<i32>(next, 4) + (load<i32>(next, 4) < 0 ? partCount : 0);
+        const last = load<i32>(next, 8) + (load<i32>(next, 8) < 0 ? partCount : 0);
+        // A range that is written forwards, as 1..-1 is, holds nothing where the text is too short for it.
+        if (load<i32>(next, 4) >= 0 && load<i32>(next, 8) < 0 && first > last) continue;
+        const low = max(min(first, last), 0);
+        const high = min(max(first, last), partCount - 1);
+        for (let done = 0; done <= high - low; done++) {
+          const part = parts + ((first > last ? high - done : low + done) << 3);
+          let taken = <usize>load<u32>(part);
+          let stop = taken + load<u32>(part, 4);
+          if (areWords && done > 0) store<u8>(at++, 0x20);
+          at = append(at, taken, load<u32>(part, 4));
+          // A word takes one space along: the one after it, or else the one before.
+          if (areWords && stop < end) stop += widthAt(stop);
+          else if (areWords) while (taken > text && load<i8>(--taken) < -64) {}
+          for (; taken < stop; taken++) store<u8>(taken + shift, TAKEN);
+        }
+      } else {
+        while (from < end) {
+          const character = from;
+          from += widthAt(character);
+          if (<u32>load<u8>(character + shift) === TAKEN) continue;
+          if (step === -0x77 && isGapAt(character)) break;
+          store<u32>(at, load<u32>(character));
+          at += from - character;
+          if (step === -0x78) break;
+        }
+      }
+    }
+    storeView(views, row, start, at);
+  }
+}
+
+const SPELLED = memory.data(80);
+
+/** Rewrites each integer in a base, and copies any other cell. Gives up, with false, at one of over 18 digits. */
+export function compactCells(cells: usize, count: u32, at: usize, views: usize, base: u32): bool {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    const first = startOf(cells, row);
+    const end = endOf(cells, row);
+    const digits = first + usize(<u32>load<u8>(first) === 0x2d);
+    if (digits >= end || pastDigits(digits, end) < end) at = append(at, first, <u32>(end - first));
+    else {
+      if (end - digits > 18) return false;
+      let value: u64 = 0;
+      for (let from = digits; from < end; from++) value = value * 10 + <u64>load<u8>(from) - 0x30;
+      if (digits > first && value > 0) store<u8>(at++, 0x2d);
+      let spelled = SPELLED + 64;
+      do {
+        const rest = value / base;
+        const digit = <u32>(value - rest * base);
+        store<u8>(--spelled, digit + select<u32>(0x30, 0x57, digit < 10));
+        value = rest;
+      } while (value > 0);
+      at = append(at, spelled, <u32>(SPELLED + 64 - spelled));
+    }
+    storeView(views, row, start, at);
+  }
+  return true;
+}
+
+/**
+ * Replaces each byte by its view in `table`, and drops the first `skipped` bytes of each result. Returns -1, or gives
+ * up with the first byte whose view has no address.
+ */
+export function translateCells(cells: usize, count: u32, at: usize, views: usize, table: usize, skipped: u32): i32 {
+  for (let row: u32 = 0; row < count; row++) {
+    const start = at;
+    for (let from = startOf(cells, row), end = endOf(cells, row); from < end; from++) {
+      const view = table + ((<u32>load<u8>(from)) << 3);
+      if (load<u32>(view) === 0) return load<u8>(from);
+      at = append(at, load<u32>(view), load<u32>(view, 4));
+    }
+    storeView(views, row, min(start + skipped, at), at);
+  }
+  return -1;
 }
 
 /** Keeps the characters from `first` up to `last`. Either counts from the end if negative. */

@@ -1,6 +1,6 @@
 // Prints generated values at `at`, with a view for each. NaN prints as an empty cell.
 import { civilOfDays, floorDivide } from '../shared/calendar';
-import { writeByte, writeDigits, writeUnsigned, writeUuid } from '../shared/format';
+import { writeByte, writeDecimal, writeDigits, writeUnsigned, writeUuid } from '../shared/format';
 import { append, storeView } from '../shared/views';
 
 /** @inline */
@@ -9,6 +9,8 @@ function writePadded(at: usize, value: u64, least: u32): usize {
   return end - at < least ? writeDigits(at, value, least) : end;
 }
 
+const UNITS = memory.data(16);
+
 /** Each value counts units of 10^-places, and is under 2^53. Its whole part gets at least `pad` digits. */
 export function printNumbers(units: usize, count: u32, places: u32, pad: u32, at: usize, views: usize): void {
   let scale: u64 = 1;
@@ -16,7 +18,10 @@ export function printNumbers(units: usize, count: u32, places: u32, pad: u32, at
   for (let row: u32 = 0; row < count; row++) {
     const value = load<f64>(units + (row << 3));
     const start = at;
-    if (!isNaN(value)) {
+    if (pad <= 1 && places <= 15 && !isNaN(value) && (places > 0 || abs(value) >= 1e8)) {
+      store<i64>(UNITS, <i64>value);
+      at = writeDecimal(at, UNITS, 8, places);
+    } else if (!isNaN(value)) {
       store<u8>(at, 0x2d);
       at += usize(value < 0);
       const magnitude = <u64>(<i64>abs(value));
@@ -39,23 +44,35 @@ export function printUuids(values: usize, count: u32, at: usize, views: usize): 
 const FIELDS = memory.data(40);
 const MILLIS_PER_DAY: i64 = 86400000;
 
+/** The lowest `count` digits, of which there are at most four. @inline */
+function writeField(at: usize, value: u32, count: u32): usize {
+  const hundreds = value / 100;
+  const twos = (hundreds % 100) | ((value - hundreds * 100) << 16);
+  const tens = ((twos * 103) >> 10) & 0xf000f;
+  store<u32>(at, (0x30303030 | tens | ((twos - tens * 10) << 8)) >> (32 - (count << 3)));
+  return at + count;
+}
+
 /**
  * A token is three words: a field; the least digits to print it with; and 0, or the address of views that the field
  * picks one from.
  */
 export function printDates(millis: usize, count: u32, tokens: usize, tokenCount: u32, at: usize, views: usize): void {
+  let lastDays = i64.MIN_VALUE;
   for (let row: u32 = 0; row < count; row++) {
     const value = load<f64>(millis + (row << 3));
     const start = at;
     if (!isNaN(value)) {
       const days = floorDivide(<i64>value, MILLIS_PER_DAY);
       const time = <u32>(<i64>value - days * MILLIS_PER_DAY);
-      const civil = <u32>civilOfDays(days);
-      store<u32>(FIELDS, civil >> 16, 4);
-      store<u32>(FIELDS, (civil >> 16) % 100, 8);
-      store<u32>(FIELDS, (civil >> 8) & 255, 12);
-      store<u32>(FIELDS, civil & 255, 16);
-      store<u32>(FIELDS, <u32>(days + 7000004) % 7, 20);
+      if (days !== lastDays) {
+        const civil = <u32>civilOfDays((lastDays = days));
+        store<u32>(FIELDS, civil >> 16, 4);
+        store<u32>(FIELDS, (civil >> 16) % 100, 8);
+        store<u32>(FIELDS, (civil >> 8) & 255, 12);
+        store<u32>(FIELDS, civil & 255, 16);
+        store<u32>(FIELDS, <u32>(days + 7000004) % 7, 20);
+      }
       store<u32>(FIELDS, time / 3600000, 24);
       store<u32>(FIELDS, (time / 60000) % 60, 28);
       store<u32>(FIELDS, (time / 1000) % 60, 32);
@@ -65,7 +82,7 @@ export function printDates(millis: usize, count: u32, tokens: usize, tokenCount:
         const names = load<u32>(token, 8);
         const digits = load<u32>(token, 4);
         if (names !== 0) at = append(at, load<u32>(names + (field << 3)), load<u32>(names + (field << 3), 4));
-        else at = writeDigits(at, field, digits + u32(digits === 1 && field > 9));
+        else at = writeField(at, field, digits + (u32(digits === 1) & u32(field > 9)));
       }
     }
     storeView(views, row, start, at);
