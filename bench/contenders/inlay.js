@@ -131,3 +131,12 @@ export const topTen = ({ file, column, threads }) => ({
 export const sortedRewrite = ({ file, output, keys, threads }) => ({
   run: () => inlay.convert(file, output, { orderBy: keys, jobs: threads }),
 });
+
+export async function generateCells({ seed, side, [side]: { config, rows } }) {
+  const { generate } = await import(`${BUILD}/dist/node/generate.js`);
+  return {
+    prepare: () => generate(config, { seed, count: rows, jobs: 1 }),
+    run: (data) => data.write(new WritableStream(), { format: 'parquet' }),
+    digest: (written) => ({ side, rows: written.rows }),
+  };
+}

@@ -1,6 +1,7 @@
 import browser from './browser.js';
 import csvIn from './csv-in.js';
 import features from './features.js';
+import generator from './generator.js';
 import memory from './memory.js';
 import once from './once.js';
 import remote from './remote.js';
@@ -8,7 +9,7 @@ import tables from './tables.js';
 import threads from './threads.js';
 import warm from './warm.js';
 
-export const SUITES = [once, warm, threads, memory, features, tables, remote, browser, csvIn];
+export const SUITES = [once, warm, threads, memory, features, generator, tables, remote, browser, csvIn];
 
 /** The definition of a race's job, if it still has one. */
 export const findJob = (race) =>
