@@ -27,14 +27,18 @@ function throwIfPassing(error: unknown): void {
   if ((error as NodeJS.ErrnoException).syscall && (error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
 }
 
+/** The file that `import()` would load, where a package has another for `require()`. */
+const pathOfPackage = (name: string): string =>
+  process.getBuiltinModule('node:url').fileURLToPath(import.meta.resolve(name));
+
 /** `importModule` is `() => import('specifier')`, which bundlers can follow. Only its text has the built file's name. */
 export async function loadFeature<Module>(importModule: () => Promise<Module>): Promise<Module> {
   const require = findOwnRequire();
   try {
     if (require) {
-      const url = import.meta.resolve(/["'](.+)["']/.exec(String(importModule))![1]);
+      const specifier = /["'](.+)["']/.exec(String(importModule))![1];
       const start = Date.now();
-      const loaded = require(process.getBuiltinModule('node:url').fileURLToPath(url));
+      const loaded = require(specifier.startsWith('.') ? specifier : pathOfPackage(specifier));
       // A call loads several features in a row, which together would hold up the event loop.
       if (Date.now() - start >= SLOW_LOAD_MS) await new Promise((resolve) => setImmediate(resolve));
       return loaded[Symbol.toStringTag] === 'Module' ? loaded : ({ default: loaded } as Module);
