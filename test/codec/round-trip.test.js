@@ -7,7 +7,7 @@ import { LEVELS } from '../../build/parquet/codec/codec.js';
 import { loadDecompressor } from '../../build/parquet/codec/load.js';
 import { loadCompressor } from '../../build/parquet/codec/load-compressor.js';
 import { assertBytes } from '../support/compare.js';
-import { assertRefused, pack, sample, samples, unpack } from './support.js';
+import { assertRefused, pack, sample, samples, seeded, unpack } from './support.js';
 
 const INDEPENDENT = {
   snappy: compressors.SNAPPY,
@@ -56,6 +56,28 @@ for (const name of ['snappy', 'lz4', 'lzo', 'zstd', 'gzip', 'brotli']) {
   });
 
   if (compressor.textLevel !== undefined) {
+    test(`${name} takes rising integers in any steps, and still finds those that start over`, () => {
+      const random = seeded(3);
+      let value = 0n;
+      const rising = BigUint64Array.from(
+        { length: 30000 },
+        () => (value += BigInt(random(2 ** (random(500) ? 1 + random(20) : 40)))),
+      );
+      const cycles = BigUint64Array.from({ length: 30000 }, (_, index) => BigInt(index % 2000));
+      for (const [values, share] of [
+        [rising, 0.7],
+        [cycles, 0.15],
+      ]) {
+        const bytes = new Uint8Array(values.buffer, 3);
+        const packed = pack(compressor, bytes);
+        assertBytes(
+          (INDEPENDENT[name] ?? ((data, size) => unpack(decompress, data, size)))(packed, bytes.length),
+          bytes,
+        );
+        assert.ok(packed.length < share * bytes.length, `${packed.length} bytes`);
+      }
+    });
+
     test(`${name} gives back what it was given at its level for text`, () => {
       for (const { name: input, bytes } of inputs) {
         const packed = pack(compressor, bytes, compressor.textLevel);

@@ -8,6 +8,8 @@ const UNMATCHED_BYTES: usize = 5;
 /** The search is judged after each stretch; where it saved next to nothing, more and more input is passed over. */
 const STRETCH_BYTES: usize = 4096;
 const MAX_SKIP_BYTES: usize = 32768;
+/** Before each stretch, this many bytes are tested for rising integers. */
+const RISING_BYTES: usize = 64;
 
 /** The first byte that is not written yet. */
 let pending: usize = 0;
@@ -70,6 +72,37 @@ function searchStretch<Format>(source: usize, end: usize, mask: usize, at: usize
   return out;
 }
 
+/** How many upper bytes the 8-byte integer at `at` shares with the one before, or 0 unless it is greater. @inline */
+function sharedByRise(at: usize): usize {
+  const word = load<u64>(at);
+  const before = load<u64>(at - 8);
+  return select<usize>(<usize>clz(word ^ before) >> 3, 0, word > before);
+}
+
+/** Whether the next values rise in small steps. */
+function areRising(at: usize): bool {
+  for (const end = at + RISING_BYTES; at < end; at += 8) if (sharedByRise(at) < 4) return false;
+  return true;
+}
+
+/**
+ * Among rising integers, such as ids and times, the best match for each is the one before. So these are written without
+ * a search, from `pending` until one does not rise or has been seen whole.
+ */
+function writeRising<Format>(source: usize, mask: usize, last: usize, out: usize): usize {
+  let at = pending;
+  for (; at < last; at += 8) {
+    const shared = sharedByRise(at);
+    const slot = slotOf(at, mask);
+    const offset = (at - load<u16>(slot, WORKSPACE)) & 0xffff;
+    if (shared < 4 || (load<u64>(at - offset) === load<u64>(at) && offset - 1 < at - source)) break;
+    store<u16>(slot, at, WORKSPACE);
+    out = changetype<Format>(0).writeSequence(out, at, 8 - shared, 8, shared);
+  }
+  pending = at;
+  return out;
+}
+
 /** It looks for repeats of 4 bytes, or `isLong` of 6: in prose, a shorter one mostly hides a longer one. */
 export function encodeSequences<Format>(source: usize, size: usize, target: usize, isLong: bool): usize {
   multiplier = isLong ? 0x79b97f4a7c150000 : 0x1e35a7bd00000000;
@@ -81,6 +114,11 @@ export function encodeSequences<Format>(source: usize, size: usize, target: usiz
     for (let slot: usize = 0; slot < tableBytes; slot += 16) v128.store(slot, i16x8.splat(<i16>source), WORKSPACE);
     const last = end - UNSEARCHED_BYTES;
     for (let at = source + 1, skip: usize = 0; at < last; ) {
+      if (at - pending < 8 && last - at > RISING_BYTES && pending - source >= 8 && areRising(pending)) {
+        out = writeRising<Format>(source, tableBytes - 2, last, out);
+        at = max(at, pending);
+        if (at >= last) break;
+      }
       const saved = pending - out;
       const stop = at + min(STRETCH_BYTES, last - at);
       out = searchStretch<Format>(source, end, tableBytes - 2, at, stop, out);
