@@ -1,7 +1,8 @@
 // Writes one file: cuts vectors into row groups, has threads encode them, and hands the bytes to a sink in order.
 
-import { budget } from '#host/memory';
+import { budget, free } from '#host/memory';
 import { workerLimit } from '#host/threads';
+import { threshold } from '../../base/test-mode.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import { Executor } from '../../exec/executor.js';
 import type { Sink } from '../../io/store.js';
@@ -23,6 +24,7 @@ import type { FileOptions, Output } from './output.js';
 
 /** More rows are taken while those that are not yet written cost less than this for each thread. */
 const AHEAD_BYTES = budget(12 * 2 ** 20);
+const LEAST_FREED_BYTES = threshold(2 ** 16);
 
 export class FileWriter implements Output {
   private assembler: FileAssembler;
@@ -116,6 +118,7 @@ export class FileWriter implements Output {
       await this.sink.write(
         waiting < 0 ? this.assembler.addRowGroup(numRows, chunks) : this.assembler.addChunks(chunks),
       );
+      this.freeWritten(chunks);
       for (const { cost } of ready) this.costInHand -= cost;
       this.onWritten?.();
     }
@@ -125,14 +128,18 @@ export class FileWriter implements Output {
   private async writeParts(chunk: EncodedChunk, runs: Started<EncodedPages>[]): Promise<void> {
     while (runs.length > 0) {
       await runs[0].done;
-      const ready: Uint8Array[] = [];
-      while (runs[0]?.result) {
-        const run = runs.shift()!.result!;
-        countPages(chunk, run, chunk.parts!.shift()!.cuts);
-        ready.push(...this.assembler.addPages(run.bytes));
-      }
-      await this.sink.write(ready);
+      const ready: EncodedPages[] = [];
+      while (runs[0]?.result) ready.push(runs.shift()!.result!);
+      for (const run of ready) countPages(chunk, run, chunk.parts!.shift()!.cuts);
+      await this.sink.write(ready.flatMap(({ bytes }) => this.assembler.addPages(bytes)));
+      this.freeWritten(ready);
     }
+  }
+
+  /** Left to the garbage collector, the pages of a large file would bring on full collections. */
+  private freeWritten(written: { bytes: Uint8Array }[]): void {
+    const large = written.filter(({ bytes }) => bytes.length > LEAST_FREED_BYTES);
+    if (this.sink.keepsNoParts && large.length > 0) free(large.map(({ bytes }) => bytes.buffer));
   }
 
   private encode(group: RowGroupData, ordinal: number): EncodeJobState[] {
