@@ -8,7 +8,7 @@ import type { Compressor } from '../codec/codec.js';
 import { bitWidth } from '../encoding/bit-width.js';
 import type { DenseValues } from '../encoding/encode/dense.js';
 import type { Dictionary } from '../encoding/encode/dictionary.js';
-import { ENCODERS, encodedBound, plainSize, sizedHybrid, sliceDense } from '../encoding/encode/values.js';
+import { afterItsSize, ENCODERS, encodedBound, plainSize, sliceDense } from '../encoding/encode/values.js';
 import type { PageCut } from './page-cuts.js';
 import type { Shredded } from './shred.js';
 
@@ -93,8 +93,11 @@ function fillDataPage({ column, format, encoding, dictionary }: PageMaker, cut: 
 
 function putLevels({ version }: PageFormat, levels: Pointer, most: number, cut: PageCut, target: Pointer): number {
   if (most === 0) return 0;
-  const put = version === 1 ? sizedHybrid : encodeKernel().hybridOfBytes;
-  return put(levels + cut.firstSlot, cut.slots, bitWidth(most), target);
+  const put = (at: Pointer): number =>
+    levels
+      ? encodeKernel().hybridOfBytes(levels + cut.firstSlot, cut.slots, bitWidth(most), at)
+      : encodeKernel().hybridOfRun(most, cut.slots, at);
+  return version === 1 ? afterItsSize(target, put) : put(target);
 }
 
 /** `fill` writes at most `bound` bytes, and describes them as a page without compression. */

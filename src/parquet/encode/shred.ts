@@ -14,7 +14,7 @@ import type { DenseValues } from '../encoding/encode/dense.js';
 import type { Dictionary } from '../encoding/encode/dictionary.js';
 import { computeLevels, type EntryLevels, spansOf, type VectorRange } from './levels.js';
 
-/** A column in kernel memory. It has `slots` levels of each kind whose maximum is above 0. */
+/** A column in kernel memory. It has `slots` levels of each kind, or 0 in their place where all are the maximum. */
 export interface Shredded {
   leaf: Leaf;
   rows: number;
@@ -51,13 +51,16 @@ export function shred(leaf: Leaf, vectors: readonly Vector[]): Shredded {
     }
   }
   const values = createCollector(leaf, ends, mostValues);
-  const defs = leaf.maxDef > 0 ? alloc(mostSlots) : 0;
+  const isFull = leaf.steps.length === 1 && vectors.every(({ nullCount }) => nullCount === 0);
+  const defs = leaf.maxDef > 0 && !isFull ? alloc(mostSlots) : 0;
   const reps = leaf.maxRep > 0 ? alloc(mostSlots) : 0;
   let rows = 0;
   let slots = 0;
   for (const spans of pieces) {
     withScratch(() => {
-      const levels = computeLevels(leaf, spans, (row) => nullRefused(leaf, rows + row));
+      const levels = isFull
+        ? { count: lengthOf(spans[0]), defs: 0, reps: 0, slots: 0 }
+        : computeLevels(leaf, spans, (row) => nullRefused(leaf, rows + row));
       if (defs) heap.copyWithin(defs + slots, levels.defs, levels.defs + levels.count);
       if (reps) heap.copyWithin(reps + slots, levels.reps, levels.reps + levels.count);
       slots += levels.count;
@@ -132,7 +135,7 @@ function createCollector(leaf: Leaf, spans: VectorRange[], most: number): Collec
 function collect(collector: Collector, span: VectorRange, { defs, slots, count: levelCount }: EntryLevels): void {
   const { dense, given, leaf } = collector;
   const kernel = columnsKernel();
-  const count = kernel.countFlags(defs, levelCount, leaf.maxDef);
+  const count = defs ? kernel.countFlags(defs, levelCount, leaf.maxDef) : levelCount;
   if (count === 0) return;
   const { dictionary } = span.vector;
   const width = dictionary ? 4 : dense.width;

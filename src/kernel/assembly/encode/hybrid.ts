@@ -113,6 +113,13 @@ export function hybridOfBytes(values: usize, count: u32, width: u32, target: usi
   return hybrid<u8>(values, count, width, target);
 }
 
+/** What `hybridOfBytes` writes for `count` equal bytes. */
+export function hybridOfRun(byte: u32, count: u32, target: usize): u32 {
+  const out = putVarint(target, (<u64>count) << 1);
+  store<u8>(out, byte);
+  return <u32>(out + 1 - target);
+}
+
 export function hybridOfIndices(values: usize, count: u32, width: u32, target: usize): u32 {
   return hybrid<u32>(values, count, width, target);
 }

@@ -22,7 +22,7 @@ export function firstOutOfOrder(
 ): u32 {
   let wasNull = false;
   for (let i: u32 = 0; i < count; i++) {
-    const isNull = maxDef > 0 && <u32>load<u8>(defs + i) < maxDef;
+    const isNull = defs !== 0 && <u32>load<u8>(defs + i) < maxDef;
     // Sorted values mostly repeat, and text from a dictionary then has the same view.
     const isRepeat =
       !isNull && !wasNull && width <= 8 && (load<u64>(values) ^ load<u64>(values - width)) << (64 - 8 * width) === 0;

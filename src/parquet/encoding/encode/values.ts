@@ -27,9 +27,9 @@ export function denseViews({ physical, width, values, count }: DenseValues): Poi
   return views;
 }
 
-/** Runs and bit-packed values, after their size in four bytes. */
-export function sizedHybrid(bytes: Pointer, count: number, width: number, target: Pointer): number {
-  const size = encodeKernel().hybridOfBytes(bytes, count, width, target + 4);
+/** Puts the size of what `put` writes before it, in four bytes. */
+export function afterItsSize(target: Pointer, put: (target: Pointer) => number): number {
+  const size = put(target + 4);
   heapView.setUint32(target, size, true);
   return size + 4;
 }
@@ -72,7 +72,8 @@ const byteStreamSplit: EncodeValues = ({ values, width, count }, target) => {
 export const ENCODERS: Record<number, EncodeValues> = {
   [Encoding.plain]: plain,
   [Encoding.dictionary]: indices,
-  [Encoding.rle]: ({ values, count }, target) => sizedHybrid(values, count, 1, target),
+  [Encoding.rle]: ({ values, count }, target) =>
+    afterItsSize(target, (at) => encodeKernel().hybridOfBytes(values, count, 1, at)),
   [Encoding.delta]: ({ values, width, count }, target) => encodeKernel().deltaPack(values, width, width, count, target),
   [Encoding.deltaLength]: ({ values, count }, target) => lengthsThenBytes(values, count, target),
   [Encoding.deltaBytes]: deltaBytes,
