@@ -163,7 +163,7 @@ test('explain shows what the top rows skip', async () => {
   await dataset.close();
 });
 
-test('long batches are put in order in their own buffers, whatever their types', async () => {
+test('long batches are put in order, whatever their types', async () => {
   const rows = range(27_000, (i) => ({
     rank: (i * 7919) % 1000,
     city: i >= 18_000 ? null : `c${(i * 31) % (i < 9000 ? 7 : 11)}`,

@@ -1,10 +1,12 @@
 // Sorts a stream of rows: in memory while they fit, and else through runs in a temporary file. Every sort of a read, a
 // conversion or a write goes through here.
+import { free } from '#host/memory';
 import { hasTemporaryFiles } from '#host/streams';
 import { workerLimit } from '#host/threads';
 import { InlayError, throwIfAborted } from '../../base/errors.js';
 import { sizeText } from '../../base/wording.js';
 import type { SortField } from '../../compute/sort/order-by.js';
+import { PART_ROWS } from '../../compute/sort/permute.js';
 import { sortColumnsOf, sortedIndices } from '../../compute/sort/sort-keys.js';
 import { takeBatches } from '../../compute/sort/take.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
@@ -41,8 +43,6 @@ const ROW_BYTES = 24;
 /** Each thread keeps the memory that its largest job took, so only a few sort. */
 const MOST_THREADS = 3;
 const RUNS_UNDER_WAY = 2;
-/** Rows in each batch that a sort in memory gives. */
-const BATCH_ROWS = 2 ** 17;
 /** Under a limit, the rows that cannot win are dropped once there are this many. */
 const SPARE_ROWS = 2 ** 14;
 
@@ -73,6 +73,8 @@ export class Sorter {
     this.wanted = offset + limit;
     this.memory = Math.min(memory, isInMemory || !hasTemporaryFiles ? WHOLE_BYTES : STREAM_BYTES);
     this.executor = new Executor({ jobs: sortingJobs(jobs), signal });
+    // Only the memory that is allocated after a first `free` is kept for reuse, as the sorted rows need it to be.
+    free([]);
   }
 
   /** It frees a batch that owns its buffers, once it has no more use for it. */
@@ -190,7 +192,7 @@ export class Sorter {
     for await (const batch of this.spill ? this.merged() : await this.sortedInMemory()) {
       const { length } = batch.vector;
       const end = Math.min(length, this.wanted - before);
-      const step = this.spill || this.options.isInMemory ? length : BATCH_ROWS;
+      const step = this.spill || this.options.isInMemory ? length : PART_ROWS;
       for (let start = Math.max(0, offset - before); start < end; start += step) {
         await yieldToEventLoop();
         this.checkOpen();
@@ -209,8 +211,8 @@ export class Sorter {
   private async sortedInMemory(): Promise<Batch[]> {
     this.executor.expect(this.weight);
     const batches = this.takeHeld();
-    const indices = await findOrder(this.keysOf(batches), this.wanted, this.executor);
-    return indices ? reorder(this.type, batches, indices, this.executor) : batches;
+    const places = await findOrder(this.keysOf(batches), this.executor);
+    return places ? reorder(this.type, batches, places, this.executor) : batches;
   }
 
   /** Stops the work under way and gives up the temporary file. It may be called more than once. */

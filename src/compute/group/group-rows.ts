@@ -13,7 +13,7 @@ import { takeVector } from '../../vector/reshape.js';
 import { binaryOfViews, bitsOfFlags, gather, viewsOf } from '../../vector/scratch.js';
 import { int32sOf, layoutOf, makeVector, nullVector, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
-import { placeRows } from '../sort/codes.js';
+import { listRowsByCode } from '../sort/codes.js';
 import { joinBools, joinText, joinValues, nullsAt } from '../sort/join.js';
 import { rankText, rowsIn } from '../sort/sort-keys.js';
 
@@ -214,7 +214,7 @@ export function sortByGroup(
   length: number,
 ): { order: Pointer; ends: Pointer } {
   const [order, ends] = [alloc(length * 4), startsOfGroups(sizes, count)];
-  placeRows(groups, length, ends, order);
+  listRowsByCode(groups, length, ends, order);
   return { order, ends };
 }
 

@@ -1,10 +1,10 @@
 // Packs sort keys of a small range into one code for each row, and sorts rows that have few codes by counting them.
 // Call these inside `withScratch`.
 import { sortKernel } from '../../kernel/generated/sort.js';
-import { alloc, allocZeroed, copyIn, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, type Pointer } from '../../kernel/memory.js';
 import type { Type } from '../../schema/types.js';
-import { sliceVector } from '../../vector/reshape.js';
 import type { Vector } from '../../vector/vector.js';
+import { BLOCK_ROWS, eachBlock } from './join.js';
 
 /** As kernel/assembly/sort/keys.ts reads it. */
 export type KernelKey = [order: number, width: number, values: Pointer, valid: Pointer, direction: number];
@@ -27,24 +27,13 @@ export interface PackedKeys {
   keys: number;
 }
 
-/** A block stays in the processor's cache, and V8 can switch to optimised code after it. */
-const BLOCK_ROWS = 2 ** 15;
-
 export function describeKeys(keys: KernelKey[]): [start: Pointer, end: Pointer] {
   const words = Int32Array.from(keys.flat());
   const start = copyIn(words);
   return [start, start + words.byteLength];
 }
 
-/** Lays out one block of a key at a time, until `visit` returns false. */
-function eachBlock({ type, chunks, layOut }: Key, visit: (key: Pointer, count: number) => unknown): void {
-  for (const chunk of chunks) {
-    for (let start = 0; start < chunk.length; start += BLOCK_ROWS) {
-      const block = sliceVector(type, chunk, start, Math.min(start + BLOCK_ROWS, chunk.length));
-      if (withScratch(() => visit(describeKeys([layOut([block])])[0], block.length)) === false) return;
-    }
-  }
-}
+const describeBlock = ({ layOut }: Key, block: Vector): Pointer => describeKeys([layOut([block])])[0];
 
 /** Whether a table with a count for each code is small beside the rows. */
 export const suitsCounting = (size: number, count: number): boolean => size <= count;
@@ -62,7 +51,10 @@ export function packKeys(keys: readonly Key[], count: number): PackedKeys | unde
     if (!key.isNumber) break;
     const own = copyIn(BigInt64Array.of(-1n, 0n));
     let span = 1;
-    eachBlock(key, (block, rows) => size * (span = sortKernel().widenBounds(block, rows, own)) <= room);
+    eachBlock(key.type, key.chunks, (block) => {
+      span = sortKernel().widenBounds(describeBlock(key, block), block.length, own);
+      return size * span <= room;
+    });
     if (size * span > room) break;
     size *= span;
     bounds.push(own);
@@ -71,27 +63,39 @@ export function packKeys(keys: readonly Key[], count: number): PackedKeys | unde
   const width = size < 2 ** 32 ? 4 : 8;
   const at = allocZeroed(count * width);
   for (const [i, own] of bounds.entries()) {
-    let codes = at;
-    eachBlock(keys[i], (block, rows) => {
-      sortKernel().appendDigits(block, rows, own, codes, width);
-      codes += rows * width;
-    });
+    eachBlock(keys[i].type, keys[i].chunks, (block, row) =>
+      sortKernel().appendDigits(describeBlock(keys[i], block), block.length, own, at + row * width, width),
+    );
   }
   return { at, width, size, keys: bounds.length };
 }
 
 /** Lists the rows in `order`, each at the cursor of its 32-bit code. A cursor moves from where its rows start to where they end. */
-export function placeRows(codes: Pointer, count: number, cursors: Pointer, order: Pointer): void {
+export function listRowsByCode(codes: Pointer, count: number, cursors: Pointer, order: Pointer): void {
   for (let row = 0; row < count; row += BLOCK_ROWS)
-    sortKernel().placeRows(codes, row, Math.min(row + BLOCK_ROWS, count), cursors, order);
+    sortKernel().listRowsByCode(codes, row, Math.min(row + BLOCK_ROWS, count), cursors, order);
 }
 
-/** The rows in the order of their codes, which have 32 bits. */
-export function sortByCounting({ at, size }: PackedKeys, count: number): Pointer {
-  const [order, cursors] = [alloc(count * 4), allocZeroed(size * 4)];
+/** Where the rows of each 32-bit code start in their order. */
+function startsOfCodes({ at, size }: PackedKeys, count: number): Pointer {
+  const starts = allocZeroed(size * 4);
   for (let row = 0; row < count; row += BLOCK_ROWS)
-    sortKernel().countCodes(at + row * 4, Math.min(BLOCK_ROWS, count - row), cursors);
-  sortKernel().startsOfCounts(cursors, size);
-  placeRows(at, count, cursors, order);
+    sortKernel().countCodes(at + row * 4, Math.min(BLOCK_ROWS, count - row), starts);
+  sortKernel().startsOfCounts(starts, size);
+  return starts;
+}
+
+/** The rows in the order of their codes. */
+export function sortByCounting(codes: PackedKeys, count: number): Pointer {
+  const order = alloc(count * 4);
+  listRowsByCode(codes.at, count, startsOfCodes(codes, count), order);
   return order;
+}
+
+/** The place of each row in the order of their codes, which it overwrites. */
+export function placeByCounting(codes: PackedKeys, count: number): Pointer {
+  const cursors = startsOfCodes(codes, count);
+  for (let row = 0; row < count; row += BLOCK_ROWS)
+    sortKernel().placeRows(codes.at + row * 4, Math.min(BLOCK_ROWS, count - row), cursors);
+  return codes.at;
 }

@@ -3,9 +3,26 @@ import { bytesOf } from '../../base/bytes.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
 import { alloc, copyIn, heap, type Pointer, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
+import type { Type } from '../../schema/types.js';
 import { spanOf } from '../../vector/flatten.js';
+import { sliceVector } from '../../vector/reshape.js';
 import { flagsOfBits, gather, validFlags, validityOfFlags, viewsOf } from '../../vector/scratch.js';
 import { startsOf, type Vector } from '../../vector/vector.js';
+
+/** A block stays in the processor's cache, and V8 can switch to optimised code after it. */
+export const BLOCK_ROWS = 2 ** 15;
+
+/** Calls `visit` with each block of the chunks and its first row, each in a scratch of its own, until it returns false. */
+export function eachBlock(type: Type, chunks: readonly Vector[], visit: (block: Vector, row: number) => unknown): void {
+  let before = 0;
+  for (const chunk of chunks) {
+    for (let start = 0; start < chunk.length; start += BLOCK_ROWS) {
+      const block = sliceVector(type, chunk, start, Math.min(start + BLOCK_ROWS, chunk.length));
+      if (withScratch(() => visit(block, before + start)) === false) return;
+    }
+    before += chunk.length;
+  }
+}
 
 /** Joins the blocks that `blockOf` makes in kernel memory, which have `width` bytes for each slot. */
 export function joinBlocks(chunks: readonly Vector[], width: number, blockOf: (chunk: Vector) => Pointer): Pointer {

@@ -1,13 +1,21 @@
 // Lays out columns as the keys of the sort kernel, and sorts rows by them.
 import { sortKernel } from '../../kernel/generated/sort.js';
-import { alloc, allocZeroed, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { extractField } from '../../vector/fields.js';
 import { validFlags, viewsOf } from '../../vector/scratch.js';
 import { int32sOf, layoutOf, type Vector, widthOf } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
-import { describeKeys, type Key, packKeys, sortByCounting, suitsCounting } from './codes.js';
+import {
+  describeKeys,
+  type Key,
+  type PackedKeys,
+  packKeys,
+  placeByCounting,
+  sortByCounting,
+  suitsCounting,
+} from './codes.js';
 import { sharedDictionary } from './dictionaries.js';
 import { joinBlocks, joinBools, joinText, joinValues } from './join.js';
 import type { SortField } from './order-by.js';
@@ -108,8 +116,8 @@ function keysOf({ type, chunks, descending, nullsFirst }: SortColumn): Key[] {
 interface LaidOut {
   keys: [start: Pointer, end: Pointer];
   count: number;
-  /** Lists the first `limit` rows in order. */
-  sort(): Pointer;
+  /** Set where the keys are one code of few values. */
+  counted?: PackedKeys;
 }
 
 function layOut(columns: readonly SortColumn[], limit: number): LaidOut {
@@ -119,12 +127,13 @@ function layOut(columns: readonly SortColumn[], limit: number): LaidOut {
   const rest = given.slice(packed?.keys).map((key) => key.layOut(key.chunks));
   const keys = describeKeys(packed ? [[Order.unsigned, packed.width, packed.at, 0, 1], ...rest] : rest);
   const isCounted = packed && rest.length === 0 && suitsCounting(packed.size, count);
-  const sort = () => (isCounted ? sortByCounting(packed, count) : sortInKernel(keys, count, Math.min(limit, count)));
-  return { keys, count, sort };
+  return { keys, count, counted: isCounted ? packed : undefined };
 }
 
-const indicesOf = ({ sort, count }: LaidOut, limit: number): Int32Array =>
-  int32sOf(copyOut(sort(), Math.min(limit, count) * 4));
+function indicesOf({ keys, count, counted }: LaidOut, limit: number): Int32Array {
+  const wanted = Math.min(limit, count);
+  return int32sOf(copyOut(counted ? sortByCounting(counted, count) : sortInKernel(keys, count, wanted), wanted * 4));
+}
 
 /**
  * The first `limit` rows in order, by their positions. Rows that tie keep their order, NaN is above every number,
@@ -140,6 +149,27 @@ export function indicesUnlessInOrder(columns: readonly SortColumn[], limit = Inf
     const rows = layOut(columns, limit);
     return sortKernel().isInOrder(...rows.keys, rows.count) ? undefined : indicesOf(rows, limit);
   });
+}
+
+function invert(order: Pointer, count: number): Pointer {
+  const target = alloc(count * 4);
+  sortKernel().invert(order, count, target);
+  return target;
+}
+
+/** The place of each row in order, or undefined for rows that are in order already. */
+export function placesUnlessInOrder(columns: readonly SortColumn[]): Int32Array | undefined {
+  return withScratch(() => {
+    const { keys, count, counted } = layOut(columns, Infinity);
+    if (sortKernel().isInOrder(...keys, count)) return undefined;
+    const places = counted ? placeByCounting(counted, count) : invert(sortInKernel(keys, count, count), count);
+    return int32sOf(copyOut(places, count * 4));
+  });
+}
+
+/** The row at each place. */
+export function indicesOfPlaces(places: Int32Array): Int32Array {
+  return withScratch(() => int32sOf(copyOut(invert(copyIn(places), places.length), places.byteLength)));
 }
 
 export function isInOrder(columns: readonly SortColumn[]): boolean {

@@ -1,21 +1,13 @@
 // Takes rows by position from chunks that lie end to end.
 
 import { allocateUnset } from '#host/bytes';
-import { bytesOf } from '../../base/bytes.js';
 import { copyIn, type Pointer, viewAt, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import { childTypes, type Type } from '../../schema/types.js';
 import type { Batch } from '../../vector/batch.js';
 import { sizeOfVector } from '../../vector/packed.js';
 import { concatVectors, sliceVector, takeVector } from '../../vector/reshape.js';
-import {
-  binaryOfViews,
-  bitsOfFlags,
-  gather,
-  VectorOverflow,
-  validFlags,
-  validityOfFlags,
-} from '../../vector/scratch.js';
+import { binaryOfViews, bitsOfFlags, gather, VectorOverflow } from '../../vector/scratch.js';
 import {
   int32sOf,
   layoutOf,
@@ -28,7 +20,7 @@ import {
   widthOf,
 } from '../../vector/vector.js';
 import { sharedDictionary } from './dictionaries.js';
-import { joinBlocks, joinBools, joinText, joinValues } from './join.js';
+import { BLOCK_ROWS, joinBools, joinText, joinValues, nullsAt } from './join.js';
 import { rowsIn } from './sort-keys.js';
 
 /** Where no more than one row in this many is taken, the chunks are not worth joining. */
@@ -36,20 +28,11 @@ const SPARSE = 8;
 /** Making a slice of one row costs about as much as copying this many. */
 const ROWS_PER_SLICE = 2048;
 /** More bytes than this may not fit in kernel memory beside what is taken from them. */
-const MOST_JOINED_BYTES = 2 ** 30;
+export const MOST_JOINED_BYTES = 2 ** 30;
 
-/** Values are gathered this many at a time, so that neither they nor their positions need much kernel memory. */
-const BLOCK_ROWS = 2 ** 15;
-
-/** The rows to take for one vector, and perhaps bytes that its values may overwrite. */
-interface Part {
-  indices: Int32Array;
-  room?: Uint8Array;
-}
-
-function gatherFrom(source: Pointer, width: number, { indices, room }: Part): Uint8Array {
-  const size = indices.length * width;
-  const bytes = room?.length === size ? room : allocateUnset(size);
+/** Values are gathered a block at a time, so that neither they nor their positions need much kernel memory. */
+function gatherFrom(source: Pointer, width: number, indices: Int32Array): Uint8Array {
+  const bytes = allocateUnset(indices.length * width);
   for (let start = 0; start < indices.length; start += BLOCK_ROWS) {
     const block = indices.subarray(start, start + BLOCK_ROWS);
     withScratch(() => {
@@ -60,51 +43,36 @@ function gatherFrom(source: Pointer, width: number, { indices, room }: Part): Ui
   return bytes;
 }
 
-/** Values of a fixed width, codes or text go straight from their chunks into kernel memory. */
-function takeValues(type: Type, chunks: readonly Vector[], parts: readonly Part[]): Partial<Vector>[] {
-  if (layoutOf(type) !== 'binary') {
-    const source = joinValues(chunks, widthOf(type));
-    return parts.map((part) => ({ values: valuesOf(type, gatherFrom(source, widthOf(type), part)) }));
-  }
+/** Values go straight from their chunks into kernel memory. */
+function takeValues(type: Type, chunks: readonly Vector[], indices: Int32Array): Partial<Vector> {
+  const { length } = indices;
+  if (type.kind === 'bool')
+    return { values: bitsOfFlags(gather(joinBools(chunks), 1, copyIn(indices), length), length).bits };
+  if (layoutOf(type) === 'fixed')
+    return { values: valuesOf(type, gatherFrom(joinValues(chunks, widthOf(type)), widthOf(type), indices)) };
   const shared = sharedDictionary(chunks);
-  if (shared) {
-    const codes = shared.coder()(chunks);
-    return parts.map((part) => ({ values: int32sOf(gatherFrom(codes, 4, part)), dictionary: shared.dictionary }));
-  }
-  const views = joinText(chunks);
-  return parts.map(({ indices }) =>
-    withScratch(() => binaryOfViews(gather(views, VIEW_BYTES, copyIn(indices), indices.length), indices.length)),
-  );
+  if (shared)
+    return { values: int32sOf(gatherFrom(shared.coder()(chunks), 4, indices)), dictionary: shared.dictionary };
+  return binaryOfViews(gather(joinText(chunks), VIEW_BYTES, copyIn(indices), length), length);
 }
 
-/** Calls `make` with a flag for each row of each part. */
-function takeFlags<T>(flags: Pointer, parts: readonly Part[], make: (taken: Pointer, count: number) => T): T[] {
-  return parts.map(({ indices }) =>
-    withScratch(() => make(gather(flags, 1, copyIn(indices), indices.length), indices.length)),
-  );
-}
-
-/** A vector for each part. It joins and takes one column at a time, so that only one is ever held twice. */
-function takeJoined(type: Type, chunks: readonly Vector[], parts: readonly Part[]): Vector[] {
+/** It joins and takes one column at a time, so that only one is ever held twice. */
+function takeJoined(type: Type, chunks: readonly Vector[], indices: Int32Array): Vector {
   const layout = layoutOf(type);
-  if (layout === 'null') return parts.map(({ indices }) => nullVector(type, indices.length));
-  if (layout === 'list') return [takeVector(type, concatVectors(type, chunks), parts[0].indices)];
+  const { length } = indices;
+  if (layout === 'null') return nullVector(type, length);
+  if (layout === 'list') return takeVector(type, concatVectors(type, chunks), indices);
   const children = childTypes(type).map((child, i) =>
     takeJoined(
       child,
       chunks.map((chunk) => chunk.children[i]),
-      parts,
+      indices,
     ),
   );
   const hasNulls = chunks.some(({ nullCount }) => nullCount > 0);
-  const nulls = hasNulls ? withScratch(() => takeFlags(joinBlocks(chunks, 1, validFlags), parts, validityOfFlags)) : [];
-  const values = withScratch(() => {
-    if (layout !== 'bits') return layout === 'struct' ? [] : takeValues(type, chunks, parts);
-    return takeFlags(joinBools(chunks), parts, (flags, count) => ({ values: bitsOfFlags(flags, count).bits }));
-  });
-  return parts.map(({ indices }, i) =>
-    makeVector(indices.length, { ...nulls[i], ...values[i], children: children.map((vectors) => vectors[i]) }),
-  );
+  const nulls = hasNulls && withScratch(() => nullsAt(chunks, copyIn(indices), length));
+  const values = layout !== 'struct' && withScratch(() => takeValues(type, chunks, indices));
+  return makeVector(length, { ...nulls, ...values, children });
 }
 
 /** A kernel needs all of a vector in its memory, so this gives it no more than it must. */
@@ -141,7 +109,7 @@ function takeByChunk(type: Type, chunks: readonly Vector[], indices: Int32Array)
       const slots = Int32Array.from(places, (place) => indices[place] - starts[chunk]);
       return takeSlots(type, chunks[chunk], slots);
     });
-  return parts.length === 1 ? parts[0] : takeJoined(type, parts, [{ indices: order }])[0];
+  return parts.length === 1 ? parts[0] : takeJoined(type, parts, order);
 }
 
 function unlessOverflow<T>(take: () => T): T | undefined {
@@ -163,43 +131,22 @@ function takeInHalves(type: Type, chunks: readonly Vector[], indices: Int32Array
   );
 }
 
-/** Parts as long as the chunks, each with the values of its chunk as room where those lie in a `spare` buffer. */
-function partsLike(chunks: readonly Vector[], indices: Int32Array, spare: ReadonlySet<ArrayBufferLike>): Part[] {
-  const starts = startsOf(chunks);
-  const parts = chunks.map(({ values }, i) => ({
-    indices: indices.subarray(starts[i], starts[i + 1]),
-    room: spare.has(values.buffer) ? bytesOf(values) : undefined,
-  }));
-  return parts.filter((part) => part.indices.length > 0);
-}
-
-/**
- * The rows at `indices`, which must be in range: one vector, or several where they take gigabytes.
- *
- * Given `spare`, buffers that it may overwrite, no row may be taken twice. A column of single values then comes in vectors
- * as long as its chunks, and mostly in their buffers, since new memory costs more than the taking does.
- */
-export function takeRows(
-  type: Type,
-  chunks: readonly Vector[],
-  indices: Int32Array,
-  spare?: ReadonlySet<ArrayBufferLike>,
-): Vector[] {
+/** The rows at `indices`, which must be in range: one vector, or several where they take gigabytes. */
+export function takeRows(type: Type, chunks: readonly Vector[], indices: Int32Array): Vector[] {
   if (indices.length === 0) return [];
   const size = chunks.reduce((total, chunk) => total + sizeOfVector(chunk), 0);
   const isDense = indices.length * SPARSE > rowsIn(chunks) && size <= MOST_JOINED_BYTES;
-  const parts = spare && childTypes(type).length === 0 ? partsLike(chunks, indices, spare) : [{ indices }];
-  const joined = isDense && unlessOverflow(() => takeJoined(type, chunks, parts));
-  return joined || takeInHalves(type, chunks, indices, size / rowsIn(chunks));
+  const joined = isDense && unlessOverflow(() => takeJoined(type, chunks, indices));
+  return joined ? [joined] : takeInHalves(type, chunks, indices, size / rowsIn(chunks));
 }
 
-/** Says where the rows at `indices` came from, and holds on to none of the batches' values. */
-export function originsOf(batches: readonly Batch[], indices: Int32Array): Omit<Batch, 'vector'> {
+/** Says where taken rows came from, and holds on to none of the batches' values. `indexOf` gives the index of a slot. */
+export function originsOf(batches: readonly Batch[], indexOf: (slot: number) => number): Omit<Batch, 'vector'> {
   const starts = startsOf(batches.map(({ vector }) => vector));
   const origins = batches.map(({ file, fileOf, rowOf }) => ({ file, fileOf, rowOf }));
   const find = (slot: number): [Omit<Batch, 'vector'>, number] => {
-    const batch = slotAt(starts, indices[slot]);
-    return [origins[batch], indices[slot] - starts[batch]];
+    const batch = slotAt(starts, indexOf(slot));
+    return [origins[batch], indexOf(slot) - starts[batch]];
   };
   const fileOf = (slot: number): string => {
     const [origin, own] = find(slot);
@@ -213,12 +160,15 @@ export function originsOf(batches: readonly Batch[], indices: Int32Array): Omit<
   return origins.some((origin) => origin.rowOf) ? { fileOf, rowOf, isSecret } : { isSecret };
 }
 
+/** A function of its own, since a closure made in `takeBatches` would hold on to the batches. */
+const indexer = (indices: Int32Array) => (slot: number) => indices[slot];
+
 /** As `takeRows`, for rows that know their files. */
 export function takeBatches(type: Type, batches: readonly Batch[], indices: Int32Array): Batch[] {
   const chunks = batches.map(({ vector }) => vector);
   let start = 0;
   return takeRows(type, chunks, indices).map((vector) => ({
-    ...originsOf(batches, indices.subarray(start, (start += vector.length))),
+    ...originsOf(batches, indexer(indices.subarray(start, (start += vector.length)))),
     vector,
   }));
 }

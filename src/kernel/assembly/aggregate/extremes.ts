@@ -1,6 +1,7 @@
 // The row of the least or the greatest value of each group. `rows` starts as -1 for each; the first of equals wins.
+import { BLOCK_ROWS, hasGreater } from '../shared/blocks';
 import { compareInOrder, FLOAT, numberKey } from '../shared/order';
-import { BLOCK_ROWS, isOneRun } from './runs';
+import { isOneRun } from './runs';
 
 /** Signed 64-bit integers that order as values of up to 8 bytes do, and are equal where they are. */
 export function numberKeys(order: u32, width: u32, values: usize, count: u32, keys: usize): void {
@@ -13,18 +14,6 @@ export function numberKeys(order: u32, width: u32, values: usize, count: u32, ke
       v128.store(keys + at, v128.bitselect(ordered, i64x2.splat(i64.MAX_VALUE), f64x2.eq(doubles, doubles)));
     }
   } else for (let i: u32 = 0; i < count; i++) store<i64>(keys + (i << 3), numberKey(order, width, values + i * width));
-}
-
-/** Whether any of a block of values, each with the bits of `flip` inverted, is greater than `best`. @inline */
-function hasGreater<T>(values: usize, flip: T, best: T): bool {
-  const flips = v128.splat<T>(flip);
-  const bests = v128.splat<T>(best);
-  let found = i64x2.splat(0);
-  for (let at: u32 = 0; at < BLOCK_ROWS * sizeof<T>(); at += 32) {
-    found = v128.or(found, v128.gt<T>(v128.xor(v128.load(values + at), flips), bests));
-    found = v128.or(found, v128.gt<T>(v128.xor(v128.load(values + at, 16), flips), bests));
-  }
-  return v128.any_true(found);
 }
 
 /** For signed integers of 4 or 8 bytes. `direction` is 1 for the greatest and -1 for the least. */

@@ -2,7 +2,8 @@
 //
 // A finite double is an integer of 53 bits times a power of two. Its place is that power's exponent plus 1074, so the
 // least is 0. Sums are integers that count from the least place among their terms, and for most data they take 16 bytes.
-import { BLOCK_ROWS, isOneRun } from './runs';
+import { BLOCK_ROWS } from '../shared/blocks';
+import { isOneRun } from './runs';
 
 const NOT_FINITE: u32 = 0x7ff;
 

@@ -1,5 +1,6 @@
 // Turns the codes of key columns into one group number for each row. A code is a small whole number in 32 bits.
-import { BLOCK_ROWS, isOneRun } from './runs';
+import { BLOCK_ROWS } from '../shared/blocks';
+import { isOneRun } from './runs';
 
 /** Makes one code of two, in place. Each of `others` is below `size`. */
 export function combineCodes(codes: usize, others: usize, size: u32, count: u32): void {

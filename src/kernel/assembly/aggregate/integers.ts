@@ -1,7 +1,9 @@
 // Exact arithmetic on little-endian integers. Decimals are integers too, in units of their last place.
+
+import { BLOCK_ROWS } from '../shared/blocks';
 import { floorDivide } from '../shared/calendar';
 import { fitsIn64, negateWide } from '../shared/wide';
-import { BLOCK_ROWS, isOneRun } from './runs';
+import { isOneRun } from './runs';
 
 /** The bytes of a number that may not fit in 64 bits. */
 const WIDE: u32 = 32;

@@ -1,20 +1,27 @@
 // Numbers the periods of the calendar that instants fall in. Every value here has 64 bits.
+import { BLOCK_ROWS, hasGreater } from '../shared/blocks';
 import { civilOfDays, daysOfCivil, floorDivide, JULIAN_EPOCH, SECONDS_PER_DAY } from '../shared/calendar';
 
 /** Adds `shift`, divides and rounds down. */
 export function divideAll(values: usize, count: u32, shift: i64, divisor: i64, target: usize): void {
   const reciprocal = 1 / <f64>divisor;
+  // The ends of a period with a smaller quotient do not overflow.
+  const safe = (i64.MAX_VALUE >> 1) / divisor;
   let quotient: i64 = 0;
-  let multiple: i64 = 0;
-  for (let at: usize = 0; at < count << 3; at += 8) {
-    const value = load<i64>(values + at) + shift;
-    // Neighbours mostly share their period. For the rest, a multiplication nearly always gives what a division would.
-    if (u32(<u64>(value - multiple) >= <u64>divisor) | u32((value ^ multiple) < 0)) {
+  for (let at: usize = 0, end = count << 3; at < end; ) {
+    const past = min(at + BLOCK_ROWS * 8, end);
+    // In sorted data, a whole block mostly shares the period of the value before it.
+    const least = quotient * divisor - shift;
+    const most = least + divisor - 1;
+    if (abs(quotient) < safe && !hasGreater<i64>(values + at, 0, most) && !hasGreater<i64>(values + at, -1, ~least))
+      for (; at < past; at += 16) v128.store(target + at, i64x2.splat(quotient));
+    for (; at < past; at += 8) {
+      const value = load<i64>(values + at) + shift;
+      // A multiplication nearly always gives what a division would.
       quotient = <i64>floor((<f64>value + 0.5) * reciprocal);
       if (<u64>(value - quotient * divisor) >= <u64>divisor) quotient = floorDivide(value, divisor);
-      multiple = quotient * divisor;
+      store<i64>(target + at, quotient);
     }
-    store<i64>(target + at, quotient);
   }
 }
 

@@ -1,8 +1,6 @@
 // The kernels that work row by row take a block of rows at a time. Where a whole block is in one group, as in sorted data
 // or without any keys, they work on its values side by side and visit the group once.
 
-export const BLOCK_ROWS: u32 = 16;
-
 /** Whether a block of 32-bit numbers are all the same. @inline */
 export function isOneRun(groups: usize): bool {
   const first = v128.load32_splat(groups);

@@ -1,30 +1,38 @@
 // Keys of a small range become the digits of one code for each row. Rows with few codes are then sorted by counting.
-import { FLOAT, SIGNED, UNSIGNED } from '../shared/order';
+import { BLOCK_ROWS, hasGreater } from '../shared/blocks';
+import { FLOAT, SIGNED } from '../shared/order';
 import { directionOf, numberWord, orderOf, validOf, valuesOf, widthOf } from './keys';
 
-/** @inline */
-function widenAs(order: u32, width: u32, valid: usize, key: usize, count: u32, bounds: usize): void {
-  const values = valuesOf(key);
-  const flip = <u64>(<i64>(directionOf(key) >> 1));
-  let least = load<u64>(bounds);
-  let most = load<u64>(bounds, 8);
-  for (let row: u32 = 0; row < count; row++) {
-    if (valid !== 0 && load<u8>(valid + row) === 0) continue;
-    const word = numberWord(order, width, values + row * width) ^ flip;
-    least = min(least, word);
-    most = max(most, word);
-  }
-  store<u64>(bounds, least);
-  store<u64>(bounds, most, 8);
+/** Whether the words of a block of integers all lie within the bounds. @inline */
+function isWithin<T>(key: usize, row: u32, bounds: usize): bool {
+  const values = valuesOf(key) + row * sizeof<T>();
+  const sign = (<T>1) << (<T>(8 * sizeof<T>() - 1));
+  const flip = <T>(directionOf(key) >> 1) ^ (orderOf(key) === SIGNED ? 0 : sign);
+  return (
+    !hasGreater<T>(values, flip, load<T>(bounds, 8) ^ sign) && !hasGreater<T>(values, ~flip, ~load<T>(bounds) ^ sign)
+  );
 }
 
 /** Widens the least and the greatest word at `bounds` to hold those of a key. Returns how many words they then span. */
 export function widenBounds(key: usize, count: u32, bounds: usize): f64 {
   const order = orderOf(key);
   const width = widthOf(key);
-  if (validOf(key) === 0 && order === SIGNED && width === 8) widenAs(SIGNED, 8, 0, key, count, bounds);
-  else if (validOf(key) === 0 && order === UNSIGNED && width === 4) widenAs(UNSIGNED, 4, 0, key, count, bounds);
-  else widenAs(order, width, validOf(key), key, count, bounds);
+  const valid = validOf(key);
+  const flip = <u64>(<i64>(directionOf(key) >> 1));
+  for (let first: u32 = 0; first < count; first += BLOCK_ROWS) {
+    if (order !== FLOAT && width === 8 && isWithin<i64>(key, first, bounds)) continue;
+    if (order !== FLOAT && width === 4 && isWithin<i32>(key, first, bounds)) continue;
+    let least = load<u64>(bounds);
+    let most = load<u64>(bounds, 8);
+    for (let row = first; row < min(first + BLOCK_ROWS, count); row++) {
+      if (valid !== 0 && load<u8>(valid + row) === 0) continue;
+      const word = numberWord(order, width, valuesOf(key) + row * width) ^ flip;
+      least = min(least, word);
+      most = max(most, word);
+    }
+    store<u64>(bounds, least);
+    store<u64>(bounds, most, 8);
+  }
   return load<u64>(bounds) > load<u64>(bounds, 8) ? 1 : <f64>(load<u64>(bounds, 8) - load<u64>(bounds)) + 1;
 }
 
@@ -83,8 +91,18 @@ export function startsOfCounts(counts: usize, size: u32): void {
   }
 }
 
-/** Lists each row from `row` to `end` at the cursor of its code, which it moves on. */
-export function placeRows(codes: usize, row: u32, end: u32, cursors: usize, order: usize): void {
+/** Replaces each row's code by the code's cursor, which it moves on. */
+export function placeRows(codes: usize, count: u32, cursors: usize): void {
+  for (const end = codes + (count << 2); codes < end; codes += 4) {
+    const cursor = cursors + (load<u32>(codes) << 2);
+    const place = load<u32>(cursor);
+    store<u32>(codes, place);
+    store<u32>(cursor, place + 1);
+  }
+}
+
+/** Lists each row from `row` to `end` in `order`, at the cursor of its code, which it moves on. */
+export function listRowsByCode(codes: usize, row: u32, end: u32, cursors: usize, order: usize): void {
   for (; row < end; row++) {
     const cursor = cursors + (load<u32>(codes + (row << 2)) << 2);
     const place = load<u32>(cursor);
