@@ -12,6 +12,7 @@ const jobs: JobLoaders = {
   decode: async () => decodeJob,
   encode: async () => (await import('./file/write/job.js')).encodeJob,
   encodePart: async () => (await import('./file/write/job.js')).partJob,
+  file: async () => (await import('./catalog/write/file-job.js')).fileJob,
   partition: async () => (await import('./catalog/write/partition-job.js')).partitionJob,
   aggregate: async () => (await import('./scan/aggregate/job.js')).aggregateJob,
   describe: async () => (await import('./api/aggregate/describe-job.js')).describeJob,

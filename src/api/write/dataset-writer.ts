@@ -5,6 +5,7 @@ import { InlayError, located, placeOf } from '../../base/errors.js';
 import { optionHint } from '../../base/option-hint.js';
 import { keysEntry } from '../../catalog/hive/keys.js';
 import type { KeyTexts } from '../../catalog/write/existing.js';
+import { fileJobFor } from '../../catalog/write/file-job.js';
 import { DatasetFolder } from '../../catalog/write/folder.js';
 import { type Part, Partitioner } from '../../catalog/write/partitioner.js';
 import { spelledOut } from '../../compute/sort/order-by.js';
@@ -18,9 +19,11 @@ import type { Store } from '../../io/store.js';
 import { ownCopy } from '../../parquet/encode/own-copy.js';
 import { type FilePlan, planFile, recordedOrder } from '../../parquet/encode/plan.js';
 import { RowGroupCutter, type RowGroupData, sizeMeasure } from '../../parquet/encode/row-groups.js';
+import type { KeyValues } from '../../schema/key-values.js';
 import type { StructType } from '../../schema/types.js';
+import { sizeOfVector } from '../../vector/packed.js';
 import { concatVectors } from '../../vector/reshape.js';
-import type { Vector } from '../../vector/vector.js';
+import { startsOf, type Vector } from '../../vector/vector.js';
 import type { Destination, OutputOptions } from './destination.js';
 import type { FilesOutput } from './fitting-output.js';
 
@@ -33,6 +36,11 @@ const GATHERED_BYTES = { stream: budget(2 ** 26), table: budget(2 ** 28) };
 const WAITING_BYTES = budget(2 ** 25);
 /** What a waiting column takes apart from its values. */
 const VECTOR_BYTES = 512;
+/** A file of up to this many bytes of rows is made whole by one job. */
+const SMALL_FILE_BYTES = 2 ** 21;
+/** What such a job costs besides its rows, and for each column. */
+const FILE_COST = 2 ** 15;
+const COLUMN_COST = 2 ** 14;
 
 interface FileLimits {
   /** Files that stay open for later rows. Each remote one holds a part of its upload in memory. */
@@ -54,7 +62,7 @@ interface PartitionState {
 
 const unwrittenRows = ({ waiting, part }: PartitionState): number => (waiting?.rows.length ?? 0) + (part?.numRows ?? 0);
 
-/** A large file is mostly work for a worker, and a small one for the calling thread, so in this order both stay busy. */
+/** A large file is mostly work for the processor, and a small one a wait for the disk, so in this order both stay busy. */
 function largeAndSmallInTurn(states: PartitionState[]): PartitionState[] {
   const bySize = states.toSorted((a, b) => unwrittenRows(b) - unwrittenRows(a));
   return bySize.map((_, i) => bySize[i % 2 === 0 ? i / 2 : bySize.length - (i + 1) / 2]);
@@ -76,6 +84,7 @@ class DatasetWriter implements FilesOutput {
   private readonly checked: Promise<void>;
   private readonly partitions = new Map<KeyTexts, PartitionState>();
   private readonly executor: Executor;
+  private lastFile: { carried: KeyValues; plan: FilePlan; job: ReturnType<typeof fileJobFor> } | undefined;
 
   constructor(
     private readonly folder: DatasetFolder,
@@ -172,8 +181,13 @@ class DatasetWriter implements FilesOutput {
     state.waiting = state.part = undefined;
     await yieldToEventLoop();
     try {
+      const vectors = [waiting?.rows ?? [], part?.slices() ?? []].flat();
+      const size = vectors.reduce((total, rows) => total + sizeOfVector(rows), 0);
+      // The keys of an encrypted file may come from functions, which stay on this thread.
+      const isOneJob = !stays && !state.writer && size <= SMALL_FILE_BYTES && !this.options.encryption;
+      if (isOneJob) return await this.writeSmallFile(state, vectors, size);
       state.writer ??= await this.start(state);
-      for (const rows of [waiting?.rows ?? [], part?.slices() ?? []].flat()) {
+      for (const rows of vectors) {
         await yieldToEventLoop();
         await state.writer.add(rows);
       }
@@ -185,22 +199,46 @@ class DatasetWriter implements FilesOutput {
     }
   }
 
-  private async start(state: PartitionState): Promise<FileWriter> {
-    const { plan, keys, options, done } = this;
+  /** Later rows may change the key-values, so those are taken as each file starts. */
+  private nextFile(): NonNullable<DatasetWriter['lastFile']> {
+    const { plan, keys, lastFile } = this;
+    if (lastFile?.carried === plan.keyValues) return lastFile;
     const [keyValues, checkpointKeyValues] = [plan.keyValues, plan.checkpointKeyValues].map((own) => ({
       ...own,
       ...keysEntry(plan.type, keys),
     }));
+    const filePlan = { ...this.filePlan, keyValues, checkpointKeyValues };
+    const job = fileJobFor({ plan: filePlan, keyValues: this.options.keyValues });
+    return (this.lastFile = { carried: plan.keyValues, plan: filePlan, job });
+  }
+
+  private report(rows: number, bytes: number): void {
+    const { done, options } = this;
+    done.rows += rows;
+    done.bytes += bytes;
+    options.onProgress?.(options.totalRows === undefined ? { ...done } : { ...done, totalRows: options.totalRows });
+  }
+
+  private async writeSmallFile(state: PartitionState, vectors: Vector[], size: number): Promise<void> {
+    const { plan, job } = this.nextFile();
+    const cost = size + FILE_COST + plan.leaves.length * COLUMN_COST;
+    const bytes = await this.executor.run(job, { vectors, owned: [] }, cost);
+    const sink = await this.folder.create(state);
+    await sink.write([bytes]);
+    this.report(startsOf(vectors).at(-1)!, bytes.length);
+    await sink.commit();
+  }
+
+  private async start(state: PartitionState): Promise<FileWriter> {
+    const { plan } = this.nextFile();
     const sink = await this.folder.create(state);
     let reported = { rows: 0, bytes: 0 };
     const onProgress = (now: typeof reported): void => {
-      done.rows += now.rows - reported.rows;
-      done.bytes += now.bytes - reported.bytes;
+      const before = reported;
       reported = now;
-      options.onProgress?.(options.totalRows === undefined ? { ...done } : { ...done, totalRows: options.totalRows });
+      this.report(now.rows - before.rows, now.bytes - before.bytes);
     };
-    const filePlan = { ...this.filePlan, keyValues, checkpointKeyValues };
-    return new FileWriter(sink, filePlan, { ...options, onProgress }, this.executor);
+    return new FileWriter(sink, plan, { ...this.options, onProgress }, this.executor);
   }
 
   private async end(state: PartitionState): Promise<void> {

@@ -18,7 +18,7 @@ import { release } from '../../vector/ownership.js';
 import { atOuterSlot } from '../../vector/relocate.js';
 import type { Vector } from '../../vector/vector.js';
 import { keyValuesFor, settingsFor, withDurationUnits } from './carried.js';
-import { type EncodeJobState, LEAST_SENT_BYTES, type Started, startJobs } from './group-jobs.js';
+import { type EncodeJobState, type JobQueue, LEAST_SENT_BYTES, type Started, startJobs } from './group-jobs.js';
 import type { WriteResult } from './options.js';
 import type { FileOptions, Output } from './output.js';
 
@@ -45,7 +45,7 @@ export class FileWriter implements Output {
     private readonly plan: FilePlan,
     private readonly options: FileOptions,
     /** The files of a dataset share one. */
-    private readonly executor = new Executor(options),
+    private readonly executor: JobQueue = new Executor(options),
   ) {
     this.assembler = new FileAssembler(plan);
     this.cutter = new RowGroupCutter(plan);

@@ -30,6 +30,9 @@ const MOST_WHOLE_BYTES = Math.min(32 * PART_BYTES, LONG_JOB);
 /** A smaller buffer is quicker to copy to a worker than to transfer. */
 const LEAST_MOVED_BYTES = threshold(2 ** 15);
 
+/** What a file's writer needs of an executor. */
+export type JobQueue = Pick<Executor, 'threads' | 'expect' | 'run' | 'close'>;
+
 /** A job that has started. */
 export interface Started<Result> {
   done: Promise<void>;
@@ -75,7 +78,7 @@ function shareOutBuffers(vectors: readonly Vector[], batches: TaskBatch[]): void
 
 /** There is a task for each leaf, and the jobs are in their order. */
 export function startJobs(
-  executor: Executor,
+  executor: JobQueue,
   threads: number,
   tasks: EncodeTask[],
   group: RowGroupData,
@@ -106,7 +109,7 @@ export function startJobs(
   return started;
 }
 
-function start(executor: Executor, batch: TaskBatch, mayDivide: boolean, staysHere: boolean): EncodeJobState {
+function start(executor: JobQueue, batch: TaskBatch, mayDivide: boolean, staysHere: boolean): EncodeJobState {
   const { tasks, cost, owned } = batch;
   if (staysHere) executor.expect(cost);
   const input = { tasks, owned, partBytes: mayDivide ? PART_BYTES : undefined };
@@ -141,7 +144,7 @@ const isQuick = ({ tasks }: TaskBatch): boolean => tasks.every(({ settings }) =>
 const isTooSmallToSend = (batch: TaskBatch): boolean =>
   batch.cost < batch.tasks.length * LEAST_SENT_BYTES && isQuick(batch);
 
-function startPart(executor: Executor, task: EncodeTask, part: ChunkPart, rows: PartRows): Started<EncodedPages> {
+function startPart(executor: JobQueue, task: EncodeTask, part: ChunkPart, rows: PartRows): Started<EncodedPages> {
   const cost = part.cuts.reduce((total, cut) => total + cut.plainSize, 0);
   const input = { tasks: [{ ...task, vectors: rows.vectors }], owned: rows.owned, part };
   return watched(executor.run(partJob, input, workOf([task], cost)));
