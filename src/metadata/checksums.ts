@@ -18,6 +18,9 @@ function numberAt(bytes: Uint8Array, at: number): number {
 
 export type HeaderChecksum = 'none' | 'inner' | 'last';
 
+export const hasHeaderChecksum = (header: PageHeader): boolean => header.headerChecksum?.length === NUMBER_BYTES;
+export const headerMismatch = (): Error => corrupt("the page's header does not match its checksum");
+
 /** `start` and `size` locate the header's bytes. With `isRequired`, a header without a checksum is damaged. */
 export function verifyHeaderChecksum(
   header: PageHeader,
@@ -25,13 +28,13 @@ export function verifyHeaderChecksum(
   size: number,
   isRequired: boolean,
 ): HeaderChecksum {
-  if (header.headerChecksum?.length === NUMBER_BYTES) {
+  if (hasHeaderChecksum(header)) {
     const crc = crc32(start, size - ENDING);
     const stored = heap[start + size - 1] === 0 && numberAt(heap, start + size - ENDING);
     if (stored === crc >>> 0) return 'inner';
     if (stored === ~crc >>> 0) return 'last';
   } else if (!isRequired) return 'none';
-  throw corrupt("the page's header does not match its checksum");
+  throw headerMismatch();
 }
 
 /**

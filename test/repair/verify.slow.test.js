@@ -222,3 +222,24 @@ test('a file whose chunks name the file itself is checked and recovered', async 
   assert.deepEqual(await verify(named), await verify(bytes));
   assert.deepEqual((await recovered(named)).saved, rows);
 });
+
+test('damage anywhere in a footer without a checksum is reported, and never thrown', async () => {
+  for (let at = footerStart(bare); at < bare.length - 8; at++) await verify(flipped(bare, at));
+});
+
+test('a chunk of many steps is checked to its end, from a file and from a source that is fetched', async () => {
+  const random = new Random(2);
+  const many = Array.from({ length: 1_000_000 }, () => ({ a: random.int(0, 2 ** 30), b: `w${random.int(0, 999)}` }));
+  const whole = await toBytes(many, { schema: { a: 'int64', b: 'string' }, compression: 'none' });
+  const last = [0, 1].map((leaf) => pagesOf(whole, 0, leaf).at(-1));
+  const damaged = last.reduce((file, { offset, size }) => flipped(file, offset + size - 1), whole);
+  const path = join(folder, 'steps.parquet');
+  writeFileSync(path, damaged);
+  const read = (offset, length) => damaged.subarray(offset, offset + length);
+  for (const source of [path, { size: damaged.length, read }]) {
+    assert.deepEqual(
+      (await verify(source)).problems.map(({ column, page }) => [column, page]),
+      ['a', 'b'].map((column, leaf) => [column, pagesOf(whole, 0, leaf).length - 1]),
+    );
+  }
+});

@@ -1,8 +1,9 @@
 // Checks a chunk's statistics, page header statistics, page index and bloom filter against its decoded values.
 
 import { corrupt, type InlayError, located } from '../../base/errors.js';
+import { columnsKernel } from '../../kernel/generated/columns.js';
 import { encodeKernel } from '../../kernel/generated/encode.js';
-import { alloc, heapBuffer, type Pointer } from '../../kernel/memory.js';
+import { alloc, allocZeroed, heapBuffer, type Pointer } from '../../kernel/memory.js';
 import { BoundaryOrder, Physical } from '../../metadata/constants.js';
 import { Statistics } from '../../metadata/footer.js';
 import type { ColumnIndex, OffsetIndex } from '../../metadata/indexes.js';
@@ -15,6 +16,7 @@ import { type FoundBounds, ValueOrder } from './bounds.js';
 import type { ChunkClaims } from './claims.js';
 import { asDamage } from './file-bytes.js';
 import type { PageVisitor } from './inspect-chunk.js';
+import type { PageValues } from './page-values.js';
 import type { ChunkInspection } from './place-rows.js';
 
 const SALTS = [0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31];
@@ -34,6 +36,18 @@ interface Claimed {
   max?: Uint8Array;
   nulls?: number;
   nans?: number;
+}
+
+/** The values of a page of indices. Where they must repeat, each is given once, unless NaNs are to be counted. */
+function entriesUsed(leaf: Leaf, page: PageValues, dictionary: PageValues): Pick<PageValues, 'values' | 'count'> {
+  let { values: indices, count } = page;
+  if (dictionary.count < count && leaf.type.kind !== 'float') {
+    const flags = allocZeroed(dictionary.count);
+    encodeKernel().flagUsed(indices, count, flags);
+    indices = alloc(dictionary.count * 4);
+    count = columnsKernel().flagPositions(flags, dictionary.count, 1, indices);
+  }
+  return { values: gather(dictionary.values, physicalWidth(leaf), indices, count), count };
 }
 
 export class StatisticsChecker {
@@ -58,16 +72,16 @@ export class StatisticsChecker {
 
   readonly visit: PageVisitor = ({ number }, page, dictionary, header) => {
     const { leaf } = this;
-    const { count, entries } = page;
+    const nulls = page.entries - page.count;
     const width = physicalWidth(leaf);
-    const values = page.isIndices && count > 0 ? gather(dictionary!.values, width, page.values, count) : page.values;
+    const { values, count } = page.isIndices && page.count > 0 ? entriesUsed(leaf, page, dictionary!) : page;
     const bounds = this.order?.boundsOf(values, count) ?? { nans: 0 };
     if (this.order) this.bounds = this.order.joined(this.bounds, bounds);
-    this.nulls += entries - count;
+    this.nulls += nulls;
     const { statistics, geospatialStatistics } = this.claims;
     this.hasFalseDeprecatedBounds ||= this.breaksDeprecated(statistics, bounds, values, count);
     const stated = this.headerStatistics(header, number);
-    if (stated) this.compare("the page's header", this.claimsOf(stated), bounds, entries - count, number);
+    if (stated) this.compare("the page's header", this.claimsOf(stated), bounds, nulls, number);
     if (this.breaksDeprecated(stated, bounds, values, count))
       this.report("a value is outside the deprecated bounds in the page's header", number);
     const untrue =
@@ -83,7 +97,7 @@ export class StatisticsChecker {
         this.report('the column index says that the page holds only nulls, and it has values', number);
       const limits = !isNull && this.claims.isOrdered && { min: index.mins[number], max: index.maxes[number] };
       const claimed = { ...limits, nulls: index.nullCounts?.[number], nans: index.nanCounts?.[number] };
-      this.compare('the column index', claimed, bounds, entries - count, number);
+      this.compare('the column index', claimed, bounds, nulls, number);
     }
     if (
       this.bloom &&

@@ -1,7 +1,7 @@
 // Checks that the values of a chunk's pages are values of its type. Call these inside `withScratch`.
 import { corrupt } from '../../base/errors.js';
 import { textKernel } from '../../kernel/generated/text.js';
-import { alloc, heap, heapBuffer, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, copyIn, copyOut, heap, heapBuffer, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
 import { convertValues } from '../../parquet/decode/convert.js';
 import { type Leaf, physicalWidth, VIEW_BYTES } from '../../schema/columns.js';
 import { isText } from '../../schema/types.js';
@@ -27,10 +27,9 @@ function isUtf8(views: Pointer, count: number): boolean {
 function checkType(leaf: Leaf, { values, count }: PageValues): void {
   if (leaf.type.kind === 'null') return;
   withScratch(() => {
-    const size = count * physicalWidth(leaf);
-    const copy = alloc(size);
-    heap.copyWithin(copy, values, values + size);
-    convertValues(leaf, copy, count);
+    // An int96 is converted in place, and the bloom filter is still to be checked against its stored bytes.
+    const size = leaf.type.kind === 'int96' ? count * physicalWidth(leaf) : 0;
+    convertValues(leaf, size > 0 ? copyIn(copyOut(values, size)) : values, count);
   });
 }
 

@@ -74,6 +74,15 @@ export class FileBytes {
     return this.block.bytes.subarray(offset - this.block.offset, end - this.block.offset);
   }
 
+  /** At least `least` bytes, and as many more as are at hand. */
+  async blockFrom(offset: number, least: number): Promise<Segment> {
+    const bytes = await this.read(offset, least);
+    // Another read may have replaced the block since.
+    const { block } = this;
+    const isHeld = offset >= block.offset && offset + bytes.length <= endOf(block);
+    return { offset, bytes: isHeld ? block.bytes.subarray(offset - block.offset) : bytes };
+  }
+
   /** A structure of unknown length that ends by `limit`, and its bytes. */
   async structure<T>(shape: ThriftType<T>, offset: number, limit = this.size): Promise<[T, Uint8Array]> {
     const most = Math.min(limit - offset, MAX_STRUCTURE_BYTES);
@@ -88,9 +97,9 @@ export class FileBytes {
   }
 
   /** The page whose header lies between `offset` and `limit`. Its body may reach further. */
-  async pageAt(offset: number, limit: number, hasHeaderChecksums: boolean): Promise<FoundPage> {
+  async pageAt(offset: number, limit: number): Promise<FoundPage> {
     const [header, bytes] = await this.structure(PageHeader, offset, limit);
-    const checksum = withScratch(() => verifyHeaderChecksum(header, copyIn(bytes), bytes.length, hasHeaderChecksums));
+    const checksum = withScratch(() => verifyHeaderChecksum(header, copyIn(bytes), bytes.length, false));
     if (header.compressedSize < 0 || header.uncompressedSize < 0) throw corrupt('a page has a negative size');
     const body = offset + bytes.length;
     return { header, checksum, offset, body, end: body + header.compressedSize };

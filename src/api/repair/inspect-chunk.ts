@@ -1,13 +1,27 @@
-// Decodes every page of a chunk, to find which are sound.
+// Decodes every page of a chunk, to find which are sound. It reads them as the decoder does, but goes on after damage.
 
-import { corrupt, InlayError, located } from '../../base/errors.js';
-import { withScratch } from '../../kernel/memory.js';
+import { readDescriptor } from '#host/files';
+import { corrupt, InlayError, located, throwIfAborted } from '../../base/errors.js';
+import { yieldToEventLoop } from '../../exec/event-loop.js';
+import { copyIn, copyOut, heap, type Pointer, withScratch } from '../../kernel/memory.js';
+import { hasHeaderChecksum, headerMismatch } from '../../metadata/checksums.js';
 import { PageType } from '../../metadata/constants.js';
 import { loadDecompressor } from '../../parquet/codec/load.js';
 import type { PageSettings } from '../../parquet/decode/page.js';
+import {
+  type CopyBytes,
+  copierOf,
+  type LocatedPage,
+  MAX_OVERRUN,
+  MissingBytes,
+  type PageBytes,
+  type PageSource,
+  plainPages,
+} from '../../parquet/decode/page-bytes.js';
+import { endOf, type Segment } from '../../parquet/decode/segments.js';
 import type { Leaf } from '../../schema/columns.js';
 import { type CheckedDictionary, checkedDictionary, checkValues } from './check-values.js';
-import { asDamage, type FileBytes, type FoundPage } from './file-bytes.js';
+import { asDamage, type FileBytes } from './file-bytes.js';
 import type { StoredChunk } from './layout.js';
 import { type PageValues, pageValues } from './page-values.js';
 import { type ChunkInspection, type InspectedPage, placeRows } from './place-rows.js';
@@ -20,67 +34,124 @@ export type PageVisitor = (
   header: Uint8Array,
 ) => void;
 
-/** Pages are decoded in batches of about this size, each of which decodes the dictionary again. */
-const BATCH_BYTES = 2 ** 23;
+/** Pages are decoded in steps of about this size, each of which decodes the dictionary again. */
+const STEP_BYTES = 2 ** 22;
 
-interface LoadedPage {
-  found: FoundPage;
-  body: Uint8Array;
+function copierOfFile(descriptor: number, file: string): CopyBytes {
+  return (offset, length, target) => {
+    try {
+      readDescriptor(descriptor, offset, length, heap, target);
+    } catch (error) {
+      throw located(error, { file });
+    }
+    return length;
+  };
 }
 
 class ChunkInspector {
   readonly pages: InspectedPage[] = [];
   readonly problems: InlayError[] = [];
-  dictionary: LoadedPage | undefined;
+  /** Its body is in kernel memory during a step, and is copied out if another step follows. */
+  dictionary: { found: LocatedPage; body: Pointer; copy?: Uint8Array; entries: CheckedDictionary } | undefined;
   /** Why the pages that need the dictionary cannot be read. */
   private dictionaryError: InlayError | undefined;
-  private batch: (LoadedPage & { page: InspectedPage; headerBytes: Uint8Array })[] = [];
-  private batchSize = 0;
+  /** Where the next page starts, and how many of the offset index's pages start there or before. */
+  private offset: number;
+  private passed = 0;
+  /** Old writers left the dictionary's header out of a chunk's size. */
+  private overrun = 0;
   private claimed = 0;
+  private hasHeaderChecksums: boolean;
 
   constructor(
     private readonly bytes: FileBytes,
     private readonly chunk: StoredChunk,
     private readonly settings: PageSettings,
     private readonly visit?: PageVisitor,
-  ) {}
+  ) {
+    this.offset = chunk.range[0];
+    this.hasHeaderChecksums = chunk.hasHeaderChecksums ?? false;
+  }
+
+  private get isDone(): boolean {
+    return this.offset >= this.chunk.range[1] + (this.claimed < this.chunk.entries ? this.overrun : 0);
+  }
 
   async walk(): Promise<void> {
-    const { range, locations, entries, encrypted } = this.chunk;
-    let [offset, end] = range;
-    let { hasHeaderChecksums = false } = this.chunk;
-    for (let overrun = 0, located = 0; offset < end + (this.claimed < entries ? overrun : 0); ) {
-      while (locations && located < locations.length && locations[located].offset <= offset) located++;
-      const nextKnown = locations?.[located]?.offset ?? end + overrun;
+    const { bytes, chunk } = this;
+    const limit = Math.min(chunk.range[1] + MAX_OVERRUN, bytes.size);
+    for (let wantedEnd = 0; !this.isDone; ) {
+      await yieldToEventLoop();
+      throwIfAborted(bytes.signal);
+      const { offset } = this;
+      const dictionarySize = this.dictionary?.copy?.length ?? 0;
+      // Decryption may be asynchronous, and then needs the bytes ahead of the step.
+      const descriptor = chunk.encrypted ? undefined : bytes.source.descriptor?.();
+      const least = Math.min(Math.max(wantedEnd, offset + dictionarySize + 1), limit) - offset;
+      const segments = descriptor === undefined ? [await bytes.blockFrom(offset, least)] : [];
+      const copy = descriptor === undefined ? copierOf(segments) : copierOfFile(descriptor, bytes.name);
+      const reader = (await this.pageSource(segments))(copy, limit, 'checked');
       try {
-        const limit = Math.min(end + overrun, this.bytes.size);
-        const [found, decrypted, decryptedHeader] = encrypted
-          ? await (await import('./encrypted.js')).decryptedPageAt(
-              this.bytes,
-              encrypted,
-              offset,
-              limit,
-              this.pages.length,
-            )
-          : [await this.bytes.pageAt(offset, limit, hasHeaderChecksums)];
-        // Old writers left the dictionary's header out of a chunk's size.
-        if (found.header.type === PageType.dictionary && offset === range[0] && found.checksum === 'none')
-          overrun = found.body - offset;
-        if (found.end > Math.min(end + overrun, this.bytes.size))
-          throw corrupt('a page runs past the end of its column');
-        hasHeaderChecksums ||= found.checksum !== 'none';
-        await this.take(found, decrypted, decryptedHeader);
-        offset = found.end;
-      } catch (cause) {
-        const error = asDamage(cause);
-        // Nothing reads what follows the last value.
-        if (this.claimed === entries && entries > 0 && !hasHeaderChecksums) break;
-        if (offset === range[0] && located === 0 && locations) this.loseDictionary(error);
-        else this.fail(this.add({ offset, end: nextKnown }), error);
-        offset = nextKnown;
+        wantedEnd = withScratch(() => this.step(reader, offset + Math.max(STEP_BYTES, dictionarySize)));
+      } finally {
+        bytes.source.checkUnchanged?.();
       }
     }
-    this.decodeBatch();
+  }
+
+  private async pageSource(segments: Segment[]): Promise<PageSource> {
+    const { encrypted, range } = this.chunk;
+    if (!encrypted) return plainPages;
+    const start = { offset: this.offset, page: this.pages.length, row: 0 };
+    const run = { start, end: Math.min(endOf(segments[0]), range[1] + this.overrun), endRow: 0 };
+    return (await import('../../parquet/crypto/decrypt-pages.js')).decryptedPages(encrypted, [run], segments, 'all');
+  }
+
+  /** Takes the pages that start before `end`. If it lacks the bytes of one, it returns where those end. */
+  private step(reader: PageBytes, end: number): number {
+    const { copy, found } = this.dictionary ?? {};
+    if (copy) this.dictionary = { ...this.openDictionary(found!, copyIn(copy)), copy };
+    try {
+      while (this.offset < end && !this.isDone && this.takeNext(reader));
+      return 0;
+    } catch (error) {
+      if (error instanceof MissingBytes) return error.end;
+      throw error;
+    } finally {
+      const { dictionary } = this;
+      if (dictionary && !this.isDone)
+        dictionary.copy ??= copyOut(dictionary.body, dictionary.found.header.compressedSize);
+    }
+  }
+
+  /** Returns false if the pages no longer follow from those before, as decryption ahead of a step assumes. */
+  private takeNext(reader: PageBytes): boolean {
+    const { offset } = this;
+    const { range, locations, entries, encrypted } = this.chunk;
+    while (locations && this.passed < locations.length && locations[this.passed].offset <= offset) this.passed++;
+    const nextKnown = locations?.[this.passed]?.offset ?? range[1] + this.overrun;
+    try {
+      const found = reader.pageAt(offset, this.pages.length);
+      const hasChecksum = !encrypted && hasHeaderChecksum(found.header);
+      if (this.hasHeaderChecksums && !hasChecksum && !encrypted) throw headerMismatch();
+      if (found.header.type === PageType.dictionary && offset === range[0] && !hasChecksum)
+        this.overrun = Math.min(found.body - offset, MAX_OVERRUN);
+      if (found.end > range[1] + this.overrun) throw corrupt('a page runs past the end of its column');
+      this.hasHeaderChecksums ||= hasChecksum;
+      this.take(reader, found, hasChecksum);
+      this.offset = found.end;
+      return true;
+    } catch (cause) {
+      if (cause instanceof MissingBytes) throw cause;
+      const error = asDamage(cause);
+      // Nothing reads what follows the last value.
+      const isPastValues = this.claimed === entries && entries > 0 && !this.hasHeaderChecksums;
+      this.offset = isPastValues ? Infinity : nextKnown;
+      if (isPastValues) return false;
+      if (offset === range[0] && this.passed === 0 && locations) this.loseDictionary(error);
+      else this.fail(this.add({ offset, end: nextKnown }), error);
+      return !encrypted;
+    }
   }
 
   private add(parts: Pick<InspectedPage, 'offset' | 'end'> & Partial<InspectedPage>): InspectedPage {
@@ -100,83 +171,57 @@ class ChunkInspector {
     this.problems.push(this.dictionaryError);
   }
 
-  private async take(
-    found: FoundPage,
-    decrypted?: Uint8Array | InlayError,
-    decryptedHeader?: Uint8Array,
-  ): Promise<void> {
-    const { header, offset, end, checksum } = found;
+  private take(reader: PageBytes, found: LocatedPage, hasChecksum: boolean): void {
+    const { header, offset, end } = found;
     const { type, data, dataV2, uncompressedSize: size } = header;
     if (type === PageType.dictionary && offset !== this.chunk.range[0])
       throw corrupt('a dictionary follows another page');
     if (type !== PageType.data && type !== PageType.dataV2 && type !== PageType.dictionary) return;
-    const headerBytes = decryptedHeader ?? (await this.bytes.read(offset, found.body - offset));
-    const body = decrypted ?? (await this.bytes.read(found.body, end - found.body));
+    const headerBytes = reader.headerBytes(found);
+    const body = orDamage(() => reader.loadBody(found, this.chunk.range[1]));
     if (type === PageType.dictionary) {
-      if (body instanceof InlayError) this.loseDictionary(body);
-      else this.dictionary = { found, body };
+      reader.keepBlock();
+      const opened = body instanceof InlayError ? body : orDamage(() => this.openDictionary(found, body));
+      if (opened instanceof InlayError) this.loseDictionary(opened);
+      else this.dictionary = opened;
       return;
     }
     const numValues = (type === PageType.data ? data : dataV2)?.numValues ?? 0;
     this.claimed += numValues;
     const rows = this.settings.leaf.maxRep === 0 ? numValues : dataV2?.numRows;
-    const page = this.add({ offset, end, size, rows, startsRow: checksum !== 'none' || type === PageType.dataV2 });
-    if (body instanceof InlayError) return this.fail(page, body);
-    // Its levels would be decoded before anything else showed the claim to be false.
-    if (numValues > Math.max(this.chunk.entries, 0))
-      this.fail(page, corrupt('the page has more values than its column'));
-    else this.batch.push({ found, body, page, headerBytes });
-    this.batchSize += body.length;
-    if (this.batchSize >= Math.max(BATCH_BYTES, this.dictionary?.body.length ?? 0)) this.decodeBatch();
-  }
-
-  private decodeDictionary(): CheckedDictionary | undefined {
-    if (!this.dictionary) return undefined;
-    try {
-      return checkedDictionary(
-        this.settings.leaf,
-        pageValues(this.dictionary.found.header, this.dictionary.body, this.settings, 0),
-      );
-    } catch (error) {
-      return void this.loseDictionary(asDamage(error));
-    }
-  }
-
-  private decodeBatch(): void {
+    const page = this.add({ offset, end, size, rows, startsRow: hasChecksum || type === PageType.dataV2 });
     withScratch(() => {
-      const dictionary = this.decodeDictionary();
-      for (const { found, body, page, headerBytes } of this.batch) {
-        withScratch(() => {
-          const values = this.decode(found, body, page, dictionary);
-          if (values) this.visit?.(page, values, dictionary, headerBytes);
-        });
-      }
+      const values = body instanceof InlayError ? body : orDamage(() => this.decode(found, body, page, numValues));
+      if (values instanceof InlayError) this.fail(page, values);
+      else if (!page.error) this.visit?.(page, values, this.dictionary?.entries, headerBytes);
     });
-    this.batch = [];
-    this.batchSize = 0;
   }
 
-  private decode(
-    { header }: FoundPage,
-    body: Uint8Array,
-    page: InspectedPage,
-    dictionary: CheckedDictionary | undefined,
-  ) {
-    try {
-      const values = pageValues(
-        header,
-        body,
-        this.settings,
-        this.dictionaryError ? Infinity : (dictionary?.count ?? 0),
-      );
-      if (page.number === 0 && !values.startsRow) throw corrupt('the page starts in the middle of a row');
-      Object.assign(page, { entries: values.entries, rows: values.rows, startsRow: values.startsRow });
-      if (values.isIndices && values.count > 0 && this.dictionaryError) page.error = this.dictionaryError;
-      else checkValues(this.settings.leaf, values, dictionary);
-      return page.error ? undefined : values;
-    } catch (error) {
-      return void this.fail(page, asDamage(error));
-    }
+  private openDictionary(found: LocatedPage, body: Pointer) {
+    const { settings } = this;
+    return { found, body, entries: checkedDictionary(settings.leaf, pageValues(found.header, body, settings, 0)) };
+  }
+
+  private decode({ header }: LocatedPage, body: Pointer, page: InspectedPage, claimed: number): PageValues {
+    // Its levels would be decoded before anything else showed the claim to be false.
+    if (claimed > Math.max(this.chunk.entries, 0)) throw corrupt('the page has more values than its column');
+    const { settings, dictionaryError } = this;
+    const dictionary = this.dictionary?.entries;
+    const values = pageValues(header, body, settings, dictionaryError ? Infinity : (dictionary?.count ?? 0));
+    if (page.number === 0 && !values.startsRow) throw corrupt('the page starts in the middle of a row');
+    Object.assign(page, { entries: values.entries, rows: values.rows, startsRow: values.startsRow });
+    if (values.isIndices && values.count > 0 && dictionaryError) page.error = dictionaryError;
+    else checkValues(settings.leaf, values, dictionary);
+    return values;
+  }
+}
+
+function orDamage<T>(work: () => T): T | InlayError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof MissingBytes) throw error;
+    return asDamage(error);
   }
 }
 

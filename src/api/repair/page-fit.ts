@@ -95,7 +95,7 @@ export class PageFitter {
     let decompress: Decompress | undefined;
     if (codec !== 'none') decompress = await loadDecompressor(codec ?? 'snappy');
     const settings = { leaf, decompress, checksums: false, limits: this.bytes.limits };
-    const found = tryDecoding(() => pageValues(header, body, settings, Infinity));
+    const found = tryDecoding(() => pageValues(header, copyIn(body), settings, Infinity));
     if (found?.spare !== 0) return undefined;
     if (header.type === PageType.dictionary)
       return { entries: 0, rows: 0, startsRow: true, needsDictionary: false, codec };

@@ -2,7 +2,7 @@
 
 import { corrupt } from '../../base/errors.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
-import { copyIn, heap, heapView, type Pointer } from '../../kernel/memory.js';
+import { heap, heapView, type Pointer } from '../../kernel/memory.js';
 import { Encoding, PageType, Physical, usesDictionary } from '../../metadata/constants.js';
 import type { PageHeader } from '../../metadata/page-header.js';
 import { contentsOf, type DataPage, openDataPage, type PageSettings, wholePage } from '../../parquet/decode/page.js';
@@ -34,7 +34,7 @@ function plainSize({ physical, typeLength }: Leaf, start: Pointer, values: Point
 /** `dictionarySize` is the number of entries that indices may point to. */
 export function pageValues(
   header: PageHeader,
-  body: Uint8Array,
+  body: Pointer,
   settings: PageSettings,
   dictionarySize: number,
 ): PageValues {
@@ -43,8 +43,8 @@ export function pageValues(
   const { numValues: entries, encoding: named } = contentsOf(header, limits);
   const encoding = isDictionary && usesDictionary(named) ? Encoding.plain : named;
   const page: DataPage = isDictionary
-    ? { count: entries, reps: 0, defs: 0, values: wholePage(header, copyIn(body), settings) }
-    : openDataPage(header, copyIn(body), settings);
+    ? { count: entries, reps: 0, defs: 0, values: wholePage(header, body, settings) }
+    : openDataPage(header, body, settings);
   const count = page.defs === 0 ? entries : columnsKernel().countFlags(page.defs, entries, leaf.maxDef);
   const rows = page.reps === 0 ? entries : entries - columnsKernel().countFlags(page.reps, entries, 1);
   const startsRow = page.reps === 0 || entries === 0 || heap[page.reps] === 0;

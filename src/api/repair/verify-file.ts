@@ -36,6 +36,16 @@ interface Batch {
   isLast: boolean;
 }
 
+/** The path of the file that has a row group, unless that is this one. Damaged metadata is reported with its chunk. */
+function otherFileOf(file: ParquetFile, { columns }: RowGroup): string | undefined {
+  try {
+    const path = columns.at(0)?.filePath;
+    return isInOtherFile(file, path) ? path : undefined;
+  } catch (error) {
+    return void asDamage(error);
+  }
+}
+
 export class FileVerifier {
   readonly problems: InlayError[] = [];
   rows = 0;
@@ -129,9 +139,9 @@ export class FileVerifier {
     const { file } = access;
     const { root, type } = file.schema;
     for (const [rowGroup, group] of file.meta.rowGroups.entries()) {
-      const { numRows, columns } = group;
-      const path = columns.at(0)?.filePath;
-      if (isInOtherFile(file, path)) {
+      const { numRows } = group;
+      const path = otherFileOf(file, group);
+      if (path !== undefined) {
         if (!this.externalGroups.has(path)) this.externalGroups.set(path, []);
         this.externalGroups.get(path)!.push(group);
         continue;

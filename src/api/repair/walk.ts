@@ -113,7 +113,7 @@ export class Walker {
   }
 
   private async pageAt(offset: number, limit = this.bytes.size): Promise<FoundPage | undefined> {
-    const page = await this.bytes.pageAt(offset, limit, false).catch((error) => void asDamage(error));
+    const page = await this.bytes.pageAt(offset, limit).catch((error) => void asDamage(error));
     const { type, data, dataV2, dictionary } = page?.header ?? {};
     const contents =
       type === PageType.data ? data : type === PageType.dataV2 ? dataV2 : type === PageType.dictionary && dictionary;

@@ -22,15 +22,17 @@ import { LENGTH_BYTES, Module, ModuleCipher, moduleSize, wasChanged } from './mo
 /** `offset` is the module's place in the file. */
 type Decrypt = (type: number, module: Uint8Array, page: number, offset: number) => Decrypted;
 
-export const typesAt = ({ dictionaryAt }: EncryptedChunk, offset: number): [header: number, body: number] =>
+const typesAt = ({ dictionaryAt }: EncryptedChunk, offset: number): [header: number, body: number] =>
   offset === dictionaryAt ? [Module.dictionaryHeader, Module.dictionaryPage] : [Module.dataHeader, Module.dataPage];
 
 /** parquet-java leaves the levels of a version 2 page in the clear, before the module. Others encrypt the whole page. */
-export function clearBytes({ dataV2 }: PageHeader, body: Uint8Array): number {
+function clearBytes({ dataV2 }: PageHeader, body: Uint8Array): number {
   return dataV2 && moduleSize(body) !== body.length ? Math.max(dataV2.repetitionSize + dataV2.definitionSize, 0) : 0;
 }
 
 class DecryptedPages extends PageBytes {
+  private lastHeader!: Uint8Array;
+
   constructor(
     copy: CopyBytes,
     limit: number,
@@ -38,7 +40,8 @@ class DecryptedPages extends PageBytes {
     private readonly decrypt: Decrypt,
     /** What `decrypt` gives is not kept for another attempt at the chunk. */
     private readonly isFresh: boolean,
-    private readonly checksums: boolean,
+    /** Which of the pages' checksums are checked. */
+    private readonly checksums: 'none' | 'needed' | 'all',
   ) {
     super(copy, limit, 'ignored');
   }
@@ -55,7 +58,12 @@ class DecryptedPages extends PageBytes {
       offset,
     );
     if (!plain) throw wasChanged("the page's header");
+    this.lastHeader = plain;
     return { ...this.located(decode(PageHeader, plain), offset, offset + size), page };
+  }
+
+  override headerBytes(): Uint8Array {
+    return this.lastHeader;
   }
 
   /** Decrypts in place, and makes the header describe the result. */
@@ -66,8 +74,12 @@ class DecryptedPages extends PageBytes {
     const clear = clearBytes(header, stored);
     // GCM's tag already verifies all that it covers, so the checksum matters only in CTR mode, or for levels in the
     // clear.
-    const isChecked = this.checksums && header.crc !== undefined && (this.chunk.key.isCtr || clear > 0);
-    if (isChecked && crc32(start, stored.length) !== header.crc)
+    const isNeeded = this.checksums === 'needed' && (this.chunk.key.isCtr || clear > 0);
+    if (
+      (isNeeded || this.checksums === 'all') &&
+      header.crc !== undefined &&
+      crc32(start, stored.length) !== header.crc
+    )
       throw corrupt("the page's bytes do not match its checksum");
     const plain = this.decrypt(typesAt(this.chunk, offset)[1], stored.subarray(clear), page, body);
     if (!plain) throw wasChanged('the page');
@@ -121,11 +133,19 @@ export async function decryptedPages(
   chunk: EncryptedChunk,
   runs: readonly PageRun[],
   segments: Segment[],
+  checksums: 'needed' | 'all' = 'needed',
 ): Promise<PageSource> {
   const cipher = new ModuleCipher(chunk.key);
   const decrypt: Decrypt = cipher.aes.isImmediate
     ? (type, module, page) => cipher.decrypt(type, module, page) as Decrypted
     : await decryptedAhead(cipher, chunk, runs, segments);
   return (copy, limit, headerChecksums) =>
-    new DecryptedPages(copy, limit, chunk, decrypt, cipher.aes.isImmediate, headerChecksums !== 'ignored');
+    new DecryptedPages(
+      copy,
+      limit,
+      chunk,
+      decrypt,
+      cipher.aes.isImmediate,
+      headerChecksums === 'ignored' ? 'none' : checksums,
+    );
 }

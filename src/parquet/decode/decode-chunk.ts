@@ -18,14 +18,12 @@ import {
   copierOf,
   headerChecksumRule,
   type LocatedPage,
+  MAX_OVERRUN,
   MissingBytes,
   type PageBytes,
   plainPages,
 } from './page-bytes.js';
 import { type Picked, pickEntries, selectsAny } from './selection.js';
-
-/** Old writers left the dictionary's header out of a chunk's size. No such header is longer than this. */
-const MAX_OVERRUN = 64;
 
 /** If fewer than one dictionary index in this many is wanted, picking those out is quicker than unpacking them all. */
 const SPARSE = 8;

@@ -1,6 +1,6 @@
 // Brings a chunk's headers and pages into kernel memory, a block at a time.
 import { corrupt, type Place } from '../../base/errors.js';
-import { alloc, heap, type Pointer } from '../../kernel/memory.js';
+import { alloc, copyOut, heap, type Pointer } from '../../kernel/memory.js';
 import { verifyHeaderChecksum } from '../../metadata/checksums.js';
 import { PageHeader } from '../../metadata/page-header.js';
 import { ThriftReader, Truncated } from '../../metadata/thrift-reader.js';
@@ -57,6 +57,8 @@ const HEADER_BYTES = 512;
 const SMALL_PAGE = 16 * 1024;
 const BLOCK_BYTES = 64 * 1024;
 export const MAX_HEADER_BYTES = 64 * 2 ** 20;
+/** Old writers left the dictionary's header out of a chunk's size. No such header is longer than this. */
+export const MAX_OVERRUN = 64;
 
 /** Its methods allocate, so call them outside any scratch scope that ends before the chunk does. */
 export class PageBytes {
@@ -113,6 +115,11 @@ export class PageBytes {
     if (end > this.limit) throw corrupt('a page runs past the end of its column');
     this.readAhead = header.compressedSize < SMALL_PAGE ? BLOCK_BYTES : HEADER_BYTES;
     return { header, offset, body, end };
+  }
+
+  /** The bytes of the header that `pageAt` has just found, in the clear. */
+  headerBytes({ offset, body }: LocatedPage): Uint8Array {
+    return copyOut(this.load(offset, body - offset, body - offset), body - offset);
   }
 
   /** Valid until the next call. Pages up to `readsTo` are likely to be wanted too. */
