@@ -3,8 +3,11 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { test } from 'node:test';
+import { partitionJob } from '../../build/catalog/write/partition-job.js';
 import { Thread } from '../../build/exec/worker-pool.js';
-import { readRows, readTable, Table, write } from '../../build/index.js';
+import { convert, readRows, readTable, Table, write } from '../../build/index.js';
+import { resolveSchema } from '../../build/schema/schema.js';
+import { buffersOf, makeVector } from '../../build/vector/vector.js';
 import { assertSameRows, range } from '../support/compare.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { fresh } from './support.js';
@@ -79,7 +82,33 @@ test('small partitions wait for the end of a long stream, and workers make the s
   }
   const alone = await filesWith(1);
   // A worker takes no job until it has started.
-  const ranOnWorker = () => sent.mock.calls.some(({ arguments: [job] }) => job.name === 'partition');
+  const ranOnWorker = () =>
+    ['partition', 'file'].every((name) => sent.mock.calls.some(({ arguments: [job] }) => job.name === name));
   for (let turn = 0; turn < 5 && !ranOnWorker(); turn++) assert.deepEqual(await filesWith(2), alone);
   assert.ok(ranOnWorker());
+});
+
+test('long batches are sorted in their own buffers, whatever their columns hold', async () => {
+  const source = `${fresh()}.parquet`;
+  await duck(`COPY (SELECT i AS id, i * 7919 % 13 AS k, 'w' || i % 5 AS word, nullif(i % 3, 0) AS gap, md5(i::text) AS text,
+    [i, i + 1] AS list, { a: i } AS nested FROM range(100000) t(i)) TO ${sqlText(source)} (ROW_GROUP_SIZE 20480)`);
+  const folder = fresh();
+  await convert([source, source], folder, { partitionBy: 'k', jobs: 1 });
+  const rowsOf = (files) => duck(`SELECT id, k::int AS k, word, gap, text, list, nested FROM ${files} ORDER BY id`);
+  assert.deepEqual(
+    await rowsOf(sqlText(`${folder}/*/*.parquet`)),
+    await rowsOf(`read_parquet([${sqlText(source)}, ${sqlText(source)}])`),
+  );
+});
+
+test('a run gives back the buffers that it was given, unless two columns share one', async () => {
+  const type = resolveSchema({ k: 'int32', a: 'int32', b: 'int32', c: 'int32' });
+  const numbers = () => makeVector(20_000, { values: Int32Array.from(range(20_000, (i) => i)) });
+  const [k, a, b] = [makeVector(20_000, { values: numbers().values.map((i) => i % 2) }), numbers(), numbers()];
+  const vector = makeVector(20_000, { children: [k, a, b, b] });
+  const plan = { type, keyPlaces: [0], storedPlaces: [1, 2, 3], holdsCategories: [] };
+  const { rows } = await partitionJob.run({ plan, vectors: [vector], owned: [...buffersOf(vector)] });
+  assert.equal(rows[0].children[0].values.buffer, a.values.buffer);
+  const sorted = Int32Array.from(range(20_000, (i) => (i < 10_000 ? 2 * i : 2 * i - 19_999)));
+  for (const { values } of rows[0].children) assert.deepEqual(values, sorted);
 });
