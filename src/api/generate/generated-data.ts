@@ -22,6 +22,8 @@ import { type OutputOptions, writeOutput } from './write.js';
 
 /** It divides a row group, and its cells stay in the processor's cache. */
 const BATCH_ROWS = 10_000;
+/** The same for Parquet, whose writer has less to join in fewer batches. Loops of <compute> would outgrow the cache. */
+const PARQUET_BATCH_ROWS = 25_000;
 /** A batch of wide rows has fewer, so as to take about this much. */
 const BATCH_BYTES = 2 ** 25;
 
@@ -67,10 +69,13 @@ export class GeneratedData implements AsyncIterable<Table> {
     return new Schema(this.#type);
   }
 
-  async *#results<Result>(goal: 'columns' | 'text'): AsyncGenerator<[Span, Result]> {
+  async *#results<Result>(goal: 'columns' | 'text', isForParquet = false): AsyncGenerator<[Span, Result]> {
     const { jobs, signal, engine } = this.#options;
-    const size = Math.min(BATCH_ROWS, Math.ceil(BATCH_BYTES / this.#program.rowBytes));
-    const results = new Run(this.#program, this.#span, size, { jobs, signal }).results<Result>(goal);
+    const { rowBytes, hasLoops } = this.#program;
+    const most = Math.ceil(BATCH_BYTES / rowBytes);
+    const isLarge = isForParquet && !hasLoops && most >= PARQUET_BATCH_ROWS;
+    const size = isLarge ? PARQUET_BATCH_ROWS : Math.min(BATCH_ROWS, most);
+    const results = new Run(this.#program, this.#span, size, { jobs, signal }, isForParquet).results<Result>(goal);
     if (engine !== 1) return yield* results;
     const all: [Span, Result][] = [];
     for await (const result of results) all.push(result);
@@ -79,12 +84,14 @@ export class GeneratedData implements AsyncIterable<Table> {
 
   /** Typed output, a batch of rows at a time. */
   batches(): AsyncGenerator<Table> {
-    return this.#tables((vector) => vector);
+    return this.#tables(false);
   }
 
-  async *#tables(mark: (vector: Vector) => Vector): AsyncGenerator<Table> {
+  async *#tables(isForParquet: boolean): AsyncGenerator<Table> {
     const type = this.#type;
-    for await (const [, vector] of this.#results<Vector>('columns')) yield Table.owning(type, { vector: mark(vector) });
+    // No user sees the writer's batches, so it need not copy them.
+    for await (const [, vector] of this.#results<Vector>('columns', isForParquet))
+      yield Table.owning(type, { vector: isForParquet ? own(vector) : vector });
   }
 
   [Symbol.asyncIterator](): AsyncGenerator<Table> {
@@ -133,8 +140,7 @@ export class GeneratedData implements AsyncIterable<Table> {
   /** The target's name decides between typed output and the text. A failure leaves no file. */
   write(target: Target, options: OutputOptions = {}): Promise<WriteResult> {
     const { jobs, signal } = this.#options;
-    // No user sees these batches, so the writer need not copy them.
-    const output = { data: this, tables: this.#tables(own), text: this.#text(), layout: this.#program.layout };
+    const output = { data: this, tables: this.#tables(true), text: this.#text(), layout: this.#program.layout };
     return writeOutput(target, { ...output, isFirstPart: this.#isFirstPart }, { jobs, signal, ...snapshot(options) });
   }
 }

@@ -33,6 +33,8 @@ export interface Program {
   tags: number;
   /** About how much memory it takes to make a row. */
   rowBytes: number;
+  /** Whether a <compute> loops, which takes memory for each step. */
+  hasLoops: boolean;
 }
 
 function checkVersion(root: Element): void {
@@ -110,5 +112,6 @@ export function compileProgram(recipe: Recipe, root = parseConfig(new ConfigText
     columns: compileColumns(layout.block),
     tags: env?.descendants().length ?? 1,
     rowBytes: rowBytesOf(root),
+    hasLoops: root.descendants().some(({ tag }) => tag === 'do'),
   };
 }

@@ -1,4 +1,5 @@
 // Runs a program: first the passes that its output depends on, then the output, a batch at a time and in order.
+import { workerLimit } from '#host/threads';
 import { located } from '../../base/errors.js';
 import { threshold } from '../../base/test-mode.js';
 import { Executor, type ThreadOptions } from '../../exec/executor.js';
@@ -16,11 +17,10 @@ export interface Span {
 /** In the executor's terms, about the bytes that a row is worth for each source. */
 const COST_OF_CELL = 8;
 
-/**
- * Rows times tags. A worker must load, compile and warm up the config before it helps, which less work does not repay.
- * A Parquet writer's workers then have the encoding to themselves.
- */
+/** Rows times tags. A worker must load, compile and warm up the config before it helps, which less work does not repay. */
 const WORTH_SHARING = threshold(20_000_000);
+/** The same where the only worker is busy encoding Parquet. */
+const WORTH_SHARING_WITH_ENCODER = threshold(100_000_000);
 /** Of all the runs in this process. */
 let workSoFar = 0;
 
@@ -51,6 +51,7 @@ export class Run {
     private readonly span: Span,
     private readonly batchSize: number,
     private readonly options: ThreadOptions,
+    private readonly isForParquet: boolean,
   ) {
     this.executor = new Executor(options);
   }
@@ -60,7 +61,8 @@ export class Run {
     const { program, executor } = this;
     const rows = wholes.reduce((total, { start, end }) => total + end - start, 0);
     workSoFar += rows * program.tags;
-    const isShared = this.options.jobs !== undefined || workSoFar >= WORTH_SHARING;
+    const worthSharing = this.isForParquet && workerLimit(undefined) < 2 ? WORTH_SHARING_WITH_ENCODER : WORTH_SHARING;
+    const isShared = this.options.jobs !== undefined || workSoFar >= worthSharing;
     const costOfRow = isShared ? COST_OF_CELL * program.names.all.length : 0;
     executor.expect(rows * costOfRow);
     const needed = passesOf(program, goal);

@@ -6,7 +6,7 @@ import { alloc, copyIn, heapBuffer, type Pointer, withoutGrowing, withScratch } 
 /** Further arrays of a batch are ordinary ones, which the garbage collector can free before the batch ends. */
 const ARRAY_BYTES = 2 ** 24;
 /** Most rows take less kernel memory than this, and only what is used is ever touched. */
-const ROW_BYTES = 1024;
+const ROW_BYTES = 512;
 
 /** The bytes of kernel memory that arrays may still take. */
 let room = 0;

@@ -11,7 +11,7 @@ import type { Element } from '../config/element.js';
 import type { Batch } from '../run/batch.js';
 
 const OUTSIDE_VALUES = ['field', 'use', 'current_index', 'acc'];
-/** A longer spelling would make the room that is set aside for the result too large. */
+/** The kernel moves a spelling in one step. */
 const MOST_BYTES = 16;
 
 export const readsOnlyCurrent = (action: Element): boolean =>

@@ -226,7 +226,7 @@ export function compactCells(cells: usize, count: u32, at: usize, views: usize, 
 }
 
 /**
- * Replaces each byte by its view in `table`, and drops the first `skipped` bytes of each result. Returns -1, or gives
+ * Replaces each byte by its view in `table`, of up to 16 bytes, and drops the first `skipped` bytes of each result. Returns -1, or gives
  * up with the first byte whose view has no address.
  */
 export function translateCells(cells: usize, count: u32, at: usize, views: usize, table: usize, skipped: u32): i32 {
@@ -235,7 +235,8 @@ export function translateCells(cells: usize, count: u32, at: usize, views: usize
     for (let from = startOf(cells, row), end = endOf(cells, row); from < end; from++) {
       const view = table + ((<u32>load<u8>(from)) << 3);
       if (load<u32>(view) === 0) return load<u8>(from);
-      at = append(at, load<u32>(view), load<u32>(view, 4));
+      v128.store(at, v128.load(load<u32>(view)));
+      at += load<u32>(view, 4);
     }
     storeView(views, row, min(start + skipped, at), at);
   }

@@ -5,6 +5,7 @@ import { append, storeView } from '../shared/views';
 
 /** @inline */
 function writePadded(at: usize, value: u64, least: u32): usize {
+  if (least === 2 && value < 100) return writeField(at, <u32>value, 2);
   const end = writeUnsigned(at, value);
   return end - at < least ? writeDigits(at, value, least) : end;
 }
