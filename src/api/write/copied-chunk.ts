@@ -1,6 +1,7 @@
 // Takes a column chunk as it is stored, with only those of its statistics and indexes that can be believed.
 
 import { InlayError } from '../../base/errors.js';
+import { threshold } from '../../base/test-mode.js';
 import { readChecked } from '../../file/read/checksums.js';
 import { type ChunkReader, decodeIndex } from '../../file/read/chunk-reader.js';
 import type { ParquetFile } from '../../file/read/file.js';
@@ -40,6 +41,10 @@ async function isOffsetIndexRight(reader: ChunkReader, pages: PageLocation[], by
   }
 }
 
+/** A large chunk of a local file is read on its own, so that it can be freed once it is written. */
+export const hasOwnBuffer = ({ range: [start, end], access }: ChunkReader): boolean =>
+  access.file.source.descriptor !== undefined && end - start > threshold(2 ** 16);
+
 export async function copyChunk(reader: ChunkReader): Promise<EncodedChunk> {
   const { chunk, meta, range, leaf, access } = reader;
   const { file, fetcher } = access;
@@ -50,7 +55,7 @@ export async function copyChunk(reader: ChunkReader): Promise<EncodedChunk> {
       ? readChecked(access, offset, length, 'an index').catch((error) => Promise.reject(reader.located(error)))
       : undefined;
   const [bytes, locations, columnIndex, bloomFilter] = await Promise.all([
-    fetcher.bytes(start, end - start),
+    hasOwnBuffer(reader) ? file.source.read(start, end - start) : fetcher.bytes(start, end - start),
     reader.pages(),
     isOrdered ? part(chunk.columnIndexOffset, chunk.columnIndexLength) : undefined,
     flawsOf(file.meta, leaf, meta).includes('bloomFilter')

@@ -1,5 +1,6 @@
 // Merges files, or chooses and renames their columns, by copying the column chunks as they are stored.
 
+import { free } from '#host/memory';
 import { located, throwIfAborted } from '../../base/errors.js';
 import { schemaFingerprint } from '../../catalog/shape.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
@@ -26,7 +27,7 @@ import type { KeyValues } from '../../schema/key-values.js';
 import { storedSchema } from '../../schema/to-elements.js';
 import { containsType, isStruct, type StructType } from '../../schema/types.js';
 import type { Dataset } from '../read/dataset.js';
-import { copyChunk, hasDoubtfulPages } from './copied-chunk.js';
+import { copyChunk, hasDoubtfulPages, hasOwnBuffer } from './copied-chunk.js';
 
 export type CopyOptions = Pick<WriteOptions, 'compression' | 'keyValues' | 'signal'>;
 
@@ -135,6 +136,8 @@ export async function copyRowGroups(
   const assembler = new FileAssembler({ ...layout, keyValues, checkpointKeyValues, version: model.meta.version });
   const totalRows = catalog.files.reduce((total, entry) => total + new FileScanPlan(entry).storedRows!, 0);
   const sink = await createSink();
+  // The next row group is read while one is written.
+  let writing: Promise<void> | undefined;
   try {
     for (const entry of catalog.files) {
       const file = await entry.open(signal);
@@ -146,10 +149,16 @@ export async function copyRowGroups(
         const readers = leaves.map((leaf) => new ChunkReader(scan, group, leaf));
         const chunks = await entry.use(() => Promise.all(readers.map((reader) => copyChunk(reader))));
         const { numRows, sortingColumns } = file.meta.rowGroups[group];
-        await sink.write(assembler.addRowGroup(numRows, chunks, sortingOf(sortingColumns, leaves)));
-        reading.onProgress?.({ rows: assembler.numRows, totalRows });
+        const spent = chunks.filter((_, i) => sink.keepsNoParts && hasOwnBuffer(readers[i]));
+        await writing;
+        writing = sink.write(assembler.addRowGroup(numRows, chunks, sortingOf(sortingColumns, leaves))).then(() => {
+          if (spent.length > 0) free(spent.map(({ bytes }) => bytes.buffer));
+          reading.onProgress?.({ rows: assembler.numRows, totalRows });
+        });
+        writing.catch(() => {});
       }
     }
+    await writing;
     await sink.write(assembler.finish(await keyValuesFor({ type, keyValues }, assembler, options.keyValues)));
     await beforeCommit();
     throwIfAborted(signal);
