@@ -3,11 +3,8 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { test } from 'node:test';
-import { partitionJob } from '../../build/catalog/write/partition-job.js';
 import { Thread } from '../../build/exec/worker-pool.js';
 import { convert, readRows, readTable, Table, write } from '../../build/index.js';
-import { resolveSchema } from '../../build/schema/schema.js';
-import { buffersOf, makeVector } from '../../build/vector/vector.js';
 import { assertSameRows, range } from '../support/compare.js';
 import { duck, sqlText } from '../support/duckdb.js';
 import { fresh } from './support.js';
@@ -88,7 +85,7 @@ test('small partitions wait for the end of a long stream, and workers make the s
   assert.ok(ranOnWorker());
 });
 
-test('long batches are sorted in their own buffers, whatever their columns hold', async () => {
+test('long batches are sorted into partitions, whatever their columns hold', async () => {
   const source = `${fresh()}.parquet`;
   await duck(`COPY (SELECT i AS id, i * 7919 % 13 AS k, 'w' || i % 5 AS word, nullif(i % 3, 0) AS gap, md5(i::text) AS text,
     [i, i + 1] AS list, { a: i } AS nested FROM range(100000) t(i)) TO ${sqlText(source)} (ROW_GROUP_SIZE 20480)`);
@@ -99,16 +96,4 @@ test('long batches are sorted in their own buffers, whatever their columns hold'
     await rowsOf(sqlText(`${folder}/*/*.parquet`)),
     await rowsOf(`read_parquet([${sqlText(source)}, ${sqlText(source)}])`),
   );
-});
-
-test('a run gives back the buffers that it was given, unless two columns share one', async () => {
-  const type = resolveSchema({ k: 'int32', a: 'int32', b: 'int32', c: 'int32' });
-  const numbers = () => makeVector(20_000, { values: Int32Array.from(range(20_000, (i) => i)) });
-  const [k, a, b] = [makeVector(20_000, { values: numbers().values.map((i) => i % 2) }), numbers(), numbers()];
-  const vector = makeVector(20_000, { children: [k, a, b, b] });
-  const plan = { type, keyPlaces: [0], storedPlaces: [1, 2, 3], holdsCategories: [] };
-  const { rows } = await partitionJob.run({ plan, vectors: [vector], owned: [...buffersOf(vector)] });
-  assert.equal(rows[0].children[0].values.buffer, a.values.buffer);
-  const sorted = Int32Array.from(range(20_000, (i) => (i < 10_000 ? 2 * i : 2 * i - 19_999)));
-  for (const { values } of rows[0].children) assert.deepEqual(values, sorted);
 });

@@ -6,9 +6,9 @@ import { takeRows } from '../../compute/sort/take.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import type { Job } from '../../exec/job.js';
 import { addCopy, finishCopies, startCopies } from '../../parquet/encode/own-copy.js';
-import type { StructType, Type } from '../../schema/types.js';
+import type { StructType } from '../../schema/types.js';
 import { spanOf, withoutDictionary } from '../../vector/flatten.js';
-import { concatVectors, sliceVector } from '../../vector/reshape.js';
+import { concatVectors } from '../../vector/reshape.js';
 import { buffersOf, makeVector, startsOf, type Vector } from '../../vector/vector.js';
 import { groupByKeys, type KeyGroups } from './key-groups.js';
 
@@ -29,8 +29,8 @@ export interface PartitionInput {
 }
 
 export interface SortedRun extends Omit<KeyGroups, 'order'> {
-  /** The stored columns, with the rows of one partition after another. They may be cut in the middle of one. */
-  rows: Vector[];
+  /** The stored columns, with the rows of one partition after another. */
+  rows: Vector;
   /** Buffers of those that nothing else holds. */
   owned: ArrayBufferLike[];
 }
@@ -42,28 +42,10 @@ function withoutLargeDictionaries(vector: Vector, partitions: number): Vector {
   const { dictionary, children, length } = vector;
   if (children.length > 0)
     return makeVector(length, { ...vector, children: children.map((c) => withoutLargeDictionaries(c, partitions)) });
-  if (!dictionary) return vector;
+  if (!dictionary || partitions === 1) return vector;
   const [start, end] = spanOf(dictionary);
   const size = end - start + dictionary.offsets!.byteLength;
   return size * partitions > length * DICTIONARY_BYTES_PER_VALUE ? withoutDictionary(vector) : vector;
-}
-
-/** Shorter vectors are joined, since each would cut a partition in two. */
-const LEAST_REUSED_ROWS = 2 ** 13;
-
-/** The owned buffers that only one column of one vector uses. Its sorted values can so overwrite them. */
-function unsharedAmong(owned: readonly ArrayBufferLike[], vectors: readonly Vector[]): Set<ArrayBufferLike> {
-  const [unshared, seen] = [new Set(owned), new Set<ArrayBufferLike>()];
-  for (const chunk of vectors.flatMap(({ children }) => children))
-    for (const buffer of buffersOf(chunk)) seen.has(buffer) ? unshared.delete(buffer) : seen.add(buffer);
-  return unshared;
-}
-
-/** The same slots, in a vector from each of the `cuts` to the next. */
-function cutAt(cuts: number[], type: Type, chunks: Vector[]): Vector[] {
-  if (String(startsOf(chunks)) === String(cuts)) return chunks;
-  const whole = concatVectors(type, chunks);
-  return cuts.slice(1).map((end, i) => sliceVector(type, whole, cuts[i], end));
 }
 
 export const partitionJob: Job<PartitionInput, SortedRun> = {
@@ -76,22 +58,16 @@ export const partitionJob: Job<PartitionInput, SortedRun> = {
     );
     const keys = plan.keyPlaces.map((place) => fields[place]);
     const { texts, order, ends } = groupByKeys(keys, keyColumns, startsOf(vectors).at(-1)!);
-    const spare = order.length >= vectors.length * LEAST_REUSED_ROWS ? unsharedAmong(owned, vectors) : undefined;
-    const cuts = spare ? startsOf(vectors) : [0, order.length];
-    const columns: Vector[][] = [];
+    const children: Vector[] = [];
     for (const [i, place] of plan.storedPlaces.entries()) {
       await yieldToEventLoop();
       const { type } = fields[place];
-      const chunks = cutAt(cuts, type, takeRows(type, chunksAt(place), order, spare));
-      const lean = (chunk: Vector): Vector =>
-        withoutLargeDictionaries(chunk, (texts.length * chunk.length) / order.length);
-      columns.push(plan.holdsCategories[i] || texts.length === 1 ? chunks : chunks.map(lean));
+      const column = concatVectors(type, takeRows(type, chunksAt(place), order));
+      children.push(plan.holdsCategories[i] ? column : withoutLargeDictionaries(column, texts.length));
     }
-    const rows = columns[0].map(({ length }, i) =>
-      makeVector(length, { children: columns.map((chunks) => chunks[i]) }),
-    );
+    const rows = makeVector(order.length, { children });
     // The sorted rows may still use a dictionary of the input.
-    const used = new Set(rows.flatMap((vector) => [...buffersOf(vector)]));
+    const used = buffersOf(rows);
     const borrowed = new Set(vectors.flatMap((vector) => [...buffersOf(vector)]));
     for (const buffer of owned) borrowed.delete(buffer);
     free(owned.filter((buffer) => !used.has(buffer)));

@@ -13,7 +13,7 @@ import { type Field, type StructType, structOf } from '../../schema/types.js';
 import { isOwned } from '../../vector/ownership.js';
 import { atOuterSlot } from '../../vector/relocate.js';
 import { sliceVector } from '../../vector/reshape.js';
-import { buffersOf, startsOf, type Vector } from '../../vector/vector.js';
+import { buffersOf, type Vector } from '../../vector/vector.js';
 import { canBeKey } from '../hive/keys.js';
 import { type KeyTexts, partitionId } from './existing.js';
 import { partitionJob, type SortedRun } from './partition-job.js';
@@ -99,15 +99,10 @@ export class Partitioner {
     const runs = await allSettledInOrder(started);
     const parts = new Map<KeyTexts, Part>();
     for (const { texts, ends, rows } of runs) {
-      const starts = startsOf(rows);
-      for (let i = 0, cut = 0, start = 0; i < texts.length; i++) {
-        const key = this.interned(texts[i]);
+      for (const [i, own] of texts.entries()) {
+        const key = this.interned(own);
         if (!parts.has(key)) parts.set(key, new Part(this.stored));
-        for (let end: number; start < ends[i]; start = end) {
-          if (start === starts[cut + 1]) cut++;
-          end = Math.min(ends[i], starts[cut + 1]);
-          parts.get(key)!.add(rows[cut], start - starts[cut], end - starts[cut]);
-        }
+        parts.get(key)!.add(rows, i > 0 ? ends[i - 1] : 0, ends[i]);
       }
       await yieldToEventLoop();
     }
