@@ -49,6 +49,8 @@ const active = new Set<Executor>();
 let earlierCost = 0;
 let unfinishedCost = 0;
 let isWorking = false;
+/** Whether an earlier read or write has ended with workers running. */
+let hasUsedWorkers = false;
 
 /** The jobs of one read or write. They start in the order given. */
 export class Executor {
@@ -56,14 +58,15 @@ export class Executor {
   isStreaming = false;
   /** False where its call goes on with another executor, which must not take this one's work for an earlier call's. */
   isLastOfCall = true;
-  /** Whether any work is worth a worker that the command has started already. */
-  takesSpare = true;
+  /** False where a worker that has yet to run any code would slow work that is not worth starting one for. */
+  takesNewWorkers = true;
   private readonly waiting: Waiting[] = [];
   private readonly running = new Set<Promise<unknown>>();
   private readonly jobs: number | undefined;
   private readonly signal: AbortSignal | undefined;
   /** The workers that it may use. It is 0 until work has been seen that could be worth one. */
   private workers = 0;
+  private readonly foundWorkers = hasUsedWorkers;
   private totalCost = 0;
   private waitingCost = 0;
   private isCallerBusy = false;
@@ -88,8 +91,10 @@ export class Executor {
    */
   expect(cost: number): void {
     if (cost < WORTH_SENDING) return;
+    const isWorthStarting = cost >= threshold(this.worthStarting);
+    if (!isWorthStarting && !this.takesNewWorkers && !this.foundWorkers) return;
     this.workers = workerLimit(this.jobs);
-    if (cost < threshold(this.worthStarting) && !(this.takesSpare && pool.hasSpare?.())) return;
+    if (!isWorthStarting && !(this.takesNewWorkers && pool.hasSpare?.())) return;
     // Unless the caller asked for a number, a machine of many cores starts only as many as the work can keep busy.
     const wanted = this.jobs ? Infinity : Math.max(1, Math.floor(cost / WORTH_STARTING));
     pool.start(Math.min(this.workers, wanted), feedWorkers);
@@ -141,7 +146,9 @@ export class Executor {
     this.isClosed = true;
     unfinishedCost += this.totalCost;
     if (this.isLastOfCall) {
-      earlierCost = pool.readyCount(this.workers) > 0 ? 0 : earlierCost + unfinishedCost;
+      const hasWorkers = pool.readyCount(this.workers) > 0;
+      hasUsedWorkers ||= hasWorkers;
+      earlierCost = hasWorkers ? 0 : earlierCost + unfinishedCost;
       unfinishedCost = 0;
     }
     this.totalCost = 0;

@@ -84,6 +84,8 @@ export interface Host {
     localProcesses: () => Promise<Processes | undefined>;
     /** Whether names that differ only in case are one file there. */
     foldsNames: (location: string) => boolean;
+    /** The size of the file at a path, if that can be told at once, and otherwise 0. */
+    localSize: (location: unknown) => number;
     /** Whether a worker can read through this thread's file descriptors. */
     sharesDescriptors: boolean;
     readDescriptor: (descriptor: number, offset: number, size: number, target: Uint8Array, at: number) => void;

@@ -150,7 +150,7 @@ class Scan {
     const usual = next || buffering.sharesThreads ? next?.worthStarting : WORTH_STARTING;
     const worthStarting = hasSmallGroups ? WORTH_STARTING_FOR_SMALL_GROUPS : usual;
     this.executor = new Executor(options, options.jobs ? undefined : worthStarting);
-    this.executor.takesSpare = !hasSmallGroups;
+    this.executor.takesNewWorkers = !hasSmallGroups;
     this.executor.isStreaming = buffering !== KEEPING_BATCHES;
     this.executor.isLastOfCall = !buffering.isFollowed;
     this.reader = new WindowReader(this.executor, {

@@ -1,8 +1,10 @@
 // Joins the reader of one format to the writer of another.
 
+import { localSize } from '#host/files';
 import { InlayError, located, throwIfAborted } from '../../base/errors.js';
 import { show } from '../../base/show.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
+import { Executor } from '../../exec/executor.js';
 import { coversAllColumns, redactError } from '../../file/read/encryption-guards.js';
 import { IndexOverflow } from '../../formats/arrow/dictionary-out.js';
 import { restarting } from '../../io/restart.js';
@@ -151,6 +153,9 @@ export async function convert(
   }
   throwIfAborted(options.signal);
   const sources = openSources(given, options.signal);
+  // A worker takes as long to start as the code of both formats does to load.
+  if (target !== null && options.limit === undefined && sources.length === 1 && isLocation(sources[0]))
+    new Executor(options).expect(localSize(sources[0]));
   try {
     // Categories keep the width of their Arrow indices, unless they outgrow it, which takes a second pass.
     const canRepeat = isLocation(target) && !sources.some((source) => source instanceof Pipe);

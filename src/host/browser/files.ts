@@ -26,4 +26,6 @@ export function readDescriptor(): never {
 
 export const foldsNames = (_location: string): boolean => false;
 
+export const localSize = (_location: unknown): number => 0;
+
 export const sharesDescriptors: boolean = false;

@@ -1,7 +1,7 @@
 import { InlayError } from '../../base/errors.js';
 import type { Store } from '../../io/store.js';
 
-export { foldsNames, localProcesses, readDescriptor, sharesDescriptors } from '../browser/files.js';
+export { foldsNames, localProcesses, localSize, readDescriptor, sharesDescriptors } from '../browser/files.js';
 
 export async function localStore(): Promise<Store> {
   throw new InlayError(

@@ -1,6 +1,7 @@
 // The storage that only Node has.
 import { fileSource, pathOf } from '../../io/node/file-source.js';
 
+export { localSize } from '../../base/node/local-size.js';
 export { foldsNames } from '../../io/node/name-folding.js';
 
 import { withoutParentSteps } from '../../io/node/paths.js';

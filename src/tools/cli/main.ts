@@ -1,21 +1,12 @@
 #!/usr/bin/env node
 // A worker takes as long to start as the command does to load, so for a large job both begin at once.
-import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { localSize } from '../../base/node/local-size.js';
 import { startSpareWorker } from '../../base/node/worker-start.js';
 import { keepCompiledCode } from './compile-cache.js';
 
 const READING_EVERY_ROW = ['convert', 'cat', 'aggregate', 'describe', 'diff', 'verify'];
 const LARGE_FILE_BYTES = 4 * 2 ** 20;
-
-function isLargeFile(argument: string): boolean {
-  try {
-    return statSync(argument).size >= LARGE_FILE_BYTES;
-  } catch {
-    // Most arguments name no file.
-    return false;
-  }
-}
 
 keepCompiledCode();
 const [command, ...args] = process.argv.slice(2);
@@ -23,6 +14,6 @@ const isRestricted = args.some((arg) => /^(-j|--jobs|--limit|--check)/.test(arg)
 const isLargeJob =
   command === 'generate'
     ? args.some((arg) => /^(-o|--output)/.test(arg))
-    : READING_EVERY_ROW.includes(command) && args.some(isLargeFile);
+    : READING_EVERY_ROW.includes(command) && args.some((arg) => localSize(arg) >= LARGE_FILE_BYTES);
 if (isLargeJob && !isRestricted && availableParallelism() > 1) startSpareWorker();
 await import('./commands.js');
