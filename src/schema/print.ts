@@ -62,7 +62,7 @@ export function printRequired(type: Type, withUnits = false): string {
 const bareName = /* @__PURE__ */ lazyPattern('^[\\p{L}_][\\p{L}\\p{N}_]*$', 'u');
 
 function printField({ name, type }: Field, withUnits: boolean): string {
-  return `${bareName().test(name) ? name : JSON.stringify(name)}: ${printType(type, withUnits)}`;
+  return `${bareName(name).test(name) ? name : JSON.stringify(name)}: ${printType(type, withUnits)}`;
 }
 
 /** A whole schema, one column a line. */

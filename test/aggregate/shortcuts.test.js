@@ -69,3 +69,19 @@ test('deviations and extremes of long runs equal those of the same rows in short
     assert.deepEqual(table.aggregate(options).toRows(), short.aggregate(options).toRows());
   }
 });
+
+test('merged integer keys need no sort, unless their distances could wrap around', async () => {
+  for (const [type, keys, checks] of [
+    ['int32', [3, -2, 0, null], 0],
+    ['int64', [3n, -2n, 0n], 0],
+    ['int32', [2 ** 31 - 1, -(2 ** 31), 2 ** 31 - 2], 1],
+    ['int64', [-(2n ** 63n), 2n ** 63n - 1n], 1],
+    ['uint32', [0, 2 ** 32 - 1, 1], 1],
+    ['bytes(4)', [Uint8Array.of(1, 0, 0, 0), Uint8Array.of(0, 1, 0, 0)], 1],
+  ]) {
+    const table = Table.fromColumns({ key: keys }, { schema: { key: `${type}|null` } });
+    const [result, callsOf] = await counted(() => Table.concat(table, table).aggregate({ groupBy: 'key' }));
+    assert.deepEqual(result.toRows(), table.sort('key').toRows(), type);
+    assert.equal(callsOf('indicesUnlessInOrder'), checks, type);
+  }
+});

@@ -94,7 +94,7 @@ class Parser {
     private readonly option: string,
     private readonly file: string | undefined,
   ) {
-    this.tokens = source.match(tokenPattern()) ?? [];
+    this.tokens = source.match(tokenPattern(source)) ?? [];
     if (this.tokens.length > MOST_TOKENS) throw invalidOption(option, `has more than ${MOST_TOKENS} names and signs`);
   }
 
@@ -136,7 +136,7 @@ class Parser {
     if (/^\.?\d/.test(this.tokens[this.next] ?? '')) return numberOf(this.tokens[this.next++]);
     const names: string[] = [];
     do {
-      if (!namePattern().test(this.tokens[this.next] ?? '')) throw this.mistake('a column or a number');
+      if (!namePattern(this.source).test(this.tokens[this.next] ?? '')) throw this.mistake('a column or a number');
       names.push(unquoted(this.tokens[this.next++]));
     } while (this.take('.'));
     if (this.tokens[this.next] === '(') throw this.mistake('+ - * or /, as it can call no function,');

@@ -105,7 +105,8 @@ export function mergePartials(plan: AggregatePlan, partials: readonly PartialRes
   if (partials.length <= 1) return partials[0] ?? aggregateRows(plan, nullVector(plan.input, 0));
   return withScratch(() => {
     const length = partials.reduce((total, { count }) => total + count, 0);
-    const wantsOrder = isLast && plan.keys.length === 1 && plan.order.length === 1;
+    // The numbers of periods count on a zone's clocks, which may go back.
+    const wantsOrder = isLast && plan.keys.length === 1 && plan.order.length === 1 && !plan.keys[0].periods?.timeZone;
     const groups = alloc(length * 4);
     const [{ count, isOrdered }, keys] = withScratch(() => {
       const chunks = plan.keys.map((_, i) => partials.map(({ keys }) => keys[i]));
@@ -128,7 +129,7 @@ export function mergePartials(plan: AggregatePlan, partials: readonly PartialRes
     }
     const all = partials.flatMap((partial) => partial.states);
     release(own(makeVector(0, { children: all })), makeVector(0, { children: states }));
-    return { count, keys, states, isOrdered };
+    return { count, keys, states, isOrdered: wantsOrder && isOrdered };
   });
 }
 

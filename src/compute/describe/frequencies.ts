@@ -61,7 +61,9 @@ export class Frequencies {
     this.partials.push(partial);
     this.count += partial.count;
     this.bytes += sizeOfPartial(partial);
-    if (!this.exceeds(2) && this.partials.length < MOST_WAITING) return;
+    // Waiting for as many as are merged already keeps the merging linear.
+    const isDue = this.exceeds(2) || (this.exceeds(1) && this.count >= 2 * this.partials[0].count);
+    if (!isDue && this.partials.length < MOST_WAITING) return;
     this.merged();
     if (this.exceeds(1)) this.hold(this.sketched(this.partials[0]));
   }

@@ -5,7 +5,7 @@
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
 import { encodeKernel } from '../../kernel/generated/encode.js';
-import { alloc, allocZeroed, copyIn, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, allocZeroed, copyIn, copyOut, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { Type } from '../../schema/types.js';
 import { usesLittleOfDictionary, withoutDictionary } from '../../vector/flatten.js';
@@ -69,10 +69,13 @@ function seldomRepeats(views: Pointer, length: number): boolean {
   });
 }
 
+/** `isOrdered` takes the numbers as signed integers. */
 function numberCodes(values: Pointer, width: number, length: number): Codes {
   const at = alloc(length * 4);
   const size = length > 0 && aggregateKernel().codesInRange(values, width, length, length + SMALL_TABLE, at);
-  return size ? { at, size } : distinctCodes(values, width, length);
+  // Distances wrap around, so near the ends of the signed range the greatest values could pass for the least.
+  const isOrdered = Math.abs(heapView.getInt32(values + width - 4, true)) < 2 ** 31 - 2 * (length + SMALL_TABLE);
+  return size ? { at, size, isOrdered } : distinctCodes(values, width, length);
 }
 
 /** Gives the null rows of the chunks a code of their own. */
@@ -151,8 +154,10 @@ function fixedColumn(type: Type, chunks: readonly Vector[], length: number): Key
     const at = gather(source, width, rows, count);
     return { values: isBool ? bitsOfFlags(at, count).bits : valuesOf(type, copyOut(at, count * width)) };
   }
+  const { at, size, isOrdered } = fixedCodes(type, chunks, source, length);
+  const isSigned = type.kind === 'int' ? type.signed : type.kind !== 'bytes';
   return {
-    codes: fixedCodes(type, chunks, source, length),
+    codes: { at, size, isOrdered: isOrdered && isSigned },
     valuesAt: (rows, count) => taken(chunks, rows, count, () => take(rows, count)),
   };
 }

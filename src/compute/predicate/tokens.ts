@@ -11,11 +11,11 @@ export interface Token {
 }
 
 const word = /* @__PURE__ */ lazyPattern('[\\p{L}_$][\\p{L}\\p{M}\\p{N}_$]*', 'uy');
-const PATTERNS: [Token['kind'], () => RegExp][] = [
-  ['bytes', () => /x'(?:[\da-f]{2})*'/iy],
-  ['number', () => /[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|[+-]inf(?:inity)?\b/iy],
-  ['word', word],
-  ['sign', () => /<=|>=|<>|!=|==?|[<>(),.]/y],
+const patternsFor = (source: string): [Token['kind'], RegExp][] => [
+  ['bytes', /x'(?:[\da-f]{2})*'/iy],
+  ['number', /[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|[+-]inf(?:inity)?\b/iy],
+  ['word', word(source)],
+  ['sign', /<=|>=|<>|!=|==?|[<>(),.]/y],
 ];
 const SPACE = /\s*/y;
 
@@ -39,15 +39,15 @@ function endOfQuoted(source: string, at: number): number {
   }
 }
 
-function tokenAt(source: string, at: number): [Token, end: number] {
+function tokenAt(source: string, at: number, patterns: [Token['kind'], RegExp][]): [Token, end: number] {
   const first = source[at];
   if ('\'"`'.includes(first)) {
     const end = endOfQuoted(source, at);
     const value = source.slice(at + 1, end - 1).replaceAll(first + first, first);
     return [{ kind: first === "'" ? 'text' : 'name', value, at }, end];
   }
-  for (const [kind, pattern] of PATTERNS) {
-    const value = matchAt(pattern(), source, at);
+  for (const [kind, pattern] of patterns) {
+    const value = matchAt(pattern, source, at);
     if (!value) continue;
     const end = at + value.length;
     if (kind === 'number' && /[-:\w]/.test(source[end] ?? '')) {
@@ -65,10 +65,11 @@ function tokenAt(source: string, at: number): [Token, end: number] {
 
 export function tokensOf(source: string): Token[] {
   const tokens: Token[] = [];
+  const patterns = patternsFor(source);
   for (let at = 0; ; ) {
     at += matchAt(SPACE, source, at)!.length;
     if (at === source.length) return [...tokens, { kind: 'end', value: '', at }];
-    const [token, end] = tokenAt(source, at);
+    const [token, end] = tokenAt(source, at, patterns);
     tokens.push(token);
     at = end;
   }
