@@ -91,3 +91,17 @@ test('text that ends, or has zeros, where a word is cut keeps its order', async 
     await assertSorts(random, random.pick([100, 3000, 20_000]), ['string', 'int8'], [text, NARROW.int8]);
   }
 });
+
+test('the first rows of a long column of int64s are found in either direction', async () => {
+  const random = new Random(4);
+  for (const most of [3n, 10n ** 6n, 2n ** 63n - 1n]) {
+    const pool = [-most - 1n, most];
+    const k = random.array(70_001, () => (random.chance(0.0002) ? random.pick(pool) : random.bigint(-most, most)));
+    const bytes = await toBytes(Table.fromColumns({ k, row: Int32Array.from(k.keys()) }));
+    for (const descending of [false, true]) {
+      const orderBy = { column: 'k', descending };
+      const found = await readTable(bytes, { orderBy, limit: 10, jobs: 1 });
+      assert.deepEqual(found.column('row').toArray(), expectedOrder({ k }, [orderBy]).slice(0, 10));
+    }
+  }
+});

@@ -44,6 +44,50 @@ function matchInt32Range(values: usize, count: u32, first: i32, last: i32, start
   }
 }
 
+/** Whether each of 2 values turns the answer over: by lying from `low` but not from `high`, or as one of the `nans`. @inline */
+function turnsOver<T>(at: usize, low: v128, high: v128, hasHigh: v128, nans: v128): v128 {
+  const values = v128.load(at);
+  const between = v128.xor(v128.ge<T>(values, low), v128.and(v128.ge<T>(values, high), hasHigh));
+  return isFloat<T>() ? v128.or(between, v128.and(v128.ne<T>(values, values), nans)) : between;
+}
+
+/** For int64s or doubles and one or two edges, 8 values at a time. */
+function matchRange<T>(
+  values: usize,
+  count: u32,
+  edges: usize,
+  edgeCount: u32,
+  startsIn: u32,
+  nanTurns: bool,
+  flags: usize,
+): void {
+  const low = v128.load64_splat(edges);
+  const high = v128.load64_splat(edges, 8);
+  const hasHigh = i32x4.splat(1 - edgeCount);
+  const nans = i32x4.splat(-i32(nanTurns));
+  for (const end = flags + count; flags < end; flags += 8) {
+    const front = v128.shuffle<i32>(
+      turnsOver<T>(values, low, high, hasHigh, nans),
+      turnsOver<T>(values + 16, low, high, hasHigh, nans),
+      0,
+      2,
+      4,
+      6,
+    );
+    const back = v128.shuffle<i32>(
+      turnsOver<T>(values + 32, low, high, hasHigh, nans),
+      turnsOver<T>(values + 48, low, high, hasHigh, nans),
+      0,
+      2,
+      4,
+      6,
+    );
+    const halves = i16x8.narrow_i32x4_s(front, back);
+    v128.store64_lane(flags, v128.xor(i8x16.abs(i8x16.narrow_i16x8_s(halves, halves)), i8x16.splat(<i8>startsIn)), 0);
+    values += 64;
+  }
+}
+
 /** Edges have 8 bytes. */
 export function matchIntegers(
   values: usize,
@@ -61,7 +105,8 @@ export function matchIntegers(
   if (isSigned && width === 4 && edgeCount - 1 < 2 && low < high) {
     matchInt32Range(values, count, <i32>low, <i32>(high - 1), first, flags);
   } else if (isSigned) {
-    if (width === 8) matchAs<i64, i64>(values, count, edges, edgeCount, first, flags);
+    if (width === 8 && edgeCount - 1 < 2) matchRange<i64>(values, count, edges, edgeCount, first, false, flags);
+    else if (width === 8) matchAs<i64, i64>(values, count, edges, edgeCount, first, flags);
     else if (width === 4) matchAs<i32, i64>(values, count, edges, edgeCount, first, flags);
     else if (width === 2) matchAs<i16, i64>(values, count, edges, edgeCount, first, flags);
     else matchAs<i8, i64>(values, count, edges, edgeCount, first, flags);
@@ -82,6 +127,10 @@ export function matchFloats(
   startsIn: bool,
   flags: usize,
 ): void {
+  if (width === 8 && edgeCount - 1 < 2) {
+    matchRange<f64>(values, count, edges, edgeCount, u32(startsIn), matchesNaN !== startsIn, flags);
+    return;
+  }
   if (width === 8) matchAs<f64, f64>(values, count, edges, edgeCount, u32(startsIn), flags);
   else matchAs<f32, f64>(values, count, edges, edgeCount, u32(startsIn), flags);
   // No edge lies at or below a NaN.

@@ -1,6 +1,7 @@
 // A stable sort of rows by their keys. Each key is read as a series of words: unsigned numbers of 64 bits that order as
 // its values do. A range of rows is radix sorted by one word, and each run that ties then becomes a range of its own,
 // to be sorted by the next word.
+import { BLOCK_ROWS, hasGreater } from '../shared/blocks';
 import { FIXED_BYTES, FLOAT, leadOf, SIGNED, UNSIGNED, VIEWS } from '../shared/order';
 import { compareRows, directionOf, KEY_BYTES, numberWord, orderOf, validOf, valuesOf, widthOf } from './keys';
 
@@ -8,7 +9,8 @@ import { compareRows, directionOf, KEY_BYTES, numberWord, orderOf, validOf, valu
 const FEW_ROWS: u32 = 4;
 /** Up to this many entries are sorted by insertion. */
 const FEW_ENTRIES: u32 = 24;
-const BLOCK_ROWS: u32 = 16384;
+/** Under a small limit, the bound on the wanted rows is renewed after this many. It is a multiple of `BLOCK_ROWS`. */
+const BOUNDED_ROWS: u32 = 16384;
 const MOST_DIGIT_BITS: u32 = 11;
 /** A word of text has 7 of its bytes, then how many are left. That count stops here, where another word follows. */
 const MORE_TEXT: u32 = 8;
@@ -168,8 +170,13 @@ function keepLikely(words: usize, rows: usize, count: u32, wanted: u32): u32 {
 function listAs(order: u32, width: u32, key: usize, row: u32, past: u32, bound: u64, rows: usize, size: u32): u32 {
   const values = valuesOf(key);
   const flip = <u64>(<i64>(directionOf(key) >> 1));
-  for (; row < past; row++)
-    if ((wordOf(order, width, values + row * width, 0) ^ flip) <= bound) store<u32>(rows + (size++ << 2), row);
+  for (; row < past; row += BLOCK_ROWS) {
+    // A word is at most the bound where its inverse, taken as signed, is greater than that of the next word.
+    const isTested = order === SIGNED && width === 8 && bound < u64.MAX_VALUE;
+    if (isTested && !hasGreater<i64>(values + row * width, ~flip, ~(bound + 1) ^ SIGN)) continue;
+    for (let next = row; next < row + BLOCK_ROWS; next++)
+      if ((wordOf(order, width, values + next * width, 0) ^ flip) <= bound) store<u32>(rows + (size++ << 2), next);
+  }
   return size;
 }
 
@@ -189,9 +196,9 @@ function listUpTo(key: usize, row: u32, past: u32, bound: u64, rows: usize, size
 function listRows(key: usize, count: u32, limit: u32, rows: usize, words: usize): u32 {
   let size: u32 = 0;
   let row: u32 = 0;
-  if (limit > 0 && limit < BLOCK_ROWS >> 4) {
-    for (let bound = u64.MAX_VALUE; row + BLOCK_ROWS < count && size < BLOCK_ROWS; row += BLOCK_ROWS) {
-      size = listUpTo(key, row, row + BLOCK_ROWS, bound, rows, size);
+  if (limit > 0 && limit < BOUNDED_ROWS >> 4) {
+    for (let bound = u64.MAX_VALUE; row + BOUNDED_ROWS < count && size < BOUNDED_ROWS; row += BOUNDED_ROWS) {
+      size = listUpTo(key, row, row + BOUNDED_ROWS, bound, rows, size);
       loadWords(key, 0, rows, size, words);
       size = keepLikely(words, rows, size, limit);
       bound = most;
