@@ -2,15 +2,24 @@
 
 import { STRING } from '../../../schema/types.js';
 import { batchInts } from '../cells/arena.js';
-import { spread } from '../cells/arithmetic.js';
+import { calculateAll, rangeOf, spread } from '../cells/arithmetic.js';
 import { booleans, type Cells, constant, exactly, fixed, listed } from '../cells/cells.js';
 import { overwrite } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import { CASES, maskFilter } from '../cells/filters.js';
-import { placeInts } from '../cells/slots.js';
+import { placeInts, takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import { type Context, within } from '../context.js';
-import { type Decimal, isNumeric, multiply, parseDecimal, printDecimal, rescale } from '../decimal.js';
+import {
+  type Decimal,
+  isNumeric,
+  multiply,
+  parseDecimal,
+  powerOfTen,
+  printDecimal,
+  QUICK_UNITS,
+  rescale,
+} from '../decimal.js';
 import { changedDomain } from '../domain.js';
 import { BOOL, type Producer } from '../producer.js';
 import { type Batch, shared } from '../run/batch.js';
@@ -33,7 +42,13 @@ function spike(cells: Cells, hits: Int32Array, factor: Decimal): { cells: Cells;
     rescale({ units: multiply(units, factor.units), places: places + factor.places }, places);
   if (cells.kind === 'fixed') {
     const { values, places, pad } = cells;
-    const spiked = exactly(hits.length, places, pad, (hit) => times({ units: values[hits[hit]], places }));
+    const products = typeof factor.units === 'number' && calculateAll('*', takeFloats(values, hits), factor.units);
+    const isSmall = products instanceof Float64Array && rangeOf(products).every((end) => Math.abs(end) < QUICK_UNITS);
+    const units =
+      isSmall && calculateAll('+', calculateAll('round', calculateAll('/', products, powerOfTen(factor.places)), 0), 0);
+    const spiked = units
+      ? fixed(units as Float64Array, places, pad)
+      : exactly(hits.length, places, pad, (hit) => times({ units: values[hits[hit]], places }));
     return { cells: overwrite(cells, hits, spiked), slots: hits };
   }
   const strings = stringsOf(cells);

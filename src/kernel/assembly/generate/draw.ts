@@ -79,18 +79,56 @@ function drawWords(keyLow: u32, keyHigh: u32, ids: usize, count: u32, words: usi
   }
 }
 
+/** @inline */
+function fractionOfWords(first: u32, second: u32): f64 {
+  return (<f64>(((<i64>(first >> 6)) << 26) | <i64>(second >> 6)) + 0.5) * f64.EPSILON;
+}
+
 /** The first `Random.fraction` of each cell. */
 export function drawFractions(keyLow: u32, keyHigh: u32, ids: usize, count: u32, values: usize): void {
   drawWords(keyLow, keyHigh, ids, count, values);
   for (let at = values; at < values + (count << 3); at += 8) {
-    const bits = ((<i64>(load<u32>(at, 4) >> 6)) << 26) | <i64>(load<u32>(at) >> 6);
-    store<f64>(at, (<f64>bits + 0.5) * f64.EPSILON);
+    store<f64>(at, fractionOfWords(load<u32>(at, 4), load<u32>(at)));
   }
 }
 
+/** The word of a cell's stream at `place`, which counts from 1. */
+function wordAt(keyLow: u32, keyHigh: u32, id: i64, place: u32): i32 {
+  const counter = scramble(i32x4.splat(<u32>id ^ keyLow));
+  const salt = scramble(i32x4.add(counter, i32x4.splat(keyHigh + <u32>(id >> 32))));
+  return i32x4.extract_lane(scramble(v128.xor(scramble(i32x4.add(counter, i32x4.splat(place * 0x9e3779b9))), salt)), 0);
+}
+
+/** @inline */
+function pointOf(high: i32, low: i32, edge: usize): f64 {
+  return <f64>(((<i64>(high >> 7)) << 32) + <i64>low) * 1.3877787807814457e-17 * load<f64>(edge);
+}
+
+/** @inline */
+function bell(x: f64): f64 {
+  return Math.exp((-x * x) / 2);
+}
+
+/** All tries of `Random.normal`. NaN where the result would depend on the last digit of a runtime's `exp` or `log`. */
+function wholeNormal(keyLow: u32, keyHigh: u32, id: i64, edges: usize): f64 {
+  for (let place: u32 = 1; ; place += 4) {
+    const word = wordAt(keyLow, keyHigh, id, place);
+    const edge = edges + ((word & 127) << 3);
+    const x = pointOf(word, wordAt(keyLow, keyHigh, id, place + 1), edge);
+    if (abs(x) < load<f64>(edge, 8)) return x;
+    if (edge === edges) break;
+    const fraction = fractionOfWords(wordAt(keyLow, keyHigh, id, place + 2), wordAt(keyLow, keyHigh, id, place + 3));
+    const low = bell(load<f64>(edge));
+    const gap = bell(x) - (low + fraction * (bell(load<f64>(edge, 8)) - low));
+    if (gap > 1e-12) return x;
+    if (gap > -1e-12) break;
+  }
+  return NaN;
+}
+
 /**
- * The first try of `Random.normal` for each cell, times `deviation` and plus `mean`. Lists the few slots where that
- * try does not settle the draw, and returns how many they are.
+ * `Random.normal` for each cell, times `deviation` and plus `mean`. Lists the few slots that it leaves to JavaScript,
+ * and returns how many they are.
  */
 export function drawNormals(
   keyLow: u32,
@@ -106,13 +144,14 @@ export function drawNormals(
   drawWords(keyLow, keyHigh, ids, count, values);
   let found: u32 = 0;
   for (let slot: u32 = 0; slot < count; slot++) {
-    const low = load<i32>(values + (slot << 3));
     const high = load<i32>(values + (slot << 3), 4);
     const edge = edges + ((high & 127) << 3);
-    const x = <f64>(((<i64>(high >> 7)) << 32) + <i64>low) * 1.3877787807814457e-17 * load<f64>(edge);
+    let x = pointOf(high, load<i32>(values + (slot << 3)), edge);
+    if (!(abs(x) < load<f64>(edge, 8))) {
+      x = wholeNormal(keyLow, keyHigh, <i64>load<f64>(ids + (slot << 3)), edges);
+      if (isNaN(x)) store<u32>(unsettled + (found++ << 2), slot);
+    }
     store<f64>(values + (slot << 3), mean + deviation * x);
-    store<u32>(unsettled + (found << 2), slot);
-    found += u32(!(abs(x) < load<f64>(edge, 8)));
   }
   return found;
 }
