@@ -22,7 +22,7 @@ import { type OutputOptions, writeOutput } from './write.js';
 
 /** It divides a row group, and its cells stay in the processor's cache. */
 const BATCH_ROWS = 10_000;
-/** The same for Parquet, whose writer has less to join in fewer batches. Loops of <compute> would outgrow the cache. */
+/** The same for Parquet, whose writer has less to join in fewer batches. */
 const PARQUET_BATCH_ROWS = 25_000;
 /** A batch of wide rows has fewer, so as to take about this much. */
 const BATCH_BYTES = 2 ** 25;
@@ -71,9 +71,9 @@ export class GeneratedData implements AsyncIterable<Table> {
 
   async *#results<Result>(goal: 'columns' | 'text', isForParquet = false): AsyncGenerator<[Span, Result]> {
     const { jobs, signal, engine } = this.#options;
-    const { rowBytes, hasLoops } = this.#program;
+    const { rowBytes, isBulky } = this.#program;
     const most = Math.ceil(BATCH_BYTES / rowBytes);
-    const isLarge = isForParquet && !hasLoops && most >= PARQUET_BATCH_ROWS;
+    const isLarge = isForParquet && !isBulky && most >= PARQUET_BATCH_ROWS;
     const size = isLarge ? PARQUET_BATCH_ROWS : Math.min(BATCH_ROWS, most);
     const results = new Run(this.#program, this.#span, size, { jobs, signal }, isForParquet).results<Result>(goal);
     if (engine !== 1) return yield* results;

@@ -18,6 +18,7 @@ import { SOURCE_TAGS, Sources } from './sources.js';
 /** The newest version of the language that this reads. */
 const VERSION = [1, 0];
 const CELL_BYTES = 16;
+const PROSE_LENGTH = 100;
 
 export interface Program {
   recipe: Recipe;
@@ -33,8 +34,8 @@ export interface Program {
   tags: number;
   /** About how much memory it takes to make a row. */
   rowBytes: number;
-  /** Whether a <compute> loops, which takes memory for each step. */
-  hasLoops: boolean;
+  /** Whether a row may take far more than that. */
+  isBulky: boolean;
 }
 
 function checkVersion(root: Element): void {
@@ -81,6 +82,15 @@ function rowBytesOf(root: Element): number {
   return bytesOf(root);
 }
 
+/** A loop of <compute> takes memory for each step, and prose is long whatever the config says. */
+function isBulky(root: Element, { fileValues }: Recipe): boolean {
+  const hasProse = Object.values(fileValues).some((values) => values.some(({ length }) => length > PROSE_LENGTH));
+  return (
+    hasProse ||
+    root.descendants().some((element) => element.tag === 'do' || element.text('value')?.includes('text.paragraph'))
+  );
+}
+
 /** Faults are thrown or noted, so the program is sound only once the config's `throwFaults` has passed. */
 export function compileProgram(recipe: Recipe, root = parseConfig(new ConfigText(recipe.text, recipe.file))): Program {
   const [env, block] = [root.child('env'), root.child('block')!];
@@ -112,6 +122,6 @@ export function compileProgram(recipe: Recipe, root = parseConfig(new ConfigText
     columns: compileColumns(layout.block),
     tags: env?.descendants().length ?? 1,
     rowBytes: rowBytesOf(root),
-    hasLoops: root.descendants().some(({ tag }) => tag === 'do'),
+    isBulky: isBulky(root, recipe),
   };
 }

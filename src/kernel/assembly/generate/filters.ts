@@ -74,16 +74,27 @@ export function flipAsciiCase(
   afterSpace: u32,
   afterOther: u32,
 ): bool {
+  const letters = i8x16.splat(<i8>first);
+  const afterSpaces = i8x16.splat(<i8>(afterSpace << 5));
+  const afterOthers = i8x16.splat(<i8>(afterOther << 5));
   for (let row: u32 = 0; row < count; row++) {
-    const start = at;
-    let flips: u32 = 1;
-    for (let from = startOf(cells, row), end = endOf(cells, row); from < end; from++) {
-      const byte = <u32>load<u8>(from);
-      if (byte > 127) return false;
-      store<u8>(at++, byte ^ ((flips & u32(byte - first < 26)) << 5));
-      flips = select<u32>(afterSpace, afterOther, u32(byte === 0x20) | u32(byte - 9 < 5));
+    const from = startOf(cells, row);
+    const size = <u32>(endOf(cells, row) - from);
+    for (let done: u32 = 0; done < size; done += 16) {
+      const bytes = v128.load(from + done);
+      if (<u32>ctz(i8x16.bitmask(bytes)) < min<u32>(size - done, 16)) return false;
+      const before = v128.load(from + done - 1);
+      const areSpaces = v128.or(
+        i8x16.eq(before, i8x16.splat(0x20)),
+        i8x16.lt_u(i8x16.sub(before, i8x16.splat(9)), i8x16.splat(5)),
+      );
+      let flips = v128.bitselect(afterSpaces, afterOthers, areSpaces);
+      if (done === 0) flips = i8x16.replace_lane(flips, 0, 0x20);
+      const areLetters = i8x16.lt_u(i8x16.sub(bytes, letters), i8x16.splat(26));
+      v128.store(at + done, v128.xor(bytes, v128.and(flips, areLetters)));
     }
-    storeView(views, row, start, at);
+    storeView(views, row, at, at + size);
+    at += size;
   }
   return true;
 }
