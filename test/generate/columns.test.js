@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { allLocales } from '@faker-js/faker';
 import { batchFloats, onArrays, withArrays } from '../../build/api/generate/cells/arena.js';
+import { Frame } from '../../build/api/generate/compute/frame.js';
 import { loadWordList, WORD_LISTS } from '../../build/api/generate/word-lists.js';
 import { generate } from '../../build/generate.js';
 import { generateKernel } from '../../build/kernel/generated/generate.js';
@@ -93,6 +94,42 @@ test('joined characters are spelled once each, in any text', async (t) => {
     'É-B',
   ]);
   await assert.rejects(printed(joined(given('T', 'ab,a?'), base36), '${{A}}', 2), { row: 2 });
+});
+
+const reduced = (input, step) =>
+  input +
+  sequence(
+    'A',
+    `<compute><reduce><over><field name="T"/></over><init><int v="3"/></init><do>${step}</do></reduce></compute>`,
+  );
+const SHIFTED = '<add><multiply><acc/><int v="10"/></multiply><current/></add>';
+const WEIGHED =
+  '<let name="d"><multiply><current/><current_index/></multiply></let><subtract><acc/><use name="d"/></subtract>';
+
+test('a sum over digits works out each of its steps once, where they are few', async (t) => {
+  const digits = sequence('T', 'type="regex" value="[0-9]{0,14}"');
+  const cases = [
+    [`<mod>${SHIFTED}<int v="97"/></mod>`, (total, digit) => (total * 10 + digit) % 97, true],
+    [WEIGHED, (total, digit, index) => total - digit * index, true],
+    [SHIFTED, (total, digit) => total * 10 + digit, false],
+    ['<add><acc/><length><field name="T"/></length></add>', (total, _, __, { length }) => total + length, false],
+    ['<concat><current/><acc/></concat>', (total, digit) => `${digit}${total}`, false],
+  ];
+  for (const [step, expected, areFew] of cases) {
+    const loops = t.mock.method(Frame.prototype, 'select');
+    const data = await generate(config(reduced(digits, step), line('${{T}}|${{A}}')), { count: ROWS });
+    const records = (await data.text()).split('\n', ROWS).map((record) => record.split('|'));
+    assert.equal(loops.mock.callCount() === 0, areFew, step);
+    loops.mock.restore();
+    for (const [text, result] of records) assert.equal(result, String(Array.from(text, Number).reduce(expected, 3)));
+  }
+});
+
+test('a sum over digits fails only for a step that some row takes', async () => {
+  const share = '<add><acc/><divide><int v="12"/><current/></divide></add>';
+  assert.deepEqual((await printed(reduced(given('T', '12,346'), share), '${{A}}', ROWS)).slice(0, 2), ['21', '12']);
+  await assert.rejects(printed(reduced(given('T', '12,34,50'), share), '${{A}}', ROWS), { row: 3 });
+  await assert.rejects(printed(reduced(given('T', '12,3é'), WEIGHED), '${{A}}', ROWS), { row: 2 });
 });
 
 test('a language that loads alone has the lists that it has among all locales', async () => {

@@ -64,7 +64,7 @@ export const batchBytes = (length: number): Uint8Array => batchArray(Uint8Array,
 export const addressOf = (array: ArrayBufferView): Pointer =>
   array.buffer === heapBuffer ? array.byteOffset : copyIn(array);
 
-type Arguments<Parameters> = { [Index in keyof Parameters]: Parameters[Index] | BatchArray };
+type Arguments<Parameters> = { [Index in keyof Parameters]: Parameters[Index] | BatchArray | Uint16Array };
 
 /** Calls a kernel with the addresses of arrays. It may change them, if no array is given twice. */
 export function onArrays<Parameters extends unknown[], Result>(

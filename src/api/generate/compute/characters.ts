@@ -7,15 +7,10 @@ import { alloc, allocZeroed } from '../../../kernel/memory.js';
 import { onArrays } from '../cells/arena.js';
 import { type Cells, constant, newText } from '../cells/cells.js';
 import { asText, encode, sizeOf, stringsOf } from '../cells/convert.js';
-import type { Element } from '../config/element.js';
 import type { Batch } from '../run/batch.js';
 
-const OUTSIDE_VALUES = ['field', 'use', 'current_index', 'acc'];
 /** The kernel moves a spelling in one step. */
 const MOST_BYTES = 16;
-
-export const readsOnlyCurrent = (action: Element): boolean =>
-  action.descendants().every(({ tag }) => !OUTSIDE_VALUES.includes(tag));
 
 /** The function gives undefined for text that is not ASCII, and leaves a failure to be found with its row. */
 export function translation(spell: (character: Cells, batch: Batch) => Cells, separator: string) {

@@ -17,7 +17,7 @@ import { failure } from '../expression/values.js';
 import type { Names } from '../names.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
-import { readsOnlyCurrent, translation } from './characters.js';
+import { translation } from './characters.js';
 import {
   type Column,
   charactersOf,
@@ -30,6 +30,7 @@ import {
   type Value,
   valuesOf,
 } from './column.js';
+import { DigitSteps } from './digit-steps.js';
 import { asInteger, asList, type Evaluate, elementsOf, Frame, isWholeNumber, parseInteger } from './frame.js';
 import { OPERATIONS, type Operation, PREDICATES } from './operations.js';
 
@@ -89,6 +90,17 @@ function integerIn(element: Element, attribute: string, text = element.required(
 function integersIn(list: Element): Num[] {
   const pieces = list.allow(['v']).required('v').split(',');
   return pieces.filter((piece) => piece.trim() !== '').map((piece) => integerIn(list, 'v', piece));
+}
+
+/** Whether a loop's <do> reads nothing but these of the loop's values, and what its own <let>s bind. */
+function readsOnly(action: Element, values: string[]): boolean {
+  const inside = action.descendants();
+  const isOwn = (use: Element): boolean =>
+    inside.some((own) => own.tag === 'let' && own.text('name') === use.text('name'));
+  return inside.every((element) => {
+    const { tag } = element;
+    return tag === 'use' ? isOwn(element) : tag !== 'field' && (values.includes(tag) || !LOOP_VALUES.includes(tag));
+  });
 }
 
 class Compiler {
@@ -246,7 +258,7 @@ class Compiler {
       const frame = new Frame(batch, counting(1)).bind('current', character);
       return frame.text(join, body(frame));
     };
-    const translate = readsOnlyCurrent(action) && translation(spell, separator);
+    const translate = readsOnly(action, ['current']) && translation(spell, separator);
     return (frame) => {
       const column = walked(frame);
       const translated = translate && isCells(column) && translate(column, frame.batch);
@@ -272,9 +284,16 @@ class Compiler {
     const [over, init, action] = this.slots(element, ['over', 'init', 'do']);
     const encodes = action.descendants().some(({ tag }) => tag === 'encode');
     const [elements, first, body] = [this.body(over), this.body(init), this.with(...LOOP_VALUES).body(action)];
+    const [literal, spare] = init.children;
+    const opening = literal.tag === 'int' && !spare && integerIn(literal, 'v');
+    const isClosed = typeof opening === 'number' && readsOnly(action, LOOP_VALUES);
+    const steps = isClosed && new DigitSteps(opening, body, !readsOnly(action, ['current', 'acc']));
     return (frame) => {
       let totals = first(frame);
-      for (const [inner, lanes] of walk(over, frame, elements(frame), !encodes)) {
+      const walked = elements(frame);
+      const reduced = steps && isCells(walked) && steps.reduce(walked, frame.batch);
+      if (reduced) return reduced;
+      for (const [inner, lanes] of walk(over, frame, walked, !encodes)) {
         const hasAll = lanes.length === frame.length;
         const column = body(inner.bind('acc', hasAll ? totals : takeLanes(totals, lanes)));
         totals = hasAll

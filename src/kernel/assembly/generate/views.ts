@@ -143,3 +143,24 @@ export function takeDigits(views: usize, index: u32, rows: usize, count: u32, di
   }
   return true;
 }
+
+/**
+ * Follows each cell's digits from the first state, and writes the total of the state that they end in. A state has ten
+ * `steps` of 16 bits, each of which says where those of the next state start. Returns 0, or gives up with -1 at a byte
+ * that is no digit, or with the length of a cell that is longer than `depth`.
+ */
+export function followDigits(views: usize, count: u32, depth: u32, steps: usize, totals: usize, results: usize): i32 {
+  for (let row: u32 = 0; row < count; row++) {
+    let at: usize = load<u32>(views + (row << 3));
+    const size = load<u32>(views + (row << 3), 4);
+    if (size > depth) return size;
+    let state: u32 = 0;
+    for (const end = at + size; at < end; at++) {
+      const digit = <u32>load<u8>(at) - 0x30;
+      if (digit > 9) return -1;
+      state = load<u16>(steps + (digit << 1) + (state << 1));
+    }
+    store<u64>(results + (row << 3), load<u64>(totals + ((state / 10) << 3)));
+  }
+  return 0;
+}
