@@ -1,5 +1,6 @@
 // Draws an identifier from its rule.
-import { heap } from '../../../kernel/memory.js';
+import { generateKernel } from '../../../kernel/generated/generate.js';
+import { alloc, heap } from '../../../kernel/memory.js';
 import { STRING } from '../../../schema/types.js';
 import { type Text, wordsOf } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
@@ -11,25 +12,24 @@ import { parseRegex } from './regex-parse.js';
 import { spelled, spelling } from './spelling.js';
 
 const PART = /<([a-z]+)([=~])([^>]*)>/g;
-/** A character that is no digit or capital letter keeps its code, above the values of those. */
-const VALUES = new Uint8Array(128).map((_, code) => {
-  const character = String.fromCharCode(code);
-  return /[0-9A-Z]/.test(character) ? Number.parseInt(character, 36) : 128 + code;
-});
-const CODES = new Uint8Array(256).map((_, value) => VALUES.indexOf(value));
 
 export const parametersOf = ([pattern]: Rule): string[] => [...pattern.matchAll(PART)].map(([, name]) => name);
 
-/** The cells are new, and ASCII, so they are changed where they lie. */
+/** The cells are new, so their views may change. `values` has room for any of them, and is a multiple of 16 long. */
 function applyChecks(cells: Text, checks: Check[], values: Uint8Array): void {
-  const [words, bytes] = [wordsOf(cells), new Uint8Array(heap.buffer)];
-  for (let slot = 0; slot < cells.length; slot++) {
-    const start = words[slot * 2];
+  const { views, length: count } = cells;
+  const start = alloc(count * values.length);
+  generateKernel().valuesOfCodes(views, count, values.length, start);
+  const own = new Int32Array(values.buffer);
+  const [words, rows] = [wordsOf(cells), new Int32Array(heap.buffer, start, count * own.length)];
+  for (let slot = 0; slot < count; slot++) {
+    const row = slot * own.length;
     const length = words[slot * 2 + 1];
-    for (let i = 0; i < length; i++) values[i] = VALUES[bytes[start + i]];
+    for (let i = 0; i * 4 < length; i++) own[i] = rows[row + i];
     for (let i = 0; i < checks.length; i++) checks[i](values, length);
-    for (let i = 0; i < length; i++) bytes[start + i] = CODES[values[i]];
+    for (let i = 0; i * 4 < length; i++) rows[row + i] = own[i];
   }
+  generateKernel().codesOfValues(views, count, values.length, start);
 }
 
 export function byRule([source, ...checks]: Rule, gen: Element, context: Context): Producer {
@@ -43,7 +43,7 @@ export function byRule([source, ...checks]: Rule, gen: Element, context: Context
   const { pattern } = parseRegex(gen, pinned);
   if (checks.length === 0) return spelled(context, pattern);
   const spell = spelling(context, pattern);
-  const values = new Uint8Array(pattern.longest);
+  const values = new Uint8Array(Math.ceil(pattern.longest / 16) * 16);
   const cells: Producer['cells'] = (batch) => {
     const text = spell(batch);
     applyChecks(text, checks, values);

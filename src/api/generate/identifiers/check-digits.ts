@@ -56,7 +56,7 @@ export function cyclic(highest: number, checkOf: (sum: number) => number, fromEn
   return (values, length) => {
     const at = length - fromEnd;
     let sum = 0;
-    for (let i = 0; i < at; i++) sum += values[at - 1 - i] * (2 + (i % (highest - 1)));
+    for (let i = at - 1, weight = 2; i >= 0; i--, weight = weight < highest ? weight + 1 : 2) sum += values[i] * weight;
     values[at] = checkOf(sum);
   };
 }
@@ -88,15 +88,17 @@ export const hybrid: Check = (values, length) => {
   values[length - 1] = (11 - product) % 10;
 };
 
+/** Of ten, for the 66 digits that an IBAN can stand for. No step of the sum then waits for a remainder. */
+const POWERS_MOD_97 = Uint8Array.from({ length: 66 }, (_, place) => Number(10n ** BigInt(place) % 97n));
+
 export const iban: Check = (values, length) => {
-  let rest = 0;
-  for (let i = 4; i < length + 2; i++) {
-    const value = values[i < length ? i : i - length];
-    rest = rest * (value > 9 ? 100 : 10) + value;
-    if (rest > 1e7) rest %= 97;
+  // The country's letters, and two zeros for the check, count as the last six digits.
+  let sum = values[0] * 10_000 + values[1] * 100;
+  for (let i = length - 1, place = 6; i >= 4; i--) {
+    sum += values[i] * POWERS_MOD_97[place];
+    place += values[i] > 9 ? 2 : 1;
   }
-  rest %= 97;
-  setPair(values, 2, 98 - ((rest * 100) % 97));
+  setPair(values, 2, 98 - (sum % 97));
 };
 
 /** ICAO 9303: the check at `at` covers spans, each from its first place up to its second. Fillers count as 0. */
