@@ -9,6 +9,8 @@ import { GZIP_TRAILER_BYTES, isGzip, skipGzipHeader } from '../parquet/codec/inf
 
 /** A member's header has to fit. */
 const INPUT_BYTES = 2 ** 18;
+/** Each step copies the input at hand, so a member starts with this little. A log may have a member for each line. */
+const FIRST_INPUT_BYTES = 2 ** 11;
 const OUTPUT_BYTES = budget(2 ** 20);
 /** How far back a match may reach. */
 const HISTORY_BYTES = 2 ** 15;
@@ -22,6 +24,8 @@ const damaged = (reason: string): InlayError => corrupt(`the gzip data is damage
 class Input {
   private readonly buffer = new Uint8Array(INPUT_BYTES);
   private chunk: Uint8Array = new Uint8Array(0);
+  /** The most that `extend` adds next. */
+  private portion = FIRST_INPUT_BYTES;
   bytes = this.buffer.subarray(0, 0);
 
   constructor(private readonly chunks: AsyncIterator<Uint8Array>) {}
@@ -39,12 +43,24 @@ class Input {
       if (done) return false;
       this.chunk = value;
     }
-    const added = this.chunk.subarray(0, buffer.length - bytes.length);
+    const added = this.chunk.subarray(0, Math.min(this.portion, buffer.length - bytes.length));
+    this.portion = Math.min(2 * this.portion, buffer.length);
     buffer.set(bytes);
     buffer.set(added, bytes.length);
     this.bytes = buffer.subarray(0, bytes.length + added.length);
     this.chunk = this.chunk.subarray(added.length);
     return true;
+  }
+
+  /** Passes over the zeros that pad a member. Returns false at the end of the stream. */
+  async findMember(): Promise<boolean> {
+    this.portion = FIRST_INPUT_BYTES;
+    do {
+      const start = this.bytes.findIndex((byte) => byte !== 0);
+      this.skip(start < 0 ? this.bytes.length : start);
+      await yieldToEventLoop();
+    } while (this.bytes.length === 0 && (await this.extend()));
+    return this.bytes.length > 0;
   }
 
   async needMore(): Promise<void> {
@@ -103,11 +119,11 @@ class Member {
   }
 }
 
-/** Each chunk that it gives is valid until the next is asked for. As for zlib, zeros may follow the last member. */
+/** Each chunk that it gives is valid until the next is asked for. Zeros may follow any member. */
 export async function* gunzip(chunks: AsyncIterator<Uint8Array>): AsyncGenerator<Uint8Array> {
   const input = new Input(chunks);
   const buffer = new Uint8Array(HISTORY_BYTES + OUTPUT_BYTES);
-  while ((input.bytes.length > 0 || (await input.extend())) && input.bytes[0] !== 0) {
+  while (await input.findMember()) {
     while (!skipHeader(input)) await input.needMore();
     const member = new Member(buffer);
     for (let isEnded = false; !isEnded; await yieldToEventLoop()) {

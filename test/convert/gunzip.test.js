@@ -41,6 +41,21 @@ test('members follow each other, may be empty or named, and may be followed by z
   await assert.rejects(inflate(Buffer.concat([...members, Buffer.from('more text')])), /gzip data is damaged/);
 });
 
+test('what follows zeros is inflated or refused, although zlib drops it', async () => {
+  const [first, second] = [gzipSync('a'), gzipSync('b')];
+  for (const size of [1, 1000]) {
+    for (const zeros of [1, 5000])
+      assert.equal(String(await inflate(Buffer.concat([first, Buffer.alloc(zeros), second]), size)), 'ab');
+    const wiped = Buffer.from(second).fill(0, 0, 4);
+    await assert.rejects(inflate(Buffer.concat([first, wiped, second]), size), /does not start with a header/);
+  }
+});
+
+test('thousands of small members are inflated, after a large one', async () => {
+  const parts = [text(50_000), ...Array.from({ length: 2000 }, () => text(3))];
+  assert.ok((await inflate(Buffer.concat(parts.map((part) => gzipSync(part))), 1e6)).equals(Buffer.concat(parts)));
+});
+
 test('a stream that is cut or changed is refused, as zlib refuses it', async () => {
   const plain = text(100);
   for (const options of KINDS) {

@@ -1,4 +1,5 @@
-// Deflate data, bare or in the formats of gzip (RFC 1952) and zlib (RFC 1950), for the runtimes that lack Node's zlib.
+// Deflate data, bare or in the formats of gzip (RFC 1952) and zlib (RFC 1950), for pages in the runtimes that lack
+// Node's zlib. io/gunzip.ts reads the headers of gzipped files with it on every runtime.
 import { corrupt } from '../../base/errors.js';
 import { crc32 } from '../../kernel/checksum.js';
 import { inflateKernel } from '../../kernel/generated/inflate.js';
