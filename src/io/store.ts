@@ -92,7 +92,7 @@ export interface Sink {
   /** Ends the file and lets go of it, but leaves it to `commit` to show it. */
   finishWriting?(): Promise<void>;
   commit(): Promise<void>;
-  /** Removes all that was written. It never throws. */
+  /** Removes all that was written, and stops a `write` that is under way. It never throws. */
   abort(): Promise<void>;
 }
 

@@ -45,6 +45,14 @@ export function testObjectStore(title, start) {
     assert.equal((await failureOf(() => store.open(`${root}/never`).tail(8), /no such file/)).cause.code, 'ENOENT');
   });
 
+  test(`${title}: an abort stops a write that is under way`, async (t) => {
+    const { root, store } = await setUp(t);
+    const sink = await store.create(`${root}/dropped`);
+    await Promise.all([assert.rejects(sink.write([LARGE]), { code: 'aborted' }), sink.abort()]);
+    await assert.rejects(sink.commit(), { code: 'aborted' });
+    assert.deepEqual(await store.list(root), []);
+  });
+
   test(`${title}: a large object goes in parts, and shows only when committed`, async (t) => {
     const { root, store } = await setUp(t);
     const [kept, dropped] = [await store.create(`${root}/kept`), await store.create(`${root}/dropped`)];

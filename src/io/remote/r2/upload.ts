@@ -13,7 +13,7 @@ const TAG = 'inlay-upload';
 export function r2Sink(
   client: R2Client,
   address: ObjectAddress,
-  { signal, isNew }: CreateOptions = {},
+  { signal: given, isNew }: CreateOptions = {},
   size = USUAL_PART_SIZE,
 ): Sink {
   const { key } = address;
@@ -22,7 +22,10 @@ export function r2Sink(
   const customMetadata = { [TAG]: crypto.randomUUID() };
   const held = new PartBuffer();
   const sent: R2Part[] = [];
+  const stop = new AbortController();
+  const signal = given ? AbortSignal.any([given, stop.signal]) : stop.signal;
   let upload: R2MultipartUpload | undefined;
+  let underWay: Promise<void> | undefined;
 
   async function sendPart(): Promise<void> {
     const bytes = held.take();
@@ -45,20 +48,25 @@ export function r2Sink(
     await client.call(address, signal, () => upload!.complete(sent));
   }
 
+  async function commit(): Promise<void> {
+    try {
+      await finish();
+    } catch (error) {
+      // An attempt whose reply was lost has made the object, and so makes the next attempt fail.
+      const found = await head().catch(() => null);
+      if (found?.customMetadata?.[TAG] !== customMetadata[TAG]) throw error;
+    }
+    upload = undefined;
+  }
+
   return {
     keepsNoParts: true,
-    write: (chunks) => held.add(chunks, () => partSize(sent.length + 1), sendPart),
-    async commit() {
-      try {
-        await finish();
-      } catch (error) {
-        // An attempt whose reply was lost has made the object, and so makes the next attempt fail.
-        const found = await head().catch(() => null);
-        if (found?.customMetadata?.[TAG] !== customMetadata[TAG]) throw error;
-      }
-      upload = undefined;
-    },
+    write: (chunks) => (underWay = held.add(chunks, () => partSize(sent.length + 1), sendPart)),
+    commit: () => (underWay = commit()),
     async abort() {
+      stop.abort();
+      // A call to a binding cannot be called off, and may yet begin the upload.
+      await underWay?.catch(() => {});
       held.clear();
       // The failure that led here is the one to report.
       await upload?.abort().catch(() => {});
