@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { constants, gunzipSync, gzipSync } from 'node:zlib';
+import { constants, deflateRawSync, gunzipSync, gzipSync } from 'node:zlib';
 import { inflated } from '../../build/io/gzip.js';
 import { Random } from '../support/random.js';
 
@@ -54,6 +54,24 @@ test('what follows zeros is inflated or refused, although zlib drops it', async 
 test('thousands of small members are inflated, after a large one', async () => {
   const parts = [text(50_000), ...Array.from({ length: 2000 }, () => text(3))];
   assert.ok((await inflate(Buffer.concat(parts.map((part) => gzipSync(part))), 1e6)).equals(Buffer.concat(parts)));
+});
+
+test('small members of every kind of block come out together, not in a chunk each', async () => {
+  const parts = Array.from({ length: 3000 }, () =>
+    random.int(0, 9) ? text(random.int(0, 80)) : Buffer.alloc(9000, 'ab'),
+  );
+  const bytes = Buffer.concat(parts.map((part) => gzipSync(part, random.pick(KINDS))));
+  for (const size of [333, 1e6]) assert.ok((await inflate(bytes, size)).equals(Buffer.concat(parts)));
+  let chunks = 0;
+  for await (const _ of inflated(inChunks(bytes, 1e6))) chunks++;
+  assert.ok(chunks < 20, `${chunks} chunks`);
+});
+
+test('a match cannot reach into the member before', async () => {
+  const plain = text(20);
+  const whole = gzipSync(plain);
+  const reaching = [whole.subarray(0, 10), deflateRawSync(plain, { dictionary: plain }), whole.subarray(-8)];
+  await assert.rejects(inflate(Buffer.concat([whole, ...reaching])), /a block cannot be decoded/);
 });
 
 test('a stream that is cut or changed is refused, as zlib refuses it', async () => {

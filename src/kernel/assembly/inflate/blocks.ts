@@ -2,6 +2,7 @@
 import { copyMatch } from '../shared/match';
 import {
   buildCode,
+  CODE_LENGTH_BITS,
   CODE_LENGTHS,
   DISTANCES,
   END_OF_BLOCK,
@@ -19,7 +20,8 @@ const NO_INPUT = -3;
 
 const BETWEEN_BLOCKS = 0;
 const STORED_BLOCK = 1;
-const CODED_BLOCK = 2;
+const FIXED_BLOCK = 2;
+const CODED_BLOCK = 3;
 
 /** The bytes that one round of `decodeSymbols` may read, and may write. */
 const ROUND_INPUT = 8;
@@ -43,6 +45,8 @@ let isLastBlock = false;
 let storedLeft: u32 = 0;
 let literalCount: u32 = 0;
 let distanceCount: u32 = 0;
+/** Whether the tables hold the fixed codes, which most short streams use. */
+let hasFixedCodes = false;
 
 /** At least 57 bits. @inline */
 function bitsAt(at: u64): u64 {
@@ -82,6 +86,7 @@ function copyStored(): i32 {
 }
 
 function buildCodes(): bool {
+  hasFixedCodes = false;
   return (
     buildCode(LITERALS_AND_LENGTHS, LENGTHS, literalCount) &&
     buildCode(DISTANCES, LENGTHS + literalCount, distanceCount)
@@ -89,13 +94,15 @@ function buildCodes(): bool {
 }
 
 function buildFixedCodes(): bool {
+  if (hasFixedCodes) return true;
   memory.fill(LENGTHS, 8, 288);
   memory.fill(LENGTHS + 144, 9, 112);
   memory.fill(LENGTHS + 256, 7, 24);
   memory.fill(LENGTHS + 288, 5, 32);
   literalCount = 288;
   distanceCount = 32;
-  return buildCodes();
+  hasFixedCodes = buildCodes();
+  return hasFixedCodes;
 }
 
 function readCodes(): bool {
@@ -109,12 +116,14 @@ function readCodes(): bool {
   const end = LENGTHS + literalCount + distanceCount;
   for (let at = LENGTHS; at < end; ) {
     if (position > inputEnd) return false;
-    const entry = entryOf(CODE_LENGTHS, bitsAt(position));
+    const entry = load<u32>(CODE_LENGTHS + lowBits(bitsAt(position), CODE_LENGTH_BITS) * 4);
     position += entry & 15;
     const symbol = entry >> 16;
     const repeats: u32 = symbol < 16 ? 1 : symbol === 18 ? readBits(7) + 11 : readBits(symbol - 14) + 3;
     if (repeats > end - at || (symbol === 16 && at === LENGTHS)) return false;
-    memory.fill(at, <u8>(symbol < 16 ? symbol : symbol === 16 ? <u32>load<u8>(at - 1) : 0), repeats);
+    const length = symbol < 16 ? symbol : symbol === 16 ? <u32>load<u8>(at - 1) : 0;
+    // For so few bytes, `memory.fill` costs far more. The workspace has room for those past the end.
+    for (let done: u32 = 0; done < repeats; done += 16) v128.store(at + done, i8x16.splat(<i8>length));
     at += repeats;
   }
   return buildCodes();
@@ -130,7 +139,7 @@ function readBlockHeader(): i32 {
     position = start;
     return NO_INPUT;
   }
-  blockKind = type === 0 ? STORED_BLOCK : CODED_BLOCK;
+  blockKind = type === 0 ? STORED_BLOCK : type === 1 ? FIXED_BLOCK : CODED_BLOCK;
   return isSound ? 0 : DAMAGED;
 }
 
@@ -211,9 +220,9 @@ export function inflate(source: usize, size: usize, target: usize, room: usize):
 
 /**
  * Decodes as much of a stream as the input and the room allow. At least 8 bytes must follow the data, as in gzip.
- * The `history` bytes before `target` are the output so far. `state` has 352 bytes, which are 0 at the start of a stream;
- * its first two words get the bytes that were read and written. Returns 0 at the end of the data, -1 for damaged data,
- * and -2 or -3 for more room or more input.
+ * The `history` bytes before `target` are the output so far. `state` has 352 bytes, which are 0 or as the end of another
+ * stream left them; its first two words get the bytes that were read and written. Returns 0 at the end of the data, -1
+ * for damaged data, and -2 or -3 for more room or more input.
  */
 export function inflatePart(state: usize, source: usize, size: usize, target: usize, room: usize, history: usize): i32 {
   start(source, size, target, room);
@@ -226,14 +235,17 @@ export function inflatePart(state: usize, source: usize, size: usize, target: us
   storedLeft = load<u32>(state, 20);
   literalCount = load<u32>(state, 24);
   distanceCount = load<u32>(state, 28);
-  memory.copy(LENGTHS, state + 32, 320);
-  if (blockKind === CODED_BLOCK) buildCodes();
+  if (blockKind === FIXED_BLOCK) buildFixedCodes();
+  if (blockKind === CODED_BLOCK) {
+    memory.copy(LENGTHS, state + 32, 320);
+    buildCodes();
+  }
   const status = decodeBlocks();
   if (status === 0) position = (position + 7) & ~7;
   const read = <u32>(position >> 3) - <u32>source;
   v128.store(state, i32x4(read, <u32>(output - target), <u32>position & 7, blockKind));
   v128.store(state, i32x4(i32(isLastBlock), storedLeft, literalCount, distanceCount), 16);
-  memory.copy(state + 32, LENGTHS, 320);
+  if (blockKind === CODED_BLOCK) memory.copy(state + 32, LENGTHS, 320);
   return status;
 }
 

@@ -9,6 +9,8 @@ export const END_OF_BLOCK: u32 = 1 << 10;
 /** Longer codes are rare, and are found by a search. Their entries in the table are 0. */
 export const TABLE_BITS: u32 = 11;
 const LONGEST_CODE: u32 = 15;
+/** No code of a code length is longer, so that table ends here. */
+export const CODE_LENGTH_BITS: u32 = 7;
 
 // A code is its table, the number of symbols of each length, and the entries in the order of their codes.
 const COUNTS: usize = 4 << TABLE_BITS;
@@ -38,15 +40,18 @@ function meaningOf(code: usize, symbol: u32): u32 {
   return MATCH | (extra << 4) | (length << 16);
 }
 
-function fillTable(code: usize): void {
-  memory.fill(code, 0, COUNTS);
+/** The table starts with the entries of one bit, and is doubled for each further bit. */
+function fillTable(code: usize, bits: u32): void {
+  store<u64>(code, 0);
   let sorted = code + SORTED;
   // The stream gives a code from its highest bit down, so the index counts up with its bits reversed.
   let index: u32 = 0;
-  for (let length: u32 = 1; length <= TABLE_BITS; length++) {
+  for (let length: u32 = 1; length <= bits; length++) {
+    const half: usize = 2 << length;
+    if (length === 2) store<u64>(code, load<u64>(code), 8);
+    else if (length > 2) for (let at = code; at < code + half; at += 16) v128.store(at + half, v128.load(at));
     for (let left = load<u32>(code + length * 4, COUNTS); left > 0; left--, sorted += 4) {
-      const entry = load<u32>(sorted);
-      for (let at = index; at < 1 << TABLE_BITS; at += 1 << length) store<u32>(code + at * 4, entry);
+      store<u32>(code + index * 4, load<u32>(sorted));
       let bit: u32 = 1 << (length - 1);
       for (; index & bit; bit >>= 1) index ^= bit;
       index |= bit;
@@ -59,7 +64,7 @@ export function buildCode(code: usize, lengths: usize, symbols: u32): bool {
   memory.fill(code + COUNTS, 0, 64);
   for (let symbol: u32 = 0; symbol < symbols; symbol++) {
     const counter = code + <usize>load<u8>(lengths + symbol) * 4;
-    store<u32>(counter, load<u32>(counter, COUNTS) + 1, COUNTS);
+    if (counter !== code) store<u32>(counter, load<u32>(counter, COUNTS) + 1, COUNTS);
   }
   let unused = 1;
   let used: u32 = 0;
@@ -79,7 +84,7 @@ export function buildCode(code: usize, lengths: usize, symbols: u32): bool {
     store<u32>(NEXT_PLACES + length * 4, place + 1);
     store<u32>(code + place * 4, meaningOf(code, symbol) | length, SORTED);
   }
-  fillTable(code);
+  fillTable(code, code === CODE_LENGTHS ? CODE_LENGTH_BITS : TABLE_BITS);
   return true;
 }
 
