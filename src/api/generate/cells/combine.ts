@@ -200,9 +200,13 @@ export function split(cells: Cells, separator: string): Elements {
   return { elements, offsets: int32sOf(copyOut(starts, (length + 1) * 4)) };
 }
 
-export function splitIntoLists(cells: Cells, separator: string): Lists {
-  const { elements, offsets } = split(cells, separator);
+function lengthsOf(offsets: Int32Array): Int32Array {
   const lengths = offsets.slice(1);
   for (let slot = 0; slot < lengths.length; slot++) lengths[slot] -= offsets[slot];
-  return { kind: 'lists', length: cells.length, lengths, elements, separator };
+  return lengths;
+}
+
+export function splitIntoLists(cells: Cells, separator: string): Lists {
+  const { elements, offsets } = split(cells, separator);
+  return { kind: 'lists', length: cells.length, lengths: lengthsOf(offsets), elements, separator };
 }

@@ -15,21 +15,24 @@ const PART = /<([a-z]+)([=~])([^>]*)>/g;
 
 export const parametersOf = ([pattern]: Rule): string[] => [...pattern.matchAll(PART)].map(([, name]) => name);
 
-/** The cells are new, so their views may change. `values` has room for any of them, and is a multiple of 16 long. */
-function applyChecks(cells: Text, checks: Check[], values: Uint8Array): void {
-  const { views, length: count } = cells;
-  const start = alloc(count * values.length);
-  generateKernel().valuesOfCodes(views, count, values.length, start);
+/** Nothing may follow the loop, or Node 20 drops its optimized code at the end of each batch. */
+function checkRows(rows: Int32Array, views: Uint32Array, checks: Check[], values: Uint8Array): void {
   const own = new Int32Array(values.buffer);
-  const [words, rows] = [wordsOf(cells), new Int32Array(heap.buffer, start, count * own.length)];
-  for (let slot = 0; slot < count; slot++) {
-    const row = slot * own.length;
-    const length = words[slot * 2 + 1];
+  for (let view = 0, row = 0; view < views.length; view += 2, row += own.length) {
+    const length = views[view + 1];
     for (let i = 0; i * 4 < length; i++) own[i] = rows[row + i];
     for (let i = 0; i < checks.length; i++) checks[i](values, length);
     for (let i = 0; i * 4 < length; i++) rows[row + i] = own[i];
   }
-  generateKernel().codesOfValues(views, count, values.length, start);
+}
+
+/** The cells are new, so their views may change. `values` has room for any of them, and is a multiple of 16 long. */
+function applyChecks(cells: Text, checks: Check[], values: Uint8Array): void {
+  const { views, length } = cells;
+  const rows = alloc(length * values.length);
+  generateKernel().valuesOfCodes(views, length, values.length, rows);
+  checkRows(new Int32Array(heap.buffer, rows, (length * values.length) / 4), wordsOf(cells), checks, values);
+  generateKernel().codesOfValues(views, length, values.length, rows);
 }
 
 export function byRule([source, ...checks]: Rule, gen: Element, context: Context): Producer {
