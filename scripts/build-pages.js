@@ -33,7 +33,7 @@ const DYNAMIC_IMPORT = /(?<!typeof )\bimport\('(\.[^']*)'\)(?!\.[A-Z])/g;
 const partOf = (path) => Object.keys(LATE_PARTS).find((part) => LATE_PARTS[part].map(sourcePath).includes(path));
 
 /** One character for most bytes, and two for the rest. Gzip makes this a third shorter than base64. */
-function asText(base64) {
+export function asText(base64) {
   const digit = (value) => String.fromCharCode(value + (value < 54 ? 38 : 39));
   const prefix = (byte) => ['', '#', '$'][Math.floor(byte / 86)];
   return [...Buffer.from(base64, 'base64')].map((byte) => prefix(byte) + digit(byte % 86)).join('');
