@@ -1,10 +1,17 @@
 /** Passes a job's result to a second job on the same thread, so that it need not cross to another. */
-export type NextJob = (input: never) => Promise<unknown>;
+export interface NextJob {
+  run(input: never): Promise<unknown>;
+  runAtOnce: ((input: never) => unknown) | undefined;
+}
 
 /** Work that can run on any thread. It is listed in `worker.ts`, and its input and output must survive cloning. */
 export interface Job<Input, Output, Shared = undefined> {
   readonly name: string;
   run(input: Input, shared: Shared, next?: NextJob): Promise<Output>;
+  /** The same, for a job that never waits, always has an output, and changes no value of its input. That input may then
+   * lie in kernel memory.
+   */
+  runAtOnce?(input: Input, shared: Shared): Output;
   /** The input as it goes to a worker. Cloning a view copies its whole buffer, so a job copies out what it needs. */
   forWorker?(input: Input): Input;
   /** The buffers of that input which the caller gives up. They move to the worker without a copy. */
@@ -36,10 +43,13 @@ export function runJob(
   next?: AnyJob,
   onNext?: (output: unknown) => void,
 ): Promise<unknown> {
-  async function runNext(passed: unknown): Promise<unknown> {
-    const output = await runJob(next!, passed);
+  function seen(output: unknown): unknown {
     onNext?.(output);
     return output;
   }
-  return job.run(input, job.shared as never, next && runNext);
+  const second: NextJob | undefined = next && {
+    run: (passed) => runJob(next, passed).then(seen),
+    runAtOnce: next.runAtOnce && ((passed) => seen(next.runAtOnce!(passed, next.shared as never))),
+  };
+  return job.run(input, job.shared as never, second);
 }

@@ -48,16 +48,25 @@ function renewMemory(): void {
   refreshViews();
 }
 
+/** Only a job may keep a scratch open while it waits, since scratches must close in the reverse order. */
+export function openScratch(): Pointer {
+  if (memory === undefined) renewMemory();
+  depth++;
+  return top;
+}
+
+export function closeScratch(start: Pointer): void {
+  top = start;
+  if (--depth === 0 && heap.length > KEPT_BYTES) renewMemory();
+}
+
 /** Runs synchronous work and frees all that it allocated. */
 export function withScratch<T>(work: () => T): T {
-  if (memory === undefined) renewMemory();
-  const start = top;
-  depth++;
+  const start = openScratch();
   try {
     return work();
   } finally {
-    top = start;
-    if (--depth === 0 && heap.length > KEPT_BYTES) renewMemory();
+    closeScratch(start);
   }
 }
 
@@ -110,6 +119,11 @@ export function copyIn(view: ArrayBufferView): Pointer {
   const start = alloc(view.byteLength);
   heap.set(bytesOf(view), start);
   return start;
+}
+
+/** Where a kernel can read an array, which is copied unless it lies in kernel memory. */
+export function addressOf(view: ArrayBufferView): Pointer {
+  return view.buffer === heapBuffer ? view.byteOffset : copyIn(view);
 }
 
 /** A view that is valid until the next `alloc`. */

@@ -3,11 +3,14 @@
 
 import { located } from '../base/errors.js';
 import type { Predicate } from '../compute/predicate/predicate.js';
-import type { Job } from '../exec/job.js';
+import type { Job, NextJob } from '../exec/job.js';
 import { LeafDecoder } from '../file/read/decode-leaves.js';
+import { type KernelValues, withKernelValues } from '../parquet/decode/kernel-values.js';
 import { locatedInBatch } from '../values/rows.js';
+import type { Batch } from '../vector/batch.js';
 import { release } from '../vector/ownership.js';
 import { VectorOverflow } from '../vector/scratch.js';
+import type { Vector } from '../vector/vector.js';
 import { asOutcome, type GroupsInput, type JobOutcome, transferRules } from './decode-job.js';
 import { loadStages } from './load-stages.js';
 import { finishWindow, type Matches, type ReadPlan, type RowGroupOrigin } from './stages.js';
@@ -29,6 +32,24 @@ export interface WindowResult extends Pick<Matches, 'selections'> {
   output?: unknown;
 }
 
+async function pass(batch: Batch, next: NextJob | undefined): Promise<[Batch, output: unknown]> {
+  const output = await next
+    ?.run(batch.vector as never)
+    .catch((error) => Promise.reject(locatedInBatch(error, batch, 0)));
+  if (output !== undefined) release(batch.vector);
+  return [batch, output];
+}
+
+function passAtOnce(batch: Batch, next: NextJob): [Batch, output: unknown] {
+  try {
+    const output = next.runAtOnce!(batch.vector as never);
+    release(batch.vector);
+    return [batch, output];
+  } catch (error) {
+    throw locatedInBatch(error, batch, 0);
+  }
+}
+
 export const windowJob: Job<WindowInput, JobOutcome<WindowResult>, ReadPlan> = {
   name: 'window',
   ...transferRules,
@@ -39,23 +60,26 @@ export const windowJob: Job<WindowInput, JobOutcome<WindowResult>, ReadPlan> = {
     let matches: Matches = { selections: groups.map(({ selection }) => selection) };
     try {
       if (stages.match) {
-        const decoded = await decoder.decode(stages.parts.slice(0, tested.length), 0, matches.selections);
-        try {
-          matches = stages.match(residual ?? plan.predicate, decoded, matches.selections);
-        } catch (error) {
-          throw error instanceof VectorOverflow ? error : located(error, origins[0]);
-        }
+        const match = (decoded: Vector[]): Matches => {
+          try {
+            return stages.match!(residual ?? plan.predicate, decoded, matches.selections);
+          } catch (error) {
+            throw error instanceof VectorOverflow ? error : located(error, origins[0]);
+          }
+        };
+        const parts = stages.parts.slice(0, tested.length);
+        matches = await withKernelValues((inKernel) => decoder.decode(parts, 0, matches.selections, inKernel), match);
       }
       const { selections, testedColumns } = matches;
       if (onlyMatches || selections.every(({ count }) => count === 0))
         return { selections, progress, vectors: testedColumns ? [testedColumns] : [] };
-      const decoded = await decoder.decode(stages.parts.slice(tested.length), tested.length, selections);
-      const batch = finishWindow(stages, origins, matches, decoded);
-      const output = await next?.(batch.vector as never).catch((error) =>
-        Promise.reject(locatedInBatch(error, batch, 0)),
-      );
+      const decode = (inKernel?: KernelValues): Promise<Vector[]> =>
+        decoder.decode(stages.parts.slice(tested.length), tested.length, selections, inKernel);
+      const finish = (decoded: Vector[]): Batch => finishWindow(stages, origins, matches, decoded);
+      const [batch, output] = next?.runAtOnce
+        ? await withKernelValues(decode, (decoded) => passAtOnce(finish(decoded), next))
+        : await pass(finish(await decode()), next);
       if (output === undefined) return { selections, progress, vectors: [batch.vector] };
-      release(batch.vector);
       return {
         selections: selections.map(({ from, to, count }) => ({ from, to, count })),
         progress,

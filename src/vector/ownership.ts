@@ -4,6 +4,7 @@
 // The mark is on one vector object, so a slice or a selection of an owned vector is not owned.
 import { free } from '#host/memory';
 import { threshold } from '../base/test-mode.js';
+import { heapBuffer } from '../kernel/memory.js';
 import { buffersOf, type Vector } from './vector.js';
 
 const owned = new WeakSet<Vector>();
@@ -26,6 +27,6 @@ export function keep(vector: Vector): void {
 export function release(vector: Vector, survivor?: Vector): void {
   if (!owned.delete(vector)) return;
   const spared = survivor && buffersOf(survivor);
-  const buffers = [...buffersOf(vector)].filter((buffer) => !spared?.has(buffer));
+  const buffers = [...buffersOf(vector)].filter((buffer) => buffer !== heapBuffer && !spared?.has(buffer));
   if (buffers.reduce((size, { byteLength }) => size + byteLength, 0) >= WORTH_FREEING) free(buffers);
 }

@@ -1,7 +1,7 @@
 // Makes vectors from parts of other vectors.
 
 import { concatBytes } from '../base/bytes.js';
-import { alloc, copyIn, copyOut, heap, type Pointer, withScratch } from '../kernel/memory.js';
+import { addressOf, alloc, copyIn, copyOut, heap, type Pointer, withScratch } from '../kernel/memory.js';
 import { VIEW_BYTES } from '../schema/columns.js';
 import { childTypes, type Type } from '../schema/types.js';
 import { spanOf, withoutDictionary } from './flatten.js';
@@ -47,7 +47,7 @@ export function takeVector(type: Type, vector: Vector, indices: Int32Array): Vec
   const own = withScratch((): Partial<Vector> => {
     const positions = copyIn(indices);
     const take = (values: Pointer, width: number): Pointer => gather(values, width, positions, length);
-    const fixed = (width: number): Uint8Array => copyOut(take(copyIn(vector.values), width), length * width);
+    const fixed = (width: number): Uint8Array => copyOut(take(addressOf(vector.values), width), length * width);
     const nulls = vector.validity && validityOfFlags(take(validFlags(vector), 1), length);
     if (vector.dictionary) return { ...nulls, values: new Int32Array(fixed(4).buffer), dictionary: vector.dictionary };
     if (layout === 'fixed') return { ...nulls, values: valuesOf(type, fixed(widthOf(type))) };

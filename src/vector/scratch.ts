@@ -2,7 +2,7 @@
 import { allocateUnset } from '#host/bytes';
 import { InlayError } from '../base/errors.js';
 import { columnsKernel } from '../kernel/generated/columns.js';
-import { alloc, copyIn, copyOut, heap, type Pointer, viewAt, withScratch } from '../kernel/memory.js';
+import { addressOf, alloc, copyIn, copyOut, heap, type Pointer, viewAt, withScratch } from '../kernel/memory.js';
 import { VIEW_BYTES } from '../schema/columns.js';
 import { MAX_OFFSET, type Vector } from './vector.js';
 
@@ -37,15 +37,20 @@ export function validityOfFlags(flags: Pointer, count: number, threshold = 1): P
 }
 
 /** The values at `indices`, which must be in range. */
-export function gather(values: Pointer, width: number, indices: Pointer, count: number): Pointer {
-  const target = alloc(count * width);
+export function gather(
+  values: Pointer,
+  width: number,
+  indices: Pointer,
+  count: number,
+  target = alloc(count * width),
+): Pointer {
   columnsKernel().gather(values, width, indices, count, target);
   return target;
 }
 
 /** A view for each slot of a vector of text or bytes. */
 export function viewsOf({ length, values, offsets, dictionary }: Vector): Pointer {
-  if (dictionary) return gather(viewsOf(dictionary), VIEW_BYTES, copyIn(values), length);
+  if (dictionary) return gather(viewsOf(dictionary), VIEW_BYTES, addressOf(values), length);
   const text = copyIn(values.subarray(offsets![0], offsets![length]));
   const source = copyIn(offsets!);
   const views = alloc(length * VIEW_BYTES);

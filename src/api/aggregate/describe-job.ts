@@ -47,9 +47,12 @@ function profile({ figures, frequencies, measured }: ColumnPlan, rows: Vector): 
   return { ...partial, frequencies: frequencies && aggregateRows(frequencies, rows) };
 }
 
+const profiles = (rows: Vector, plans: ColumnPlan[]): ColumnPartial[] => plans.map((plan) => profile(plan, rows));
+
 export const describeJob: Job<Vector, ColumnPartial[], ColumnPlan[]> = {
   name: 'describe',
-  run: async (rows, plans) => plans.map((plan) => profile(plan, rows)),
+  run: async (rows, plans) => profiles(rows, plans),
+  runAtOnce: profiles,
   resultBuffers(partials) {
     const buffers = new Set<ArrayBufferLike>();
     for (const { frequencies, numbers } of partials) {

@@ -2,7 +2,7 @@
 // Exact numbers take 64 bits where their magnitudes show that no result can pass that, and otherwise 256.
 import { InlayError } from '../../base/errors.js';
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { alloc, allocZeroed, copyIn, copyOut, type Pointer } from '../../kernel/memory.js';
+import { addressOf, alloc, allocZeroed, copyIn, copyOut, type Pointer } from '../../kernel/memory.js';
 import { printRequired } from '../../schema/print.js';
 import { type LeafType, MAX_PRECISION, type StructType, type Type } from '../../schema/types.js';
 import { floorDivide } from '../../values/timestamp.js';
@@ -179,7 +179,7 @@ export class Evaluator {
     const kernel = aggregateKernel();
     const isSigned = type.kind === 'int' ? type.signed : type.kind !== 'bool';
     const width = widthOf(type) || 1;
-    const source = type.kind === 'bool' ? flagsOfBits(values as Uint8Array, 0, length) : copyIn(values);
+    const source = type.kind === 'bool' ? flagsOfBits(values as Uint8Array, 0, length) : addressOf(values);
     if (validity && width >= 4) fillNulls(source, width, validity, length);
     if (isSigned && (width === 4 || width === 8)) return { at: source, width };
     const at = alloc(length * 8);
@@ -263,7 +263,7 @@ export class Evaluator {
 
   private doublesOf(vector: Vector): Numbers {
     const floats = floatsOf(vector) as Float32Array | Float64Array;
-    const source = copyIn(floats);
+    const source = addressOf(floats);
     if (floats.BYTES_PER_ELEMENT === 8) return { at: source, width: 8 };
     const at = alloc(this.length * 8);
     aggregateKernel().floatsToDoubles(source, this.length, at);

@@ -1,7 +1,7 @@
 // Groups dates and timestamps by periods of the calendar. Rows get the number of their period, which is small and so
 // needs no hashing. Only the result's keys are turned back into dates and timestamps.
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { alloc, allocZeroed, copyIn, copyOut, type Pointer } from '../../kernel/memory.js';
+import { addressOf, alloc, allocZeroed, copyIn, copyOut, type Pointer } from '../../kernel/memory.js';
 import { type LeafType, type Type, UNIT_PLACES } from '../../schema/types.js';
 import { gather } from '../../vector/scratch.js';
 import { isValid, makeVector, type Vector } from '../../vector/vector.js';
@@ -60,14 +60,17 @@ function numberDays(days: Pointer, length: number, period: Period): void {
 /** An int64 for each row. Call it inside `withScratch`. */
 export function periodNumbers(type: Type, vector: Vector, { period, timeZone }: Periods): Pointer {
   const { length } = vector;
-  const source = copyIn(vector.values);
-  const numbers = type.kind === 'timestamp' ? source : alloc(length * 8);
+  const [source, numbers] = [addressOf(vector.values), alloc(length * 8)];
   if (type.kind === 'date') aggregateKernel().widenIntegers(source, 4, true, length, numbers);
   else {
     if (type.kind === 'int96') aggregateKernel().secondsOfInt96(source, length, numbers);
     const [units, seconds] = [unitsPerSecond(type), SECONDS[period] ?? SECONDS_PER_DAY];
-    if (timeZone !== undefined) applyZone(divided(numbers, length, units), length, TimeZone.named(timeZone));
-    divided(numbers, length, timeZone === undefined ? units * seconds : seconds);
+    const instants = type.kind === 'int96' ? numbers : source;
+    divided(instants, length, timeZone === undefined ? units * seconds : units, 0, numbers);
+    if (timeZone !== undefined) {
+      applyZone(numbers, length, TimeZone.named(timeZone));
+      divided(numbers, length, seconds);
+    }
   }
   numberDays(numbers, length, period);
   return numbers;

@@ -3,9 +3,18 @@
 // Call these inside `withScratch`.
 
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
-import { columnsKernel } from '../../kernel/generated/columns.js';
 import { encodeKernel } from '../../kernel/generated/encode.js';
-import { alloc, allocZeroed, copyIn, copyOut, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
+import {
+  addressOf,
+  alloc,
+  allocZeroed,
+  copyIn,
+  copyOut,
+  heap,
+  heapView,
+  type Pointer,
+  withScratch,
+} from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { Type } from '../../schema/types.js';
 import { usesLittleOfDictionary, withoutDictionary } from '../../vector/flatten.js';
@@ -14,7 +23,7 @@ import { binaryOfViews, bitsOfFlags, gather, viewsOf } from '../../vector/scratc
 import { int32sOf, layoutOf, makeVector, nullVector, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
 import { listRowsByCode } from '../sort/codes.js';
-import { joinBools, joinText, joinValues, nullsAt } from '../sort/join.js';
+import { joinBools, joinText, nullsAt, readValues } from '../sort/join.js';
 import { rankText, rowsIn } from '../sort/sort-keys.js';
 
 /** A 32-bit number below `size` for each row. Rows have the same code where they have the same value. */
@@ -23,6 +32,8 @@ export interface Codes {
   size: number;
   /** Set where the codes are sure to order as the values do, with null last. */
   isOrdered?: boolean;
+  /** Set where they may be a vector's own indices, which must not be overwritten. */
+  isShared?: boolean;
 }
 
 /** A column to group by. */
@@ -78,10 +89,21 @@ function numberCodes(values: Pointer, width: number, length: number): Codes {
   return size ? { at, size, isOrdered } : distinctCodes(values, width, length);
 }
 
+/** Where to put the codes that replace these. */
+const roomAfter = ({ at, isShared }: Codes, length: number): Pointer => (isShared ? alloc(length * 4) : at);
+
+function unshared(codes: Codes, length: number): Codes {
+  const at = roomAfter(codes, length);
+  if (codes.isShared) heap.copyWithin(at, codes.at, codes.at + length * 4);
+  return { ...codes, at, isShared: false };
+}
+
 /** Gives the null rows of the chunks a code of their own. */
-function withNullCode({ at, size, isOrdered }: Codes, chunks: readonly Vector[]): Codes {
-  const hasNulls = fillNullsOf(chunks, at, 4, size);
-  return { at, size: hasNulls ? size + 1 : Math.max(size, 1), isOrdered };
+function withNullCode(codes: Codes, chunks: readonly Vector[]): Codes {
+  if (!chunks.some(({ validity }) => validity)) return { ...codes, size: Math.max(codes.size, 1) };
+  const { at, size, isOrdered } = unshared(codes, rowsIn(chunks));
+  fillNullsOf(chunks, at, 4, size);
+  return { at, size: size + 1, isOrdered };
 }
 
 /** For 64-bit integers that are in kernel memory already, and are null where `like` is. */
@@ -89,13 +111,12 @@ export function codesOfIntegers(values: Pointer, length: number, like?: Vector):
   return withNullCode(numberCodes(values, 8, length), like ? [like] : []);
 }
 
-/** As `fillNulls`, for chunks that lie end to end. Returns whether there were any nulls. */
-function fillNullsOf(chunks: readonly Vector[], numbers: Pointer, width: number, filler = 0): boolean {
+/** As `fillNulls`, for chunks that lie end to end. */
+function fillNullsOf(chunks: readonly Vector[], numbers: Pointer, width: number, filler = 0): void {
   for (const { validity, length } of chunks) {
     if (validity) fillNulls(numbers, width, validity, length, filler);
     numbers += length * width;
   }
-  return chunks.some(({ validity }) => validity);
 }
 
 /** Null slots get the code or group `filler`. It changes the numbers in place. */
@@ -105,8 +126,9 @@ export function fillNulls(numbers: Pointer, width: number, validity: Uint8Array,
 
 function dictionaryCodes({ dictionary, length, values }: Vector): Codes {
   const { at, size } = distinctCodes(viewsOf(dictionary!), VIEWS, dictionary!.length);
-  const indices = copyIn(values);
-  return { at: size === dictionary!.length ? indices : gather(at, 4, indices, length), size };
+  const indices = addressOf(values);
+  if (size < dictionary!.length) return { at: gather(at, 4, indices, length), size };
+  return { at: indices, size, isShared: values.buffer === heap.buffer };
 }
 
 /** A dictionary's entries are hashed in place of the rows, unless they are more. */
@@ -149,7 +171,7 @@ function fixedCodes(type: Type, chunks: readonly Vector[], source: Pointer, leng
 function fixedColumn(type: Type, chunks: readonly Vector[], length: number): KeyColumn {
   const isBool = type.kind === 'bool';
   const width = isBool ? 1 : widthOf(type);
-  const source = isBool ? joinBools(chunks) : joinValues(chunks, width);
+  const source = isBool ? joinBools(chunks) : readValues(chunks, width);
   function take(rows: Pointer, count: number): Partial<Vector> {
     const at = gather(source, width, rows, count);
     return { values: isBool ? bitsOfFlags(at, count).bits : valuesOf(type, copyOut(at, count * width)) };
@@ -180,29 +202,31 @@ export function keyColumn(type: Type, chunks: readonly Vector[], wantsOrder = fa
 function combined(a: Codes, b: Codes, length: number): Codes {
   if (a.size === 1 || b.size === 1) return a.size === 1 ? b : a;
   if (a.size * b.size <= 2 * length + SMALL_TABLE) {
-    aggregateKernel().combineCodes(a.at, b.at, b.size, length);
-    return { at: a.at, size: a.size * b.size };
+    const at = roomAfter(a, length);
+    aggregateKernel().combineCodes(a.at, b.at, b.size, length, at);
+    return { at, size: a.size * b.size };
   }
-  const [few, many] = a.size < b.size ? [a, b] : [b, a];
+  const [few, many] = a.size < b.size ? [unshared(a, length), b] : [unshared(b, length), a];
   const room = [allocZeroed(few.size * 4), allocZeroed(many.size * 4), alloc(length * 8)] as const;
   return { at: few.at, size: aggregateKernel().pairCodes(few.at, few.size, many.at, length, ...room) };
 }
 
-/** It overwrites the codes. Without any, all the rows are one group, even where there are no rows. */
+/** It overwrites codes that are not shared. Without any, all the rows are one group, even where there are no rows. */
 export function groupRows(keys: readonly Codes[], length: number): Grouping {
   if (keys.length === 0) {
     const sizes = copyIn(BigInt64Array.of(BigInt(length), 0n));
     return { groups: allocZeroed(length * 4), count: 1, firstRows: allocZeroed(4), sizes };
   }
-  const { at, size, isOrdered } = keys.reduce((a, b) => combined(a, b, length));
+  const codes = keys.reduce((a, b) => combined(a, b, length));
+  const { at, size, isOrdered } = codes;
   const kernel = aggregateKernel();
   const [sizes, firstRows] = [allocZeroed((size + 1) * 8), alloc(size * 4)];
   kernel.tallyCodes(at, length, sizes);
+  const room = roomAfter(codes, length);
   return withScratch(() => {
     const numbers = alloc(size * 4);
     const count = kernel.numberGroups(sizes, size, firstRows, numbers);
-    if (count < size) columnsKernel().gather(numbers, 4, at, length, at);
-    return { groups: at, count, firstRows, sizes, isOrdered };
+    return { groups: count < size ? gather(numbers, 4, at, length, room) : at, count, firstRows, sizes, isOrdered };
   });
 }
 

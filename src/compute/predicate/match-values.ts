@@ -2,7 +2,7 @@
 
 import { bytesOf } from '../../base/bytes.js';
 import { filterKernel } from '../../kernel/generated/filter.js';
-import { alloc, copyIn, type Pointer } from '../../kernel/memory.js';
+import { addressOf, alloc, copyIn, type Pointer } from '../../kernel/memory.js';
 import { floorDivide, JULIAN_EPOCH, NANOS_PER_DAY } from '../../values/timestamp.js';
 import { floatsOf } from '../../vector/float16.js';
 import { flagsOfBits, gather, viewsOf } from '../../vector/scratch.js';
@@ -35,18 +35,18 @@ export function matchValues(test: ValueTest, vector: Vector): Pointer {
   const { type, set, matchesNaN } = test;
   const { length, dictionary, values } = vector;
   if (dictionary && dictionary.length <= length)
-    return gather(matchValues(test, dictionary), 1, copyIn(values), length);
+    return gather(matchValues(test, dictionary), 1, addressOf(values), length);
   let edges = laidOut.get(test);
   if (!edges) laidOut.set(test, (edges = makeVector(set.edges.length, layOut(test))));
   const flags = alloc(length);
   const target = [edges.offsets ? viewsOf(edges) : copyIn(edges.values), edges.length, set.startsIn, flags] as const;
   const kernel = filterKernel();
   const width = widthOf(type);
-  const fixed = (): Pointer => copyIn(bytesOf(values).subarray(0, length * width));
+  const fixed = (): Pointer => addressOf(bytesOf(values).subarray(0, length * width));
   if (type.kind === 'bool') {
     kernel.matchIntegers(flagsOfBits(values as Uint8Array, 0, length), 1, false, length, ...target);
   } else if (type.kind === 'float') {
-    kernel.matchFloats(copyIn(floatsOf(vector) as Float64Array), Math.max(width, 4), matchesNaN, length, ...target);
+    kernel.matchFloats(addressOf(floatsOf(vector) as Float64Array), Math.max(width, 4), matchesNaN, length, ...target);
   } else if (edges.offsets) kernel.matchBytes(width > 0 ? fixed() : viewsOf(vector), width, length, ...target);
   else if (width > 8) kernel.matchWide(fixed(), width, length, ...target);
   else kernel.matchIntegers(fixed(), width, type.kind !== 'int' || type.signed, length, ...target);

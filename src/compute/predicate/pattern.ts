@@ -2,7 +2,7 @@
 import { bytesOf } from '../../base/bytes.js';
 import { InlayError } from '../../base/errors.js';
 import { filterKernel } from '../../kernel/generated/filter.js';
-import { alloc, copyIn, type Pointer } from '../../kernel/memory.js';
+import { addressOf, alloc, copyIn, type Pointer } from '../../kernel/memory.js';
 import type { Type } from '../../schema/types.js';
 import { gather, viewsOf } from '../../vector/scratch.js';
 import { type Vector, widthOf } from '../../vector/vector.js';
@@ -88,7 +88,7 @@ const automata = new WeakMap<PatternTest, Automaton>();
 export function matchPattern(test: PatternTest, type: Type, vector: Vector): Pointer {
   const { length, dictionary, values } = vector;
   if (dictionary && dictionary.length <= length)
-    return gather(matchPattern(test, type, dictionary), 1, copyIn(values), length);
+    return gather(matchPattern(test, type, dictionary), 1, addressOf(values), length);
   if (!automata.has(test)) automata.set(test, automatonOf(test));
   const { classes, masks, loops, lastBit } = automata.get(test)!;
   const width = widthOf(type);

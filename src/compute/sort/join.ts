@@ -1,7 +1,7 @@
 // Lays the chunks of a column end to end in kernel memory. Call these inside `withScratch`.
 import { bytesOf } from '../../base/bytes.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
-import { alloc, copyIn, heap, type Pointer, withScratch } from '../../kernel/memory.js';
+import { addressOf, alloc, copyIn, heap, type Pointer, withScratch } from '../../kernel/memory.js';
 import { VIEW_BYTES } from '../../schema/columns.js';
 import type { Type } from '../../schema/types.js';
 import { spanOf } from '../../vector/flatten.js';
@@ -45,6 +45,12 @@ export function joinValues(chunks: readonly Vector[], width: number): Pointer {
     at += length * width;
   }
   return joined;
+}
+
+/** As `joinValues`, for a kernel that changes no value. */
+export function readValues(chunks: readonly Vector[], width: number): Pointer {
+  if (chunks.length !== 1) return joinValues(chunks, width);
+  return addressOf(bytesOf(chunks[0].values).subarray(0, chunks[0].length * width));
 }
 
 /** A view for each slot of chunks of text or bytes. */

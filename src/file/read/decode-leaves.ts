@@ -20,6 +20,7 @@ import type {
   PageRun,
 } from '../../parquet/decode/chunk-task.js';
 import { decodeChunks } from '../../parquet/decode/decode-chunk.js';
+import type { KernelValues } from '../../parquet/decode/kernel-values.js';
 import { type CopyBytes, copierOf, MissingBytes, type PageSource } from '../../parquet/decode/page-bytes.js';
 import { joinedRuns } from '../../parquet/decode/page-runs.js';
 import type { Range, Segment } from '../../parquet/decode/segments.js';
@@ -171,7 +172,12 @@ class GroupChunks {
     this.copy = typeof bytes === 'number' ? descriptorCopier(bytes, smallRuns()) : copierOf(bytes);
   }
 
-  taskFor({ leaf, firstStep }: LeafPart, index: number, { checksums, limits }: DecodeSettings): ChunkTask {
+  taskFor(
+    { leaf, firstStep }: LeafPart,
+    index: number,
+    { checksums, limits }: DecodeSettings,
+    inKernel?: KernelValues,
+  ): ChunkTask {
     const { selection, place } = this;
     const { chunks, rows, fileEnd, hasHeaderChecksums } = this.group;
     const read = this.group.chunkReads.get(index);
@@ -199,6 +205,7 @@ class GroupChunks {
         entries: leaf.maxRep === 0 ? selection.count : entries * share,
         text: chunks[at + Chunk.TEXT_BYTES] * share,
       },
+      inKernel,
       mayKeepDictionary: chunks[at + Chunk.DICTIONARY_PAGES] === Infinity,
       checksums,
       hasHeaderChecksums,
@@ -238,8 +245,14 @@ export class LeafDecoder {
   /**
    * The vectors of `parts`, which are the task's leaves from `first` on, with the selected rows of all groups in each.
    * It throws `NeedsBytes` or `VectorOverflow` where the caller has to fetch more, or ask for less.
+   * With `inKernel`, the vectors can only be used through it.
    */
-  async decode(parts: readonly LeafPart[], first: number, selections: readonly Selection[]): Promise<Vector[]> {
+  async decode(
+    parts: readonly LeafPart[],
+    first: number,
+    selections: readonly Selection[],
+    inKernel?: KernelValues,
+  ): Promise<Vector[]> {
     const { settings } = this;
     const sources: GroupChunks[] = [];
     keepEmptySpecimen(LeafDecoder, [], settings);
@@ -257,7 +270,8 @@ export class LeafDecoder {
     for (const [i, part] of parts.entries()) {
       if (isTurnDue()) await yieldToEventLoop();
       const leaf = first + i;
-      const tasks = sources.map((source) => source.taskFor(part, leaf, settings));
+      const isRebased = calendar?.covers(part.leaf);
+      const tasks = sources.map((source) => source.taskFor(part, leaf, settings, isRebased ? undefined : inKernel));
       try {
         for (const [j, task] of tasks.entries()) {
           const read = sources[j].group.chunkReads.get(leaf);
@@ -265,7 +279,7 @@ export class LeafDecoder {
         }
         const decoded = decodeTasks(tasks);
         const { parts: own, cursor, dictionaryEnd } = decoded instanceof Promise ? await decoded : decoded;
-        if (calendar?.covers(part.leaf)) own.push(calendar.rebase(part.leaf, own.pop()!));
+        if (isRebased) own.push(calendar!.rebase(part.leaf, own.pop()!));
         vectors.push(...own);
         const { group } = sources.at(-1)!;
         if (group === this.groups.at(-1) && group.chunkReads.has(leaf))

@@ -21,6 +21,11 @@ export class ByteBuffer {
     this.bytes = grown;
   }
 
+  /** Where a kernel can best put the next bytes, which `append` is then given. */
+  roomFor(size: number): Pointer {
+    return alloc(size);
+  }
+
   append(start: Pointer, size: number): void {
     this.reserve(this.size + size);
     this.bytes.set(viewAt(start, size), this.size);

@@ -6,6 +6,7 @@ import type { ModuleKey } from '../../metadata/crypto.js';
 import type { Leaf } from '../../schema/columns.js';
 import type { Vector } from '../../vector/vector.js';
 import type { Decompress } from '../codec/codec.js';
+import type { KernelValues } from './kernel-values.js';
 import type { Expected } from './output.js';
 import type { CopyBytes, PageSource } from './page-bytes.js';
 import type { Range } from './segments.js';
@@ -56,6 +57,8 @@ export interface ChunkTask {
   /** The nodes above this step come from another leaf. */
   firstStep: number;
   expected: Expected;
+  /** Takes the values that can stay in kernel memory. */
+  inKernel?: KernelValues;
   /** False if some pages are known not to use the dictionary. */
   mayKeepDictionary: boolean;
   checksums: boolean;

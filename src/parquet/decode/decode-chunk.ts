@@ -55,14 +55,21 @@ function decodeAll(tasks: readonly ChunkTask[], asIndices: boolean): DecodedLeaf
     expected.entries += task.expected.entries;
     expected.text += task.expected.text;
   }
-  const output = new ColumnOutput(tasks[0].leaf, tasks[0].firstStep, expected, asIndices);
+  const [{ leaf, firstStep, inKernel }] = tasks;
+  const output = new ColumnOutput(leaf, firstStep, expected, asIndices, inKernel);
   let progress!: ChunkProgress;
   for (const task of tasks) progress = withScratch(() => new ChunkDecoder(task, output, asIndices).decode());
   return { parts: output.finish(), cursor: progress.cursor, dictionaryEnd: progress.dictionaryEnd };
 }
 
 function emptyDecoder(like: ChunkTask): ChunkDecoder {
-  const task = { ...like, selection: { from: 0, to: 0, count: 0 }, copy: copierOf([]), pageSource: undefined };
+  const task = {
+    ...like,
+    selection: { from: 0, to: 0, count: 0 },
+    copy: copierOf([]),
+    pageSource: undefined,
+    inKernel: undefined,
+  };
   // Real estimates are fractions, and V8 gives a field that holds one another hidden class.
   return new ChunkDecoder(task, new ColumnOutput(task.leaf, 0, { rows: 0.5, entries: 0.5, text: 0.5 }, false), false);
 }
@@ -183,11 +190,13 @@ class ChunkDecoder {
     if (usesDictionary(encoding)) {
       if (!this.dictionary) throw corrupt('the page needs a dictionary, and its column has none');
       const { count } = this.dictionary;
+      const room = this.output.roomFor(picked, present);
+      if (this.asIndices && present === decoded) return decodeIndices(page.values, decoded, count, room);
       const isSparse = positions !== 0 && present * SPARSE < decoded;
       const indices = isSparse
         ? pickIndices(page.values, skipped, positions, present, count)
         : pick(decodeIndices(page.values, decoded, count), 4);
-      return this.asIndices ? indices : gather(this.dictionary.values, convertedWidth(leaf), indices, present);
+      return this.asIndices ? indices : gather(this.dictionary.values, convertedWidth(leaf), indices, present, room);
     }
     if (this.asIndices) throw NEEDS_FLAT_TEXT;
     const values = decoderOf(encoding, leaf.physical)(page.values, decoded, leaf, limits);

@@ -7,6 +7,7 @@ import { joinViews, VectorOverflow } from '../../vector/scratch.js';
 import { int32sOf, type Layout, layoutOf, MAX_OFFSET, makeVector, type Vector, valuesOf } from '../../vector/vector.js';
 import { BitBuffer, ByteBuffer } from './buffers.js';
 import { convertedWidth } from './convert.js';
+import type { KernelValues } from './kernel-values.js';
 import type { Levels } from './page.js';
 
 /** How much a chunk is expected to give. */
@@ -81,15 +82,23 @@ export class ColumnOutput {
     firstStep: number,
     expected: Expected,
     asIndices: boolean,
+    private readonly inKernel?: KernelValues,
   ) {
     const { rows, entries, text } = expected;
     this.nodes = leaf.steps.slice(firstStep).map((step) => new NodeOutput(step, step.rep === 0 ? rows : entries));
     this.layout = asIndices ? 'indices' : layoutOf(leaf.type);
     this.width = asIndices ? 4 : convertedWidth(leaf);
+    const hasKnownSize = leaf.maxRep === 0 && (asIndices || this.layout === 'fixed');
+    const size = this.layout === 'binary' ? text : entries * this.width;
     if (this.layout === 'bits') this.values = new BitBuffer(entries / 8);
-    else this.values = new ByteBuffer(this.layout === 'binary' ? text : entries * this.width);
+    else this.values = (hasKnownSize && inKernel?.bufferOf(size)) || new ByteBuffer(size);
     this.offsets = new ByteBuffer(asIndices ? 0 : (entries + 1) * 4);
     if (asIndices || this.layout === 'binary') this.offsets.appendZeros(4);
+  }
+
+  /** Where best to put the values that `append` is about to be given. */
+  roomFor({ count }: Levels, present: number): Pointer {
+    return present === count ? this.values.roomFor(present * this.width) : alloc(present * this.width);
   }
 
   /** `values` holds one for each of the `present` entries that are neither null nor empty. */
@@ -125,7 +134,7 @@ export class ColumnOutput {
     }
     let spaced = dense;
     if (present < count) {
-      spaced = alloc(count * width);
+      spaced = values.roomFor(count * width);
       columnsKernel().spread(dense, width, levels, count, this.leaf.maxDef, spaced);
     }
     if (values instanceof BitBuffer) values.appendFlags(spaced, count, 1);
@@ -156,6 +165,7 @@ export class ColumnOutput {
     const last = this.nodes.at(-1)!;
     const vectors: Vector[] = [];
     for (const node of this.nodes) vectors.push(node.finish(node === last ? this.leafParts(node.validity.length) : {}));
+    this.inKernel?.record(vectors.at(-1)!, this.values);
     return vectors;
   }
 

@@ -56,6 +56,8 @@ const HEADER_BYTES = 512;
 /** After a page this small, more small pages are likely, and are worth reading in one go. */
 const SMALL_PAGE = 16 * 1024;
 const BLOCK_BYTES = 64 * 1024;
+/** While every page is wanted, pages smaller than this are read ahead by up to as much. */
+const MOST_READ_AHEAD = 128 * 1024;
 export const MAX_HEADER_BYTES = 64 * 2 ** 20;
 /** Old writers left the dictionary's header out of a chunk's size. No such header is longer than this. */
 export const MAX_OVERRUN = 64;
@@ -68,6 +70,9 @@ export class PageBytes {
   private start = 0;
   private end = 0;
   protected readAhead = SMALL_PAGE;
+  /** The range of the pages whose bodies were last loaded one after another. */
+  private streakStart = 0;
+  private streakEnd = 0;
 
   /** No page reaches past `limit`. */
   constructor(
@@ -123,9 +128,12 @@ export class PageBytes {
   }
 
   /** Valid until the next call. Pages up to `readsTo` are likely to be wanted too. */
-  loadBody({ body, end }: LocatedPage, readsTo: number): Pointer {
+  loadBody({ offset, body, end }: LocatedPage, readsTo: number): Pointer {
     const size = end - body;
-    return this.load(body, size, size + Math.min(this.readAhead, Math.max(readsTo - end, 0)));
+    if (offset !== this.streakEnd) this.streakStart = offset;
+    this.streakEnd = end;
+    const likely = size < MOST_READ_AHEAD ? Math.min(4 * (offset - this.streakStart), MOST_READ_AHEAD) : 0;
+    return this.load(body, size, size + Math.min(Math.max(this.readAhead, likely), Math.max(readsTo - end, 0)));
   }
 
   /** Leaves the last body where it is, for as long as the scratch scope lasts. */

@@ -16,5 +16,6 @@ export function buffersOfPartial(
 export const aggregateJob: Job<Vector, PartialResult, AggregatePlan> = {
   name: 'aggregate',
   run: async (rows, plan) => aggregateRows(plan, rows),
+  runAtOnce: (rows, plan) => aggregateRows(plan, rows),
   resultBuffers: (partial) => buffersOfPartial(partial),
 };

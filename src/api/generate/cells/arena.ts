@@ -1,7 +1,7 @@
 // Arrays that last for one batch. They lie in kernel memory where they can, so that kernels work on them without a
 // copy and the garbage collector has nothing to free. Nothing that leaves a batch may be one of them.
 
-import { alloc, copyIn, heapBuffer, type Pointer, withoutGrowing, withScratch } from '../../../kernel/memory.js';
+import { addressOf, alloc, heapBuffer, type Pointer, withoutGrowing, withScratch } from '../../../kernel/memory.js';
 
 /** Further arrays of a batch are ordinary ones, which the garbage collector can free before the batch ends. */
 const ARRAY_BYTES = 2 ** 24;
@@ -59,10 +59,6 @@ export function batchArray<Result>(Kind: ArrayKind<Result>, length: number): Res
 export const batchFloats = (length: number): Float64Array => batchArray(Float64Array, length).fill(0);
 export const batchInts = (length: number): Int32Array => batchArray(Int32Array, length).fill(0);
 export const batchBytes = (length: number): Uint8Array => batchArray(Uint8Array, length).fill(0);
-
-/** Where a kernel can read an array. */
-export const addressOf = (array: ArrayBufferView): Pointer =>
-  array.buffer === heapBuffer ? array.byteOffset : copyIn(array);
 
 type Arguments<Parameters> = { [Index in keyof Parameters]: Parameters[Index] | BatchArray | Uint16Array };
 

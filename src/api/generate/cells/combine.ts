@@ -1,10 +1,10 @@
 // Makes cells from other cells.
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, allocZeroed, copyIn, copyOut } from '../../../kernel/memory.js';
+import { addressOf, alloc, allocZeroed, copyIn, copyOut } from '../../../kernel/memory.js';
 import { gather } from '../../../vector/scratch.js';
 import { int32sOf } from '../../../vector/vector.js';
-import { addressOf, batchInts, filledBy, onArrays } from './arena.js';
+import { batchInts, filledBy, onArrays } from './arena.js';
 import { spread } from './arithmetic.js';
 import {
   type Cells,

@@ -2,13 +2,13 @@
 
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, copyIn, copyOut, heapView, type Pointer } from '../../../kernel/memory.js';
+import { addressOf, alloc, copyIn, copyOut, heapView, type Pointer } from '../../../kernel/memory.js';
 import { Strings } from '../../../values/builders/strings.js';
 import { readStrings } from '../../../values/readers/text.js';
 import { binaryOfViews, gather } from '../../../vector/scratch.js';
 import { makeVector } from '../../../vector/vector.js';
 import { type Num, parseNumber, powerOfTen, printDecimal, printNumber } from '../decimal.js';
-import { addressOf, batchBytes, filledBy } from './arena.js';
+import { batchBytes, filledBy } from './arena.js';
 import { asIndices, divided, rangeOf } from './arithmetic.js';
 import {
   type Cells,

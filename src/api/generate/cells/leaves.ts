@@ -1,7 +1,7 @@
 // Turns cells into the values of a type. The result is always that of parsing their text, which most cells can skip.
 import { expectBadInput, InlayError } from '../../../base/errors.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, allocZeroed, copyOut } from '../../../kernel/memory.js';
+import { addressOf, alloc, allocZeroed, copyOut } from '../../../kernel/memory.js';
 import { printRequired, printType } from '../../../schema/print.js';
 import { isText, type LeafType, type TimeUnit, type Type, UNIT_PLACES } from '../../../schema/types.js';
 import { narrowFloats } from '../../../values/builders/numbers.js';
@@ -11,7 +11,7 @@ import { textFormOf } from '../../../vector/text-form.js';
 import { int32sOf, makeVector, type TypedArray, type Vector, valuesOf, widthOf } from '../../../vector/vector.js';
 import { DAY, isoFormat } from '../date-format.js';
 import { isNumeric, powerOfTen } from '../decimal.js';
-import { addressOf, batchInts, onArrays } from './arena.js';
+import { batchInts, onArrays } from './arena.js';
 import type { Cells, Choice, Dates } from './cells.js';
 import { once } from './cells.js';
 import { mapDates } from './combine.js';

@@ -1,8 +1,7 @@
 // Text drawn from a pattern, which is compiled to steps for the kernel to follow.
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { alloc, copyIn } from '../../../kernel/memory.js';
+import { addressOf, alloc, copyIn } from '../../../kernel/memory.js';
 import { STRING } from '../../../schema/types.js';
-import { addressOf } from '../cells/arena.js';
 import { newText, type Text } from '../cells/cells.js';
 import type { Context } from '../context.js';
 import type { Domain, Producer } from '../producer.js';

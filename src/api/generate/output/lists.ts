@@ -2,12 +2,11 @@
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
-import { copyIn } from '../../../kernel/memory.js';
+import { addressOf, copyIn } from '../../../kernel/memory.js';
 import { printType } from '../../../schema/print.js';
 import { entryTypes, type LeafType, type ListType } from '../../../schema/types.js';
 import { validityOfFlags } from '../../../vector/scratch.js';
 import { makeVector, slotAt, type Vector } from '../../../vector/vector.js';
-import { addressOf } from '../cells/arena.js';
 import { type Cells, choiceOf, type Lists, newText } from '../cells/cells.js';
 import { type Elements, split, startsOf } from '../cells/combine.js';
 import { asText, encode, filledOf, stringsOf } from '../cells/convert.js';

@@ -2,11 +2,11 @@
 import { BLOCK_ROWS } from '../shared/blocks';
 import { isOneRun } from './runs';
 
-/** Makes one code of two, in place. Each of `others` is below `size`. */
-export function combineCodes(codes: usize, others: usize, size: u32, count: u32): void {
+/** Makes one code of two. Each of `others` is below `size`. */
+export function combineCodes(codes: usize, others: usize, size: u32, count: u32, target: usize): void {
   const sizes = i32x4.splat(size);
   for (let at: usize = 0; at < count << 2; at += 16) {
-    v128.store(codes + at, i32x4.add(i32x4.mul(v128.load(codes + at), sizes), v128.load(others + at)));
+    v128.store(target + at, i32x4.add(i32x4.mul(v128.load(codes + at), sizes), v128.load(others + at)));
   }
 }
 

@@ -30,9 +30,9 @@ function indicesBy(
   count: number,
   entries: number,
   unpack: (runs: Pointer, size: number, bits: number, target: Pointer) => boolean,
+  indices = alloc(count * 4),
 ): Pointer {
   const bits = heap[start];
-  const indices = alloc(count * 4);
   if (size < 1 || bits > 32 || !unpack(start + 1, size - 1, bits, indices)) throw tooShort('dictionary indices');
   if ((bits > 30 || 1 << bits > entries) && columnsKernel().largestIndex(indices, count) >= entries) {
     throw corrupt(`the page points past the ${entries} entries of its dictionary`);
@@ -41,10 +41,10 @@ function indicesBy(
 }
 
 /** Indices of 32 bits. */
-export function decodeIndices(encoded: KernelBytes, count: number, entries: number): Pointer {
-  return indicesBy(encoded, count, entries, (runs, size, bits, target) =>
-    decodeKernel().hybridToWords(runs, size, bits, count, target),
-  );
+export function decodeIndices(encoded: KernelBytes, count: number, entries: number, indices?: Pointer): Pointer {
+  const unpack = (runs: Pointer, size: number, bits: number, target: Pointer): boolean =>
+    decodeKernel().hybridToWords(runs, size, bits, count, target);
+  return indicesBy(encoded, count, entries, unpack, indices);
 }
 
 /** Only those at `count` positions, which are in order and start after the `skipped` indices. */
