@@ -17,7 +17,7 @@ const LATE_PARTS = {
     'scan/window-job',
     'scan/partial-windows',
   ],
-  wideFooters: ['metadata/picked-fields'],
+  wideFooters: ['metadata/picked-fields', 'metadata/picked-page-header'],
   reshaping: ['schema/parse', 'schema/edit', 'scan/expected'],
   rareCases: ['file/read/not-parquet', 'api/read/reopen', 'io/remote/private-urls'],
 };

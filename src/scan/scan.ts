@@ -46,6 +46,8 @@ export interface Buffering {
 
 /** For a caller that uses each batch and frees it. */
 export const STREAMING: Buffering = { window: budget(12 * 2 ** 20), ahead: budget(12 * 2 ** 20) };
+/** For a job whose output is far smaller than its window, so that no thread need wait for another's turn. */
+export const REDUCING: Buffering = { ...STREAMING, ahead: 3 * STREAMING.ahead };
 /** For a conversion. */
 export const CONVERTING: Buffering = { ...STREAMING, sharesThreads: true };
 /**

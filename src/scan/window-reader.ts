@@ -58,6 +58,8 @@ function addCosts(costs: Float64Array, chunks: Chunk.ChunkTable, share: number):
 
 const sumOf = (costs: Float64Array): number => costs.reduce((total, cost) => total + cost, 0);
 
+const rowsOf = (pieces: readonly Piece[]): number => pieces.reduce((total, { rows }) => total + rows, 0);
+
 export interface WindowPolicy {
   /** A job that takes a window's vector. It gives undefined to hand the vector to the caller after all. */
   next: AnyJob | undefined;
@@ -123,13 +125,7 @@ export class WindowReader {
     );
     // Where the page index has left out rows, the first windows may well be the only ones, as in a lookup.
     if (pieces[0].group.skipsRows && this.prunedWindows++ < WINDOWS_OF_A_LOOKUP) return cost < SMALL_WINDOW;
-    return (
-      cost < SMALL_WINDOW ||
-      this.policy.hasEnoughWindows(
-        pieces.reduce((total, { rows }) => total + rows, 0),
-        cost,
-      )
-    );
+    return cost < SMALL_WINDOW || this.policy.hasEnoughWindows(rowsOf(pieces), cost);
   }
 
   private runWindow(pieces: Piece[], onlyMatches: boolean): Promise<WindowResult & { vectors: Vector[] }> {
@@ -157,7 +153,11 @@ export class WindowReader {
     const { plan, tested, parts } = pieces[0].stages;
     const { checksums, limits, calendar } = plan;
     const costs = costsOf(pieces, selections);
-    const jobCost = threshold(Math.min(Math.max(sumOf(costs) / JOBS_IN_A_WINDOW, LEAST_JOB_COST), MOST_JOB_COST));
+    const total = sumOf(costs);
+    const isOneOfMany = this.policy.hasEnoughWindows(rowsOf(pieces), total);
+    const jobCost = threshold(
+      isOneOfMany ? MOST_JOB_COST : Math.min(Math.max(total / JOBS_IN_A_WINDOW, LEAST_JOB_COST), MOST_JOB_COST),
+    );
     const jobs: { leaves: Range; cost: number }[] = [];
     for (let first = tested.length, end = first; first < parts.length; first = end) {
       let cost = costs[end++];

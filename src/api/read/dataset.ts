@@ -15,7 +15,15 @@ import type { Explanation } from '../../scan/explain.js';
 import { type Given, limitsOf, type ReadOptions, readOptions, type SplitOptions } from '../../scan/options.js';
 import { Planner } from '../../scan/planner.js';
 import { collectRows, streamRows } from '../../scan/row-stream.js';
-import { type Buffering, KEEPING_BATCHES, STREAMING, scan, type WindowJob, YIELDING_BATCHES } from '../../scan/scan.js';
+import {
+  type Buffering,
+  KEEPING_BATCHES,
+  REDUCING,
+  STREAMING,
+  scan,
+  type WindowJob,
+  YIELDING_BATCHES,
+} from '../../scan/scan.js';
 import type { Processed } from '../../scan/window-reader.js';
 import { type Projected, project } from '../../schema/projection.js';
 import type { RowOf } from '../../schema/row-type.js';
@@ -248,7 +256,7 @@ export class Dataset<Defaults = object, Claimed = never> {
         name: this.#catalog.name,
         options,
         plan: (columns) => this.#plan({ ...options, columns }),
-        scan: (planner, next) => this.#scan(planner, STREAMING, next),
+        scan: (planner, next) => this.#scan(planner, REDUCING, next),
       }),
     );
   }

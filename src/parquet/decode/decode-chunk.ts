@@ -23,7 +23,7 @@ import {
   type PageBytes,
   plainPages,
 } from './page-bytes.js';
-import { type Picked, pickEntries, selectsAny } from './selection.js';
+import { type Picked, pickEntries, pickValues, selectsAny } from './selection.js';
 
 /** If fewer than one dictionary index in this many is wanted, picking those out is quicker than unpacking them all. */
 const SPARSE = 8;
@@ -185,8 +185,6 @@ class ChunkDecoder {
   private decodeValues(page: DataPage, encoding: number, picked: Picked): Pointer {
     const { leaf, limits } = this.task;
     const { decoded, skipped, present, positions } = picked;
-    const pick = (all: Pointer, width: number): Pointer =>
-      positions === 0 ? all + skipped * width : gather(all + skipped * width, width, positions, present);
     if (usesDictionary(encoding)) {
       if (!this.dictionary) throw corrupt('the page needs a dictionary, and its column has none');
       const { count } = this.dictionary;
@@ -195,12 +193,12 @@ class ChunkDecoder {
       const isSparse = positions !== 0 && present * SPARSE < decoded;
       const indices = isSparse
         ? pickIndices(page.values, skipped, positions, present, count)
-        : pick(decodeIndices(page.values, decoded, count), 4);
+        : pickValues(decodeIndices(page.values, decoded, count), 4, picked, this.asIndices ? room : undefined);
       return this.asIndices ? indices : gather(this.dictionary.values, convertedWidth(leaf), indices, present, room);
     }
     if (this.asIndices) throw NEEDS_FLAT_TEXT;
     const values = decoderOf(encoding, leaf.physical)(page.values, decoded, leaf, limits);
-    return convertValues(leaf, pick(values, physicalWidth(leaf)), present);
+    return convertValues(leaf, pickValues(values, physicalWidth(leaf), picked), present);
   }
 
   /** Pages of nulls alone may name a dictionary that is not there. */

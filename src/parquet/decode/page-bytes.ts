@@ -3,6 +3,7 @@ import { corrupt, type Place } from '../../base/errors.js';
 import { alloc, copyOut, heap, type Pointer } from '../../kernel/memory.js';
 import { verifyHeaderChecksum } from '../../metadata/checksums.js';
 import { PageHeader } from '../../metadata/page-header.js';
+import { pickPageHeader } from '../../metadata/picked-page-header.js';
 import { ThriftReader, Truncated } from '../../metadata/thrift-reader.js';
 import { endOf, type Segment } from './segments.js';
 
@@ -104,7 +105,7 @@ export class PageBytes {
       const start = this.load(offset, least, Math.max(this.readAhead, least * 8));
       const reader = new ThriftReader(heap, start, start + this.end - offset);
       try {
-        const header = PageHeader.read(reader);
+        const header = pickPageHeader?.(reader) ?? PageHeader.read(reader);
         if (this.headerChecksums !== 'ignored')
           verifyHeaderChecksum(header, start, reader.at - start, this.headerChecksums === 'required');
         return this.located(header, offset, offset + reader.at - start);

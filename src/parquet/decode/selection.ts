@@ -37,6 +37,9 @@ export function narrow(selection: Selection, from: number, to: number): Selectio
   return { from, to, kept, count: end - first };
 }
 
+/** Where more than this share of the values is wanted, most of them lie in runs of eight. */
+const DENSE = 0.95;
+
 /** The wanted entries of a page. */
 export interface Picked extends Levels {
   /** How many of the page's values must be decoded, and how many of those come before the first wanted row. */
@@ -95,4 +98,14 @@ export function pickEntries(page: Levels, row: number, selection: Selection, max
     }
   }
   return { count, reps, defs, decoded, skipped, present, positions };
+}
+
+/** The wanted ones among a page's decoded values. If they must be moved, it is to `room`. */
+export function pickValues(all: Pointer, width: number, picked: Picked, room?: Pointer): Pointer {
+  const { decoded, skipped, present, positions } = picked;
+  if (positions === 0) return all + skipped * width;
+  const target = room ?? alloc(present * width);
+  const isDense = present > DENSE * (decoded - skipped);
+  columnsKernel()[isDense ? 'gatherDense' : 'gather'](all + skipped * width, width, positions, present, target);
+  return target;
 }

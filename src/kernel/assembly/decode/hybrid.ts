@@ -17,45 +17,49 @@ function unpackBytes(at: usize, bits: u32, groups: u32, target: usize): void {
   }
 }
 
-/** @inline */
-function decodeRuns<T>(at: usize, size: u32, bits: u32, count: u32, target: usize): bool {
+/** Returns -1 if the runs are malformed or too few. Otherwise no 32-bit value passes the result. @inline */
+function decodeRuns<T>(at: usize, size: u32, bits: u32, count: u32, target: usize): f64 {
   if (bits === 0) {
     memory.fill(target, 0, count * sizeof<T>());
-    return true;
+    return 0;
   }
   const end = at + size;
+  let greatest = i32x4.splat(0);
   while (count > 0) {
     const header = readVarint(at, end);
     at = afterVarint;
-    if (at > end || header > 0xffffffff) return false;
+    if (at > end || header > 0xffffffff) return -1;
     const length = <u32>min<u64>((header & 1) === 0 ? header >> 1 : (header >> 1) << 3, count);
     if ((header & 1) === 0) {
       const bytes = (bits + 7) >> 3;
       const value = load<u32>(at) & (<u32>-1 >> (32 - bytes * 8));
-      if (bytes > end - at || <u64>value >> bits !== 0) return false;
+      if (bytes > end - at || <u64>value >> bits !== 0) return -1;
       at += bytes;
       const copies = sizeof<T>() === 1 ? i8x16.splat(<i8>value) : i32x4.splat(value);
       for (let done: u32 = 0; done < length * sizeof<T>(); done += 16) v128.store(target + done, copies);
+      greatest = i32x4.max_u(greatest, copies);
     } else {
       // Some writers leave out the spare values of the last group.
       const bytes = (<u64>length * bits + 7) >> 3;
-      if (bytes > <u64>(end - at)) return false;
+      if (bytes > <u64>(end - at)) return -1;
       if (sizeof<T>() === 1) unpackBytes(at, bits, (length + 7) >> 3, target);
-      else unpackWords(at, bits, (length + 7) >> 3, target);
+      else greatest = i32x4.max_u(greatest, unpackWords(at, bits, (length + 7) >> 3, target));
       at += <usize>bytes;
     }
     target += length * sizeof<T>();
     count -= length;
   }
-  return true;
+  greatest = i32x4.max_u(greatest, v128.shuffle<i32>(greatest, greatest, 2, 3, 0, 1));
+  return <f64>max(<u32>i32x4.extract_lane(greatest, 0), <u32>i32x4.extract_lane(greatest, 1));
 }
 
 /** For up to 8 bits. False if the runs are malformed or too few. */
 export function hybridToBytes(at: usize, size: u32, bits: u32, count: u32, target: usize): bool {
-  return decodeRuns<u8>(at, size, bits, count, target);
+  return decodeRuns<u8>(at, size, bits, count, target) >= 0;
 }
 
-export function hybridToWords(at: usize, size: u32, bits: u32, count: u32, target: usize): bool {
+/** Returns a number that no value passes, or -1. */
+export function hybridToWords(at: usize, size: u32, bits: u32, count: u32, target: usize): f64 {
   return decodeRuns<u32>(at, size, bits, count, target);
 }
 
@@ -69,7 +73,7 @@ export function pickWords(
   count: u32,
   target: usize,
 ): bool {
-  if (bits === 0) return hybridToWords(at, size, bits, count, target);
+  if (bits === 0) return hybridToWords(at, size, bits, count, target) >= 0;
   const end = at + size;
   let passed: u64 = 0;
   for (let i: u32 = 0; i < count; ) {

@@ -8,6 +8,9 @@ const IDS: u32 = 32;
 let end: usize = 0;
 let routes: usize = 0;
 let picked: usize = 0;
+let others: usize = 0;
+
+const STATIC_ROOM = memory.data(1024, 8);
 
 /** Returns where the value ends, which is past `end` if it is cut short or malformed. */
 function skip(at: usize, wire: u32, depth: i32): usize {
@@ -50,16 +53,33 @@ function walk(at: usize, row: i32, depth: i32): usize {
     } else if (route < 0 && wire === 12) at = walk(at, -route, depth + 1);
     else {
       if (route > 0) store<f64>(picked + (route - 1) * 8, Infinity);
+      if (route > 0 && others !== 0) store<u64>(others + (route - 1) * 8, ((<u64>at) << 32) | wire);
       at = skip(at, wire, depth);
     }
   }
   return end + 1;
 }
 
+/** A kilobyte in which a caller can keep its routes and their results. */
+export function staticRoom(): f64 {
+  return <f64>STATIC_ROOM;
+}
+
 /**
- * Gives each structure's offset, and `width` numbers for it: NaN for a field that is absent, and Infinity for one that is
- * no integer. Returns the size of the list, or -1 if it is cut short or holds something unusual, such as a map.
+ * Gives `width` numbers for the structure at `start`: NaN for a field that is absent, and Infinity for one that is no
+ * integer. For the latter, `kinds` gets the wire type and the address in 32 bits each, unless it is 0. Returns where the
+ * structure ends, which is past `limit` if it is cut short or holds something unusual, such as a map.
  */
+export function pickStruct(start: usize, limit: usize, table: usize, width: u32, numbers: usize, kinds: usize): f64 {
+  end = limit;
+  routes = table;
+  picked = numbers;
+  others = kinds;
+  for (let place: u32 = 0; place < width; place++) store<f64>(picked + place * 8, NaN);
+  return <f64>walk(start, 0, 0);
+}
+
+/** As `pickStruct` for a list, with each structure's offset. Returns the size of the list, or -1. */
 export function pickFields(
   start: usize,
   size: u32,
@@ -69,14 +89,10 @@ export function pickFields(
   offsets: usize,
   numbers: usize,
 ): i32 {
-  end = start + size;
-  routes = table;
   let at = start;
   for (let i: u32 = 0; i < count; i++) {
     store<u32>(offsets + i * 4, at - start);
-    picked = numbers + i * width * 8;
-    for (let place: u32 = 0; place < width; place++) store<f64>(picked + place * 8, NaN);
-    at = walk(at, 0, 0);
+    at = <usize>pickStruct(at, start + size, table, width, numbers + i * width * 8, 0);
     if (at > end) return -1;
   }
   return <i32>(at - start);

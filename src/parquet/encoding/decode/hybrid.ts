@@ -24,27 +24,36 @@ export function decodeLevels({ start, size }: KernelBytes, count: number, max: n
 
 export const decodeBooleanRuns: Decoder = (encoded, count) => decodeLevels(lengthPrefixed(encoded, 'values'), count, 1);
 
-/** `unpack` gets the runs, their size and bit width, and where to put `count` indices, which must be below `entries`. */
-function indicesBy(
-  { start, size }: KernelBytes,
-  count: number,
-  entries: number,
-  unpack: (runs: Pointer, size: number, bits: number, target: Pointer) => boolean,
-  indices = alloc(count * 4),
-): Pointer {
-  const bits = heap[start];
-  if (size < 1 || bits > 32 || !unpack(start + 1, size - 1, bits, indices)) throw tooShort('dictionary indices');
-  if ((bits > 30 || 1 << bits > entries) && columnsKernel().largestIndex(indices, count) >= entries) {
-    throw corrupt(`the page points past the ${entries} entries of its dictionary`);
-  }
-  return indices;
+const malformed = (): Error => tooShort('dictionary indices');
+
+function bitsOfIndices({ start, size }: KernelBytes): number {
+  if (size < 1 || heap[start] > 32) throw malformed();
+  return heap[start];
 }
 
-/** Indices of 32 bits. */
-export function decodeIndices(encoded: KernelBytes, count: number, entries: number, indices?: Pointer): Pointer {
-  const unpack = (runs: Pointer, size: number, bits: number, target: Pointer): boolean =>
-    decodeKernel().hybridToWords(runs, size, bits, count, target);
-  return indicesBy(encoded, count, entries, unpack, indices);
+function checkIndices(indices: Pointer, count: number, entries: number): void {
+  if (columnsKernel().largestIndex(indices, count) >= entries)
+    throw corrupt(`the page points past the ${entries} entries of its dictionary`);
+}
+
+/** Indices of 32 bits, which must be below `entries`. */
+export function decodeIndices(
+  encoded: KernelBytes,
+  count: number,
+  entries: number,
+  indices = alloc(count * 4),
+): Pointer {
+  const bound = decodeKernel().hybridToWords(
+    encoded.start + 1,
+    encoded.size - 1,
+    bitsOfIndices(encoded),
+    count,
+    indices,
+  );
+  if (bound < 0) throw malformed();
+  // The bound also covers the spare values of the last group, which may be anything.
+  if (bound >= entries) checkIndices(indices, count, entries);
+  return indices;
 }
 
 /** Only those at `count` positions, which are in order and start after the `skipped` indices. */
@@ -55,7 +64,9 @@ export function pickIndices(
   count: number,
   entries: number,
 ): Pointer {
-  return indicesBy(encoded, count, entries, (runs, size, bits, target) =>
-    decodeKernel().pickWords(runs, size, bits, skipped, positions, count, target),
-  );
+  const [bits, indices] = [bitsOfIndices(encoded), alloc(count * 4)];
+  if (!decodeKernel().pickWords(encoded.start + 1, encoded.size - 1, bits, skipped, positions, count, indices))
+    throw malformed();
+  checkIndices(indices, count, entries);
+  return indices;
 }
