@@ -2,15 +2,15 @@
 
 import { corrupt } from '../base/errors.js';
 import { matchingSlots } from '../compute/predicate/evaluate.js';
-import { heapBuffer } from '../kernel/memory.js';
 import { assemble, partsOf } from '../parquet/decode/assemble.js';
+import { isOrdinary } from '../parquet/decode/kernel-values.js';
 import { type Selection, selectedRow } from '../parquet/decode/selection.js';
 import type { ColumnNode } from '../schema/columns.js';
 import { childTypes, isStruct, type Type } from '../schema/types.js';
 import { loadCodeFor } from '../values/extensions.js';
 import { own, release } from '../vector/ownership.js';
 import { takeVector } from '../vector/reshape.js';
-import { buffersOf, countUpTo, makeVector, nullVector, type Vector } from '../vector/vector.js';
+import { countUpTo, makeVector, nullVector, type Vector } from '../vector/vector.js';
 import { prunedColumns } from './prune/leaves.js';
 import { type ReadPlan, type Stages, startsOf } from './stages.js';
 
@@ -79,9 +79,7 @@ export async function twoStages(
       let testedColumns: Vector | undefined;
       if (inBoth.children.length > 0 && slots.length > 0) {
         const all = joined(inBoth, decoded.length, [[first.type, decoded]]);
-        // Values in kernel memory last only for this call.
-        const isKeptWhole = slots.length === all.length && !buffersOf(all).has(heapBuffer);
-        testedColumns = isKeptWhole ? all : takeVector(inBoth.type, all, slots);
+        testedColumns = slots.length === all.length && isOrdinary(all) ? all : takeVector(inBoth.type, all, slots);
       }
       // The tested columns would otherwise pile up, and bring on full collections.
       release(own(decoded), testedColumns);

@@ -68,7 +68,11 @@ export const windowJob: Job<WindowInput, JobOutcome<WindowResult>, ReadPlan> = {
           }
         };
         const parts = stages.parts.slice(0, tested.length);
-        matches = await withKernelValues((inKernel) => decoder.decode(parts, 0, matches.selections, inKernel), match);
+        matches = await withKernelValues(
+          (inKernel) => decoder.decode(parts, 0, matches.selections, inKernel),
+          match,
+          true,
+        );
       }
       const { selections, testedColumns } = matches;
       if (onlyMatches || selections.every(({ count }) => count === 0))
@@ -77,7 +81,7 @@ export const windowJob: Job<WindowInput, JobOutcome<WindowResult>, ReadPlan> = {
         decoder.decode(stages.parts.slice(tested.length), tested.length, selections, inKernel);
       const finish = (decoded: Vector[]): Batch => finishWindow(stages, origins, matches, decoded);
       const [batch, output] = next?.runAtOnce
-        ? await withKernelValues(decode, (decoded) => passAtOnce(finish(decoded), next))
+        ? await withKernelValues(decode, (decoded) => passAtOnce(finish(decoded), next), !stages.cast)
         : await pass(finish(await decode()), next);
       if (output === undefined) return { selections, progress, vectors: [batch.vector] };
       return {

@@ -49,7 +49,13 @@ export function takeVector(type: Type, vector: Vector, indices: Int32Array): Vec
     const take = (values: Pointer, width: number): Pointer => gather(values, width, positions, length);
     const fixed = (width: number): Uint8Array => copyOut(take(addressOf(vector.values), width), length * width);
     const nulls = vector.validity && validityOfFlags(take(validFlags(vector), 1), length);
-    if (vector.dictionary) return { ...nulls, values: new Int32Array(fixed(4).buffer), dictionary: vector.dictionary };
+    const { dictionary } = vector;
+    if (dictionary) {
+      const values = new Int32Array(fixed(4).buffer);
+      return layout === 'fixed'
+        ? { ...takeVector(type, dictionary, values), ...nulls }
+        : { ...nulls, values, dictionary };
+    }
     if (layout === 'fixed') return { ...nulls, values: valuesOf(type, fixed(widthOf(type))) };
     if (layout === 'bits') return { ...nulls, values: bitsOfFlags(take(boolFlags(vector), 1), length).bits };
     return { ...nulls, ...(layout === 'binary' && binaryOfViews(take(viewsOf(vector), VIEW_BYTES), length)) };

@@ -25,7 +25,10 @@ export interface Vector {
   readonly offsets: Int32Array | null;
   /** A struct's fields, each as long as the struct; or a list's elements. */
   readonly children: readonly Vector[];
-  /** The values that a column of text or bytes draws from. It holds no nulls, and may hold a value twice or unused. */
+  /**
+   * The values that a column of text or bytes draws from. It holds no nulls, and may hold a value twice or unused. Values
+   * of a fixed width have one only on their way to a filter or an aggregate: see parquet/decode/kernel-values.ts.
+   */
   readonly dictionary: Vector | null;
 }
 

@@ -8,6 +8,7 @@ import { type LeafType, MAX_PRECISION, type StructType, type Type } from '../../
 import { floorDivide } from '../../values/timestamp.js';
 import { extractField } from '../../vector/fields.js';
 import { floatsOf } from '../../vector/float16.js';
+import { takeVector } from '../../vector/reshape.js';
 import { flagsOfBits, gather, validityOfFlags } from '../../vector/scratch.js';
 import { int32sOf, makeVector, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
 import { fillNulls } from '../group/group-rows.js';
@@ -27,6 +28,8 @@ const WIDE = 32;
 const WIDE_INTEGER: LeafType = { kind: 'decimal', precision: MAX_PRECISION, scale: 0, nullable: false };
 /** Safely below 2^63, whatever a bound lost in rounding. */
 const NARROW_BOUND = 2 ** 62;
+/** Only sums that stay below this can be taken through a dictionary: see `sumIntegers` in the kernel. */
+const NARROW_SUM = 4e18;
 
 const stepOf = ({ width, isConstant }: Numbers): number => (isConstant ? 0 : width);
 
@@ -106,11 +109,21 @@ export class Evaluator {
     });
   }
 
+  /** As `vector`, except that numbers keep their dictionary if they have one. */
+  key(expression: Expression): Vector {
+    return expression.kind === 'column' ? this.column(expression) : this.vector(expression);
+  }
+
   vector(expression: Expression): Vector {
-    if (expression.kind === 'column') return this.column(expression);
     return this.once('vector', expression, () => {
       const { length } = this;
       const { type } = expression;
+      if (expression.kind === 'column') {
+        const column = this.column(expression);
+        const { dictionary, values, validity, nullCount } = column;
+        if (!dictionary || widthOf(type) === 0) return column;
+        return makeVector(length, { ...takeVector(type, dictionary, values as Int32Array), validity, nullCount });
+      }
       const validity = this.validity(expression);
       const numbers = type.kind === 'float' ? this.doubles(expression) : this.integers(expression);
       const at = this.withoutNulls(numbers, validity);
@@ -144,6 +157,18 @@ export class Evaluator {
     return this.forEachRow(this.inexact(expression));
   }
 
+  /** For a column of integers in a dictionary: its entries, in 8 bytes each, and the index of each row. */
+  indexedIntegers(expression: Expression): (Numbers & { indices: Pointer }) | undefined {
+    const column = expression.kind === 'column' ? this.column(expression) : undefined;
+    if (!column?.dictionary) return undefined;
+    return this.once('indexed', expression, () => {
+      const { length } = column.dictionary!;
+      const entries = widened(this.integersOf(expression.type, column.dictionary!), 8, length);
+      const bound = entries.width > 8 ? Infinity : aggregateKernel().magnitudeBound(entries.at, length);
+      return bound * this.length < NARROW_SUM ? { ...entries, bound, indices: addressOf(column.values) } : undefined;
+    });
+  }
+
   /** As `integers`, if the low 32 bits of each hold all of it. */
   smallIntegers(expression: Expression): Numbers | undefined {
     if (expression.type.kind === 'float') return undefined;
@@ -153,7 +178,14 @@ export class Evaluator {
 
   private exact(expression: Expression): Numbers {
     return this.once('exact', expression, () => {
-      if (expression.kind === 'column') return this.integersOf(expression.type, this.column(expression));
+      if (expression.kind === 'column') {
+        const indexed = this.indexedIntegers(expression);
+        if (!indexed) return this.integersOf(expression.type, this.vector(expression));
+        const { length, validity } = this.column(expression);
+        const at = gather(indexed.at, 8, indexed.indices, length);
+        if (validity) fillNulls(at, 8, validity, length);
+        return { at, width: 8, bound: indexed.bound };
+      }
       if (expression.kind === 'number') return constant(expression.value as bigint);
       const scale = scaleOf(expression.type);
       if (expression.kind === 'floor') {
@@ -194,8 +226,8 @@ export class Evaluator {
     let signs = 0;
     for (let i = 1; i < words.length; i += 2) signs |= words[i];
     if (signs >= 0) return { at: source, width: 8 };
-    const wide = new BigUint64Array((this.length * WIDE) / 8);
-    for (let i = 0; i < this.length; i++) wide[(i * WIDE) / 8] = values[i];
+    const wide = new BigUint64Array((values.length * WIDE) / 8);
+    for (let i = 0; i < values.length; i++) wide[(i * WIDE) / 8] = values[i];
     return { at: copyIn(wide), width: WIDE };
   }
 
@@ -262,11 +294,13 @@ export class Evaluator {
   }
 
   private doublesOf(vector: Vector): Numbers {
+    const { dictionary, length, values } = vector;
+    if (dictionary) return { at: gather(this.doublesOf(dictionary).at, 8, addressOf(values), length), width: 8 };
     const floats = floatsOf(vector) as Float32Array | Float64Array;
     const source = addressOf(floats);
     if (floats.BYTES_PER_ELEMENT === 8) return { at: source, width: 8 };
-    const at = alloc(this.length * 8);
-    aggregateKernel().floatsToDoubles(source, this.length, at);
+    const at = alloc(length * 8);
+    aggregateKernel().floatsToDoubles(source, length, at);
     return { at, width: 8 };
   }
 }

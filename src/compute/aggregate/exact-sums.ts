@@ -58,12 +58,17 @@ export function sumsIn({ values, children }: Vector): Sums {
 }
 
 /** Rows may also be in the group `count`, which is dropped. */
-export function sumIntegers(numbers: Numbers, groups: Pointer, terms: number, count: number): Vector {
-  const { at, width } = numbers;
+export function sumIntegers(
+  numbers: Numbers & { indices?: Pointer },
+  groups: Pointer,
+  terms: number,
+  count: number,
+): Vector {
+  const { at, width, indices = 0 } = numbers;
   const scale = { exponent: 0, ceiling: width * 8, terms };
   const sums = allocZeroed((count + 1) * widthFor(scale));
   const bound = width === 8 ? (numbers.bound ??= aggregateKernel().magnitudeBound(at, terms)) : Infinity;
-  if (width <= 8) aggregateKernel().sumIntegers(at, width, bound, groups, terms, sums, count);
+  if (width <= 8) aggregateKernel().sumIntegers(at, indices, width, bound, groups, terms, sums, count);
   else aggregateKernel().sumWide(at, width, 0, groups, terms, sums, widthFor(scale));
   return stateOf(scale, sums, undefined, count);
 }

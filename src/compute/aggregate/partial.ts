@@ -18,6 +18,7 @@ import {
   keyColumn,
   sizesOfGroups,
   taken,
+  throughDictionary,
 } from '../group/group-rows.js';
 import { Evaluator } from './evaluate.js';
 import { type Expression, INT64 } from './expression.js';
@@ -40,6 +41,7 @@ const MACHINE_SHARE = 1 / 6;
 const heldType = ({ type, periods }: KeyPlan): Type => (periods ? INT64 : type);
 
 function periodKey(type: Type, vector: Vector, periods: Periods): KeyColumn {
+  if (vector.dictionary) return throughDictionary(vector, (entries) => periodKey(type, entries, periods));
   const numbers = periodNumbers(type, vector, periods);
   return {
     codes: codesOfIntegers(numbers, vector.length, vector),
@@ -80,7 +82,7 @@ export function aggregateRows(
       return { count: 1, keys: [], states: [countsOf(rows.length)] };
     }
     const columns = plan.keys.map(({ expression, periods }) => {
-      const vector = evaluator.vector(expression);
+      const vector = evaluator.key(expression);
       return periods ? periodKey(expression.type, vector, periods) : keyColumn(expression.type, [vector]);
     });
     const [grouping, keys] = groupByKeys(columns, rows.length);

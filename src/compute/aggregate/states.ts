@@ -78,7 +78,7 @@ const count: Accumulator = {
 
 const integerSum: Accumulator = {
   ofRows: ({ evaluator, argument, groups, count }) =>
-    sumIntegers(evaluator.integers(argument), groups, evaluator.length, count),
+    sumIntegers(evaluator.indexedIntegers(argument) ?? evaluator.integers(argument), groups, evaluator.length, count),
   merge: mergeSums,
 };
 
@@ -162,7 +162,7 @@ const distinct: Accumulator = {
   ofRows({ evaluator, argument, groups, count, sizes }) {
     const { length } = evaluator;
     const items = sortByGroup({ groups, count: count + 1, sizes: sizes() }, length);
-    const column = keyColumn(argument.type, [evaluator.vector(argument)]);
+    const column = keyColumn(argument.type, [evaluator.key(argument)]);
     return distinctValues(column, items, { length, count, isLast: false });
   },
   merge(parts, count, type, isLast) {

@@ -19,7 +19,7 @@ import { VIEW_BYTES } from '../../schema/columns.js';
 import type { Type } from '../../schema/types.js';
 import { usesLittleOfDictionary, withoutDictionary } from '../../vector/flatten.js';
 import { takeVector } from '../../vector/reshape.js';
-import { binaryOfViews, bitsOfFlags, gather, viewsOf } from '../../vector/scratch.js';
+import { binaryOfViews, bitsOfFlags, gather } from '../../vector/scratch.js';
 import { int32sOf, layoutOf, makeVector, nullVector, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
 import { listRowsByCode } from '../sort/codes.js';
@@ -32,7 +32,7 @@ export interface Codes {
   size: number;
   /** Set where the codes are sure to order as the values do, with null last. */
   isOrdered?: boolean;
-  /** Set where they may be a vector's own indices, which must not be overwritten. */
+  /** Set where they are a vector's own indices, which must not be overwritten. */
   isShared?: boolean;
 }
 
@@ -124,18 +124,24 @@ export function fillNulls(numbers: Pointer, width: number, validity: Uint8Array,
   aggregateKernel().fillNulls(numbers, width, copyIn(validity), length, filler);
 }
 
-function dictionaryCodes({ dictionary, length, values }: Vector): Codes {
-  const { at, size } = distinctCodes(viewsOf(dictionary!), VIEWS, dictionary!.length);
+/** Makes the codes of a vector's rows from those that `keyOf` gives to the entries of its dictionary. */
+export function throughDictionary(vector: Vector, keyOf: (entries: Vector) => KeyColumn): KeyColumn {
+  const { dictionary, length, values } = vector;
+  const entries = keyOf(dictionary!);
+  const { groups, count: size } = groupRows([entries.codes], dictionary!.length);
   const indices = addressOf(values);
-  if (size < dictionary!.length) return { at: gather(at, 4, indices, length), size };
-  return { at: indices, size, isShared: values.buffer === heap.buffer };
+  const isShared = size === dictionary!.length;
+  function take(rows: Pointer, count: number): Partial<Vector> {
+    const { values, offsets } = entries.valuesAt(gather(indices, 4, rows, count), count);
+    return { values, offsets };
+  }
+  return {
+    codes: withNullCode({ at: isShared ? indices : gather(groups, 4, indices, length), size, isShared }, [vector]),
+    valuesAt: (rows, count) => taken([vector], rows, count, () => take(rows, count)),
+  };
 }
 
-/** A dictionary's entries are hashed in place of the rows, unless they are more. */
-function textColumn(type: Type, chunks: readonly Vector[], length: number, wantsOrder: boolean): KeyColumn {
-  const [first] = chunks;
-  if (chunks.length === 1 && first.dictionary && first.dictionary.length <= length + SMALL_TABLE)
-    return { codes: dictionaryCodes(first), valuesAt: (rows, count) => valuesAt(type, first, rows, count) };
+function textColumn(chunks: readonly Vector[], length: number, wantsOrder: boolean): KeyColumn {
   const views = joinText(chunks.map((chunk) => (usesLittleOfDictionary(chunk) ? withoutDictionary(chunk) : chunk)));
   // Where hashing would leave nearly as much to sort, the sort alone finds the equal values.
   const isRanked = wantsOrder && seldomRepeats(views, length);
@@ -194,8 +200,12 @@ export function keyColumn(type: Type, chunks: readonly Vector[], wantsOrder = fa
     const codes = { at: allocZeroed(length * 4), size: 1 };
     return { codes, valuesAt: (_, count) => nullVector({ ...type, nullable: true }, count) };
   }
-  const column =
-    layoutOf(type) === 'binary' ? textColumn(type, chunks, length, wantsOrder) : fixedColumn(type, chunks, length);
+  const isText = layoutOf(type) === 'binary';
+  const { dictionary } = chunks[0];
+  // A dictionary's entries are hashed in place of the rows, unless they are more.
+  if (chunks.length === 1 && dictionary && (!isText || dictionary.length <= length + SMALL_TABLE))
+    return throughDictionary(chunks[0], (entries) => keyColumn(type, [entries]));
+  const column = isText ? textColumn(chunks, length, wantsOrder) : fixedColumn(type, chunks, length);
   return { ...column, codes: withNullCode(column.codes, chunks) };
 }
 
@@ -226,7 +236,9 @@ export function groupRows(keys: readonly Codes[], length: number): Grouping {
   return withScratch(() => {
     const numbers = alloc(size * 4);
     const count = kernel.numberGroups(sizes, size, firstRows, numbers);
-    return { groups: count < size ? gather(numbers, 4, at, length, room) : at, count, firstRows, sizes, isOrdered };
+    // Codes keep their numbers where the only ones without rows are the last.
+    const hasGaps = count < size && heapView.getUint32(numbers + count * 4, true) < count;
+    return { groups: hasGaps ? gather(numbers, 4, at, length, room) : at, count, firstRows, sizes, isOrdered };
   });
 }
 

@@ -34,7 +34,7 @@ function layOut({ type, set: { edges } }: ValueTest): Partial<Vector> {
 export function matchValues(test: ValueTest, vector: Vector): Pointer {
   const { type, set, matchesNaN } = test;
   const { length, dictionary, values } = vector;
-  if (dictionary && dictionary.length <= length)
+  if (dictionary && (dictionary.length <= length || widthOf(type) > 0))
     return gather(matchValues(test, dictionary), 1, addressOf(values), length);
   let edges = laidOut.get(test);
   if (!edges) laidOut.set(test, (edges = makeVector(set.edges.length, layOut(test))));

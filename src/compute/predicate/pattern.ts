@@ -87,7 +87,7 @@ const automata = new WeakMap<PatternTest, Automaton>();
 /** A flag of 1 or 0 for each slot that fits the pattern, null ones included. Call it inside `withScratch`. */
 export function matchPattern(test: PatternTest, type: Type, vector: Vector): Pointer {
   const { length, dictionary, values } = vector;
-  if (dictionary && dictionary.length <= length)
+  if (dictionary && (dictionary.length <= length || widthOf(type) > 0))
     return gather(matchPattern(test, type, dictionary), 1, addressOf(values), length);
   if (!automata.has(test)) automata.set(test, automatonOf(test));
   const { classes, masks, loops, lastBit } = automata.get(test)!;

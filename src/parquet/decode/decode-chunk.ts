@@ -1,13 +1,14 @@
 // Decodes the selected rows of one column chunk. It is a pure function of the chunk's bytes.
 
 import { corrupt, located } from '../../base/errors.js';
+import { threshold } from '../../base/test-mode.js';
 import { keepSpecimen } from '../../base/v8-tuning.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
 import { heap, type Pointer, withScratch } from '../../kernel/memory.js';
 import { Encoding, PageType, usesDictionary } from '../../metadata/constants.js';
 import { physicalWidth } from '../../schema/columns.js';
 import { gather, VectorOverflow } from '../../vector/scratch.js';
-import { layoutOf } from '../../vector/vector.js';
+import { layoutOf, widthOf } from '../../vector/vector.js';
 import { decodeIndices, pickIndices } from '../encoding/decode/hybrid.js';
 import { decoderOf } from '../encoding/decode/index.js';
 import type { ChunkProgress, ChunkTask, Cursor, DecodedLeaf, PageRun } from './chunk-task.js';
@@ -28,8 +29,11 @@ import { type Picked, pickEntries, pickValues, selectsAny } from './selection.js
 /** If fewer than one dictionary index in this many is wanted, picking those out is quicker than unpacking them all. */
 const SPARSE = 8;
 
-/** Thrown to start again, when text turns out not to suit a dictionary. */
-const NEEDS_FLAT_TEXT = Symbol();
+/** Values of a fixed width stay indices only where there are this many for each entry of their dictionary. */
+const USES_OF_AN_ENTRY = threshold(4);
+
+/** Thrown to start again, when the values turn out not to suit a dictionary. */
+const NEEDS_FLAT_VALUES = Symbol();
 
 /**
  * Decodes chunks of one leaf, one after another, into the same vectors.
@@ -38,11 +42,14 @@ const NEEDS_FLAT_TEXT = Symbol();
 export function decodeChunks(tasks: readonly ChunkTask[]): DecodedLeaf {
   const [first] = tasks;
   keepSpecimen(ChunkDecoder, () => emptyDecoder(first));
-  if (layoutOf(first.leaf.type) === 'binary' && tasks.every((task) => task.mayKeepDictionary)) {
+  const layout = layoutOf(first.leaf.type);
+  const isFlatChunk = tasks.length === 1 && first.leaf.maxRep === 0;
+  const takesIndices = layout === 'binary' || (layout === 'fixed' && isFlatChunk && first.inKernel?.keepsDictionaries);
+  if (takesIndices && tasks.every((task) => task.mayKeepDictionary)) {
     try {
       return decodeAll(tasks, true);
     } catch (error) {
-      if (error !== NEEDS_FLAT_TEXT) throw error;
+      if (error !== NEEDS_FLAT_VALUES) throw error;
     }
   }
   return decodeAll(tasks, false);
@@ -98,7 +105,7 @@ class ChunkDecoder {
       for (const run of this.task.runs) this.decodeRun(run);
     } catch (error) {
       if (error instanceof MissingBytes) error.place = this.task.place;
-      const isOutcome = error === NEEDS_FLAT_TEXT || error instanceof MissingBytes || error instanceof VectorOverflow;
+      const isOutcome = error === NEEDS_FLAT_VALUES || error instanceof MissingBytes || error instanceof VectorOverflow;
       const { place, leaf } = this.task;
       throw isOutcome ? error : located(error, { ...place, column: leaf.name, page: this.at.page }, 'corrupt-data');
     }
@@ -196,7 +203,7 @@ class ChunkDecoder {
         : pickValues(decodeIndices(page.values, decoded, count), 4, picked, this.asIndices ? room : undefined);
       return this.asIndices ? indices : gather(this.dictionary.values, convertedWidth(leaf), indices, present, room);
     }
-    if (this.asIndices) throw NEEDS_FLAT_TEXT;
+    if (this.asIndices) throw NEEDS_FLAT_VALUES;
     const values = decoderOf(encoding, leaf.physical)(page.values, decoded, leaf, limits);
     return convertValues(leaf, pickValues(values, physicalWidth(leaf), picked), present);
   }
@@ -208,7 +215,8 @@ class ChunkDecoder {
     if (found.header.type !== PageType.dictionary) return;
     const { numValues: count, encoding } = contentsOf(found.header, limits);
     // Copying a large dictionary out for a few rows would cost more than it saves.
-    if (this.asIndices && count > 64 + expected.entries * 2) throw NEEDS_FLAT_TEXT;
+    const most = widthOf(leaf.type) > 0 ? expected.entries / USES_OF_AN_ENTRY : 64 + expected.entries * 2;
+    if (this.asIndices && count > most) throw NEEDS_FLAT_VALUES;
     const body = this.pages.loadBody(found, 0);
     if (!this.settings.decompress) this.pages.keepBlock();
     const decode = decoderOf(usesDictionary(encoding) ? Encoding.plain : encoding, leaf.physical);

@@ -60,6 +60,9 @@ export class KernelValues {
   size = 0;
   private readonly buffers = new Map<Vector, KernelBuffer>();
 
+  /** With `keepsDictionaries`, values of a fixed width may stay indices into their dictionary, as text does. */
+  constructor(readonly keepsDictionaries: boolean) {}
+
   bufferOf(size: number): ByteBuffer | undefined {
     if (this.size + size > MOST_BYTES) return undefined;
     this.size += size;
@@ -82,6 +85,11 @@ export class KernelValues {
   }
 }
 
+/** Whether a vector from `withKernelValues` is also fit for use elsewhere. */
+export function isOrdinary({ values, dictionary, children }: Vector): boolean {
+  return values.buffer !== heap.buffer && dictionary?.offsets !== null && children.every(isOrdinary);
+}
+
 /**
  * Decodes some vectors and passes them to `use`, whose result must share no values with them. If `use` finds the memory
  * too small, it starts over with copies. Only a job may call this, as it keeps a scratch open while `decode` waits.
@@ -89,10 +97,11 @@ export class KernelValues {
 export async function withKernelValues<Result extends object>(
   decode: (inKernel: KernelValues) => Promise<Vector[]>,
   use: (vectors: Vector[]) => Result,
+  keepsDictionaries: boolean,
 ): Promise<Result> {
   const scratch = openScratch();
   try {
-    const inKernel = new KernelValues();
+    const inKernel = new KernelValues(keepsDictionaries);
     const vectors = await decode(inKernel);
     if (inKernel.size === 0) return use(vectors);
     const attempt = (isCopied: boolean): Result => use(vectors.map((vector) => inKernel.renewed(vector, isCopied)));

@@ -4,7 +4,17 @@ import { decodeKernel } from '../../kernel/generated/decode.js';
 import { alloc, heapView, type Pointer } from '../../kernel/memory.js';
 import type { Leaf, Step } from '../../schema/columns.js';
 import { joinViews, VectorOverflow } from '../../vector/scratch.js';
-import { int32sOf, type Layout, layoutOf, MAX_OFFSET, makeVector, type Vector, valuesOf } from '../../vector/vector.js';
+import {
+  int32sOf,
+  type Layout,
+  layoutOf,
+  MAX_OFFSET,
+  makeVector,
+  nullVector,
+  type Vector,
+  valuesOf,
+  widthOf,
+} from '../../vector/vector.js';
 import { BitBuffer, ByteBuffer } from './buffers.js';
 import { convertedWidth } from './convert.js';
 import type { KernelValues } from './kernel-values.js';
@@ -72,7 +82,7 @@ export class ColumnOutput {
   private readonly values: ByteBuffer;
   /** Those of the values, or of the dictionary's entries where the values are indices. */
   private readonly offsets: ByteBuffer;
-  private readonly dictionaryText = new ByteBuffer(0);
+  private readonly dictionaryValues = new ByteBuffer(0);
   /** The slots of the chunks that have ended. */
   private endedSlots = 0;
 
@@ -146,13 +156,21 @@ export class ColumnOutput {
     }
   }
 
-  /** Adds a chunk's dictionary after those of the chunks before it, and moves the chunk's indices to match. */
-  endChunk(views: Pointer, count: number): void {
+  /** Adds a chunk's dictionary after those of the chunks before it, and moves the chunk's indices to match. Only text may
+   * have several chunks.
+   */
+  endChunk(entries: Pointer, count: number): void {
+    const width = widthOf(this.leaf.type);
+    if (width > 0) this.dictionaryValues.append(entries, count * width);
+    else this.endTextChunk(entries, count);
+  }
+
+  private endTextChunk(views: Pointer, count: number): void {
     const before = this.offsets.size / 4 - 1;
     const slots = this.values.size / 4;
     if (count > 0) {
-      const { text, size, ends } = joinViews(views, count, this.dictionaryText.size);
-      this.dictionaryText.append(text, size);
+      const { text, size, ends } = joinViews(views, count, this.dictionaryValues.size);
+      this.dictionaryValues.append(text, size);
       this.offsets.append(ends, count * 4);
       const indices = before > 0 ? this.values.asInt32s() : undefined;
       for (let slot = this.endedSlots; indices && slot < slots; slot++) indices[slot] += before;
@@ -174,12 +192,13 @@ export class ColumnOutput {
     const bytes = this.values.finish();
     if (this.layout === 'binary') return { values: bytes, offsets: int32sOf(this.offsets.finish()) };
     if (this.layout !== 'indices') return { values: valuesOf(this.leaf.type, bytes) };
+    const { type } = this.leaf;
+    const values = valuesOf(type, this.dictionaryValues.finish());
+    const offsets = widthOf(type) > 0 ? null : int32sOf(this.offsets.finish());
+    const entries = offsets ? offsets.length - 1 : values.byteLength / widthOf(type);
+    if (entries > 0) return { values: int32sOf(bytes), dictionary: makeVector(entries, { values, offsets }) };
     // Without a dictionary no page had a value, and index 0 would point nowhere.
-    if (this.offsets.size === 4) return { offsets: new Int32Array(length + 1) };
-    const offsets = int32sOf(this.offsets.finish());
-    return {
-      values: int32sOf(bytes),
-      dictionary: makeVector(offsets.length - 1, { values: this.dictionaryText.finish(), offsets }),
-    };
+    const nulls = nullVector(type, length);
+    return { values: nulls.values, offsets: nulls.offsets };
   }
 }

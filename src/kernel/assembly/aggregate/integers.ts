@@ -205,34 +205,40 @@ function addTo(totals: usize, group: u32, value: i64): void {
   store<i64>(totals + (group << 4), load<i64>(totals + (group << 4)) + value);
 }
 
-/** The sum of four values. @inline */
-function sumOfFour<T>(values: usize): i64 {
-  const front = <i64>load<T>(values) + <i64>load<T>(values, sizeof<T>());
-  return front + <i64>load<T>(values, 2 * sizeof<T>()) + <i64>load<T>(values, 3 * sizeof<T>());
+/** A T of 32 bits without a sign is an index into 64-bit `entries`. @inline */
+function termAt<T>(values: usize, entries: usize): i64 {
+  return isSigned<T>() ? <i64>load<T>(values) : load<i64>(entries + (load<u32>(values) << 3));
+}
+
+/** @inline */
+function sumOfFour<T>(values: usize, entries: usize): i64 {
+  const front = termAt<T>(values, entries) + termAt<T>(values + sizeof<T>(), entries);
+  return front + termAt<T>(values + 2 * sizeof<T>(), entries) + termAt<T>(values + 3 * sizeof<T>(), entries);
 }
 
 /** No total may pass 64 bits. Rows take turns at its two words, so that an addition seldom waits for the one before. */
-function sumNarrow<T>(values: usize, groups: usize, count: u32, totals: usize): void {
+function sumNarrow<T>(values: usize, entries: usize, groups: usize, count: u32, totals: usize): void {
   const end = groups + (count << 2);
   const step = 4 * sizeof<T>();
   while (groups + BLOCK_ROWS * 4 <= end) {
     const past = groups + BLOCK_ROWS * 4;
     if (isOneRun(groups)) {
-      const front = sumOfFour<T>(values) + sumOfFour<T>(values + step);
-      addTo(totals, load<u32>(groups), front + sumOfFour<T>(values + 2 * step) + sumOfFour<T>(values + 3 * step));
+      const front = sumOfFour<T>(values, entries) + sumOfFour<T>(values + step, entries);
+      const back = sumOfFour<T>(values + 2 * step, entries) + sumOfFour<T>(values + 3 * step, entries);
+      addTo(totals, load<u32>(groups), front + back);
       values += 4 * step;
       groups = past;
     }
     for (; groups < past; groups += 16) {
-      addTo(totals, load<u32>(groups), <i64>load<T>(values));
-      addTo(totals + 8, load<u32>(groups, 4), <i64>load<T>(values, sizeof<T>()));
-      addTo(totals, load<u32>(groups, 8), <i64>load<T>(values, 2 * sizeof<T>()));
-      addTo(totals + 8, load<u32>(groups, 12), <i64>load<T>(values, 3 * sizeof<T>()));
+      addTo(totals, load<u32>(groups), termAt<T>(values, entries));
+      addTo(totals + 8, load<u32>(groups, 4), termAt<T>(values + sizeof<T>(), entries));
+      addTo(totals, load<u32>(groups, 8), termAt<T>(values + 2 * sizeof<T>(), entries));
+      addTo(totals + 8, load<u32>(groups, 12), termAt<T>(values + 3 * sizeof<T>(), entries));
       values += step;
     }
   }
   for (; groups < end; groups += 4) {
-    addTo(totals, load<u32>(groups), <i64>load<T>(values));
+    addTo(totals, load<u32>(groups), termAt<T>(values, entries));
     values += sizeof<T>();
   }
 }
@@ -250,9 +256,13 @@ function sumWithCarries(values: usize, groups: usize, count: u32, totals: usize)
   }
 }
 
-/** Adds each value, of 4 or 8 bytes, to its group's total of 16, which starts as 0. No magnitude passes `bound`. */
+/**
+ * Adds each value, of 4 or 8 bytes, to its group's total of 16, which starts as 0. No magnitude passes `bound`. Values of
+ * 8 bytes may be a dictionary for the rows' `indices`, if `bound` times `count` is below 4e18.
+ */
 export function sumIntegers(
   values: usize,
+  indices: usize,
   width: u32,
   bound: f64,
   groups: usize,
@@ -262,8 +272,9 @@ export function sumIntegers(
 ): void {
   const isNarrow = width === 4 || bound * count < 4e18;
   if (!isNarrow) sumWithCarries(values, groups, count, totals);
-  else if (width === 4) sumNarrow<i32>(values, groups, count, totals);
-  else sumNarrow<i64>(values, groups, count, totals);
+  else if (indices !== 0) sumNarrow<u32>(indices, values, groups, count, totals);
+  else if (width === 4) sumNarrow<i32>(values, 0, groups, count, totals);
+  else sumNarrow<i64>(values, 0, groups, count, totals);
   for (const end = totals + (size << 4); totals < end; totals += 16) {
     const second = load<i64>(totals, 8);
     const low = load<i64>(totals) + select<i64>(second, 0, isNarrow);
