@@ -5,7 +5,7 @@ import type { Step } from '../../schema/columns.js';
 import { childTypes, isList, type Type } from '../../schema/types.js';
 import { spanOf, usesLittleOfDictionary, withoutDictionary } from '../../vector/flatten.js';
 import { sliceVector } from '../../vector/reshape.js';
-import { makeVector, type TypedArray, type Vector } from '../../vector/vector.js';
+import { makeVector, NO_BYTES, type TypedArray, type Vector } from '../../vector/vector.js';
 
 type Draft = { -readonly [Part in keyof Vector]: Vector[Part] };
 type ArrayClass = new (buffer: ArrayBuffer, byteOffset: number, length: number) => TypedArray;
@@ -76,8 +76,10 @@ export function finishCopies(copies: Copies): ArrayBuffer {
   const buffer = allocateUnset(copies.size).buffer as ArrayBuffer;
   let at = 0;
   const copyOf = <View extends TypedArray>(draft: Draft, view: View): View => {
-    if (staysInPlace(copies, draft, view)) return view;
     const Class = (view instanceof Uint8Array ? Uint8Array : view.constructor) as ArrayClass;
+    // An empty view does not keep its buffer from being freed, and could then be neither read nor sent.
+    if (view.length === 0) return new Class(NO_BYTES.buffer, 0, 0) as View;
+    if (staysInPlace(copies, draft, view)) return view;
     const copy = new Class(buffer, at, view.length);
     copy.set(view as never);
     at += aligned(view.byteLength);
