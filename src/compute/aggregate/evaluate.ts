@@ -157,15 +157,27 @@ export class Evaluator {
     return this.forEachRow(this.inexact(expression));
   }
 
-  /** For a column of integers in a dictionary: its entries, in 8 bytes each, and the index of each row. */
+  /**
+   * For an expression of one column that has a dictionary: the result for each entry, in 8 bytes, and the index of each
+   * row.
+   */
   indexedIntegers(expression: Expression): (Numbers & { indices: Pointer }) | undefined {
-    const column = expression.kind === 'column' ? this.column(expression) : undefined;
-    if (!column?.dictionary) return undefined;
     return this.once('indexed', expression, () => {
-      const { length } = column.dictionary!;
-      const entries = widened(this.integersOf(expression.type, column.dictionary!), 8, length);
-      const bound = entries.width > 8 ? Infinity : aggregateKernel().magnitudeBound(entries.at, length);
-      return bound * this.length < NARROW_SUM ? { ...entries, bound, indices: addressOf(column.values) } : undefined;
+      const columns = columnsIn(expression);
+      if (columns.length !== 1) return undefined;
+      const { dictionary, values } = this.column(columns[0]);
+      if (!dictionary) return undefined;
+      const ofEntries = new Evaluator(this.type, dictionary);
+      ofEntries.once('column', columns[0], () => dictionary);
+      try {
+        const entries = ofEntries.exact(expression);
+        const isNarrow = ofEntries.boundOf(entries) * this.length < NARROW_SUM;
+        return isNarrow ? { ...entries, indices: addressOf(values) } : undefined;
+      } catch (error) {
+        // An entry that overflows is no fault unless a row uses it.
+        if ((error as InlayError).code === 'invalid-value') return undefined;
+        throw error;
+      }
     });
   }
 
@@ -178,14 +190,14 @@ export class Evaluator {
 
   private exact(expression: Expression): Numbers {
     return this.once('exact', expression, () => {
-      if (expression.kind === 'column') {
-        const indexed = this.indexedIntegers(expression);
-        if (!indexed) return this.integersOf(expression.type, this.vector(expression));
-        const { length, validity } = this.column(expression);
-        const at = gather(indexed.at, 8, indexed.indices, length);
-        if (validity) fillNulls(at, 8, validity, length);
+      const indexed = this.indexedIntegers(expression);
+      if (indexed) {
+        const at = gather(indexed.at, 8, indexed.indices, this.length);
+        const validity = this.validity(expression);
+        if (validity) fillNulls(at, 8, validity, this.length);
         return { at, width: 8, bound: indexed.bound };
       }
+      if (expression.kind === 'column') return this.integersOf(expression.type, this.vector(expression));
       if (expression.kind === 'number') return constant(expression.value as bigint);
       const scale = scaleOf(expression.type);
       if (expression.kind === 'floor') {
