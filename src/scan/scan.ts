@@ -42,12 +42,14 @@ export interface Buffering {
   isFollowed?: boolean;
   /** Set where the caller has work for the threads too, so that even a short scan may as well start them. */
   sharesThreads?: boolean;
+  /** Set where the caller is done with a batch at once, so that its thread can go on taking jobs. */
+  isCallerQuick?: boolean;
 }
 
 /** For a caller that uses each batch and frees it. */
 export const STREAMING: Buffering = { window: budget(12 * 2 ** 20), ahead: budget(12 * 2 ** 20) };
-/** For a job whose output is far smaller than its window, so that no thread need wait for another's turn. */
-export const REDUCING: Buffering = { ...STREAMING, ahead: 3 * STREAMING.ahead };
+/** For a caller that gets far less than each window holds. No thread need then wait for another's turn. */
+export const REDUCING: Buffering = { ...STREAMING, ahead: 3 * STREAMING.ahead, isCallerQuick: true };
 /** For a conversion. */
 export const CONVERTING: Buffering = { ...STREAMING, sharesThreads: true };
 /**
@@ -204,7 +206,7 @@ class Scan {
         onProgress?.({ rows: (rows += window.rows), totalRows: this.totalRows });
         for await (const part of result instanceof VectorOverflow ? this.readInHalves(window.pieces) : [result]) {
           if (!part) continue;
-          executor.setCallerBusy(executor.isStreaming && 'vector' in part);
+          executor.setCallerBusy(executor.isStreaming && !buffering.isCallerQuick && 'vector' in part);
           yield part;
           executor.setCallerBusy(false);
         }

@@ -227,7 +227,7 @@ export class Dataset<Defaults = object, Claimed = never> {
     const known = planner.knownRows;
     if (known !== undefined) return known;
     let count = 0;
-    for await (const { vector } of this.#scan(planner, STREAMING)) count += vector.length;
+    for await (const { vector } of this.#scan(planner, REDUCING)) count += vector.length;
     return count;
   }
 

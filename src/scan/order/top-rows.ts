@@ -28,7 +28,7 @@ import type { SortPlan } from './sort-plan.js';
 /** Each wave looks at up to this many times the rows of those before it. */
 const WAVE_GROWTH = 8;
 /** Small windows let the threads share even the first wave, which is often one column of one row group. */
-const WAVE = { ...STREAMING, window: STREAMING.window / 4, isFollowed: true };
+const WAVE = { ...STREAMING, window: STREAMING.window / 4, isFollowed: true, isCallerQuick: true };
 const DOUBLE: LeafType = { kind: 'float', bits: 64, nullable: false };
 
 interface Place {

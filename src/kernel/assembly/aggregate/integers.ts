@@ -11,6 +11,8 @@ const WIDE: u32 = 32;
 const LEFT = memory.data(288, 16);
 const RIGHT = memory.data(40, 16);
 const PRODUCT = memory.data(64, 16);
+/** Keeps the compiler from dropping loads that only bring memory into the cache. */
+export let fetched: u32 = 0;
 
 function widenAs<T>(values: usize, count: u32, target: usize): void {
   for (let i: u32 = 0; i < count; i++) store<i64>(target + (i << 3), <i64>load<T>(values + i * sizeof<T>()));
@@ -114,7 +116,11 @@ export function sumWide(
   totalWidth: u32,
 ): void {
   const isUsual = width === 16 && totalWidth === 16 && shift < 64;
-  for (const end = groups + (count << 2); groups < end; groups += 4) {
+  for (let ahead = groups, end = groups + (count << 2); groups < end; groups += 4) {
+    // A tight loop lets many cache misses overlap, which the long one below would take one by one.
+    if (groups === ahead)
+      for (const past = min(ahead + 256, end); ahead < past; ahead += 4)
+        fetched ^= load<u32>(totals + load<u32>(ahead) * totalWidth + 8);
     const total = totals + load<u32>(groups) * totalWidth;
     if (isUsual) {
       const low = load<u64>(values);
