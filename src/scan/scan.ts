@@ -38,6 +38,8 @@ import { type Processed, WindowReader } from './window-reader.js';
 export interface Buffering {
   window: number;
   ahead: number;
+  /** The size of a window that joins small row groups of very many columns, if that may be larger. */
+  wideWindow?: number;
   /** Whether the same call goes on to another scan. */
   isFollowed?: boolean;
   /** Set where the caller has work for the threads too, so that even a short scan may as well start them. */
@@ -52,6 +54,8 @@ export const STREAMING: Buffering = { window: budget(12 * 2 ** 20), ahead: budge
 export const REDUCING: Buffering = { ...STREAMING, ahead: 3 * STREAMING.ahead, isCallerQuick: true };
 /** For a conversion. */
 export const CONVERTING: Buffering = { ...STREAMING, sharesThreads: true };
+/** For a conversion whose writer holds many rows anyway, and pays for each column of each batch. */
+export const REWRITING: Buffering = { ...CONVERTING, wideWindow: 4 * CONVERTING.window };
 /**
  * For a caller that passes each batch to the user. Only the garbage collector can free those, and it frees small ones
  * sooner.
@@ -243,7 +247,7 @@ class Scan {
   }
 
   private async *windows(): AsyncGenerator<Window> {
-    const builder = new WindowBuilder(this.buffering.window);
+    const builder = new WindowBuilder(this.buffering.wideWindow ?? this.buffering.window);
     let passed = 0;
     function windowOf(pieces: Piece[], count = 0): Window {
       const rows = pieces.reduce((total, piece) => total + piece.rows, passed);

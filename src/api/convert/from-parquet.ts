@@ -4,7 +4,7 @@ import { InlayError } from '../../base/errors.js';
 import { optionName } from '../../base/option-hint.js';
 import type { ReadOptions, ReadProgress } from '../../scan/options.js';
 import type { WindowJob } from '../../scan/scan.js';
-import { CONVERTING } from '../../scan/scan.js';
+import { CONVERTING, REWRITING } from '../../scan/scan.js';
 import { resolveSchema } from '../../schema/schema.js';
 import { Table } from '../../table/table.js';
 import type { Dataset } from '../read/dataset.js';
@@ -53,7 +53,7 @@ export async function parquetInput(
     const preview = (names: string[]) => dataset.batches({ columns: names.map(oldName), onProgress: () => {} });
     async function* tables<Output>(next?: WindowJob<Output>): AsyncGenerator<TableOr<Output>> {
       if (options.batchSize) return yield* dataset.batches();
-      for await (const part of dataset.scan(CONVERTING, next))
+      for await (const part of dataset.scan(next ? CONVERTING : REWRITING, next))
         yield ('output' in part ? part : Table.owning(empty.type, part, empty.context)) as TableOr<Output>;
     }
     return { empty, dataset, preview, tables, count: () => dataset.count(), close };
