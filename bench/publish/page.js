@@ -9,6 +9,8 @@ const METHOD = `## Method
 
 - **Run once** is a whole process, from start to exit: the \`inlay\` command or a script that imports the library, beside a script that calls a peer from Node.
   **Warm** is one call in a process that has had three untimed turns already, each of one call or as many as fit in 150 ms.
+- The releases of Node come from conda-forge, whose builds have no start-up snapshot. Each process starts later than on the official build, by the same time for every contender.
+  That pulls the ratios of short jobs that run once towards 1.
 - Contenders take turns, in an order that changes with each round. Each gets as many turns, five by default, and its figure is their median.
   A turn at a very short job is many calls. In a warm race, every contender's heap is collected between its turns, untimed,
   which also costs JavaScript some of its optimised code.

@@ -1,7 +1,6 @@
 // Leaves decoded values in kernel memory, for work that reads them there at once. That saves a copy out and a copy back.
 import { budget } from '#host/memory';
 import { corrupt } from '../../base/errors.js';
-import { keepEmptySpecimen } from '../../base/v8-tuning.js';
 import {
   alloc,
   closeScratch,
@@ -67,8 +66,6 @@ export class KernelValues {
   bufferOf(size: number): ByteBuffer | undefined {
     if (this.size + size > MOST_BYTES) return undefined;
     this.size += size;
-    keepEmptySpecimen(KernelBuffer, 0);
-    keepEmptySpecimen(KernelValues, false);
     return new KernelBuffer(size);
   }
 
