@@ -4,8 +4,11 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { counted } from '../support/calls.js';
 import { temporaryFolder } from '../support/cli.js';
+import { Random } from '../support/random.js';
 
 const { convert, open, readRows, toBytes, write } = await import('../../build/index.js');
+const { columnsKernel } = await import('../../build/kernel/generated/columns.js');
+const kernel = await import('../../build/kernel/memory.js');
 
 const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const folder = temporaryFolder();
@@ -33,6 +36,60 @@ test('only the dictionary indices of a few matching rows are unpacked', async ()
     rows.filter(({ key }) => key === 3),
   );
   assert.ok(callsOf('pickIndices') > 0);
+});
+
+test('values of which a filter drops few are copied in blocks', async (t) => {
+  // A kernel's exports cannot be replaced, so the calls are counted on a copy, in a memory that is made for the test.
+  const renewMemory = () => kernel.withScratch(() => kernel.alloc(2 ** 28));
+  const { Instance } = WebAssembly;
+  class CopiedInstance {
+    constructor(module, imports) {
+      this.exports = { ...new Instance(module, imports).exports };
+    }
+  }
+  WebAssembly.Instance = CopiedInstance;
+  t.after(() => {
+    WebAssembly.Instance = Instance;
+    renewMemory();
+  });
+  renewMemory();
+  const gatherDense = t.mock.method(columnsKernel(), 'gatherDense');
+  const random = new Random(1);
+  const rows = range(5000, (id) => ({
+    key: random.int(0, 99),
+    id,
+    long: random.chance(0.1) ? null : BigInt(id),
+    city: `city ${random.int(0, 9)}`,
+    name: `name ${id}`,
+  }));
+  const bytes = await toBytes(rows, {
+    schema: { key: 'int32', id: 'int32', long: 'int64|null', city: 'string', name: 'string' },
+  });
+  for (const [least, widths] of [
+    [2, [4, 8, 4, 8]],
+    [50, []],
+  ]) {
+    gatherDense.mock.resetCalls();
+    assert.deepEqual(
+      await readRows(bytes, { where: { key: { gte: least } }, ...oneThread }),
+      rows.filter(({ key }) => key >= least),
+    );
+    assert.deepEqual(
+      gatherDense.mock.calls.map((call) => call.arguments[1]),
+      widths,
+    );
+  }
+});
+
+test('a run of wanted pages is read ahead, several pages at a time', async () => {
+  const path = join(folder, 'pages.parquet');
+  const rows = range(100_000, (i) => ({ x: Math.sin(i) }));
+  await write(path, rows, { pageSize: 20_000, compression: 'none', dictionary: false, ...oneThread });
+  const [found, callsOf] = await counted(() => readRows(path, oneThread));
+  assert.deepEqual(found, rows);
+  assert.ok(callsOf('loadBody') >= 40);
+  const reads = callsOf('readDescriptor');
+  assert.ok(reads > 0 && reads < callsOf('loadBody') / 3, `${reads} reads`);
 });
 
 test('rows come from generated code, unless a column is named __proto__', async () => {
