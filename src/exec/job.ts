@@ -8,7 +8,8 @@ export interface NextJob {
 export interface Job<Input, Output, Shared = undefined> {
   readonly name: string;
   run(input: Input, shared: Shared, next?: NextJob): Promise<Output>;
-  /** The same, for a job that never waits, always has an output, and changes no value of its input. That input may then
+  /**
+   * The same, for a job that never waits, always has an output, and changes no value of its input. That input may then
    * lie in kernel memory.
    */
   runAtOnce?(input: Input, shared: Shared): Output;

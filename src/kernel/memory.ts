@@ -48,7 +48,10 @@ function renewMemory(): void {
   refreshViews();
 }
 
-/** Only a job may keep a scratch open while it waits, since scratches must close in the reverse order. */
+/**
+ * Scratches must close in the reverse order. So only a job may keep one open while it waits, as a thread runs one job at a
+ * time.
+ */
 export function openScratch(): Pointer {
   if (memory === undefined) renewMemory();
   depth++;
@@ -72,6 +75,7 @@ export function withScratch<T>(work: () => T): T {
 
 /** A `withScratch` in which views stay valid. It gives up on the work, with undefined, if the memory is too small. */
 export function withoutGrowing<T>(work: () => T): T | undefined {
+  const outer = fixedSize;
   const size = (fixedSize = { isExceeded: false });
   try {
     return withScratch(work);
@@ -79,7 +83,7 @@ export function withoutGrowing<T>(work: () => T): T | undefined {
     if (size.isExceeded) return undefined;
     throw error;
   } finally {
-    fixedSize = undefined;
+    fixedSize = outer;
   }
 }
 

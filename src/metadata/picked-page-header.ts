@@ -15,9 +15,16 @@ const PATHS = [
   ...within('dataV2', ['numValues', 'numNulls', 'numRows', 'encoding', 'definitionSize', 'repetitionSize']),
   'dataV2.isCompressed',
 ];
-const [CHECKSUM, DATA, DICTIONARY, DATA_V2, IS_COMPRESSED] = [4, 5, 9, 11, 17];
+const CHECKSUM = PATHS.indexOf('headerChecksum');
+const DATA = PATHS.indexOf('data.numValues');
+const DICTIONARY = PATHS.indexOf('dictionary.numValues');
+const DATA_V2 = PATHS.indexOf('dataV2.numValues');
+const IS_COMPRESSED = PATHS.indexOf('dataV2.isCompressed');
 
-/** The kernel's static memory holds the routes, the picked numbers, and the kind and place of each other value. */
+/**
+ * The kernel's static memory holds 48 bytes for each path: its routes and its number, and in `others` the wire type and
+ * the address of a value that is no integer.
+ */
 let laidOut: { buffer: ArrayBuffer; routes: Pointer; numbers: Float64Array; others: Uint32Array } | undefined;
 
 function layOut(): NonNullable<typeof laidOut> {

@@ -50,7 +50,10 @@ export interface Buffering {
 
 /** For a caller that uses each batch and frees it. */
 export const STREAMING: Buffering = { window: budget(12 * 2 ** 20), ahead: budget(12 * 2 ** 20) };
-/** For a caller that gets far less than each window holds. No thread need then wait for another's turn. */
+/**
+ * For a caller that gets far less than each window holds. Results that wait cost little, so a quick thread may run well
+ * ahead of a slow one.
+ */
 export const REDUCING: Buffering = { ...STREAMING, ahead: 3 * STREAMING.ahead, isCallerQuick: true };
 /** For a conversion. */
 export const CONVERTING: Buffering = { ...STREAMING, sharesThreads: true };

@@ -33,7 +33,7 @@ test('successive selections of random columns give their rows, whether all of th
     group.skipsRows = random.chance(0.5);
     const stages = await loadStages({ columns: file.schema.root, predicate: true, checksums: true, limits });
     const piece = { file, group, stages, columns: group.columns(stages.parts), residual: true };
-    const reader = new WindowReader(new Executor(), { skipping: true });
+    const reader = new WindowReader(new Executor(), { skipping: true, hasEnoughWindows: () => seed % 2 === 0 });
     const checks = [];
     for (let from = random.int(0, 9), to; from < rows.length; from = to + random.pick([0, 0, 30])) {
       to = Math.min(from + random.int(1, 120), rows.length);

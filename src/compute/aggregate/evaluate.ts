@@ -109,7 +109,7 @@ export class Evaluator {
     });
   }
 
-  /** As `vector`, except that numbers keep their dictionary if they have one. */
+  /** As `vector`, for values that are only told apart, so numbers keep their dictionary if they have one. */
   key(expression: Expression): Vector {
     return expression.kind === 'column' ? this.column(expression) : this.vector(expression);
   }

@@ -90,10 +90,10 @@ function numberCodes(values: Pointer, width: number, length: number): Codes {
 }
 
 /** Where to put the codes that replace these. */
-const roomAfter = ({ at, isShared }: Codes, length: number): Pointer => (isShared ? alloc(length * 4) : at);
+const targetFor = ({ at, isShared }: Codes, length: number): Pointer => (isShared ? alloc(length * 4) : at);
 
 function unshared(codes: Codes, length: number): Codes {
-  const at = roomAfter(codes, length);
+  const at = targetFor(codes, length);
   if (codes.isShared) heap.copyWithin(at, codes.at, codes.at + length * 4);
   return { ...codes, at, isShared: false };
 }
@@ -212,7 +212,7 @@ export function keyColumn(type: Type, chunks: readonly Vector[], wantsOrder = fa
 function combined(a: Codes, b: Codes, length: number): Codes {
   if (a.size === 1 || b.size === 1) return a.size === 1 ? b : a;
   if (a.size * b.size <= 2 * length + SMALL_TABLE) {
-    const at = roomAfter(a, length);
+    const at = targetFor(a, length);
     aggregateKernel().combineCodes(a.at, b.at, b.size, length, at);
     return { at, size: a.size * b.size };
   }
@@ -232,11 +232,11 @@ export function groupRows(keys: readonly Codes[], length: number): Grouping {
   const kernel = aggregateKernel();
   const [sizes, firstRows] = [allocZeroed((size + 1) * 8), alloc(size * 4)];
   kernel.tallyCodes(at, length, sizes);
-  const room = roomAfter(codes, length);
+  const room = targetFor(codes, length);
   return withScratch(() => {
     const numbers = alloc(size * 4);
     const count = kernel.numberGroups(sizes, size, firstRows, numbers);
-    // Codes keep their numbers where the only ones without rows are the last.
+    // If the first `count` codes all have rows, each code is its group's number already.
     const hasGaps = count < size && heapView.getUint32(numbers + count * 4, true) < count;
     return { groups: hasGaps ? gather(numbers, 4, at, length, room) : at, count, firstRows, sizes, isOrdered };
   });

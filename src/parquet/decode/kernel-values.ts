@@ -75,17 +75,17 @@ export class KernelValues {
   }
 
   /** The same vector with a new view of its values, or with a copy of them. */
-  renewed(vector: Vector, isCopied: boolean): Vector {
+  renewed(vector: Vector, as: 'views' | 'copies'): Vector {
     const view = this.buffers.get(vector)?.finish();
     if (!view) return vector;
-    const { buffer, byteOffset, length } = isCopied ? view.slice() : view;
+    const { buffer, byteOffset, length } = as === 'copies' ? view.slice() : view;
     const Class = vector.values.constructor as ArrayClass;
     const values = new Class(buffer, byteOffset, length / vector.values.BYTES_PER_ELEMENT);
     return makeVector(vector.length, { ...vector, values });
   }
 }
 
-/** Whether a vector from `withKernelValues` is also fit for use elsewhere. */
+/** Whether a vector from `withKernelValues` is fit for use elsewhere. A dictionary without offsets is one of numbers. */
 export function isOrdinary({ values, dictionary, children }: Vector): boolean {
   return values.buffer !== heap.buffer && dictionary?.offsets !== null && children.every(isOrdinary);
 }
@@ -104,9 +104,9 @@ export async function withKernelValues<Result extends object>(
     const inKernel = new KernelValues(keepsDictionaries);
     const vectors = await decode(inKernel);
     if (inKernel.size === 0) return use(vectors);
-    const attempt = (isCopied: boolean): Result => use(vectors.map((vector) => inKernel.renewed(vector, isCopied)));
+    const attempt = (as: 'views' | 'copies'): Result => use(vectors.map((vector) => inKernel.renewed(vector, as)));
     withScratch(() => alloc(WORKING_SHARE * inKernel.size));
-    return withoutGrowing(() => attempt(false)) ?? attempt(true);
+    return withoutGrowing(() => attempt('views')) ?? attempt('copies');
   } finally {
     closeScratch(scratch);
   }

@@ -156,7 +156,8 @@ export class ColumnOutput {
     }
   }
 
-  /** Adds a chunk's dictionary after those of the chunks before it, and moves the chunk's indices to match. Only text may
+  /**
+   * Adds a chunk's dictionary after those of the chunks before it, and moves the chunk's indices to match. Only text may
    * have several chunks.
    */
   endChunk(entries: Pointer, count: number): void {

@@ -105,6 +105,7 @@ export class PageBytes {
       const start = this.load(offset, least, Math.max(this.readAhead, least * 8));
       const reader = new ThriftReader(heap, start, start + this.end - offset);
       try {
+        // A browser has the kernel's reader only once it has fetched the late parts.
         const header = pickPageHeader?.(reader) ?? PageHeader.read(reader);
         if (this.headerChecksums !== 'ignored')
           verifyHeaderChecksum(header, start, reader.at - start, this.headerChecksums === 'required');
@@ -133,6 +134,7 @@ export class PageBytes {
     const size = end - body;
     if (offset !== this.streakEnd) this.streakStart = offset;
     this.streakEnd = end;
+    // The more pages have been wanted in a row, the more are likely to follow.
     const likely = size < MOST_READ_AHEAD ? Math.min(4 * (offset - this.streakStart), MOST_READ_AHEAD) : 0;
     return this.load(body, size, size + Math.min(Math.max(this.readAhead, likely), Math.max(readsTo - end, 0)));
   }

@@ -10,7 +10,7 @@ let routes: usize = 0;
 let picked: usize = 0;
 let others: usize = 0;
 
-const STATIC_ROOM = memory.data(1024, 8);
+const STATIC_ROOM = memory.data(4096, 8);
 
 /** Returns where the value ends, which is past `end` if it is cut short or malformed. */
 function skip(at: usize, wire: u32, depth: i32): usize {
@@ -60,21 +60,28 @@ function walk(at: usize, row: i32, depth: i32): usize {
   return end + 1;
 }
 
-/** A kilobyte in which a caller can keep its routes and their results. */
+/** 4 KiB in which a caller can keep its routes and their results. */
 export function staticRoom(): f64 {
   return <f64>STATIC_ROOM;
 }
 
 /**
  * Gives `width` numbers for the structure at `start`: NaN for a field that is absent, and Infinity for one that is no
- * integer. For the latter, `kinds` gets the wire type and the address in 32 bits each, unless it is 0. Returns where the
+ * integer. For the latter, `otherValues` gets the wire type and the address in 32 bits each, unless it is 0. Returns where the
  * structure ends, which is past `limit` if it is cut short or holds something unusual, such as a map.
  */
-export function pickStruct(start: usize, limit: usize, table: usize, width: u32, numbers: usize, kinds: usize): f64 {
+export function pickStruct(
+  start: usize,
+  limit: usize,
+  table: usize,
+  width: u32,
+  numbers: usize,
+  otherValues: usize,
+): f64 {
   end = limit;
   routes = table;
   picked = numbers;
-  others = kinds;
+  others = otherValues;
   for (let place: u32 = 0; place < width; place++) store<f64>(picked + place * 8, NaN);
   return <f64>walk(start, 0, 0);
 }
