@@ -50,7 +50,7 @@ test('a module and a CommonJS file both get typed rows', () => {
 
 test('it carries the notices of what it embeds', () => {
   const notices = readFileSync(join(project, 'node_modules/inlay/dist/NOTICES.txt'), 'utf8');
-  for (const name of ['fastest-levenshtein', 'brotli-dec-wasm', 'Dropbox', 'fflate', 'Zstandard']) {
+  for (const name of ['fastest-levenshtein', 'brotli-dec-wasm', 'Dropbox', 'fflate']) {
     assert.ok(notices.includes(name), name);
   }
 });

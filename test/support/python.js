@@ -27,14 +27,19 @@ export function stdnum(code, ...args) {
   return runPython(join(ensureEnvironment('stdnum', ['python=3.12', 'python-stdnum']), 'python'), code, args);
 }
 
-function runPython(program, code, args) {
+const FINISHED = 'The script has finished.';
+
+function runPython(program, script, args) {
+  const code = `${script}\nimport sys\nsys.stdout.flush()\nprint('${FINISHED}', file=sys.stderr)`;
   // Isolated mode keeps out the user's own packages and the working folder.
   const { error, status, signal, stdout, stderr } = spawnSync(program, ['-I', '-X', 'utf8', '-c', code, ...args], {
     encoding: 'utf8',
     maxBuffer: 2 ** 29,
   });
   if (error) throw error;
-  if (status !== 0) throw new Error(`Python failed (${signal ?? `exit code ${status}`}):\n${stderr}`);
+  // Now and then one of pyarrow's threads aborts the process while Python shuts down.
+  const abortedAtExit = signal === 'SIGABRT' && stderr.includes(FINISHED);
+  if (status !== 0 && !abortedAtExit) throw new Error(`Python failed (${signal ?? `exit code ${status}`}):\n${stderr}`);
   return stdout;
 }
 
