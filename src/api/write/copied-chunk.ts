@@ -1,9 +1,11 @@
 // Takes a column chunk as it is stored, with only those of its statistics and indexes that can be believed.
 
+import { free } from '#host/memory';
 import { InlayError } from '../../base/errors.js';
 import { threshold } from '../../base/test-mode.js';
 import { readChecked } from '../../file/read/checksums.js';
 import { type ChunkReader, decodeIndex } from '../../file/read/chunk-reader.js';
+import { joinSegments, releaseSegments } from '../../file/read/fetcher.js';
 import type { ParquetFile } from '../../file/read/file.js';
 import { hasTrustedOrder, trustedStatistics } from '../../file/read/trust.js';
 import { restated } from '../../file/write/restated.js';
@@ -41,21 +43,34 @@ async function isOffsetIndexRight(reader: ChunkReader, pages: PageLocation[], by
   }
 }
 
-/** A large chunk of a local file is read on its own, so that it can be freed once it is written. */
-export const hasOwnBuffer = ({ range: [start, end], access }: ChunkReader): boolean =>
-  access.file.source.descriptor !== undefined && end - start > threshold(2 ** 16);
+interface StoredBytes {
+  bytes: Uint8Array;
+  /** Frees the bytes, once nothing uses them. */
+  release(): void;
+}
 
-export async function copyChunk(reader: ChunkReader): Promise<EncodedChunk> {
-  const { chunk, meta, range, leaf, access } = reader;
-  const { file, fetcher } = access;
+async function readStored({ range, access: { file, fetcher } }: ChunkReader): Promise<StoredBytes> {
   const [start, end] = range;
+  // A large chunk of a local file is read on its own, so that it can be freed once it is written.
+  if (file.source.descriptor && end - start > threshold(2 ** 16)) {
+    const bytes = await file.source.read(start, end - start);
+    return { bytes, release: () => free([bytes.buffer]) };
+  }
+  const segments = await fetcher.segments(range);
+  return { bytes: joinSegments(segments), release: () => releaseSegments(segments) };
+}
+
+export async function copyChunk(reader: ChunkReader): Promise<EncodedChunk & StoredBytes> {
+  const { chunk, meta, range, leaf, access } = reader;
+  const { file } = access;
+  const [start] = range;
   const isOrdered = hasTrustedOrder(file, leaf) && file.meta.columnOrders!.at(leaf.index)!.byType;
   const part = (offset = 0, length = 0): Promise<Uint8Array> | undefined =>
     offset >= 4 && length > 0 && offset + length <= file.trailer.footerStart
       ? readChecked(access, offset, length, 'an index').catch((error) => Promise.reject(reader.located(error)))
       : undefined;
-  const [bytes, locations, columnIndex, bloomFilter] = await Promise.all([
-    hasOwnBuffer(reader) ? file.source.read(start, end - start) : fetcher.bytes(start, end - start),
+  const [{ bytes, release }, locations, columnIndex, bloomFilter] = await Promise.all([
+    readStored(reader),
     reader.pages(),
     isOrdered ? part(chunk.columnIndexOffset, chunk.columnIndexLength) : undefined,
     flawsOf(file.meta, leaf, meta).includes('bloomFilter')
@@ -74,6 +89,7 @@ export async function copyChunk(reader: ChunkReader): Promise<EncodedChunk> {
   const bloom = bloomFilter && parseBloomHeader(bloomFilter);
   return {
     bytes,
+    release,
     meta: {
       ...restated(file, leaf, meta),
       compressedSize: bytes.length,

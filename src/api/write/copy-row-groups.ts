@@ -1,6 +1,5 @@
 // Merges files, or chooses and renames their columns, by copying the column chunks as they are stored.
 
-import { free } from '#host/memory';
 import { located, throwIfAborted } from '../../base/errors.js';
 import { schemaFingerprint } from '../../catalog/shape.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
@@ -27,7 +26,7 @@ import type { KeyValues } from '../../schema/key-values.js';
 import { storedSchema } from '../../schema/to-elements.js';
 import { containsType, isStruct, type StructType } from '../../schema/types.js';
 import type { Dataset } from '../read/dataset.js';
-import { copyChunk, hasDoubtfulPages, hasOwnBuffer } from './copied-chunk.js';
+import { copyChunk, hasDoubtfulPages } from './copied-chunk.js';
 
 export type CopyOptions = Pick<WriteOptions, 'compression' | 'keyValues' | 'signal'>;
 
@@ -149,10 +148,9 @@ export async function copyRowGroups(
         const readers = leaves.map((leaf) => new ChunkReader(scan, group, leaf));
         const chunks = await entry.use(() => Promise.all(readers.map((reader) => copyChunk(reader))));
         const { numRows, sortingColumns } = file.meta.rowGroups[group];
-        const spent = chunks.filter((_, i) => sink.keepsNoParts && hasOwnBuffer(readers[i]));
         await writing;
         writing = sink.write(assembler.addRowGroup(numRows, chunks, sortingOf(sortingColumns, leaves))).then(() => {
-          if (spent.length > 0) free(spent.map(({ bytes }) => bytes.buffer));
+          if (sink.keepsNoParts) for (const chunk of chunks) chunk.release();
           reading.onProgress?.({ rows: assembler.numRows, totalRows });
         });
         writing.catch(() => {});

@@ -52,6 +52,9 @@ export function releaseSegments(segments: readonly Segment[]): void {
   }
 }
 
+export const joinSegments = (segments: Segment[]): Uint8Array =>
+  segments.length === 1 ? segments[0].bytes : concatBytes(segments.map((segment) => segment.bytes));
+
 export class Fetcher {
   private asked: Range[] = [];
   private requests: Promise<Request[]> | undefined;
@@ -85,8 +88,7 @@ export class Fetcher {
   }
 
   async bytes(offset: number, length: number): Promise<Uint8Array> {
-    const segments = await this.segments([offset, offset + length]);
-    return segments.length === 1 ? segments[0].bytes : concatBytes(segments.map((segment) => segment.bytes));
+    return joinSegments(await this.segments([offset, offset + length]));
   }
 
   private async send(): Promise<Request[]> {
