@@ -14,9 +14,16 @@ const OUTPUT_BYTES = budget(2 ** 20);
 const HISTORY_BYTES = 2 ** 15;
 /** See `inflatePart` in kernel/assembly/inflate/blocks.ts. */
 const STATE_BYTES = 352;
+const HEADER_CHECKSUM_FLAG = 2;
 const Status = { ended: 0, damaged: -1, noRoom: -2, noInput: -3 };
 
 const damaged = (reason: string): InlayError => corrupt(`the gzip data is damaged: ${reason}`);
+
+/** A header may end with the low half of its own CRC-32. */
+function matchesHeaderChecksum(start: Pointer, end: Pointer): boolean {
+  const hasChecksum = heap[start + 3] & HEADER_CHECKSUM_FLAG;
+  return !hasChecksum || heapView.getUint16(end - 2, true) === (crc32(start, end - 2 - start) & 0xffff);
+}
 
 /** The bytes that have come from the stream and are not yet used. */
 class Input {
@@ -92,6 +99,7 @@ class Members {
     const data = isGzip(this.source) ? skipGzipHeader(this.source, end) : Infinity;
     if (data === Infinity) throw damaged('a member does not start with a header');
     if (data >= end) return Status.noInput;
+    if (!matchesHeaderChecksum(this.source, data)) throw damaged('a header does not match its checksum');
     this.source = data;
     this.size = this.checksum = 0;
     this.next = 'data';

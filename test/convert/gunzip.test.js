@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { constants, deflateRawSync, gunzipSync, gzipSync } from 'node:zlib';
+import { constants, crc32, deflateRawSync, gunzipSync, gzipSync } from 'node:zlib';
 import { inflated } from '../../build/io/gzip.js';
 import { Random } from '../support/random.js';
 
@@ -39,6 +39,19 @@ test('members follow each other, may be empty or named, and may be followed by z
   for (const size of [1, 1000])
     assert.equal(String(await inflate(Buffer.concat([...members, Buffer.alloc(9)]), size)), 'ab');
   await assert.rejects(inflate(Buffer.concat([...members, Buffer.from('more text')])), /gzip data is damaged/);
+});
+
+test("a header's own checksum is checked, as zlib checks it", async () => {
+  const member = gzipSync('a');
+  const header = Buffer.concat([member.subarray(0, 10).with(3, 2 | 8), Buffer.from('name.csv\0')]);
+  const whole = Buffer.concat([header, Buffer.from(Uint16Array.of(crc32(header)).buffer), member.subarray(10)]);
+  const renamed = whole.with(10, 0x4e);
+  assert.equal(String(gunzipSync(whole)), 'a');
+  assert.throws(() => gunzipSync(renamed), /header crc mismatch/);
+  for (const size of [1, 1000]) {
+    assert.equal(String(await inflate(whole, size)), 'a');
+    await assert.rejects(inflate(renamed, size), /a header does not match its checksum/);
+  }
 });
 
 test('what follows zeros is inflated or refused, although zlib drops it', async () => {
