@@ -13,10 +13,12 @@ export interface CommandSpec {
   flags: FlagGroup[];
   /** Whole command lines, each with what it does. */
   examples: [line: string, purpose: string][];
+  /** Flags that other commands have for the same thing, each with this command's own. */
+  mistakenFlags?: Record<string, string>;
   /** The exit code of a failure, where 1 means something else. */
   failureCode?: number;
   /** A failure is thrown. `process.exitCode = 1` reports one that the output already explains. */
-  run(args: string[], flags: Flags, session: CommandContext): Promise<void>;
+  run(args: string[], flags: Flags, context: CommandContext): Promise<void>;
 }
 
 /** The command line is wrong, so the exit code is 2. */

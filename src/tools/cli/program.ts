@@ -33,10 +33,11 @@ function addCommand(program: Command, spec: CommandSpec): void {
   });
 }
 
-/** Wrong whatever the files hold. */
+/** Whether the command line is wrong whatever the files hold. Other files might have a column that these lack. */
 function isMisuse(error: unknown): boolean {
   if (!(error instanceof InlayError)) return error instanceof UsageError;
-  return error.file === undefined && (error.code === 'invalid-option' || error.code === 'invalid-schema');
+  if (error.file !== undefined || error.kind === 'no-column') return false;
+  return error.code === 'invalid-option' || error.code === 'invalid-schema';
 }
 
 /** The library names an option where the user gave a flag. */
@@ -59,20 +60,28 @@ function keyAdvice(error: unknown, { orderBy = [], partitionBy = [] }: Flags): s
   return partitionBy.some((key: string) => key.includes(':')) ? '; --partition-by takes columns, not periods' : '';
 }
 
+/** Commander's complaint about a command line. By itself it suggests only a flag that is spelt much the same. */
+function usageMessage(complaint: string, spec: CommandSpec | undefined): string {
+  const [, unknown] = /^error: unknown option '(-[\w-]+)/.exec(complaint) ?? [];
+  const meant = spec?.mistakenFlags?.[unknown];
+  const text = meant ? `error: unknown option '${unknown}'\n(Did you mean ${meant}?)\n` : complaint;
+  return escapeControls(text.replace(/^error:/, 'inlay:'));
+}
+
 export async function runProgram(commands: CommandSpec[]): Promise<void> {
   watchOutput();
+  const named = commands.find(({ usage }) => usage.split(' ')[0] === process.argv[2]);
   const program = new Command('inlay')
     .description('Read, write, inspect and convert Parquet files.')
     .version(VERSION, '-v, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
     .helpCommand('help [command]', "print a command's flags and examples")
     .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options] ', '')}` })
-    .configureOutput({ outputError: (text, write) => write(escapeControls(text.replace(/^error:/, 'inlay:'))) })
+    .configureOutput({ outputError: (text, write) => write(usageMessage(text, named)) })
     .showHelpAfterError('Add --help for the flags and examples.')
     .exitOverride();
   // Setting up the flags of every command takes several milliseconds, and only the help needs them all.
-  const named = commands.filter(({ usage }) => usage.split(' ')[0] === process.argv[2]);
-  for (const spec of named.length > 0 ? named : commands) addCommand(program, spec);
+  for (const spec of named ? [named] : commands) addCommand(program, spec);
   program.addHelpText('after', `\nExamples:\n${commands.map(({ examples }) => `  ${examples[0][0]}`).join('\n')}`);
   try {
     await program.parseAsync();

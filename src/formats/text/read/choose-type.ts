@@ -1,5 +1,4 @@
-// Turns the profile of the whole input into the type of a row.
-import { invalidOption } from '../../../base/errors.js';
+import { InlayError } from '../../../base/errors.js';
 import { optionHint } from '../../../base/option-hint.js';
 import { show } from '../../../base/show.js';
 import { didYouMean } from '../../../base/suggest.js';
@@ -71,7 +70,8 @@ export class TypeChooser {
     const type = this.structOf(fields, total, undefined, 0);
     for (const name of this.given.keys()) {
       const hint = didYouMean(name, [...fields.keys()]);
-      throw invalidOption('types', `names ${show(name)}, which the input does not have${hint}`);
+      const reason = `types names ${show(name)}, which the input does not have${hint}`;
+      throw new InlayError('invalid-option', reason, { option: 'types', kind: 'no-column' });
     }
     return { type, isWrapped };
   }

@@ -39,6 +39,7 @@ export const aggregate: CommandSpec = {
   usage: 'aggregate <source...>',
   summary: 'print counts, sums and other figures for each group of rows',
   flags: [GROUPS, OUTPUT, ...summaryFlags(['where', 'rowGroups'], true), ENCRYPTION],
+  mistakenFlags: { '--by': '--group-by' },
   examples: [
     [
       'inlay aggregate orders.parquet --group-by city --values "n=count(), total=sum(total)"',

@@ -34,6 +34,7 @@ export const count: CommandSpec = {
     },
     ...READING,
   ],
+  mistakenFlags: { '--group-by': '--by', '-g': '--by' },
   examples: [
     ['inlay count orders.parquet', 'From the footer alone'],
     [`inlay count orders/ --where "city = 'Austin'"`, 'The rows that match, in a folder of files'],

@@ -11,5 +11,5 @@ export const head: CommandSpec = {
     ['inlay head orders.parquet -n 3 --columns id,total --format csv', 'Three rows of two columns, as CSV'],
     ['inlay head https://example.com/orders.parquet', 'Fetch only what those rows need'],
   ],
-  run: (sources, flags, session) => showRows(sources, { limit: 10, ...flags }, session),
+  run: (sources, flags, context) => showRows(sources, { limit: 10, ...flags }, context),
 };
