@@ -1,6 +1,7 @@
 // Runs `convert` for a command, with its standard streams, progress bar and notes.
 import { createReadStream, statSync } from 'node:fs';
 import { addAbortSignal, type Readable } from 'node:stream';
+import { parseJson } from '../../base/json.js';
 import {
   type ConvertOptions,
   type ConvertProgress,
@@ -26,11 +27,9 @@ function isPipe(path: string): boolean {
 }
 
 function splitOf(json: string): Split {
-  try {
-    return JSON.parse(json);
-  } catch {
-    throw new UsageError('a split is one whole line that `inlay splits` printed');
-  }
+  const split = parseJson(json);
+  if (split) return split as Split;
+  throw new UsageError('a split is one whole line that `inlay splits` printed');
 }
 
 /** `-` is stdin, JSON is a split, and a name such as a shell's `<(...)` gives is a pipe too. */
@@ -65,7 +64,7 @@ export async function seekableSourceOf(argument: string, signal: AbortSignal): P
   return 'pipe' in source ? Buffer.concat(await addAbortSignal(signal, source).toArray()) : source;
 }
 
-function describe({ stage, rows, bytes = 0 }: ConvertProgress): string {
+function progressText({ stage, rows, bytes = 0 }: ConvertProgress): string {
   if (stage === 'scan') return `looking through ${sizeText(bytes)}`;
   // A count learns its number of rows only at the end.
   return rows === 0 ? 'reading' : counted(rows, 'row');
@@ -94,7 +93,7 @@ export function withSources<T>(
 ): Promise<T> {
   return withProgress(showsBar && !quiet, (report) =>
     call(Array.isArray(sources) ? sources.map(sourceOf) : [sources], {
-      onProgress: (progress) => report(progress.fraction, describe(progress)),
+      onProgress: (progress) => report(progress.fraction, progressText(progress)),
       onNote: quiet ? () => {} : say,
     }),
   );

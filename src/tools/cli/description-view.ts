@@ -1,7 +1,8 @@
 // Shows what `describe` found, in a few lines for each column.
 import type { ColumnDescription } from '../../index.js';
 import { Grid, left, right } from './grid.js';
-import { BareNumber, counted, grouped, instantText } from './terminal.js';
+import { jsonValue } from './json.js';
+import { counted, grouped, instantText } from './terminal.js';
 
 const BARS = ' ▁▂▃▄▅▆▇█';
 const LONGEST_VALUE = 32;
@@ -100,15 +101,13 @@ export function descriptionLines(described: ColumnDescription[]): string[] {
 /** Values take the forms that they have in JSON Lines. */
 export function forJson(column: ColumnDescription): object {
   const { type, min, max, top, histogram, fields } = column;
-  const timeOf = (value: unknown): unknown => (value instanceof Date ? instantText(value, type) : value);
-  const jsonOf = (value: unknown): unknown =>
-    typeof value === 'string' && type.startsWith('decimal') ? new BareNumber(value) : timeOf(value);
+  const jsonOf = (value: unknown): unknown => jsonValue(value, type);
   return {
     ...column,
     min: jsonOf(min),
     max: jsonOf(max),
     top: top?.map((entry) => ({ ...entry, value: jsonOf(entry.value) })),
-    histogram: histogram?.map((bin) => ({ ...bin, from: timeOf(bin.from), to: timeOf(bin.to) })),
+    histogram: histogram?.map((bin) => ({ ...bin, from: jsonOf(bin.from), to: jsonOf(bin.to) })),
     fields: fields?.map(forJson),
   };
 }

@@ -6,8 +6,9 @@ import { CELL_FORMAT, cellsOf } from '../viewer/cell-text.js';
 import type { Flags } from './command.js';
 import { withSources } from './conversion.js';
 import { Grid, left } from './grid.js';
+import { BareNumber } from './json.js';
 import { columnsOf, shown } from './table-view.js';
-import { BareNumber, counted, grouped, print, printJson, say } from './terminal.js';
+import { counted, grouped, print, printJson, say } from './terminal.js';
 
 async function textOf(table: Table, format: ConvertOptions): Promise<string> {
   if (table.numRows === 0) return '';
@@ -35,7 +36,7 @@ async function cellsIn(table: Table): Promise<string[][]> {
   return [...cellsOf(text)].map((row) => row.slice(0, length).map(shown));
 }
 
-function printRows(heading: string, table: Table, rows: string[][], count: number): void {
+function printExamples(heading: string, table: Table, rows: string[][], count: number): void {
   print(`\n${heading}`);
   if (rows.length === 0) return;
   print(new Grid([{ heading: ['', ''] }, ...columnsOf(table.schema)]).add(rows).join('\n'));
@@ -65,7 +66,7 @@ async function printChanged({ count, columns, before, after }: Difference['chang
     ['+', ...news[i]],
   ]);
   const where = columns.map((column) => `${printable(column.name)} in ${grouped(column.count)}`).join(', ');
-  printRows(`${counted(count, 'row')} changed: ${where}`, before.select(names), rows, count);
+  printExamples(`${counted(count, 'row')} changed: ${where}`, before.select(names), rows, count);
 }
 
 async function printDifference(difference: Difference, key: string[]): Promise<void> {
@@ -80,7 +81,7 @@ async function printDifference(difference: Difference, key: string[]): Promise<v
     ['+', 'added', added] as const,
   ]) {
     const marked = (await cellsIn(examples)).map((row) => [sign, ...row]);
-    if (count > 0) printRows(`${counted(count, 'row')} ${verb}`, examples, marked, count);
+    if (count > 0) printExamples(`${counted(count, 'row')} ${verb}`, examples, marked, count);
   }
   if (changed.count > 0) await printChanged(changed, key);
 }

@@ -4,7 +4,16 @@ import { KEYS_FLAG, keysOption } from './keys.js';
 import * as parse from './parsers.js';
 
 export function flagName([spelling]: Flag): string {
-  return /--(?:no-)?([\w-]+)/.exec(spelling)![1].replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+  return parse.camelCase(/--(?:no-)?([\w-]+)/.exec(spelling)![1]);
+}
+
+/** The group with only the flags of these names. */
+export function onlyFlags(group: FlagGroup, ...names: string[]): FlagGroup {
+  return { ...group, flags: group.flags.filter((flag) => names.includes(flagName(flag))) };
+}
+
+export function withoutFlags(group: FlagGroup, ...names: string[]): FlagGroup {
+  return { ...group, flags: group.flags.filter((flag) => !names.includes(flagName(flag))) };
 }
 
 function defined(values: Flags): Flags {
@@ -25,6 +34,11 @@ export const FORMATS = ['parquet', 'csv', 'tsv', 'jsonl', 'ndjson', 'json', 'arr
 export const JSON_FLAG: Flag = ['--json', 'print JSON'];
 export const EXPLAIN_FLAG: Flag = ['--explain', 'only print what the read would take and skip'];
 export const QUIET_FLAG: Flag = ['-q, --quiet', 'print no progress and no notes'];
+export const TO_FLAG: Flag = ['--to <format>', "the output's format, where its name does not say", FORMATS];
+export const TIME_ZONE_FLAG: Flag = [
+  '--time-zone <name>',
+  'where days and hours are counted, as in Europe/Paris (default: UTC)',
+];
 
 export const SELECTION: FlagGroup = {
   heading: 'Rows and columns',
@@ -113,6 +127,9 @@ export const TEXT: FlagGroup = {
   ],
 };
 
+/** The flags of TEXT that only say how text is written. */
+export const TEXT_OUTPUT_FLAGS = ['excel', 'bom', 'crlf', 'geo', 'binary'];
+
 export const WRITING: FlagGroup = {
   heading: 'Writing Parquet',
   flags: [
@@ -178,3 +195,9 @@ export const STORAGE: FlagGroup = {
 
 /** The flags of a command that reads rows of any format. */
 export const READING = [SELECTION, INPUT, TEXT, STORAGE, THREADS];
+
+/** The same for a command that does not print the rows. `selection` names the flags by which it chooses them. */
+export function summaryFlags(...selection: string[]): FlagGroup[] {
+  const text = withoutFlags(TEXT, ...TEXT_OUTPUT_FLAGS.filter((name) => name !== 'binary'));
+  return [onlyFlags(SELECTION, ...selection), INPUT, text, STORAGE, THREADS];
+}

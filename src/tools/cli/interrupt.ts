@@ -3,7 +3,7 @@ import { say } from './terminal.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** How long the tidying may take. */
-const PATIENCE_MS = 10_000;
+const CLEANUP_MS = 10_000;
 
 const controller = new AbortController();
 
@@ -35,7 +35,7 @@ export async function interruptibly(work: (signal: AbortSignal) => Promise<void>
     // npm and npx pass on a Ctrl-C that the terminal has already sent, so a second signal cannot mean "at once".
     received ??= name;
     controller.abort();
-    setTimeout(die, PATIENCE_MS);
+    setTimeout(die, CLEANUP_MS);
   };
   for (const name of SIGNALS) process.on(name, interrupt);
   process.on('uncaughtException', (error) => fail(String(error)));

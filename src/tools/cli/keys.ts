@@ -1,5 +1,6 @@
 // The flags for encrypted files. Keys come from a file or the environment, since any user can see a command's arguments.
 import { readFileSync } from 'node:fs';
+import { parseJsonObject } from '../../base/json.js';
 import { keyNameOf, keyOfText } from '../../base/key-text.js';
 import { show } from '../../base/show.js';
 import type { Flag, FlagGroup, Flags } from './command.js';
@@ -32,13 +33,8 @@ function loadKeys({ keys: path }: Flags): Map<string, Uint8Array> | undefined {
   if (loaded) return loaded;
   const text = keysText(path)?.trim();
   if (!text && !path) return undefined;
-  let named: unknown;
-  try {
-    named = JSON.parse(text!);
-  } catch {
-    // The parser's message quotes the text.
-  }
-  if (typeof named !== 'object' || !named || Array.isArray(named)) throw new UsageError(`the keys must be ${FORM}`);
+  const named = parseJsonObject(text);
+  if (!named) throw new UsageError(`the keys must be ${FORM}`);
   loaded = new Map(Object.entries(named).map(([name, spelt], place) => [name, keyOf(spelt, place)]));
   return loaded;
 }

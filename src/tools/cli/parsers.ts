@@ -1,7 +1,7 @@
 // Turns the text after a flag into a value. `earlier` is the value so far of a flag that may be repeated.
 import { existsSync, readFileSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
-import { UsageError } from './command.js';
+import { type Flags, UsageError } from './command.js';
 
 export function wholeNumber(text: string): number {
   if (!/^-?\d+(_\d+)*$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
@@ -108,7 +108,7 @@ function textOrFile(text: string): string {
 
 type ColumnSettings = Record<string, Record<string, unknown>>;
 
-const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+export const camelCase = (name: string): string => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
 const literal = (text: string): unknown => (/^(true|false|-?\d+(\.\d+)?)$/.test(text) ? JSON.parse(text) : text);
 
 /** `price:compression=zstd,dictionary=false`. A setting without a value is true. */
@@ -122,4 +122,49 @@ export function columnSettings(text: string, earlier: ColumnSettings = {}): Colu
     return [camelCase(name), camelCase(name) === 'bloomFilter' && typeof given === 'number' ? { fpp: given } : given];
   });
   return { ...earlier, [column]: { ...earlier[column], ...Object.fromEntries(settings) } };
+}
+
+/** `city,at:day,price:10`. Two keys of one column are named for their periods or widths, as `at_day` is. */
+export function groupKeys(text: string, earlier: Flags[] = []): Flags[] {
+  const keys = names(text).map((name): Flags => {
+    const [, column, by] = /^(.+):([a-z]+|[\d.]+)$/s.exec(name) ?? [];
+    const isQuoted = text.includes(`"${name}"`);
+    return by === undefined || isQuoted ? { column: name } : { column, by: /\d/.test(by) ? Number(by) : by };
+  });
+  const all = [...earlier, ...keys];
+  const isRepeated = (key: Flags): boolean => all.some((other) => other !== key && other.column === key.column);
+  return all.map((key) => (key.by !== undefined && isRepeated(key) ? { ...key, as: `${key.column}_${key.by}` } : key));
+}
+
+/** Cuts at the commas that are outside brackets and quotes. */
+function splitList(text: string): string[] {
+  const items = [''];
+  let depth = 0;
+  for (const [part] of text.matchAll(/"[^"]*"|`[^`]*`|./gs)) {
+    depth += Number(part === '(') - Number(part === ')');
+    if (part === ',' && depth === 0) items.push('');
+    else items[items.length - 1] += part;
+  }
+  return items.map((item) => item.trim());
+}
+
+/** `n=count(), total=sum(price*qty), p95=quantile(ms, 0.95)`. A value without a name is named as it is written. */
+export function valueList(text: string, earlier: Flags = {}): Flags {
+  const entries = Object.entries(earlier);
+  for (const item of splitList(text)) {
+    const [, quoted, bare, called, inside = ''] =
+      /^(?:(?:"([^"]*)"|([^=("]+?))\s*=\s*)?(\w+)\s*(?:\((.*)\))?$/s.exec(item) ?? [];
+    let name = called?.toLowerCase().replace(/^count_?distinct$/, 'countDistinct');
+    let [argument, at, ...others] = splitList(inside);
+    if (name === 'count' && /^distinct\s/i.test(argument))
+      [name, argument] = ['countDistinct', argument.replace(/^\w+\s+/, '')];
+    const countsRows = name === 'count' && /^\*?$/.test(argument);
+    if (!name || others.length > 0 || (argument === '' && !countsRows)) {
+      throw new InvalidArgumentError('It must be like "n=count(), total=sum(price*qty), p95=quantile(ms, 0.95)".');
+    }
+    const label = quoted ?? bare ?? (countsRows ? 'count' : item);
+    if (entries.some(([other]) => other === label)) throw new InvalidArgumentError(`It names "${label}" twice.`);
+    entries.push([label, countsRows ? 'count' : { [name]: argument, at: at ? Number(at) : undefined }]);
+  }
+  return Object.fromEntries(entries);
 }

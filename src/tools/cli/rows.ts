@@ -5,14 +5,12 @@ import { runConversion } from './conversion.js';
 import { optionsFrom, QUIET_FLAG, READING } from './flags.js';
 import { goesToFile, say, textOutput } from './terminal.js';
 
-export const FORMAT_FLAGS: Flag[] = [
-  [
-    '-f, --format <format>',
-    'by default a table on a terminal, else JSON Lines',
-    ['table', 'jsonl', 'json', 'csv', 'tsv'],
-  ],
-  ['--json', 'the same as --format json'],
+export const FORMAT_FLAG: Flag = [
+  '-f, --format <format>',
+  'by default a table on a terminal, else JSON Lines',
+  ['table', 'jsonl', 'json', 'csv', 'tsv'],
 ];
+export const FORMAT_FLAGS: Flag[] = [FORMAT_FLAG, ['--json', 'the same as --format json']];
 
 /** The flags of a command that prints rows, with those that only it has. */
 export function rowFlags(...own: Flag[]): FlagGroup[] {

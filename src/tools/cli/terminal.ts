@@ -5,6 +5,7 @@ import { Writable } from 'node:stream';
 import type { OptionValues } from '../../base/option-hint.js';
 import { replaceHints } from '../../base/replace-hints.js';
 import { printable } from '../../base/show.js';
+import { toJson } from './json.js';
 import { endBar, hideBar } from './progress.js';
 
 export * from '../../base/wording.js';
@@ -36,31 +37,8 @@ export function goesToFile(): boolean {
   return fstatSync(1).isFile();
 }
 
-/** A bigint is a bare number with every digit, NaN and the infinities are strings, and bytes are base64. */
-function toJson(value: unknown, indent: string): string {
-  if (typeof value === 'bigint') return String(value);
-  if (typeof value === 'number' && !Number.isFinite(value)) return `"${value}"`;
-  if (Object.is(value, -0)) return '-0.0';
-  if (value instanceof Uint8Array) return `"${Buffer.from(value).toString('base64')}"`;
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
-  if (value instanceof BareNumber) return value.digits;
-  const inner = `${indent}  `;
-  const parts = Array.isArray(value)
-    ? value.map((item) => toJson(item, inner))
-    : Object.entries(value)
-        .filter(([, item]) => item !== undefined)
-        .map(([key, item]) => `${JSON.stringify(key)}: ${toJson(item, inner)}`);
-  const [open, close] = Array.isArray(value) ? '[]' : '{}';
-  return parts.length === 0 ? open + close : `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${indent}${close}`;
-}
-
-/** Text that `printJson` writes as a number, as for a decimal. */
-export class BareNumber {
-  constructor(readonly digits: string) {}
-}
-
 export function printJson(value: unknown): void {
-  print(toJson(value, ''));
+  print(toJson(value));
 }
 
 /** The flags that are not named as their options are. */

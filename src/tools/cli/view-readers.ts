@@ -9,17 +9,17 @@ const MOST_READERS = 8;
 interface Opened {
   id: string;
   reader: Reader;
-  stamps: string;
+  versions: string;
 }
 
 /** A local file that was replaced still reads as it was, so its name is asked. Reading a changed URL fails by itself. */
 async function readFileVersions(files: readonly string[]): Promise<string> {
-  const stampOf = (file: string): Promise<unknown> =>
+  const versionOf = (file: string): Promise<unknown> =>
     stat(file.startsWith('file:') ? new URL(file) : file).then(
       ({ ino, size, mtimeMs }) => [ino, size, mtimeMs],
       ({ code }) => code,
     );
-  return JSON.stringify(await Promise.all(files.map(stampOf)));
+  return JSON.stringify(await Promise.all(files.map(versionOf)));
 }
 
 export class PageReaders {
@@ -47,7 +47,7 @@ export class PageReaders {
 
   private async open(): Promise<Opened> {
     const reader = await this.openReader();
-    const opened = { id: randomUUID(), reader, stamps: await this.readVersions(reader) };
+    const opened = { id: randomUUID(), reader, versions: await this.readVersions(reader) };
     if (this.opened.push(opened) > MOST_READERS) await this.opened.shift()!.reader.close();
     return opened;
   }
@@ -62,7 +62,7 @@ export class PageReaders {
   /** By default the newest. Undefined once its files have changed, or it has made way for newer ones. */
   async current(id?: string): Promise<Opened | undefined> {
     const found = id === undefined ? this.opened.at(-1) : this.opened.find((opened) => opened.id === id);
-    return found && found.stamps === (await this.readVersions(found.reader)) ? found : undefined;
+    return found && found.versions === (await this.readVersions(found.reader)) ? found : undefined;
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,6 @@
-import { groupKeys, runAggregate, summaryFlags, TIME_ZONE_FLAG, valueList } from '../aggregation.js';
+import { runAggregate } from '../aggregation.js';
 import type { CommandSpec, FlagGroup } from '../command.js';
-import { FORMATS, QUIET_FLAG } from '../flags.js';
+import { INPUT, onlyFlags, QUIET_FLAG, SELECTION, STORAGE, TEXT, THREADS, TIME_ZONE_FLAG, TO_FLAG } from '../flags.js';
 import { ENCRYPTION } from '../keys.js';
 import * as parse from '../parsers.js';
 import { FORMAT_FLAGS } from '../rows.js';
@@ -11,12 +11,12 @@ const GROUPS: FlagGroup = {
     [
       '-g, --group-by <keys>',
       'columns, as in city,at:day,price:10; after the colon, a width or year, quarter, month, week, day, hour or minute',
-      groupKeys,
+      parse.groupKeys,
     ],
     [
       '--values <list>',
       'as in "n=count(), total=sum(price*qty)"; also countDistinct, mean, min, max, stddev, median and quantile(x, 0.95)',
-      valueList,
+      parse.valueList,
     ],
     TIME_ZONE_FLAG,
     ['--order-by <names>', 'columns of the result, as in total:desc (default: the keys)', parse.sortKeys],
@@ -27,18 +27,13 @@ const GROUPS: FlagGroup = {
 
 const OUTPUT: FlagGroup = {
   heading: 'Options',
-  flags: [
-    ['-o, --output <target>', 'write the result to this file or s3: URL'],
-    ['--to <format>', "the output's format, where its name does not say", FORMATS],
-    ...FORMAT_FLAGS,
-    QUIET_FLAG,
-  ],
+  flags: [['-o, --output <target>', 'write the result to this file or s3: URL'], TO_FLAG, ...FORMAT_FLAGS, QUIET_FLAG],
 };
 
 export const aggregate: CommandSpec = {
   usage: 'aggregate <source...>',
   summary: 'print counts, sums and other figures for each group of rows',
-  flags: [GROUPS, OUTPUT, ...summaryFlags(['where', 'rowGroups'], true), ENCRYPTION],
+  flags: [GROUPS, OUTPUT, onlyFlags(SELECTION, 'where', 'rowGroups'), INPUT, TEXT, STORAGE, THREADS, ENCRYPTION],
   mistakenFlags: { '--by': '--group-by' },
   examples: [
     [

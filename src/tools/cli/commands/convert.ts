@@ -2,7 +2,6 @@ import { type CommandSpec, type FlagGroup, UsageError } from '../command.js';
 import { runConversion } from '../conversion.js';
 import {
   EXPLAIN_FLAG,
-  FORMATS,
   INPUT,
   optionsFrom,
   QUIET_FLAG,
@@ -10,6 +9,7 @@ import {
   STORAGE,
   TEXT,
   THREADS,
+  TO_FLAG,
   WRITING,
 } from '../flags.js';
 import { ENCRYPTION } from '../keys.js';
@@ -19,7 +19,7 @@ const OUTPUT: FlagGroup = {
   heading: 'Options',
   flags: [
     ['-o, --output <target>', 'the file, folder or s3: URL to write; - is stdout'],
-    ['--to <format>', "the output's format, where its name does not say", FORMATS],
+    TO_FLAG,
     ['--json', 'print what happened, as JSON'],
     EXPLAIN_FLAG,
     QUIET_FLAG,

@@ -1,8 +1,9 @@
-import { groupKeys, runAggregate, TIME_ZONE_FLAG } from '../aggregation.js';
+import { runAggregate } from '../aggregation.js';
 import { type CommandSpec, type Flags, UsageError } from '../command.js';
 import { runConversion } from '../conversion.js';
-import { EXPLAIN_FLAG, JSON_FLAG, optionsFrom, QUIET_FLAG, READING } from '../flags.js';
-import { FORMAT_FLAGS } from '../rows.js';
+import { EXPLAIN_FLAG, JSON_FLAG, optionsFrom, QUIET_FLAG, READING, TIME_ZONE_FLAG } from '../flags.js';
+import { groupKeys } from '../parsers.js';
+import { FORMAT_FLAG } from '../rows.js';
 import { print, printJson } from '../terminal.js';
 
 function countBy(sources: string[], flags: Flags, signal: AbortSignal): Promise<void> {
@@ -26,7 +27,7 @@ export const count: CommandSpec = {
       flags: [
         ['--by <keys>', 'count by these columns, most frequent first, as in city,at:month', groupKeys],
         TIME_ZONE_FLAG,
-        ...FORMAT_FLAGS.slice(0, 1),
+        FORMAT_FLAG,
         JSON_FLAG,
         EXPLAIN_FLAG,
         QUIET_FLAG,

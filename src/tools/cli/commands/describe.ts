@@ -1,11 +1,10 @@
 import { describe as describeSource } from '../../../index.js';
-import { summaryFlags } from '../aggregation.js';
 import type { CommandSpec } from '../command.js';
 import { withSources } from '../conversion.js';
-import { JSON_FLAG, optionsFrom, QUIET_FLAG } from '../flags.js';
+import { JSON_FLAG, optionsFrom, QUIET_FLAG, summaryFlags } from '../flags.js';
 import { print, printJson } from '../terminal.js';
 
-const READING = summaryFlags(['columns', 'exclude', 'where', 'offset', 'limit', 'rowGroups'], false);
+const READING = summaryFlags('columns', 'exclude', 'where', 'offset', 'limit', 'rowGroups');
 
 export const describe: CommandSpec = {
   usage: 'describe <source...>',

@@ -1,6 +1,5 @@
-import { summaryFlags } from '../aggregation.js';
 import { type CommandSpec, type FlagGroup, UsageError } from '../command.js';
-import { JSON_FLAG, optionsFrom, QUIET_FLAG } from '../flags.js';
+import { JSON_FLAG, optionsFrom, QUIET_FLAG, summaryFlags } from '../flags.js';
 import * as parse from '../parsers.js';
 
 const COMPARING: FlagGroup = {
@@ -11,7 +10,7 @@ const COMPARING: FlagGroup = {
   ],
 };
 
-const GROUPS = [COMPARING, ...summaryFlags(['columns', 'exclude', 'where'], false)];
+const GROUPS = [COMPARING, ...summaryFlags('columns', 'exclude', 'where')];
 
 export const diff: CommandSpec = {
   usage: 'diff <before> <after>',

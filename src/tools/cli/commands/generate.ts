@@ -1,5 +1,5 @@
 import type { CommandSpec, FlagGroup } from '../command.js';
-import { optionsFrom, QUIET_FLAG, STORAGE, THREADS, WRITING } from '../flags.js';
+import { optionsFrom, QUIET_FLAG, STORAGE, THREADS, WRITING, withoutFlags } from '../flags.js';
 import { ENCRYPTION, KEYS_FLAG } from '../keys.js';
 import { repeated, wholeNumber } from '../parsers.js';
 import { withProgress } from '../progress.js';
@@ -38,7 +38,7 @@ export const generate: CommandSpec = {
     THREADS,
     DATA,
     WRITING,
-    { ...ENCRYPTION, flags: [KEYS_FLAG, ...ENCRYPTION.flags.slice(0, -1)] },
+    withoutFlags({ ...ENCRYPTION, flags: [KEYS_FLAG, ...ENCRYPTION.flags] }, 'decrypt'),
     STORAGE,
   ],
   examples: [

@@ -2,18 +2,14 @@ import { type ColumnMetadata, type Metadata, readMetadata } from '../../../index
 import type { CommandSpec } from '../command.js';
 import { seekableSourceOf } from '../conversion.js';
 import { JSON_FLAG, LIMITS, optionsFrom, STORAGE } from '../flags.js';
-import { BareNumber, instantText, print, printJson } from '../terminal.js';
+import { jsonValue } from '../json.js';
+import { print, printJson } from '../terminal.js';
 
 function withJsonBounds(column: ColumnMetadata): ColumnMetadata {
   const { statistics, type } = column;
-  const inJson = (bound: unknown): unknown => {
-    if (bound instanceof Date) return instantText(bound, type);
-    return bound !== undefined && type.startsWith('decimal') ? new BareNumber(`${bound}`) : bound;
-  };
-  return {
-    ...column,
-    statistics: statistics && { ...statistics, min: inJson(statistics.min), max: inJson(statistics.max) },
-  };
+  if (!statistics) return column;
+  const [min, max] = [statistics.min, statistics.max].map((bound) => jsonValue(bound, type));
+  return { ...column, statistics: { ...statistics, min, max } };
 }
 
 function forJson({ schema, rowGroups, ...others }: Metadata): object {

@@ -1,9 +1,9 @@
 import type { CommandSpec, Flag } from '../command.js';
 import { runConversion } from '../conversion.js';
-import { INPUT, JSON_FLAG, optionsFrom, QUIET_FLAG, SELECTION, STORAGE, TEXT, THREADS } from '../flags.js';
+import { INPUT, JSON_FLAG, onlyFlags, optionsFrom, QUIET_FLAG, SELECTION, STORAGE, TEXT, THREADS } from '../flags.js';
 import { print, printJson } from '../terminal.js';
 
-const READING = [{ ...SELECTION, flags: SELECTION.flags.slice(0, 3) }, INPUT, TEXT, STORAGE, THREADS];
+const READING = [onlyFlags(SELECTION, 'columns', 'exclude', 'rename'), INPUT, TEXT, STORAGE, THREADS];
 
 const FORMAT_FLAG: Flag = [
   '-f, --format <format>',

@@ -1,6 +1,6 @@
 import { open } from '../../../index.js';
 import type { CommandSpec, FlagGroup } from '../command.js';
-import { LIMITS, optionsFrom, SELECTION, STORAGE } from '../flags.js';
+import { LIMITS, onlyFlags, optionsFrom, SELECTION, STORAGE } from '../flags.js';
 import * as parse from '../parsers.js';
 import { print } from '../terminal.js';
 
@@ -8,7 +8,7 @@ const CUTTING: FlagGroup = {
   heading: 'Options',
   flags: [['--split-size <bytes>', 'the most compressed bytes in a split of several row groups', parse.byteSize]],
 };
-const CHOOSING = { ...SELECTION, flags: SELECTION.flags.filter(([name]) => /columns|exclude|rename|where/.test(name)) };
+const CHOOSING = onlyFlags(SELECTION, 'columns', 'exclude', 'rename', 'where');
 
 export const splits: CommandSpec = {
   usage: 'splits <source...>',

@@ -1,6 +1,6 @@
 import { addressOf } from '../../viewer/address.js';
-import { summaryFlags } from '../aggregation.js';
 import { type CommandSpec, type Flags, UsageError } from '../command.js';
+import { summaryFlags } from '../flags.js';
 import { wholeNumber } from '../parsers.js';
 import { print, say } from '../terminal.js';
 
@@ -34,7 +34,7 @@ export const view: CommandSpec = {
         ['--no-open', 'only print the address'],
       ],
     },
-    ...summaryFlags(['where', 'orderBy'], false),
+    ...summaryFlags('where', 'orderBy'),
   ],
   examples: [
     ['inlay view orders.parquet', 'Rows to sort and filter, with a histogram of each column'],
