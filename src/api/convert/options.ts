@@ -88,9 +88,10 @@ const PARQUET_OUT = [...Object.keys(WRITE_CHECKS), 'columnOptions'].filter(
 );
 
 /** The options that each kind of input and output takes. The keys appear in error messages. */
-const OPTIONS_BY_SIDE = {
+const OPTIONS_BY_SIDE: Record<string, string[]> = {
   'Parquet input': PARQUET_IN,
   'text input': TEXT_IN,
+  'Arrow input': [],
   'Parquet output': PARQUET_OUT,
   'Arrow output': ['compression', 'keyValues'],
   'text output': ['compression', 'binary', 'geo', ...CELLS_OUT, 'output'],
@@ -105,24 +106,19 @@ const kindOf = (format: Format) => (isTextFormat(format) ? 'text' : format === '
 
 /** Those of the options that an input of this format takes. */
 export function optionsForInput(options: ConvertOptions, from: Format): ConvertOptions {
-  const names = [
-    ...COMMON,
-    ...SELECTION,
-    ...(OPTIONS_BY_SIDE[`${kindOf(from)} input` as keyof typeof OPTIONS_BY_SIDE] ?? []),
-  ];
+  const names = [...COMMON, ...SELECTION, ...OPTIONS_BY_SIDE[`${kindOf(from)} input`]];
   return Object.fromEntries(Object.entries(options).filter(([name]) => names.includes(name)));
 }
 
 /** Throws for an option that neither side takes. */
 export function sidesOf(options: ConvertOptions, from: Format, to: Format | null): Sides {
-  const takenBy = (user: string): string[] => OPTIONS_BY_SIDE[user as keyof typeof OPTIONS_BY_SIDE] ?? [];
   // From JSON to CSV, options such as `delimiter` describe the output. `dateFormat` still describes the JSON.
-  const inputNames = takenBy(`${kindOf(from)} input`).filter((name) =>
+  const inputNames = OPTIONS_BY_SIDE[`${kindOf(from)} input`].filter((name) =>
     from === 'parquet'
       ? name !== 'schema' || to !== 'parquet'
       : hasCells(from) || !hasCells(to) || !CELLS_OUT.includes(name) || name === 'dateFormat',
   );
-  const outputNames = (to ? takenBy(`${kindOf(to)} output`) : []).filter(
+  const outputNames = (to ? OPTIONS_BY_SIDE[`${kindOf(to)} output`] : []).filter(
     (name) => name === 'raw' || !inputNames.includes(name),
   );
   // These are ignored, not refused, where they have no effect: decryption options for input that is not Parquet, and
@@ -136,8 +132,8 @@ export function sidesOf(options: ConvertOptions, from: Format, to: Format | null
   const sides = { input: pick([...COMMON, ...SELECTION, ...inputNames]), output: pick([...COMMON, ...outputNames]) };
   for (const [name] of given) {
     if (name in sides.input || name in sides.output) continue;
-    const users = Object.keys(OPTIONS_BY_SIDE).filter((user) => takenBy(user).includes(name));
-    throw invalidOption(name, `is only for ${users.join(' or ') || 'reading JavaScript values'}`);
+    const takers = Object.keys(OPTIONS_BY_SIDE).filter((side) => OPTIONS_BY_SIDE[side].includes(name));
+    throw invalidOption(name, `is only for ${takers.join(' or ') || 'reading JavaScript values'}`);
   }
   return { ...sides, input: { ...sides.input, orderBy: withPartitionsFirst(options) } };
 }

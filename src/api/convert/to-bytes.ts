@@ -3,61 +3,19 @@
 import { free } from '#host/memory';
 import { gzip } from '#host/streams';
 import { workerLimit } from '#host/threads';
-import { invalidOption, located, throwIfAborted } from '../../base/errors.js';
+import { invalidOption } from '../../base/errors.js';
 import { oneOf } from '../../base/options.js';
-import { yieldToEventLoop } from '../../exec/event-loop.js';
 import type { TextFormat } from '../../formats/text/read/options.js';
 import { SPREADSHEET_OPTIONS, withExcelDefaults } from '../../formats/text/write/options.js';
-import { onAbort } from '../../io/abort.js';
 import { isLocation } from '../../io/stores.js';
 import { Table } from '../../table/table.js';
 import { loadCodeFor } from '../../values/extensions.js';
 import { isOwned, own, release } from '../../vector/ownership.js';
 import type { Vector } from '../../vector/vector.js';
-import { openSink, type Target } from '../write/output.js';
+import type { Target } from '../write/output.js';
 import { extensionOf, hasCells } from './formats.js';
 import type { Input } from './input.js';
-import type { ConvertOptions } from './options.js';
-
-type SaveOptions = ConvertOptions & { onBytes?(count: number): void };
-
-/** The target gets all the parts, or stays as it was. `freePart` is given each part that the target has done with. */
-async function save(
-  parts: AsyncIterable<Uint8Array | Uint8Array[]>,
-  target: Target,
-  options: SaveOptions,
-  freePart?: (pieces: Uint8Array[]) => void,
-): Promise<void> {
-  const { signal } = options;
-  await yieldToEventLoop();
-  const sink = await openSink(target, options);
-  // A target that has stopped taking bytes must not hold up an abort.
-  let aborting: Promise<void> | undefined;
-  const abort = (): Promise<void> => (aborting ??= sink.abort());
-  const stopListening = onAbort(signal, abort);
-  try {
-    let writing: Promise<void> | undefined;
-    for await (const part of parts) {
-      await writing;
-      throwIfAborted(signal);
-      const pieces = [part].flat();
-      for (const { length } of pieces) options.onBytes?.(length);
-      // The next part is made while this one is written.
-      writing = sink.write(pieces);
-      if (freePart && sink.keepsNoParts) writing = writing.then(() => freePart(pieces));
-      writing.catch(() => {});
-    }
-    await writing;
-    throwIfAborted(signal);
-    await sink.commit();
-  } catch (error) {
-    await abort();
-    throwIfAborted(signal);
-    throw located(error, {});
-  } finally {
-    stopListening();
-  }
-}
+import { type SaveOptions, save } from './save.js';
 
 /** Returns the number of guarded cells. */
 export async function writeText(
@@ -79,15 +37,15 @@ export async function writeText(
     values: { binary, geo },
   });
   let guarded = 0;
-  async function* catalogAndOptions(): AsyncGenerator<Uint8Array> {
+  async function* textParts(): AsyncGenerator<Uint8Array> {
     if (settings.bom) yield new TextEncoder().encode('\ufeff');
     for await (const part of printed) {
       guarded += part.guarded;
       yield part.text;
     }
   }
-  if (compression === 'gzip') await save(gzip(catalogAndOptions(), workerLimit(options.jobs) + 1), target, options);
-  else await save(catalogAndOptions(), target, options, (pieces) => free(pieces.map(({ buffer }) => buffer)));
+  if (compression === 'gzip') await save(gzip(textParts(), workerLimit(options.jobs) + 1), target, options);
+  else await save(textParts(), target, options, (pieces) => free(pieces.map(({ buffer }) => buffer)));
   return guarded;
 }
 

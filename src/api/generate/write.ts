@@ -1,13 +1,14 @@
 // Sends generated data to a target, as typed columns or as the block's text.
 
-import { invalidOption, located } from '../../base/errors.js';
+import { invalidOption } from '../../base/errors.js';
 import { oneOf } from '../../base/options.js';
 import { Executor } from '../../exec/executor.js';
 import type { WriteOptions, WriteResult } from '../../file/write/options.js';
 import { resolveSchema, type Schema } from '../../schema/schema.js';
 import { Table } from '../../table/table.js';
 import type { Format } from '../convert/formats.js';
-import { openSink, type Target } from '../write/output.js';
+import { save } from '../convert/save.js';
+import type { Target } from '../write/output.js';
 import { typedFormat } from './output/format.js';
 import type { Layout } from './output/text.js';
 
@@ -65,22 +66,18 @@ async function writeConverted(
 async function writeBlocks(
   target: Target,
   text: AsyncIterable<[number, Uint8Array]>,
-  options: WriteOptions,
+  { signal, storage, onProgress }: WriteOptions,
 ): Promise<WriteResult> {
-  const sink = await openSink(target, options);
   const written = { rows: 0, bytes: 0 };
-  try {
+  async function* parts(): AsyncGenerator<Uint8Array> {
     for await (const [rows, bytes] of text) {
-      await sink.write([bytes]);
+      yield bytes;
       written.rows += rows;
       written.bytes += bytes.length;
-      options.onProgress?.({ ...written });
+      onProgress?.({ ...written });
     }
-    await sink.commit();
-  } catch (error) {
-    await sink.abort();
-    throw located(error, {});
   }
+  await save(parts(), target, { signal, storage });
   return written;
 }
 
