@@ -22,8 +22,7 @@ export interface DatasetSchema {
 export const needsWriterForNull = ({ folders, outline }: DatasetFile): boolean =>
   outline?.createdBy === undefined && mayNameNull(folders);
 
-const typeOfFile = ({ outline, declaredType: declared }: DatasetFile): StructType | undefined =>
-  declared ?? outline?.type;
+const typeOfFile = ({ outline, declaredType }: DatasetFile): StructType | undefined => declaredType ?? outline?.type;
 
 /** Each type once, with the first file that has it. */
 export function typesOf(files: readonly DatasetFile[]): Map<StructType, string> {
@@ -44,11 +43,8 @@ const holds = (type: Type, texts: readonly string[]): boolean =>
  */
 function keyFieldOf(name: string, records: readonly KeyField[], values: readonly string[]): KeyField {
   const own = records.filter((record) => record.name === name);
-  const recordedKeys = own.reduce<Type | undefined>(
-    (type, other) => type && commonType(type, other.type),
-    own[0]?.type,
-  );
-  if (recordedKeys && holds(recordedKeys, values)) return { ...own[0], type: recordedKeys };
+  const recorded = own.reduce<Type | undefined>((type, other) => type && commonType(type, other.type), own[0]?.type);
+  if (recorded && holds(recorded, values)) return { ...own[0], type: recorded };
   const guess = guessedType(values);
   // What one writer knew to be text does not become a number.
   const type = guess.kind === 'int' && own.some((record) => isText(record.type)) ? STRING : guess;

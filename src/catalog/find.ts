@@ -1,14 +1,15 @@
 // Turns each source into the files that it stands for.
 
 import { expectBadInput, InlayError } from '../base/errors.js';
-import { isUrl } from '../base/js-kinds.js';
 import { mapConcurrently } from '../exec/concurrent.js';
 import type { ParquetFile } from '../file/read/file.js';
 import { isMissing } from '../io/changed.js';
 import { COMMON_SUMMARY, folderOf, isNamedAsData, SUMMARY, wildcardIn } from '../io/names.js';
 import { restarting } from '../io/restart.js';
 import { type FileInput, openSource } from '../io/sources.js';
+import { mayBeMissing, statusOf } from '../io/status.js';
 import type { ListedFile, Store } from '../io/store.js';
+import { isLocation } from '../io/stores.js';
 import { FILES_AT_ONCE } from '../scan/planner.js';
 import type { Relistable } from './commit/straddle.js';
 import { type DatasetContext, DatasetFile } from './dataset-file.js';
@@ -16,10 +17,10 @@ import { foldersOf, trailingPartitions } from './hive/folders.js';
 import { type Folder, listDataset, listGlob } from './listing.js';
 import { SummaryFile } from './summary.js';
 
-const causeOf = (error: unknown) => ((error as Error).cause ?? {}) as { code?: string; status?: number };
-/** Without the right to list, S3 answers 403 for a key that is not there. */
-const mayBeFolder = (error: unknown): boolean =>
-  /^(ENOENT|EISDIR)$/.test(causeOf(error).code ?? '') || causeOf(error).status === 403;
+const isDirectory = (error: unknown): boolean => Object(Object(error).cause).code === 'EISDIR';
+
+/** In an object store, no object has a folder's name. */
+const mayBeFolder = (error: unknown): boolean => mayBeMissing(error) || isDirectory(error);
 
 export interface FinderOptions {
   context: DatasetContext;
@@ -45,7 +46,7 @@ export class FileFinder {
   /** `failure` is what opening the input as one file has already thrown. */
   async find(input: FileInput, failure?: unknown): Promise<DatasetFile[]> {
     const { context, storeOf, signal, hasSchema } = this.options;
-    if (typeof input !== 'string' && !isUrl(input)) {
+    if (!isLocation(input)) {
       const file = new DatasetFile(await openSource(input, storeOf), context);
       await file.readFooter(signal);
       return [file];
@@ -79,7 +80,7 @@ export class FileFinder {
     const isMarker = expectBadInput(failure).kind === 'empty-file';
     if (!isPage && !(store.list && (isMarker || mayBeFolder(failure)))) throw failure;
     const files = await this.findByListing(store, location, true).catch((error) => {
-      throw causeOf(error).status === 403 && !name.endsWith('/') ? failure : error;
+      throw statusOf(error) === 403 && !name.endsWith('/') ? failure : error;
     });
     if (files.length > 0 || this.emptySummary) return files;
     const { cause } = failure as Error;
@@ -87,7 +88,7 @@ export class FileFinder {
       const reason = `HTTP cannot list a folder, and this one has no ${SUMMARY}; give the files' URLs as an array`;
       throw new InlayError('io', reason, { file: name, cause });
     }
-    if (causeOf(failure).code === 'EISDIR' || /^\w+:.*\/$/.test(name)) {
+    if (isDirectory(failure) || /^\w+:.*\/$/.test(name)) {
       throw new InlayError('io', 'the folder holds no Parquet files', { file: name, cause });
     }
     throw wildcardIn(name) >= 0 ? new InlayError('io', 'no Parquet file matches', { file: name, cause }) : failure;

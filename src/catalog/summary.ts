@@ -69,13 +69,15 @@ export class SummaryFile {
    * of one writer and schema. So a file with another remainder has been replaced.
    */
   private ofUsualSize(entries: readonly ListedFile[]): Set<ListedFile> {
-    const byRest = new Map<number, ListedFile[]>();
+    const byRemainder = new Map<number, ListedFile[]>();
     for (const entry of entries) {
-      const rest = entry.size - describedSize(this.groups.get(entry.path)!);
-      if (!byRest.has(rest)) byRest.set(rest, []);
-      byRest.get(rest)!.push(entry);
+      const remainder = entry.size - describedSize(this.groups.get(entry.path)!);
+      if (!byRemainder.has(remainder)) byRemainder.set(remainder, []);
+      byRemainder.get(remainder)!.push(entry);
     }
-    const usual = [...byRest].find(([rest, alike]) => rest > 0 && alike.length > Math.max(1, entries.length / 2));
+    const usual = [...byRemainder].find(
+      ([remainder, alike]) => remainder > 0 && alike.length > Math.max(1, entries.length / 2),
+    );
     return new Set(usual?.[1]);
   }
 

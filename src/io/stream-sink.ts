@@ -22,13 +22,13 @@ export function isStream(target: unknown): target is WritableStream<Uint8Array> 
   );
 }
 
-interface Pipe {
+interface StreamWriter {
   write(bytes: Uint8Array): Promise<void>;
   end(): Promise<void>;
   destroy(error: Error): void;
 }
 
-function webPipe(stream: WritableStream<Uint8Array>): Pipe {
+function webWriter(stream: WritableStream<Uint8Array>): StreamWriter {
   const writer = stream.getWriter();
   return {
     write: (bytes) => writer.write(bytes),
@@ -37,7 +37,7 @@ function webPipe(stream: WritableStream<Uint8Array>): Pipe {
   };
 }
 
-function nodePipe(stream: NodeWritable, onBreak: (error: unknown) => void): Pipe {
+function nodeWriter(stream: NodeWritable, onBreak: (error: unknown) => void): StreamWriter {
   // As with Node's own pipes, the process's standard streams stay open.
   const isStandard = [1, 2].includes((stream as { fd?: number }).fd!);
   let isEnding = false;
@@ -65,7 +65,7 @@ export function streamSink(stream: WritableStream<Uint8Array> | NodeWritable): S
     broken ??= ioError(error);
     interrupt?.(broken);
   };
-  const pipe = 'getWriter' in stream ? webPipe(stream) : nodePipe(stream, onBreak);
+  const writer = 'getWriter' in stream ? webWriter(stream) : nodeWriter(stream, onBreak);
   /** A stream that has broken may never answer. */
   const unlessBroken = (call: () => Promise<void>): Promise<void> =>
     new Promise((resolve, reject) => {
@@ -75,12 +75,12 @@ export function streamSink(stream: WritableStream<Uint8Array> | NodeWritable): S
     });
   return {
     async write(parts) {
-      for (const part of parts) await unlessBroken(() => pipe.write(part));
+      for (const part of parts) await unlessBroken(() => writer.write(part));
     },
-    commit: () => unlessBroken(pipe.end),
+    commit: () => unlessBroken(writer.end),
     async abort() {
       onBreak(new InlayError('aborted', 'the write was aborted'));
-      pipe.destroy(broken!);
+      writer.destroy(broken!);
     },
   };
 }

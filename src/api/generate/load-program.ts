@@ -4,6 +4,7 @@ import { readLocalFile, resolveBeside } from '#host/paths';
 import { expectBadInput, InlayError, invalidOption } from '../../base/errors.js';
 import { isUrl } from '../../base/js-kinds.js';
 import { show } from '../../base/show.js';
+import { ignoreMissing } from '../../io/status.js';
 import type { Element } from './config/element.js';
 import { ConfigText } from './config/text.js';
 import { fileValues, weightColumnOf } from './file-values.js';
@@ -33,11 +34,8 @@ async function readFirst(paths: string[]): Promise<Uint8Array> {
   if (paths.length === 0) throw new InlayError('io', 'no data path is given; name the folder that holds it');
   if (paths.length === 1) return readLocalFile(paths[0]);
   for (const path of paths) {
-    try {
-      return await readLocalFile(path);
-    } catch (error) {
-      if ((expectBadInput(error).cause as { code?: string } | undefined)?.code !== 'ENOENT') throw error;
-    }
+    const bytes = await readLocalFile(path).catch(ignoreMissing);
+    if (bytes) return bytes;
   }
   throw new InlayError('io', `there is no such file as ${paths.join(' or ')}`);
 }

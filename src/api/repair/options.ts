@@ -1,6 +1,6 @@
-import { isUrl } from '../../base/js-kinds.js';
 import { anything, optionsOf } from '../../base/options.js';
 import type { FileInput } from '../../io/sources.js';
+import { isLocation } from '../../io/stores.js';
 import { DECRYPTION_CHECKS, ENCRYPTION_CHECK, type EncryptionOptions } from '../../parquet/crypto/options.js';
 import { type Compression, SHARED_CHECKS } from '../../parquet/encode/settings.js';
 import { READ_CHECKS, type ReadOptions } from '../../scan/options.js';
@@ -38,4 +38,4 @@ export const checkRecoverOptions = optionsOf({
   compression: SHARED_CHECKS.compression,
 });
 
-export const isLocation = (value: unknown): boolean => (typeof value === 'string' && value !== '') || isUrl(value);
+export const isPathOrUrl = (value: unknown): boolean => isLocation(value) && value !== '';

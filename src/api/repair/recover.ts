@@ -23,7 +23,7 @@ import { asDamage, FileBytes } from './file-bytes.js';
 import { inspectChunk } from './inspect-chunk.js';
 import { IntactRowReader, rowsOutside } from './intact-rows.js';
 import { footerLayout, type LostRows, type RecoveryLayout, type StoredGroup } from './layout.js';
-import { checkRecoverOptions, isLocation, type RecoverOptions } from './options.js';
+import { checkRecoverOptions, isPathOrUrl, type RecoverOptions } from './options.js';
 import type { ChunkInspection } from './place-rows.js';
 import { rebuildLayout } from './rebuild.js';
 
@@ -69,13 +69,13 @@ export async function recover(input: FileInput, target: Target, options: Recover
 }
 
 function checkTarget(target: Target, ...inputs: unknown[]): void {
-  if (!isLocation(target) && !isStream(target)) {
+  if (!isPathOrUrl(target) && !isStream(target)) {
     throw new InlayError(
       'invalid-option',
       `the target must be a path, a URL or a writable stream, not ${show(target)}`,
     );
   }
-  if (isLocation(target) && inputs.some((input) => isLocation(input) && isSameFile(String(input), String(target)))) {
+  if (isPathOrUrl(target) && inputs.some((input) => isPathOrUrl(input) && isSameFile(String(input), String(target)))) {
     throw new InlayError(
       'invalid-option',
       'the output is one of the inputs, which recover never changes; name another file',

@@ -26,7 +26,7 @@ import { chunkRange, type RowGroup, type Statistics } from '../../metadata/foote
 import { decryptionOptionsOf } from '../../parquet/crypto/options.js';
 import { limitsOf } from '../../scan/options.js';
 import { asDamage, FileBytes } from './file-bytes.js';
-import { checkVerifyOptions, isLocation, type VerifyOptions } from './options.js';
+import { checkVerifyOptions, isPathOrUrl, type VerifyOptions } from './options.js';
 import { FileVerifier } from './verify-file.js';
 
 export interface Problem extends Place {
@@ -124,7 +124,7 @@ export async function verify(input: SourceInput, options: VerifyOptions = {}): P
     for (const [path, groups] of externalGroups) {
       const name = JSON.stringify(path);
       try {
-        if (!isLocation(location))
+        if (!isPathOrUrl(location))
           throw new InlayError('unsupported', `rows lie in ${name}, which only a path or URL of this file can lead to`);
         const store = await storeOf(String(location));
         const source = store.open(store.join(folderOf(String(location)), pathInside(path, summary)));
@@ -159,11 +159,11 @@ export async function verify(input: SourceInput, options: VerifyOptions = {}): P
 
   for (const part of Array.isArray(input) ? input : [input]) {
     const one = (isSplit(part) ? part.file : part) as FileInput;
-    if (isLocation(one) && isIcebergMetadata(String(one)) && (await verifyTable(String(one)))) continue;
+    if (isPathOrUrl(one) && isIcebergMetadata(String(one)) && (await verifyTable(String(one)))) continue;
     try {
       await verifyWithNamed(await openSource(one, storeOf), false, one);
     } catch (failure) {
-      if (isOpen || !isLocation(one)) throw failure;
+      if (isOpen || !isPathOrUrl(one)) throw failure;
       const before = { ...result, problems: [...result.problems] };
       await restarting(
         async () => {

@@ -2,6 +2,7 @@
 import { InlayError } from '../../base/errors.js';
 import { mapConcurrently } from '../../exec/concurrent.js';
 import { isMissing } from '../../io/changed.js';
+import { statusOf } from '../../io/status.js';
 import type { Sink, Store } from '../../io/store.js';
 import { pruneAbove } from './recovery.js';
 import type { Transaction } from './transaction.js';
@@ -85,7 +86,7 @@ export class Staging {
       await this.track(sink.commit());
       file.isInDoubt = false;
     } catch (error) {
-      if (((error as Error).cause as { status?: number } | undefined)?.status) file.isInDoubt = false;
+      if (statusOf(error) !== 0) file.isInDoubt = false;
       throw error;
     }
     file.sink = undefined;

@@ -45,17 +45,17 @@ const mapValues = (object: object, map: (value: unknown) => unknown): object =>
     ? object.map(map)
     : Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
 
-/** JSON has no bigint, NaN, Date or bytes. */
-function packed(value: unknown): unknown {
+/** JSON has no bigint, NaN, Date or bytes, so a filter's values become texts such as `bigint:7`. */
+function toTagged(value: unknown): unknown {
   if (value instanceof Timestamp) return `timestamp:${value.epochNanoseconds}`;
   if (value instanceof Date) return `date:${value.getTime()}`;
   if (value instanceof Uint8Array) return `bytes:${value.join()}`;
   if (value === null || typeof value === 'boolean') return value;
   if (typeof value !== 'object') return `${typeof value}:${value}`;
-  return mapValues(Symbol.iterator in value ? [...(value as Iterable<unknown>)] : value, packed);
+  return mapValues(Symbol.iterator in value ? [...(value as Iterable<unknown>)] : value, toTagged);
 }
 
-const UNPACKERS = new Map<string, (text: string) => unknown>([
+const PARSERS_BY_TAG = new Map<string, (text: string) => unknown>([
   ['string', (text) => text],
   ['number', Number],
   ['bigint', BigInt],
@@ -64,11 +64,11 @@ const UNPACKERS = new Map<string, (text: string) => unknown>([
   ['bytes', (text) => Uint8Array.from(text ? text.split(',') : [], Number)],
 ]);
 
-function unpacked(value: unknown): unknown {
-  if (typeof value !== 'string') return value && typeof value === 'object' ? mapValues(value, unpacked) : value;
+function fromTagged(value: unknown): unknown {
+  if (typeof value !== 'string') return value && typeof value === 'object' ? mapValues(value, fromTagged) : value;
   const [, type, text] = /^(\w+):(.*)$/s.exec(value) ?? [];
   try {
-    return UNPACKERS.get(type)!(text);
+    return PARSERS_BY_TAG.get(type)!(text);
   } catch {
     throw new InlayError('invalid-option', "the split's filter is not as `splits` made it");
   }
@@ -103,7 +103,7 @@ export async function planSplits(planner: Planner, options: ReadOptions, size?: 
     ...(columns && { columns: structuredClone(columns) }),
     ...(exclude && { exclude: structuredClone(exclude) }),
     ...(rename && { rename: { ...rename } }),
-    ...(filters.length > 0 && { filters: filters.map(packed) }),
+    ...(filters.length > 0 && { filters: filters.map(toTagged) }),
   };
   const whole = printSchema(catalog.type, true);
   const found = await explainEach(planner, async ({ groups }, { file: member }) => {
@@ -164,7 +164,7 @@ export function withSplits(inputs: readonly unknown[], options: ReadOptions): [R
     exclude: options.exclude ?? exclude,
     rename: options.rename ?? rename,
   };
-  return [{ ...options, ...own }, filters.map(unpacked) as Where[]];
+  return [{ ...options, ...own }, filters.map(fromTagged) as Where[]];
 }
 
 /** Narrows a file to a split's row groups, unless it has changed since. */

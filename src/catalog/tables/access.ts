@@ -2,7 +2,7 @@
 // another server, or from a remote table to a local file.
 import { InlayError, located } from '../../base/errors.js';
 import { checkLimit, type Limits } from '../../base/limits.js';
-import { isMissing } from '../../io/changed.js';
+import { mayBeMissing } from '../../io/status.js';
 import type { Store } from '../../io/store.js';
 import type { ReadOptions } from '../../scan/options.js';
 import { Planner } from '../../scan/planner.js';
@@ -29,12 +29,9 @@ function originOf(scheme: string, authority: string): string {
     : `${service}://${authority.replace(/@.*$/s, '')}`;
 }
 
-/** Without the right to list, S3 answers 403 for a key that is not there, also to a plain HTTP client. */
-const isAbsent = (error: unknown): boolean => isMissing(error) || Object(Object(error).cause).status === 403;
-
 /** Undefined if the file that is being read is not there. */
 export const ifPresent = <T>(reading: Promise<T>): Promise<T | undefined> =>
-  reading.catch((error) => (isAbsent(error) ? undefined : Promise.reject(error)));
+  reading.catch((error) => (mayBeMissing(error) ? undefined : Promise.reject(error)));
 
 export class TableAccess {
   /** For messages. */

@@ -8,6 +8,7 @@ import { mapConcurrently } from '../../exec/concurrent.js';
 import type { WriteOptions } from '../../file/write/options.js';
 import { isMissing } from '../../io/changed.js';
 import { isKeyed, isNamedAsData } from '../../io/names.js';
+import { ignoreMissing } from '../../io/status.js';
 import type { ListedFile, Store } from '../../io/store.js';
 import { decryptionFor } from '../../parquet/crypto/options.js';
 import { FILES_AT_ONCE } from '../../scan/planner.js';
@@ -34,9 +35,6 @@ const readsAsText = (type: Type): boolean => isText(type) || /^(date|time|decima
 const listed = (names: readonly string[]): string => names.join(', ') || 'nothing';
 
 /** Another writer may remove a file after it was listed. The listing at the commit then shows what took its place. */
-const unlessGone = (error: unknown): Promise<undefined> =>
-  isMissing(error) ? Promise.resolve(undefined) : Promise.reject(error);
-
 export class ExistingFiles {
   private readonly finder: FileFinder;
   /** Files that a footer has shown to be Parquet, where their names do not say so. */
@@ -75,7 +73,10 @@ export class ExistingFiles {
     const { knownAsData } = this;
     const unknown = entries.filter(({ path }) => !isNamedAsData(path) && !knownAsData.has(path));
     await mapConcurrently(unknown, FILES_AT_ONCE, async (entry) =>
-      knownAsData.set(entry.path, await this.finder.readFooterIfParquet(this.fileOf(entry), entry).catch(unlessGone)),
+      knownAsData.set(
+        entry.path,
+        await this.finder.readFooterIfParquet(this.fileOf(entry), entry).catch(ignoreMissing),
+      ),
     );
     return entries.filter(({ path }) => knownAsData.get(path) ?? isNamedAsData(path));
   }
@@ -85,7 +86,7 @@ export class ExistingFiles {
     const ids = await mapConcurrently(entries, FILES_AT_ONCE, async (entry) => {
       const folders = foldersOf(entry.path);
       const file = mayNameNull(folders)
-        ? await this.fileOf(entry).open(this.options.signal).catch(unlessGone)
+        ? await this.fileOf(entry).open(this.options.signal).catch(ignoreMissing)
         : undefined;
       const place = `${folders.join('/')}\0${file?.meta.createdBy}`;
       if (!this.partitionsByFolder.has(place)) {

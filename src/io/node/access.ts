@@ -1,5 +1,6 @@
 // Gives a new file the owner, group and permissions of the files that it replaces.
 import * as fs from 'node:fs';
+import { hasCode } from './error-code.js';
 
 export type FilePermissions = Pick<fs.Stats, 'uid' | 'gid' | 'mode'>;
 
@@ -26,7 +27,7 @@ function ifPermitted(change: () => void): boolean {
     change();
     return true;
   } catch (error) {
-    if (/^(EPERM|EACCES|EINVAL|ENOTSUP|ENOSYS)$/.test((error as NodeJS.ErrnoException).code ?? '')) return false;
+    if (hasCode(error, 'EPERM', 'EACCES', 'EINVAL', 'ENOTSUP', 'ENOSYS')) return false;
     throw error;
   }
 }

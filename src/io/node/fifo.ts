@@ -5,6 +5,7 @@ import { aborted, InlayError, throwIfAborted } from '../../base/errors.js';
 import { onAbort } from '../abort.js';
 import type { Sink } from '../store.js';
 import { streamSink } from '../stream-sink.js';
+import { hasCode } from './error-code.js';
 import { fileError } from './file-source.js';
 
 /** Such a path leads to something that the shell has opened: a pipe with its other end, or a file with other output. */
@@ -37,7 +38,7 @@ export function fifoSink(path: string, location: string, signal: AbortSignal | u
       try {
         return streamSink(openPipe(path, false));
       } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'ENXIO') throw error;
+        if (!hasCode(error, 'ENXIO')) throw error;
       }
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }

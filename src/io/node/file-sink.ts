@@ -5,6 +5,7 @@ import { InlayError } from '../../base/errors.js';
 import { fileAppeared, fileReplaced } from '../changed.js';
 import type { CreateOptions, Sink } from '../store.js';
 import { commonAccess, type FilePermissions, grantAccess } from './access.js';
+import { hasCode } from './error-code.js';
 import { fifoSink, OPEN_DESCRIPTOR } from './fifo.js';
 import { fileError, pathOf } from './file-source.js';
 import { fileBehind, withoutParentSteps } from './paths.js';
@@ -100,7 +101,7 @@ async function renameIfFree(partial: string, path: string): Promise<void> {
   } catch (error) {
     if (fs.existsSync(path)) throw fileAppeared();
     // Some file systems have no hard links.
-    if (!/^(EPERM|ENOTSUP|ENOSYS|EISDIR|EIO)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR', 'EIO')) throw error;
     return rename(partial, path);
   }
   await unlink(partial);
@@ -133,7 +134,7 @@ function renameIfUnchanged(staging: PartialFile, version: string): void {
     if (versionOfFile(path) !== version) throw fileReplaced();
     fs.renameSync(draft, path);
   } catch (error) {
-    throw (error as NodeJS.ErrnoException).code === 'ENOENT' ? fileReplaced() : error;
+    throw hasCode(error, 'ENOENT') ? fileReplaced() : error;
   }
 }
 
@@ -145,7 +146,7 @@ export async function syncFolder(path: string): Promise<void> {
     await fsync(descriptor);
   } catch (error) {
     // Windows and some file systems cannot sync a folder, nor can a user who may write to it but not list it.
-    if (!/^(EACCES|EPERM|EISDIR|EINVAL|ENOTSUP|EBADF)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    if (!hasCode(error, 'EACCES', 'EPERM', 'EISDIR', 'EINVAL', 'ENOTSUP', 'EBADF')) throw error;
   } finally {
     if (descriptor !== undefined) fs.closeSync(descriptor);
   }
@@ -225,7 +226,7 @@ class FileSink implements Sink {
     this.unsynced = 0;
     await fdatasync(this.descriptor!).catch((error) => {
       // Some file systems cannot sync.
-      if (error.code !== 'EINVAL' && error.code !== 'ENOTSUP') this.failure ??= error;
+      if (!hasCode(error, 'EINVAL', 'ENOTSUP')) this.failure ??= error;
     });
   }
 

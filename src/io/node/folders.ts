@@ -7,16 +7,16 @@ import { mapConcurrently } from '../../exec/concurrent.js';
 import { yieldToEventLoop } from '../../exec/event-loop.js';
 import { MOST_RESTARTS } from '../restart.js';
 import type { Ancestor, ListedFile, ListFilter } from '../store.js';
+import { hasCode } from './error-code.js';
 import { fileError, pathOf } from './file-source.js';
 import { withoutParentSteps } from './paths.js';
 
 const SYNCS_AT_ONCE = 8;
 
-const isAbsent = (error: unknown): boolean => /^(ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '');
+const isAbsent = (error: unknown): boolean => hasCode(error, 'ENOENT', 'ENOTDIR');
 
 const isOutOfReach = (error: unknown): boolean =>
-  isAbsent(error) ||
-  /^(EACCES|EPERM|ELOOP|ENAMETOOLONG|ERR_ACCESS_DENIED)$/.test((error as NodeJS.ErrnoException).code ?? '');
+  isAbsent(error) || hasCode(error, 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ERR_ACCESS_DENIED');
 
 function entryOf(path: string, { size, ctimeMs, mtimeMs }: fs.Stats, isOutside?: boolean): ListedFile {
   // Unlike mtime, ctime is not carried over by a copy, and cannot be set.

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Processes } from '../store.js';
+import { hasCode } from './error-code.js';
 
 /** Containers can share a host's name and still number their processes apart. */
 function describeMachine(): string {
@@ -17,7 +18,7 @@ function hasExited(pid: number): boolean {
     process.kill(pid, 0);
     return false;
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+    return hasCode(error, 'ESRCH');
   }
 }
 

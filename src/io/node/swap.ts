@@ -6,6 +6,8 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMissing } from '../changed.js';
+import { ignoreMissing } from '../status.js';
+import { hasCode } from './error-code.js';
 import { syncFolder } from './file-sink.js';
 import { fileError, pathOf } from './file-source.js';
 import { removeFiles } from './folders.js';
@@ -16,9 +18,7 @@ export async function readTextFile(location: string): Promise<string | undefined
   try {
     return fs.readFileSync(pathOf(location), 'utf8');
   } catch (cause) {
-    const error = fileError(cause, location);
-    if (isMissing(error)) return undefined;
-    throw error;
+    return ignoreMissing(fileError(cause, location));
   }
 }
 
@@ -28,7 +28,7 @@ async function writeDraft(draft: string, text: string): Promise<void> {
     // Whoever can read the folder's data must be able to read this too. Some file systems keep no permissions.
     await Promise.allSettled([file.chmod(0o644)]);
     await file.writeFile(text);
-    await file.datasync().catch((error) => (/^(EINVAL|ENOTSUP)$/.test(error.code) ? undefined : Promise.reject(error)));
+    await file.datasync().catch((error) => (hasCode(error, 'EINVAL', 'ENOTSUP') ? undefined : Promise.reject(error)));
   } finally {
     await file.close();
   }

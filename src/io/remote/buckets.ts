@@ -11,6 +11,20 @@ export interface ObjectAddress {
 
 const NOT_A_FILE = 'this names a folder, not a file';
 
+/**
+ * Splits `scheme://bucket/key` by the patterns of a store's schemes and buckets. As in the stores' own tools, all that
+ * follows the bucket is the key as it stands: `%`, `?` and `#` are plain text. `advice` is the message for any other
+ * location, which is not shown, since it may be wrong for holding credentials.
+ */
+export function addressParser(scheme: RegExp, bucket: RegExp, advice: string): (location: string) => ObjectAddress {
+  const pattern = new RegExp(`^(?:${scheme.source})://(?<bucket>${bucket.source})(?:/(?<key>.*))?$`, 'is');
+  return (location) => {
+    const parts = pattern.exec(location)?.groups;
+    if (!parts) throw new InlayError('invalid-option', advice);
+    return { name: location, bucket: parts.bucket, key: parts.key ?? '' };
+  };
+}
+
 export const joinKey = (folder: string, path: string): string => `${folder.replace(/\/$/, '')}/${path}`;
 
 export const isFolder = ({ key }: ObjectAddress): boolean => key === '' || key.endsWith('/');

@@ -1,10 +1,10 @@
 // `gs://bucket/key`: Google Cloud Storage, through its JSON API.
 
 import { environment } from '#host/network';
-import { InlayError } from '../../base/errors.js';
 import { parseJson } from '../../base/json.js';
 import type { StorageOptions, Token } from '../store.js';
 import type { ObjectAddress } from './buckets.js';
+import { addressParser } from './buckets.js';
 import { googleTokenSource } from './gcs/credentials.js';
 import { bucketUrl, objectUrl, readResource } from './gcs/resources.js';
 import { gcsWriter } from './gcs/writer.js';
@@ -27,12 +27,7 @@ interface ObjectList {
   nextPageToken?: string;
 }
 
-/** As in Google's own tools, all that follows the bucket is the key as it stands. */
-function addressOf(location: string): ObjectAddress {
-  const [, bucket, key = ''] = /^gc?s:\/\/(\w[\w.-]*)(?:\/(.*))?$/is.exec(location) ?? [];
-  if (!bucket) throw new InlayError('invalid-option', 'a Google Cloud Storage location is gs://bucket/key');
-  return { name: location, bucket, key };
-}
+const addressOf = addressParser(/gc?s/, /\w[\w.-]*/, 'a Google Cloud Storage location is gs://bucket/key');
 
 /** A download is refused in plain text, and any other request in JSON. */
 function faultOf(text: string): Fault {

@@ -2,10 +2,10 @@
 
 import { readLoginFile } from '#host/logins';
 import { environment } from '#host/network';
-import { InlayError } from '../../base/errors.js';
 import { parseJson } from '../../base/json.js';
 import type { StorageOptions, Token } from '../store.js';
 import type { ObjectAddress } from './buckets.js';
+import { addressParser } from './buckets.js';
 import { HttpClient } from './http/client.js';
 import type { Reply } from './http/reply.js';
 import { ObjectClient, withQuery } from './objects/client.js';
@@ -21,8 +21,7 @@ import { encodePath, percentDecode, percentEncode } from './url.js';
 const HUB = 'https://huggingface.co';
 const NOT_FOUND = 404;
 /** The names of the Hub's own branches hold slashes. Those of any other must escape them. */
-const REPOSITORY = /(datasets|models|spaces)\/(\w[\w.-]*\/\w[\w.-]*)(?:@(refs\/convert\/\w+|refs\/pr\/\d+|[^/]+))?/
-  .source;
+const REPOSITORY = /(datasets|models|spaces)\/(\w[\w.-]*\/\w[\w.-]*)(?:@(refs\/convert\/\w+|refs\/pr\/\d+|[^/]+))?/i;
 
 interface TreeItem {
   type: string;
@@ -32,14 +31,10 @@ interface TreeItem {
 }
 
 /** The repository with its revision stands for the bucket. */
-function addressOf(location: string): ObjectAddress {
-  const match = new RegExp(`^hf://(?<bucket>${REPOSITORY})(?:/(?<key>.*))?$`, 'is').exec(location);
-  if (!match) throw new InlayError('invalid-option', 'a Hugging Face location is hf://datasets/owner/name/path');
-  return { name: location, bucket: match.groups!.bucket, key: match.groups!.key ?? '' };
-}
+const addressOf = addressParser(/hf/, REPOSITORY, 'a Hugging Face location is hf://datasets/owner/name/path');
 
 function repositoryOf({ bucket }: ObjectAddress): { kind: string; id: string; revision: string } {
-  const [, kind, id, revision = 'main'] = new RegExp(REPOSITORY, 'i').exec(bucket)!;
+  const [, kind, id, revision = 'main'] = REPOSITORY.exec(bucket)!;
   // The Hub keeps a Parquet copy of each dataset on this branch.
   const branch = revision === '~parquet' ? 'refs/convert/parquet' : percentDecode(revision);
   return { kind: kind.toLowerCase(), id, revision: branch.includes('/') ? percentEncode(branch) : encodePath(branch) };

@@ -1,9 +1,9 @@
 // `r2://NAME/key` is a key in the bucket that a Cloudflare Worker has bound as NAME.
 import { free } from '#host/memory';
-import { InlayError } from '../../base/errors.js';
-import type { ListedFile, Source, StorageOptions, Store } from '../store.js';
-import { asObject, foldersAbove, isFolder, joinKey, notAFile, type ObjectAddress, prefixOf } from './buckets.js';
+import type { Source, StorageOptions, Store } from '../store.js';
+import { addressParser, asObject, isFolder, joinKey, notAFile, type ObjectAddress } from './buckets.js';
 import { pastTheEnd } from './failures.js';
+import { folderMethods, type ListingPage, type PageRequest } from './objects/listing.js';
 import { IF_ABSENT, R2Client, type R2Range } from './r2/bucket.js';
 import { r2Sink } from './r2/upload.js';
 import { PinnedVersion } from './version.js';
@@ -11,11 +11,7 @@ import { PinnedVersion } from './version.js';
 /** A Worker may make only so many calls for one request, and bytes cost it nothing. */
 const GAP_BYTES = 2 ** 20;
 
-function addressOf(location: string): ObjectAddress {
-  const [, bucket, key = ''] = /^r2:\/\/([\w$-]+)(?:\/(.*))?$/is.exec(location) ?? [];
-  if (!bucket) throw new InlayError('invalid-option', 'an R2 location is r2://BINDING/key');
-  return { name: location, bucket, key };
-}
+const addressOf = addressParser(/r2/, /[\w$-]+/, 'an R2 location is r2://BINDING/key');
 
 function r2Source(client: R2Client, address: ObjectAddress): Source {
   const { name, key } = address;
@@ -45,32 +41,24 @@ function r2Source(client: R2Client, address: ObjectAddress): Source {
   };
 }
 
-/** With a `delimiter` it stops at 1,000 entries, and gives the folders as paths that end in a slash. */
-async function list(client: R2Client, folder: ObjectAddress, signal?: AbortSignal, start = '', delimiter?: '/') {
-  const prefix = prefixOf(folder);
-  const entries: ListedFile[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await client.call(folder, signal, (bucket) =>
-      bucket.list({ prefix: prefix + start, delimiter, cursor }),
-    );
-    for (const key of page.delimitedPrefixes) entries.push({ path: key.slice(prefix.length), size: 0 });
-    for (const { key, size, etag, uploaded } of page.objects) {
-      // Consoles mark a folder with an empty object whose key ends in a slash.
-      if (key.endsWith('/')) continue;
-      const modified = uploaded.getTime();
-      entries.push({
-        path: key.slice(prefix.length),
-        size,
-        modified,
-        age: Date.now() - modified,
-        version: `etag ${etag}`,
-      });
-    }
-    cursor = page.truncated && !(delimiter && entries.length >= 1000) ? page.cursor : undefined;
-    if (cursor && entries.length > 0) entries.at(-1)!.endsPage = true;
-  } while (cursor);
-  return entries;
+async function listPage(
+  client: R2Client,
+  folder: ObjectAddress,
+  { prefix, isShallow, token, signal }: PageRequest,
+): Promise<ListingPage> {
+  const query = { prefix, delimiter: isShallow ? '/' : undefined, cursor: token };
+  const page = await client.call(folder, signal, (bucket) => bucket.list(query));
+  return {
+    objects: page.objects.map(({ key, size, etag, uploaded }) => ({
+      key,
+      size,
+      modified: uploaded.toISOString(),
+      version: `etag ${etag}`,
+    })),
+    folders: page.delimitedPrefixes,
+    date: new Date().toISOString(),
+    token: page.truncated ? page.cursor : undefined,
+  };
 }
 
 export function r2Store(options: StorageOptions): Store {
@@ -85,14 +73,7 @@ export function r2Store(options: StorageOptions): Store {
     join: joinKey,
     open: (location) => r2Source(client, addressOf(location)),
     create: async (location, how) => r2Sink(client, objectAt(location), how, options.partSize),
-    list: async (folder, signal) => list(client, addressOf(folder), signal),
-    listStarting: async (folder, start, signal) => list(client, addressOf(folder), signal, start),
-    above: async (location) => foldersAbove(addressOf(location)),
-    async peek(folder, starts, signal) {
-      const startingWith = (start: string) => list(client, addressOf(folder), signal, start.replace(/\/$/, ''), '/');
-      const entries = (await Promise.all(starts.map(startingWith))).flat();
-      return entries.filter(({ path }) => starts.some((start) => path.startsWith(start)));
-    },
+    ...folderMethods({ listPage: (folder, request) => listPage(client, folder, request) }, addressOf),
     readText: async (location, signal) => (await readObject(objectAt(location), signal))?.text,
     async swap(location, expected, text, onUnanswered) {
       const address = objectAt(location);

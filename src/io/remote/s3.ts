@@ -1,8 +1,7 @@
 // `s3://bucket/key`: Amazon S3, and the stores that imitate it.
 import { awsProfile } from '#host/logins';
-import { InlayError } from '../../base/errors.js';
 import type { StorageOptions } from '../store.js';
-import type { ObjectAddress } from './buckets.js';
+import { addressParser } from './buckets.js';
 import { objectStore } from './objects/store.js';
 import { s3Client } from './s3/client.js';
 import { undoChunkedGzip } from './s3/encoding.js';
@@ -11,6 +10,12 @@ import { listS3Page } from './s3/listing.js';
 import type { AwsProfile } from './s3/profile.js';
 import { s3Writer } from './s3/writer.js';
 import type { StreamingStore } from './streaming.js';
+
+const addressOf = addressParser(
+  /s3a?/,
+  /\w[\w.-]*/,
+  'an S3 location is s3://bucket/key; credentials go in storage.credentials',
+);
 
 export async function loadS3Store(options: StorageOptions): Promise<StreamingStore> {
   return s3Store(options, await awsProfile(options.profile));
@@ -27,14 +32,4 @@ export function s3Store(options: StorageOptions, profile?: AwsProfile): Streamin
     writer: s3Writer(client, endpoints, options.partSize),
     decode: undoChunkedGzip,
   });
-}
-
-/** As in AWS's own tools, all that follows the bucket is the key as it stands: `%`, `?` and `#` are plain text. */
-function addressOf(location: string): ObjectAddress {
-  const [, bucket, key = ''] = /^s3a?:\/\/(\w[\w.-]*)(?:\/(.*))?$/is.exec(location) ?? [];
-  if (!bucket) {
-    // The location is not shown, as it may be wrong for holding credentials.
-    throw new InlayError('invalid-option', 'an S3 location is s3://bucket/key; credentials go in storage.credentials');
-  }
-  return { name: location, bucket, key };
 }

@@ -5,6 +5,7 @@ import { keyRangesOf } from '../../../compute/predicate/operands.js';
 import type { Key } from '../../../compute/predicate/sets.js';
 import type { LeafType } from '../../../schema/types.js';
 import { JSON_TOKENS } from '../../../values/json-text.js';
+import { MILLIS_PER_DAY } from '../../../values/timestamp.js';
 import type { JudgedColumn, StatisticsOf } from '../judge.js';
 import { type Entries, entryOf, type FileAction } from './actions.js';
 import type { DeltaSchema } from './schema.js';
@@ -17,7 +18,6 @@ const INSTANT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:
 const TIE_BREAKER = /\??[\x7f\ufffd\u{10ffff}]+$/u;
 /** Until then, some zones had an offset with seconds, which a bound does not show. */
 const WHOLE_MINUTES_FROM = '1973';
-const MILLIS_PER_DAY = 86_400_000;
 
 /** Statistics are optional, so bad ones say nothing. Long numbers stay text. */
 function parsed({ stats, stats_parsed }: FileAction): Entries | undefined {

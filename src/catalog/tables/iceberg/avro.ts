@@ -1,6 +1,7 @@
 // Reads Avro's object container files, in which Iceberg keeps manifests and lists of them.
 import { concatBytes } from '../../../base/bytes.js';
 import { InlayError } from '../../../base/errors.js';
+import { parseJson } from '../../../base/json.js';
 import type { Limits } from '../../../base/limits.js';
 import { loadBlockCodec } from './avro-codecs.js';
 import { badAvro, Cursor, readerFor, type Wanted } from './avro-values.js';
@@ -23,11 +24,9 @@ function readMetadata(cursor: Cursor): Map<string, string> {
 }
 
 function parseSchema(text = ''): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw badAvro('its schema is not JSON');
-  }
+  const schema = parseJson(text);
+  if (schema === undefined) throw badAvro('its schema is not JSON');
+  return schema;
 }
 
 /** `check` sees each record as it is read, so that a file of other records is refused before they fill memory. */

@@ -3,6 +3,7 @@ import { loadGzipDecoder } from '#host/codecs';
 import { InlayError, located, messageOf } from '../../../base/errors.js';
 import { checkLimit } from '../../../base/limits.js';
 import { show } from '../../../base/show.js';
+import { isGzip } from '../../../io/gzip.js';
 import { parseExactly } from '../../../values/json-text.js';
 import { ifPresent, type TableAccess } from '../access.js';
 import { badLog, lacking } from '../log.js';
@@ -58,8 +59,8 @@ export class TableMetadata {
   }
 }
 
-async function unpacked(access: TableAccess, bytes: Uint8Array, file: string): Promise<Uint8Array> {
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+async function gunzipped(access: TableAccess, bytes: Uint8Array, file: string): Promise<Uint8Array> {
+  if (!isGzip(bytes)) return bytes;
   const inflate = await loadGzipDecoder();
   try {
     // The data ends with its size.
@@ -74,7 +75,7 @@ async function unpacked(access: TableAccess, bytes: Uint8Array, file: string): P
 
 async function parse(access: TableAccess, location: string, bytes: Uint8Array): Promise<TableMetadata> {
   const file = access.nameOf(location);
-  const text = new TextDecoder().decode(await unpacked(access, bytes, file));
+  const text = new TextDecoder().decode(await gunzipped(access, bytes, file));
   let json: unknown;
   try {
     json = parseExactly(text, (integer) => integer);

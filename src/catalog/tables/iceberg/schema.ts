@@ -1,5 +1,6 @@
 // An Iceberg table's schemas, and how their fields are found in data files.
 import { InlayError, located } from '../../../base/errors.js';
+import { parseJson } from '../../../base/json.js';
 import { checkLimit, type Limits } from '../../../base/limits.js';
 import { show } from '../../../base/show.js';
 import { notationOf } from '../../../schema/descriptions/iceberg.js';
@@ -127,14 +128,10 @@ export class TableSchemas {
   }
 
   private parseMapping(text: string): Map<unknown, unknown[]> {
-    let fields: unknown;
-    try {
-      const parsed = JSON.parse(text);
-      // Some tools put the list in a struct, as a schema has it.
-      fields = parsed?.fields ?? parsed;
-    } catch {
-      throw this.metadata.wrong('its name mapping is not JSON');
-    }
+    const parsed = parseJson(text);
+    if (parsed === undefined) throw this.metadata.wrong('its name mapping is not JSON');
+    // Some tools put the list in a struct, as a schema has it.
+    const fields = Object(parsed).fields ?? parsed;
     const all = this.metadata.objects({ fields }, 'fields');
     for (const entry of all) for (const inner of this.metadata.objects(entry, 'fields')) all.push(inner);
     return new Map(all.map((entry) => [entry['field-id'], [entry.names].flat()]));

@@ -3,6 +3,7 @@ import { environment } from '#host/network';
 import { InlayError } from '../../../base/errors.js';
 import type { AzureOptions, StorageOptions } from '../../store.js';
 import type { ObjectAddress } from '../buckets.js';
+import { addressParser } from '../buckets.js';
 import type { HttpClient } from '../http/client.js';
 import { Login } from '../objects/login.js';
 import { checkEndpoint, checkSettings } from '../objects/settings.js';
@@ -17,17 +18,15 @@ const EMULATOR: AzureOptions = {
   key: 'Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1OUzFT50uSRZ6IFsuFq2UVErCz4I6tq/K1SZFPTOtr/KBHBeksoGMGw==',
   endpoint: 'http://127.0.0.1:10000/devstoreaccount1',
 };
-const BUCKET = /(\$?[\w-]+)(?:@([a-z\d-]+)\.(?:dfs|blob)\.([a-z.]+))?/.source;
-
 /** The container, with the account's host if the location has it, stands for the bucket. */
+const BUCKET = /\$?[\w-]+(?:@[a-z\d-]+\.(?:dfs|blob)\.[a-z.]+)?/;
+const FORMS = 'az://container/key or abfss://container@account.dfs.core.windows.net/key';
+const ADVICE = `an Azure location is ${FORMS}; a signature goes in storage.az.sas`;
+const parseAddress = addressParser(/az|abfss?/, BUCKET, ADVICE);
+
 export function addressOf(location: string): ObjectAddress {
-  const match = new RegExp(`^(?:az|abfss?)://(?<bucket>${BUCKET})(?:/(?<key>.*))?$`, 'is').exec(location);
-  if (!match || /[?&]sig=/.test(location)) {
-    // The location is not shown, as it may be wrong for holding credentials.
-    const forms = 'az://container/key or abfss://container@account.dfs.core.windows.net/key';
-    throw new InlayError('invalid-option', `an Azure location is ${forms}; a signature goes in storage.az.sas`);
-  }
-  return { name: location, bucket: match.groups!.bucket, key: match.groups!.key ?? '' };
+  if (/[?&]sig=/.test(location)) throw new InlayError('invalid-option', ADVICE);
+  return parseAddress(location);
 }
 
 function parseConnectionString(text = ''): AzureOptions {

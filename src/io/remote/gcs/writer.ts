@@ -1,11 +1,11 @@
 // Uploads to Google Cloud Storage. Large ones are resumable uploads, since its S3-like multipart ones take no conditions.
 import { concatBytes } from '../../../base/bytes.js';
 import { InlayError } from '../../../base/errors.js';
+import { statusOf } from '../../status.js';
 import { causeOf, TransientError } from '../failures.js';
 import type { Reply } from '../http/reply.js';
 import type { Call, ObjectClient } from '../objects/client.js';
 import { md5InBase64 } from '../objects/headers.js';
-import { statusOf } from '../objects/replies.js';
 import type { NewObject, PartUpload, Writer } from '../objects/upload.js';
 import { partSizes, USUAL_PART_SIZE } from '../part-sizes.js';
 import { bucketUrl, objectUrl, readResource } from './resources.js';
@@ -22,7 +22,7 @@ const readObject = readResource<{ size: string; generation: string; metadata?: R
   'storage#object',
 );
 
-function describe({ address, tag, creates }: NewObject, md5Hash?: string): string {
+function metadataJson({ address, tag, creates }: NewObject, md5Hash?: string): string {
   // Google's caches would keep a public object for an hour.
   const cacheControl = creates === 'brief' ? 'no-store' : undefined;
   return JSON.stringify({ name: address.key, metadata: tag && { [TAG]: tag }, cacheControl, md5Hash });
@@ -58,7 +58,7 @@ async function beginUpload(client: ObjectClient, endpoint: string, object: NewOb
   const start = {
     ...uploadCall(endpoint, object, 'resumable'),
     headers: { 'content-type': JSON_TYPE },
-    body: encode(describe(object)),
+    body: encode(metadataJson(object)),
   };
   const session = (await client.call(address, start)).header('location') ?? '';
   if (!URL.canParse(session)) throw new InlayError('io', 'the store gave no address for the upload');
@@ -108,7 +108,7 @@ export function gcsWriter(client: ObjectClient, endpoint: string, partSize = USU
       const { address, onUnanswered, onDoubt, signal } = object;
       const boundary = crypto.randomUUID();
       const part = (type: string): string => `--${boundary}\r\nContent-Type: ${type}\r\n\r\n`;
-      const head = `${part(JSON_TYPE)}${describe(object, await md5InBase64(bytes))}\r\n${part('application/octet-stream')}`;
+      const head = `${part(JSON_TYPE)}${metadataJson(object, await md5InBase64(bytes))}\r\n${part('application/octet-stream')}`;
       const body = concatBytes([encode(head), bytes, encode(`\r\n--${boundary}--`)]);
       const headers = { 'content-type': `multipart/related; boundary=${boundary}` };
       const call = { ...uploadCall(endpoint, object, 'multipart'), headers, body, onUnanswered, onDoubt, signal };

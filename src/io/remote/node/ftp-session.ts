@@ -37,7 +37,7 @@ export async function* inSession<T>(
     await client.access(address.login);
     yield* job(client);
   } catch (error) {
-    throw describe(address, error);
+    throw ftpError(address, error);
   } finally {
     forget();
     client.close();
@@ -64,15 +64,15 @@ export function isUnknownCommand(error: unknown): boolean {
 }
 
 /** FTP has one code for a missing file and a forbidden one. */
-export function isMissing(error: unknown): boolean {
+export function isNoSuchFile(error: unknown): boolean {
   return error instanceof FTPError && error.code === 550 && !/permission|denied|privilege/i.test(error.message);
 }
 
-function describe({ name, login }: FtpAddress, error: unknown): InlayError {
+function ftpError({ name, login }: FtpAddress, error: unknown): InlayError {
   if (error instanceof InlayError) return error;
   const secrets = [login.password ?? ''];
   if (!(error instanceof FTPError)) return networkFailure(name, error, secrets);
-  const missing = isMissing(error);
+  const missing = isNoSuchFile(error);
   const reason = `${missing ? 'no such file' : 'the server refused'} (FTP ${redact(error.message, secrets)})`;
   const cause = causeOf(reason, missing ? { status: error.code, code: 'ENOENT' } : { status: error.code });
   return error.code < 500

@@ -5,7 +5,7 @@ import { secretsFrom } from '../private-urls.js';
 import { RequestScheduler } from '../schedule.js';
 import type { StreamingStore } from '../streaming.js';
 import { joinUrl } from '../url.js';
-import { ftpAddressOf, inSession, isMissing } from './ftp-session.js';
+import { ftpAddressOf, inSession, isNoSuchFile } from './ftp-session.js';
 import { FtpSource } from './ftp-source.js';
 
 // Servers allow few logins from one address.
@@ -60,7 +60,7 @@ async function enter(client: Client, folder: string): Promise<boolean> {
     await client.cd(folder);
     return true;
   } catch (error) {
-    if (isMissing(error)) return false;
+    if (isNoSuchFile(error)) return false;
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 // Makes the requests of every object store. A `Service` supplies what is particular to one.
 import { unlessAborted } from '../../abort.js';
+import { statusOf } from '../../status.js';
 import type { StorageOptions } from '../../store.js';
 import type { ObjectAddress } from '../buckets.js';
 import { headersWithin } from '../headers.js';
@@ -8,7 +9,7 @@ import { isReadable, type Reply, refusal } from '../http/reply.js';
 import { type Request, secretsOf } from '../http/request.js';
 import { percentEncode } from '../url.js';
 import { type Expiring, Login } from './login.js';
-import { type Fault, failureOf, readText, statusOf } from './replies.js';
+import { type Fault, failureOf, readText } from './replies.js';
 
 export type Query = Record<string, string | undefined>;
 

@@ -1,8 +1,8 @@
 // Lists the objects of a bucket as the files of folders.
 import { InlayError } from '../../../base/errors.js';
-import type { ListedFile } from '../../store.js';
-import { type ObjectAddress, prefixOf } from '../buckets.js';
-import { statusOf } from './replies.js';
+import { statusOf } from '../../status.js';
+import type { ListedFile, Store } from '../../store.js';
+import { foldersAbove, type ObjectAddress, prefixOf } from '../buckets.js';
 
 export interface PageRequest {
   prefix: string;
@@ -51,7 +51,7 @@ function entriesOf(folder: ObjectAddress, { objects, folders, date = '' }: Listi
 }
 
 /** What starts with `start` in a folder. It asks for no further page once it has `enough`. */
-export async function listObjects(
+async function listObjects(
   lister: Lister,
   folder: ObjectAddress,
   {
@@ -76,7 +76,7 @@ export async function listObjects(
 }
 
 /** One request mostly shows the whole folder. Where it does not, each of `starts` is asked for. */
-export async function peekObjects(
+async function peekObjects(
   lister: Lister,
   folder: ObjectAddress,
   starts: readonly string[],
@@ -94,4 +94,18 @@ export async function peekObjects(
     if ([401, 403, 404].includes(statusOf(error))) return [];
     throw error;
   }
+}
+
+/** The methods of a store that look into its folders. */
+export function folderMethods(
+  lister: Lister,
+  addressOf: (location: string) => ObjectAddress,
+): Pick<Store, 'list' | 'listStarting' | 'above' | 'peek'> {
+  return {
+    list: async (folder, signal) => (await listObjects(lister, addressOf(folder), { signal })).entries,
+    listStarting: async (folder, start, signal) =>
+      (await listObjects(lister, addressOf(folder), { start, signal })).entries,
+    above: async (location) => foldersAbove(addressOf(location)),
+    peek: async (folder, starts, signal) => peekObjects(lister, addressOf(folder), starts, signal),
+  };
 }

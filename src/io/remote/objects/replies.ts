@@ -17,8 +17,6 @@ export interface Fault {
   time?: string;
 }
 
-export const statusOf = (error: unknown): number => (error as { cause?: { status?: number } }).cause?.status ?? 0;
-
 export async function readText(reply: Reply): Promise<string> {
   return new TextDecoder().decode(await collect(take(reply.chunks, LONGEST_TEXT)));
 }

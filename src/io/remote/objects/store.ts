@@ -2,14 +2,14 @@
 import { isCrossOrigin } from '#host/network';
 import { InlayError } from '../../../base/errors.js';
 import { isMissing } from '../../changed.js';
+import { ignoreMissing, statusOf } from '../../status.js';
 import type { Store } from '../../store.js';
-import { asObject, foldersAbove, isFolder, joinKey, notAFile, type ObjectAddress } from '../buckets.js';
+import { asObject, isFolder, joinKey, notAFile, type ObjectAddress } from '../buckets.js';
 import type { Reply } from '../http/reply.js';
 import { HttpSource, type Resource } from '../http/source.js';
 import type { StreamingStore } from '../streaming.js';
 import type { Answer, ObjectClient } from './client.js';
-import { type Lister, listObjects, peekObjects } from './listing.js';
-import { statusOf } from './replies.js';
+import { folderMethods, type Lister } from './listing.js';
 import { CONFLICTS, type NewObject, Upload, type Writer } from './upload.js';
 
 export interface StoreParts extends Lister {
@@ -44,27 +44,18 @@ export function objectStore(parts: StoreParts): StreamingStore {
       };
       return new HttpSource(resource, http.schedule, size);
     },
-    list: async (folder, signal) => (await listObjects(parts, addressOf(folder), { signal })).entries,
-    listStarting: async (folder, start, signal) =>
-      (await listObjects(parts, addressOf(folder), { start, signal })).entries,
-    above: async (location) => foldersAbove(addressOf(location)),
-    peek: async (folder, starts, signal) => peekObjects(parts, addressOf(folder), starts, signal),
+    ...folderMethods(parts, addressOf),
     readText: async (location, signal) => (await readObject(client, asObject(addressOf(location)), signal))?.value,
     ...(writer && writing(parts, writer)),
   };
 }
 
-async function readObject(
+function readObject(
   client: ObjectClient,
   address: ObjectAddress,
   signal?: AbortSignal,
 ): Promise<Answer<string> | undefined> {
-  try {
-    return await client.call(address, { headers: { 'cache-control': 'no-cache' }, signal });
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw error;
-  }
+  return client.call(address, { headers: { 'cache-control': 'no-cache' }, signal }).catch(ignoreMissing);
 }
 
 /** Tries, on an object of its own beside `target`, two writes that must fail. */
@@ -104,7 +95,7 @@ function writing(
       if (writer.mayIgnoreConditions) await (checked ??= checkConditions(writer, address, signal));
       const found = await client
         .call(address, { headers: { 'cache-control': 'no-cache' }, range: 'bytes=0-0', signal })
-        .catch((error) => (isMissing(error) ? undefined : Promise.reject(error)));
+        .catch(ignoreMissing);
       const version = found?.header(writer.versionHeader);
       if (found && !version) throw unsafeToReplace(address, `gave no ${writer.versionHeader}`);
       return version;

@@ -9,7 +9,7 @@ import type { LoginSource } from './login.js';
 import { failureOf, readText } from './replies.js';
 
 /** A stray character would make `Headers` show the value. `origin` says where it came from. */
-export function checkedToken(given: unknown, origin: string): Token {
+function checkedToken(given: unknown, origin: string): Token {
   const { token, expiration } = typeof given === 'string' ? ({ token: given } as Token) : (Object(given) as Token);
   if (typeof token === 'string' && /^[!-~]+$/.test(token.trim())) return { token: token.trim(), expiration };
   throw new InlayError('invalid-option', `no valid token in ${origin}`);

@@ -2,12 +2,12 @@
 import { budget, free, isMemoryScarce } from '#host/memory';
 import { InlayError, located, throwIfAborted } from '../../../base/errors.js';
 import { fileAppeared, fileReplaced } from '../../changed.js';
+import { statusOf } from '../../status.js';
 import type { CreateOptions, Sink } from '../../store.js';
 import type { ObjectAddress } from '../buckets.js';
 import { causeOf } from '../failures.js';
 import { PartBuffer } from '../part-buffer.js';
 import type { Call } from './client.js';
-import { statusOf } from './replies.js';
 
 /** The parts under way at once hold this much, or else there is one. */
 const BYTES_AT_ONCE = budget(2 ** 25);

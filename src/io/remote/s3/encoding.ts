@@ -1,5 +1,5 @@
-import { concatBytes } from '../../../base/bytes.js';
 import { InlayError } from '../../../base/errors.js';
+import { inflated } from '../../gzip.js';
 import { isWhole, type Reply } from '../http/reply.js';
 
 /**
@@ -14,24 +14,11 @@ export function undoChunkedGzip(reply: Reply): Reply {
 }
 
 async function* gunzipped(reply: Reply): AsyncIterable<Uint8Array> {
-  const chunks = reply.chunks[Symbol.asyncIterator]();
   try {
-    let head: Uint8Array = new Uint8Array();
-    for (let step: IteratorResult<Uint8Array>; head.length < 2 && !(step = await chunks.next()).done; )
-      head = concatBytes([head, step.value]);
-    const bytes = new ReadableStream({
-      start: (controller) => controller.enqueue(head),
-      async pull(controller) {
-        const { done, value } = await chunks.next();
-        if (done) controller.close();
-        else controller.enqueue(value);
-      },
-    });
-    const isGzip = head[0] === 0x1f && head[1] === 0x8b;
-    const reader = (isGzip ? bytes.pipeThrough(new DecompressionStream('gzip')) : bytes).getReader();
-    for (let step = await reader.read(); !step.done; step = await reader.read()) yield step.value;
+    // `inflated` fills the same buffer again for its next chunk.
+    for await (const chunk of inflated(reply.chunks)) yield new Uint8Array(chunk);
   } catch (error) {
-    throw error instanceof InlayError
+    throw error instanceof InlayError && error.code !== 'corrupt-data'
       ? error
       : new InlayError('io', "the object's gzip encoding is damaged", { cause: error });
   } finally {

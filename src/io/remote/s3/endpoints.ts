@@ -8,7 +8,7 @@ import { encodePath } from '../url.js';
 import type { AwsProfile } from './profile.js';
 
 const REGION = /^[\w-]+$/;
-const AWS_REGION = '[a-z]{2,4}(?:-[a-z]+)+-\\d+';
+const REGION_IN_HOST = '[a-z]{2,4}(?:-[a-z]+)+-\\d+';
 
 /** The domains of AWS's partitions, by how their regions' names start. */
 const DOMAINS = {
@@ -97,12 +97,12 @@ export class S3Endpoints {
     const domain = `.${domainOf(this.regionOf(bucket))}`;
     if (url.protocol !== 'https:' || !url.host.endsWith(domain)) return false;
     const host = url.host.slice(url.host.startsWith(`${bucket}.`) ? bucket.length + 1 : 0, -domain.length);
-    return new RegExp(`^s3${this.fips}(-[a-z\\d-]+)?(\\.dualstack)?(\\.${AWS_REGION})?$`).test(host);
+    return new RegExp(`^s3${this.fips}(-[a-z\\d-]+)?(\\.dualstack)?(\\.${REGION_IN_HOST})?$`).test(host);
   }
 }
 
 /** The region in a host such as `bucket.s3-eu-west-1.amazonaws.com`. */
 export function regionInHost({ bucket }: ObjectAddress, { host }: URL): string | undefined {
   const rest = host.startsWith(`${bucket}.`) ? host.slice(bucket.length + 1) : host;
-  return new RegExp(`^s3(?:-fips)?(?:\\.dualstack)?[.-](${AWS_REGION})\\.`).exec(rest)?.[1];
+  return new RegExp(`^s3(?:-fips)?(?:\\.dualstack)?[.-](${REGION_IN_HOST})\\.`).exec(rest)?.[1];
 }

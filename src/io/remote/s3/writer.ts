@@ -1,8 +1,8 @@
 // S3's PUT and its multipart uploads.
 import { InlayError } from '../../../base/errors.js';
+import { statusOf } from '../../status.js';
 import type { ObjectClient } from '../objects/client.js';
 import { conditionHeaders } from '../objects/headers.js';
-import { statusOf } from '../objects/replies.js';
 import type { NewObject, PartUpload, Writer } from '../objects/upload.js';
 import { escapeXml, textOf } from '../objects/xml.js';
 import { partSizes, USUAL_PART_SIZE } from '../part-sizes.js';

@@ -33,7 +33,7 @@ export class CsvSyntaxError extends InlayError {
 }
 
 const remedy = (options: OptionValues, effect: string): Remedy => ({ options, effect });
-export const BACKSLASHES = remedy({ escape: '\\' }, 'reads a backslash as an escape');
+const BACKSLASHES = remedy({ escape: '\\' }, 'reads a backslash as an escape');
 export const NO_QUOTING = remedy({ quote: 'none' }, 'reads quotes as text');
 const BARE_QUOTES = remedy({ escape: 'none' }, 'reads stray quotes as text');
 const PAD_SHORT_ROWS = remedy({ ragged: 'pad' }, 'fills short rows with nulls');
