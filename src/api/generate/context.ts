@@ -4,7 +4,7 @@ import type { Element } from './config/element.js';
 import type { Names } from './names.js';
 import type { Producer } from './producer.js';
 import type { Recipe } from './recipe.js';
-import type { Pass } from './run/batch.js';
+import type { Batch, Pass } from './run/batch.js';
 import type { Scope } from './run/scope.js';
 
 export interface Context {
@@ -30,8 +30,27 @@ export function within(context: Context, step: string | number, scope = context.
   return { ...context, scope, key: `${context.key}\n${step}` };
 }
 
-/** Each alternative fills its own part of the enclosing scope. */
-export function alternatives(context: Context, parts: { producer: Producer; scope: Scope }[]): Producer['cells'] {
+/** One of several producers, and the slots that it fills. */
+export interface Branch<Made extends Producer = Producer> {
+  producer: Made;
+  scope: Scope;
+}
+
+/** Compiles each of `cases` for the slots to which `chosen` gives its index. */
+export function compileBranches<Case, Made extends Producer>(
+  context: Context,
+  chosen: (batch: Batch) => Int32Array,
+  cases: readonly Case[],
+  compile: (item: Case, context: Context) => Made,
+): Branch<Made>[] {
+  return cases.map((item, index) => {
+    const scope = context.scope.where(chosen, index);
+    return { scope, producer: compile(item, within(context, index, scope)) };
+  });
+}
+
+/** Each branch fills its own part of the enclosing scope. */
+export function alternatives(context: Context, parts: Branch[]): Producer['cells'] {
   return (batch) =>
     merge(
       context.scope.slots(batch).length,

@@ -1,5 +1,5 @@
 import { isBytes, isDate } from '../../base/js-kinds.js';
-import { anObject, aString, expecting, oneOf, optionsOf, wholeNumber } from '../../base/options.js';
+import { anObject, aSignal, aString, expecting, oneOf, optionsOf, wholeNumber } from '../../base/options.js';
 import { parseInstant } from './instant.js';
 
 /** Keeps the number of every list element exact. */
@@ -56,6 +56,6 @@ export function checkOptions(options: GenerateOptions): void {
         expecting('text or bytes for each path', isContent)(content, name);
     },
     jobs: wholeNumber(1),
-    signal: expecting('an AbortSignal', (signal) => signal instanceof AbortSignal),
+    signal: aSignal,
   })(options, 'options');
 }

@@ -16,7 +16,7 @@ import { MAX_MEMBERS, Pool, reference } from './constructs/pool.js';
 import { compileLookup, type Switch } from './constructs/switch.js';
 import { canBeUnique, unique } from './constructs/uniq.js';
 import { uniqueBySubject } from './constructs/uniq-switch.js';
-import { alternatives, type Context, within } from './context.js';
+import { alternatives, type Context, compileBranches, within } from './context.js';
 import { domainOf, domainOfCases, warnIfNever } from './domain.js';
 import { Expression } from './expression/expression.js';
 import { differing } from './generators/distinct.js';
@@ -270,11 +270,9 @@ export class Sources {
     element.allow(['on', ...attributes], ['map', 'case', 'default']);
     const lookup = compileLookup(element, context);
     const { branches, literals, entries } = lookup;
-    const parts = branches.map((branch, index) => {
-      const { children } = branch.allow(branch.tag === 'case' ? ['is'] : [], CASE_TAGS);
-      const scope = context.scope.where(entries, index);
-      return { scope, producer: this.joined(children, within(context, index, scope)) };
-    });
+    const parts = compileBranches(context, entries, branches, (branch, inner) =>
+      this.joined(branch.allow(branch.tag === 'case' ? ['is'] : [], CASE_TAGS).children, inner),
+    );
     const options = [...branches.map(() => ''), ...literals];
     const cells = (batch: Batch) => {
       const { length } = context.scope.slots(batch);
@@ -313,10 +311,9 @@ export class Sources {
       }
       return marks;
     });
-    const parts = branches.map((branch, index) => {
-      const scope = context.scope.where(chosen, index);
-      return { scope, producer: compileGen(branch, within(context, index, scope), ['if', 'anomaly_flag']) };
-    });
+    const parts = compileBranches(context, chosen, branches, (gen, inner) =>
+      compileGen(gen, inner, ['if', 'anomaly_flag']),
+    );
     for (const name of new Set(branches.flatMap((branch) => branch.text('anomaly_flag') ?? []))) {
       const flagged = parts
         .filter((_, index) => branches[index].text('anomaly_flag') === name)
@@ -381,10 +378,7 @@ export class Sources {
     }
     const weights = weightsOf(element, cases.length);
     const chosen = shared(sharing(weights, context.key, context.scope));
-    const parts = cases.map(({ children }, index) => {
-      const scope = context.scope.where(chosen, index);
-      return { scope, producer: this.joined(children, within(context, index, scope)) };
-    });
+    const parts = compileBranches(context, chosen, cases, ({ children }, inner) => this.joined(children, inner));
     const producers = parts.map(({ producer }) => producer);
     const producer = {
       cells: shared(alternatives(context, parts)),

@@ -159,3 +159,7 @@ export function once<Key extends object, Result>(make: (key: Key) => Result): (k
   const known = new WeakMap<Key, Result>();
   return (key) => known.get(key) ?? known.set(key, make(key)).get(key)!;
 }
+
+export function listsOf(lengths: Int32Array, elements: Cells, separator: string): Lists {
+  return { kind: 'lists', length: lengths.length, lengths, elements, separator };
+}

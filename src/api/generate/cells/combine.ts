@@ -15,6 +15,7 @@ import {
   type Dates,
   type Fixed,
   type Lists,
+  listsOf,
   newText,
   type Part,
   type Real,
@@ -208,5 +209,5 @@ function lengthsOf(offsets: Int32Array): Int32Array {
 
 export function splitIntoLists(cells: Cells, separator: string): Lists {
   const { elements, offsets } = split(cells, separator);
-  return { kind: 'lists', length: cells.length, lengths: lengthsOf(offsets), elements, separator };
+  return listsOf(lengthsOf(offsets), elements, separator);
 }

@@ -58,7 +58,7 @@ export class Frame {
       for (; lane < results.length; lane++) results[lane] = compute(lane);
     } catch (error) {
       if (!(error instanceof InlayError)) throw error;
-      const place = `${element.label} on line ${element.config.positionOf(element.at).line}`;
+      const place = `${element.label} on line ${element.line}`;
       throw new InlayError(error.code, `${error.reason}, in ${place}`, { row: this.rowOf(lane) + 1 });
     }
     return results;

@@ -1,4 +1,6 @@
 // A tag of a config. Reading an attribute checks it.
+
+import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { didYouMean } from '../../../base/suggest.js';
 import { type Decimal, isNumeric, parseDecimal } from '../decimal.js';
@@ -38,6 +40,10 @@ export class Element {
     return type ? `<gen type=${show(type)}>` : `<${this.tag}>`;
   }
 
+  get line(): number {
+    return this.config.positionOf(this.at).line;
+  }
+
   /** Points at an attribute's name, or at a character of its value, or else at the tag. */
   offsetOf(name?: string, inValue?: number): number {
     const attribute = this.attributes.get(name ?? '');
@@ -46,6 +52,11 @@ export class Element {
 
   error(reason: string, name?: string, inValue?: number): ConfigError {
     return this.config.error(this.offsetOf(name, inValue), reason);
+  }
+
+  /** The same for a fault that shows only in the data. `row` counts from 0. */
+  errorInRow(row: number, reason: string, name?: string, inValue?: number): InlayError {
+    return new InlayError('invalid-value', this.error(reason, name, inValue).reason, { row: row + 1 });
   }
 
   warn(reason: string, name?: string, inValue?: number): void {

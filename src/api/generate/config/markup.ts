@@ -144,8 +144,7 @@ class Parser {
     const at = this.at - 2;
     const tag = this.take(NAME);
     if (tag !== element.tag) {
-      const { line } = this.config.positionOf(element.at);
-      throw this.config.error(at, `</${tag}> does not close the <${element.tag}> of line ${line}; ${advice}`);
+      throw this.config.error(at, `</${tag}> does not close the <${element.tag}> of line ${element.line}; ${advice}`);
     }
     this.take(SPACE);
     if (!this.accept('>')) throw this.unexpected('">"');

@@ -215,7 +215,7 @@ export class Expression {
   located(error: unknown, row: number): unknown {
     if (!(error instanceof InlayError)) return error;
     const { element, attribute } = this;
-    const place = `${attribute}=${show(element.text(attribute))} on line ${element.config.positionOf(element.at).line}`;
+    const place = `${attribute}=${show(element.text(attribute))} on line ${element.line}`;
     return new InlayError(error.code, `${error.reason}, in ${place}`, { row: row + 1 });
   }
 

@@ -25,8 +25,7 @@ export function amountsOf(gen: Element, source: Producer, batch: Batch, rows?: I
     const text = options[indices[row]];
     if (text === '' || parsed[indices[row]]) continue;
     if (!isNumeric(text)) {
-      const { line } = gen.config.positionOf(gen.at);
-      const reason = `${show(text)} is not a number, in of=${show(gen.text('of'))} on line ${line}`;
+      const reason = `${show(text)} is not a number, in of=${show(gen.text('of'))} on line ${gen.line}`;
       throw new InlayError('invalid-value', reason, { row: batch.start + row + 1 });
     }
     places = Math.max(places, (parsed[indices[row]] = parseDecimal(text)).places);

@@ -1,5 +1,3 @@
-// A date at some distance from that of another source.
-import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { calculateAll, rangeOf } from '../cells/arithmetic.js';
 import { mapDates } from '../cells/combine.js';
@@ -26,8 +24,7 @@ export function offsetDates(gen: Element, context: Context): (batch: Batch) => F
   const format = isoFormat(1);
   return (batch) => {
     const { rows, length } = context.scope.slots(batch);
-    const fault = (slot: number, reason: string): InlayError =>
-      new InlayError('invalid-value', gen.error(reason, 'of').reason, { row: batch.start + rows[slot] + 1 });
+    const fault = (slot: number, reason: string): Error => gen.errorInRow(batch.start + rows[slot], reason, 'of');
     // A date counts by its value, whatever its format shows, and whatever else its source holds in this batch.
     const cells = mapDates((source.unformatted ?? source.cells)(batch), (dates) => ({ ...dates, format }));
     const texts = cells.kind === 'dates' ? [] : stringsOf(cells);

@@ -142,7 +142,7 @@ function walk({ start, end }: Window, gen: Element, context: Context): (batch: B
     const values = batchFloats(length);
     for (let slot = 0; slot < length; slot++) {
       const index = first + (isList ? slot : rows[slot]);
-      if (index >= count && !wraps) throw tooFar(batch.start + rows[slot] + 1);
+      if (index >= count && !wraps) throw tooFar(batch.start + rows[slot]);
       const stop = index < count ? index : index % count;
       values[slot] = stops ? (stops[stop] ||= stepAt(stop)) : kept ? kept.at(stop) : start + stop * millis;
     }
@@ -181,9 +181,8 @@ export const date: Generator = {
   compile(gen, context) {
     const locale = gen.text('local') ?? context.recipe.locale;
     const isWalk = isSequential(gen);
-    if (!isWalk && gen.has('step')) throw gen.error('step needs order="sequential"; add it, or remove step', 'step');
-    if (!isWalk && gen.has('weekdays'))
-      throw gen.error('weekdays needs order="sequential"; add it, or remove weekdays', 'weekdays');
+    const stray = isWalk ? undefined : ['step', 'weekdays'].find((name) => gen.has(name));
+    if (stray) throw gen.error(`${stray} needs order="sequential"; add it, or remove ${stray}`, stray);
     gen.needBeside('plus', 'of');
     if (gen.has('of')) {
       const offset = formatted(offsetDates(gen, context), formatOf(gen, locale));

@@ -1,5 +1,3 @@
-// Keeps the sources of a row, or the elements of a list, different, by drawing again where two are equal.
-import { InlayError } from '../../../base/errors.js';
 import { batchFloats, batchInts, withLastingArrays } from '../cells/arena.js';
 import { type Cells, counting, type Part } from '../cells/cells.js';
 import { merge, take } from '../cells/combine.js';
@@ -41,9 +39,8 @@ function redrawing(element: Element, context: Context, compile: (context: Contex
     // A batch of no rows must still ask for all that a redraw could need.
     for (let attempt = 0; slots.length > 0 || (attempt === 0 && batch.length === 0); attempt++) {
       if (attempt === MAX_REDRAWS) {
-        const { reason } = element.error(`${MAX_REDRAWS} draws gave no value that is distinct in its row; add values`);
-        const row = batch.start + context.scope.slots(batch).rows[slots[0]] + 1;
-        throw new InlayError('invalid-value', reason, { row });
+        const reason = `${MAX_REDRAWS} draws gave no value that is distinct in its row; add values`;
+        throw element.errorInRow(context.scope.rowOf(batch, slots[0]), reason);
       }
       // A batch remembers its cells, so each attempt needs one of its own.
       const fresh = new Batch(batch.start, batch.length, batch.known);

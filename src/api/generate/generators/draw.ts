@@ -1,6 +1,5 @@
 // Loops that make a value for each slot.
 
-import { InlayError } from '../../../base/errors.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { batchArray, batchFloats, filledBy, onArrays } from '../cells/arena.js';
 import { type Cells, rounded, type Uuids } from '../cells/cells.js';
@@ -39,8 +38,8 @@ export function measured(
     const values = drawAll(batch);
     const slot = onArrays(generateKernel().clampAll, values, values.length, min, max);
     if (slot < 0) return rounded(values, places);
-    const { reason } = gen.error(`this ${gen.label} made a number that is too large; change its parameters`);
-    throw new InlayError('invalid-value', reason, { row: batch.start + context.scope.slots(batch).rows[slot] + 1 });
+    const reason = `this ${gen.label} made a number that is too large; change its parameters`;
+    throw gen.errorInRow(context.scope.rowOf(batch, slot), reason);
   };
   return { cells, type: numberType(places) };
 }

@@ -1,7 +1,7 @@
 // Draws from the values of a file: one of them, or a number that is distributed like them.
 import { show } from '../../../base/show.js';
-import { batchInts } from '../cells/arena.js';
 import { type Cells, rounded } from '../cells/cells.js';
+import { takeInts } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import type { Context, Generator } from '../context.js';
 import { isNumeric, parseDecimal, rescale } from '../decimal.js';
@@ -58,12 +58,7 @@ function linkedPicker(gen: Element, count: number, context: Context): Picker {
   const { recipe, passes, scope } = context;
   const key = `${recipe.seed}\n\nrow ${gen.text('row')}`;
   const pickAll = picker(gen, count, { ...context, key, scope: Scope.ofRun(recipe.count, passes) });
-  return (batch) => {
-    const [{ rows, length }, all] = [scope.slots(batch), pickAll(batch)];
-    const picks = batchInts(length);
-    for (let slot = 0; slot < length; slot++) picks[slot] = all[rows[slot]];
-    return picks;
-  };
+  return (batch) => takeInts(pickAll(batch), scope.slots(batch).rows);
 }
 
 export const file: Generator = {

@@ -4,7 +4,7 @@ import { overwrite, take } from '../cells/combine.js';
 import { flagsWhere } from '../cells/convert.js';
 import { slotsWhere, takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
-import { alternatives, type Context, type Generator, within } from '../context.js';
+import { alternatives, type Context, compileBranches, type Generator, within } from '../context.js';
 import { add, isExact, narrow, printDecimal } from '../decimal.js';
 import { domainOfCases, MAX_NUMBERED } from '../domain.js';
 import { type Domain, decimalsOf, INT64, numberType, type Producer } from '../producer.js';
@@ -156,15 +156,9 @@ function digitGroups(gen: Element, context: Context): Producer {
   const weights = weightsOf(gen, groups.length);
   if (groups.length === 1) return digitStrings(gen, groups[0], context);
   const chosen = shared(sharing(weights, context.key, context.scope));
-  const parts = groups.map((group, index) => {
-    const scope = context.scope.where(chosen, index);
-    return { scope, producer: digitStrings(gen, group, within(context, index, scope)) };
-  });
-  const domain = () =>
-    domainOfCases(
-      parts.map(({ producer }) => producer),
-      weights,
-    );
+  const parts = compileBranches(context, chosen, groups, (group, inner) => digitStrings(gen, group, inner));
+  const producers = parts.map(({ producer }) => producer);
+  const domain = () => domainOfCases(producers, weights);
   return { cells: alternatives(context, parts), type: INT64, domain };
 }
 
@@ -208,8 +202,7 @@ export const number: Generator = {
   ],
   compile(gen, context) {
     const places = decimalsOf(gen) ?? 0;
-    if (places > 0) gen.exclude('decimals', 'length');
-    if (places > 0) gen.exclude('decimals', 'include', 'exclude');
+    if (places > 0) gen.exclude('decimals', 'length', 'include', 'exclude');
     for (const name of ['include', 'exclude']) gen.needBeside(name, 'value');
     gen.needBeside('percent', 'length');
     gen.exclude('value', 'percent');

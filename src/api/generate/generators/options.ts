@@ -1,6 +1,6 @@
 // Picks from a list of options: in exact shares, at random, or in order.
 
-import { InlayError } from '../../../base/errors.js';
+import type { InlayError } from '../../../base/errors.js';
 import { STRING } from '../../../schema/types.js';
 import { batchInts } from '../cells/arena.js';
 import { asIndices } from '../cells/arithmetic.js';
@@ -30,8 +30,7 @@ export function isSequential(gen: Element): boolean {
 /** The error for a walk that may not wrap, and is longer than its options. */
 export function runsOut(gen: Element, count: number, row?: number): InlayError {
   const reason = `the ${count} values of this ${gen.label} run out, and cycle="false" forbids wrapping; add values or lower count`;
-  const error = gen.error(reason, 'cycle');
-  return row === undefined ? error : new InlayError('invalid-value', error.reason, { row });
+  return row === undefined ? gen.error(reason, 'cycle') : gen.errorInRow(row, reason, 'cycle');
 }
 
 export function inOrder(gen: Element, count: number, context: Context): Picker {
@@ -43,7 +42,7 @@ export function inOrder(gen: Element, count: number, context: Context): Picker {
     const { rows, length } = scope.slots(batch);
     const { first } = scope.ranks(batch);
     if (!wraps && length > 0 && first + length > count) {
-      throw runsOut(gen, count, batch.start + rows[Math.max(count - first, 0)] + 1);
+      throw runsOut(gen, count, batch.start + rows[Math.max(count - first, 0)]);
     }
     const picks = batchInts(length);
     for (let slot = 0, next = first % count; slot < length; slot++, next++) {

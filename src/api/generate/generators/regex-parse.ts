@@ -177,3 +177,9 @@ export function parseRegex(gen: Element, text = gen.required('value')): { patter
   if (parser.at < parser.text.length) throw parser.error('this ) closes nothing; write \\) for the sign itself');
   return { pattern, groups: parser.groups.length };
 }
+
+/** Whether the pattern, or a part of it at any depth, is of this kind. */
+export function contains(pattern: Pattern, kind: Pattern['kind']): boolean {
+  const parts = 'parts' in pattern ? pattern.parts : 'part' in pattern ? [pattern.part] : [];
+  return pattern.kind === kind || parts.some((part) => contains(part, kind));
+}

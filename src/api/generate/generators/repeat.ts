@@ -1,9 +1,7 @@
-// Several draws in one cell.
-import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { batchInts, onArrays } from '../cells/arena.js';
-import { type Cells, exactly, listed } from '../cells/cells.js';
+import { type Cells, exactly, listed, listsOf } from '../cells/cells.js';
 import { take } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
@@ -45,13 +43,7 @@ export function repetition(gen: Element, context: Context): Repetition {
     inner: { ...context, scope: context.scope.repeated(lengths, least === most ? least : undefined) },
     longest: most,
     listOf: ({ cells, type }) => ({
-      cells: (batch) => ({
-        kind: 'lists',
-        length: lengths(batch).length,
-        lengths: lengths(batch),
-        elements: cells(batch),
-        separator,
-      }),
+      cells: (batch) => listsOf(lengths(batch), cells(batch), separator),
       type: { kind: 'list', nullable: false, element: type },
       separator,
     }),
@@ -77,8 +69,8 @@ export function accumulated(gen: Element, elements: Producer, { scope }: Context
       const text = stringsOf(own)[slot];
       if (isNumeric(text)) return parseDecimal(text);
       if (text === '') return undefined;
-      const { reason } = gen.error(`accumulate needs numbers, and ${show(text)} is none`, 'accumulate');
-      throw new InlayError('invalid-value', reason, { row: batch.start + rows[slot] + 1 });
+      const reason = `accumulate needs numbers, and ${show(text)} is none`;
+      throw gen.errorInRow(batch.start + rows[slot], reason, 'accumulate');
     };
     const [sums, winners] = [new Array<string>(length).fill(''), batchInts(length)];
     for (let first = 0, end = 0; first < length; first = end) {

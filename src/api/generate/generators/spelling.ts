@@ -11,6 +11,7 @@ import type { Span } from './alphabets.js';
 import type { Picker } from './options.js';
 import { domainOfPattern } from './regex-domain.js';
 import type { Pattern } from './regex-parse.js';
+import { contains } from './regex-parse.js';
 
 /**
  * The numbers of kernel/assembly/generate/draw.ts. A step is its kind, the bytes from it to the next step, a size or an
@@ -117,10 +118,6 @@ function stepsOf(pattern: Pattern, hasReferences: boolean): number[] {
   }
 }
 
-const refersBack = (pattern: Pattern): boolean =>
-  pattern.kind === 'reference' ||
-  ('parts' in pattern ? pattern.parts.some(refersBack) : 'part' in pattern && refersBack(pattern.part));
-
 /** `pickers` choose the branches of the `picked` patterns, by their `index`. */
 export function spelling(
   { key, scope }: Context,
@@ -128,7 +125,10 @@ export function spelling(
   groups = 0,
   pickers: Picker[] = [],
 ): (batch: Batch) => Text {
-  const [keys, nodes] = [keyWords(key, 4), Int32Array.from([...stepsOf(pattern, refersBack(pattern)), Step.end])];
+  const [keys, nodes] = [
+    keyWords(key, 4),
+    Int32Array.from([...stepsOf(pattern, contains(pattern, 'reference')), Step.end]),
+  ];
   return (batch) => {
     const { ids, length } = scope.slots(batch);
     const picks = copyIn(Uint32Array.from(pickers, (picker) => addressOf(picker(batch))));

@@ -1,12 +1,11 @@
 // Built-in data: identifiers, names and places.
 
-import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { didYouMean } from '../../../base/suggest.js';
 import { type LeafType, STRING } from '../../../schema/types.js';
 import { batchInts } from '../cells/arena.js';
 import { asIndices, calculateAll, digitsAt } from '../cells/arithmetic.js';
-import { type Cells, choiceOf, fixed } from '../cells/cells.js';
+import { type Cells, choiceOf, fixed, listsOf } from '../cells/cells.js';
 import { concatenate, joinPieces } from '../cells/combine.js';
 import { asChoice } from '../cells/convert.js';
 import { CASES } from '../cells/filters.js';
@@ -81,16 +80,7 @@ function paragraphs(words: string[], context: Context): Producer {
     const extras = atRandom(8, within(context, `length ${sentence}`));
     const lengths = shared((batch) => extras(batch).map((extra) => extra + 5));
     const picks = atRandom(words.length, within(context, sentence, context.scope.repeated(lengths)));
-    return (batch: Batch): Cells => {
-      const elements = choiceOf(words, picks(batch));
-      return CASES.capitalize({
-        kind: 'lists',
-        length: lengths(batch).length,
-        lengths: lengths(batch),
-        elements,
-        separator: ' ',
-      });
-    };
+    return (batch: Batch): Cells => CASES.capitalize(listsOf(lengths(batch), choiceOf(words, picks(batch)), ' '));
   });
   const cells = (batch: Batch): Cells => {
     const [first, second, third] = sentences.map((sentence) => sentence(batch));
@@ -136,12 +126,8 @@ function keyed(templates: Template[], sources: string[], gen: Element, context: 
       marks[slot] = found[indices[rows[slot]]];
       const key = options[indices[rows[slot]]];
       if (marks[slot] >= 0 || key.split('.').includes('')) continue;
-      const { reason } = gen.error(
-        `${gen.text('value')} has no list for ${show(key)}${suggest(key, known)}`,
-        'value',
-        0,
-      );
-      throw new InlayError('invalid-value', reason, { row: batch.start + rows[slot] + 1 });
+      const reason = `${gen.text('value')} has no list for ${show(key)}${suggest(key, known)}`;
+      throw gen.errorInRow(batch.start + rows[slot], reason, 'value', 0);
     }
     return marks;
   });

@@ -7,14 +7,13 @@ import { type Batch, shared } from '../run/batch.js';
 import { sharing } from '../run/shares.js';
 import { atRandom, type Picker } from './options.js';
 import type { Pattern } from './regex-parse.js';
+import { contains } from './regex-parse.js';
 
 /** The branches of all choices, with repeats written out. The rows of each are counted before the run. */
 const MAX_BRANCHES = 1000;
 const NOTHING: Pattern = { kind: 'sequence', parts: [], longest: 0, steps: 1 };
 
-const isWeighted = (pattern: Pattern): boolean =>
-  pattern.kind === 'weighted' ||
-  ('parts' in pattern ? pattern.parts.some(isWeighted) : 'part' in pattern && isWeighted(pattern.part));
+const isWeighted = (pattern: Pattern): boolean => contains(pattern, 'weighted');
 
 /** Turns a value for each slot of a branch into one for each slot of the whole pattern. */
 type Widen = (batch: Batch, picks: Int32Array) => Int32Array;

@@ -76,6 +76,11 @@ export class Scope {
     };
   }
 
+  /** The row of the run that a slot is in, counting from 0. */
+  rowOf(batch: Batch, slot: number): number {
+    return batch.start + this.slots(batch).rows[slot];
+  }
+
   /** The slots whose mark is `wanted`. */
   where(marksOf: (batch: Batch) => BatchArray, wanted: number): Scope {
     const kept = (batch: Batch): Int32Array => slotsWhere(marksOf(batch), wanted);
