@@ -26,7 +26,7 @@ export interface Generator {
 }
 
 /** The context of a part, which draws apart from its siblings. */
-export function within(context: Context, step: string | number, scope = context.scope): Context {
+export function partContext(context: Context, step: string | number, scope = context.scope): Context {
   return { ...context, scope, key: `${context.key}\n${step}` };
 }
 
@@ -45,7 +45,7 @@ export function compileBranches<Case, Made extends Producer>(
 ): Branch<Made>[] {
   return cases.map((item, index) => {
     const scope = context.scope.where(chosen, index);
-    return { scope, producer: compile(item, within(context, index, scope)) };
+    return { scope, producer: compile(item, partContext(context, index, scope)) };
   });
 }
 

@@ -6,7 +6,7 @@ import { withArrays } from './cells/arena.js';
 import { buildBatch } from './output/columns.js';
 import { printBatch } from './output/text.js';
 import { compileProgram, type Program } from './program.js';
-import { Batch, type Knowledge } from './run/batch.js';
+import { Batch, type PassResult } from './run/batch.js';
 
 /** Columns, text, or the summaries of some passes, each with its number and the state that its sweep opened with. */
 export type Goal = 'columns' | 'text' | [pass: number, opening: unknown][];
@@ -18,10 +18,15 @@ export interface Task {
   start: number;
   length: number;
   /** By the number of the pass. */
-  known: Map<number, Knowledge>;
+  known: Map<number, PassResult>;
 }
 
-export function reach(program: Program, goal: Goal, { start, length, known }: Batch): Vector | Uint8Array | unknown[] {
+/** Gives what `goal` asks for, for one batch. */
+export function makeBatch(
+  program: Program,
+  goal: Goal,
+  { start, length, known }: Batch,
+): Vector | Uint8Array | unknown[] {
   return withArrays(length, () => {
     const batch = new Batch(start, length, known);
     if (goal === 'columns') return buildBatch(program.columns, batch);
@@ -46,13 +51,13 @@ function programOf({ program }: Task): Program {
   return compiled.get(program.id)!;
 }
 
-export const generateJob: Job<Task, ReturnType<typeof reach>> = {
+export const generateJob: Job<Task, ReturnType<typeof makeBatch>> = {
   name: 'generate',
   async run(task) {
     const program = programOf(task);
-    const byPass = new Map<unknown, Knowledge>([...task.known].map(([pass, known]) => [program.passes[pass], known]));
-    const known = (pass: unknown) => byPass.get(pass) as Knowledge<never>;
-    return reach(program, task.goal, new Batch(task.start, task.length, known));
+    const byPass = new Map<unknown, PassResult>([...task.known].map(([pass, known]) => [program.passes[pass], known]));
+    const known = (pass: unknown) => byPass.get(pass) as PassResult<never>;
+    return makeBatch(program, task.goal, new Batch(task.start, task.length, known));
   },
   forWorker(task) {
     if (!portable.has(task.program)) {

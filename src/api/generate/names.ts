@@ -4,12 +4,12 @@ import { show } from '../../base/show.js';
 import { didYouMean } from '../../base/suggest.js';
 import { STRING } from '../../schema/types.js';
 import { batchInts } from './cells/arena.js';
-import { booleans, type Cells, constant, countedRows, counting, figure, fixed } from './cells/cells.js';
+import { ascending, booleans, type Cells, constant, constantNumber, countedRows, fixed } from './cells/cells.js';
 import type { Element } from './config/element.js';
 import type { Marker } from './config/marker.js';
 import type { ConfigText } from './config/text.js';
 import type { Producer } from './producer.js';
-import { type Batch, shared } from './run/batch.js';
+import { type Batch, perBatch } from './run/batch.js';
 
 /** A chain of sources that each read the one before is evaluated by recursion. */
 const MAX_CHAIN = 150;
@@ -50,13 +50,13 @@ export class Names {
     readonly marker: Marker,
   ) {
     const builtIn: Record<string, (batch: Batch) => Cells> = {
-      _count: ({ start, length }) => fixed(countedRows(counting(length), start, Math.min(1, count), 1)),
-      _total: ({ length }) => figure({ units: count, places: 0 }, length),
+      _count: ({ start, length }) => fixed(countedRows(ascending(length), start, Math.min(1, count), 1)),
+      _total: ({ length }) => constantNumber({ units: count, places: 0 }, length),
       _first: flagOnRow(0),
       _last: flagOnRow(count - 1),
     };
     for (const [name, cells] of Object.entries(builtIn)) {
-      this.entries.set(name, { at: -1, chain: 0, source: { cells: shared(cells), type: STRING } });
+      this.entries.set(name, { at: -1, chain: 0, source: { cells: perBatch(cells), type: STRING } });
     }
   }
 
@@ -95,7 +95,7 @@ export class Names {
   }
 
   define(name: string, producer: Producer): Producer {
-    const source = { ...producer, cells: shared(producer.cells) };
+    const source = { ...producer, cells: perBatch(producer.cells) };
     Object.assign(this.entries.get(name)!, { source, chain: this.chains.at(-1)! + 1 });
     return source;
   }

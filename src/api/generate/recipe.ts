@@ -1,7 +1,7 @@
 import type { Drawing } from './drawing/drawing.js';
 import type { WordList } from './word-lists.js';
 
-/** Plain data, so that it can cross to a worker. */
+/** All that the generated data depends on. It is plain data, so that it can cross to a worker. */
 export interface Recipe {
   text: string;
   file?: string;

@@ -4,9 +4,9 @@ import { located } from '../../base/errors.js';
 import { threshold } from '../../base/test-mode.js';
 import { Executor, type ThreadOptions } from '../../exec/executor.js';
 import { mapOrdered } from '../../exec/ordered.js';
-import { type Goal, generateJob, reach } from './job.js';
+import { type Goal, generateJob, makeBatch } from './job.js';
 import type { Program } from './program.js';
-import { Batch, type Knowledge, type Pass } from './run/batch.js';
+import { Batch, type Pass, type PassResult } from './run/batch.js';
 
 /** Rows from `start` up to `end`. */
 export interface Span {
@@ -29,14 +29,14 @@ function* cut(spans: Span[], size: number): Iterable<Span> {
     for (let at = start; at < end; at += size) yield { start: at, end: Math.min(at + size, end) };
 }
 
-/** The numbers of the passes that reaching a goal asks for. */
+/** The numbers of the passes that a goal depends on. A batch of no rows asks for each of them. */
 function passesOf(program: Program, goal: Goal): number[] {
   const asked = new Set<number>();
-  const known = <State>(pass: Pass<State>): Knowledge<State> => {
+  const known = <State>(pass: Pass<State>): PassResult<State> => {
     asked.add(program.passes.indexOf(pass));
     return { before: pass.initial, whole: pass.initial };
   };
-  reach(program, goal, new Batch(0, 0, known));
+  makeBatch(program, goal, new Batch(0, 0, known));
   return [...asked];
 }
 
@@ -69,7 +69,7 @@ export class Run {
     const make = async (span: Span): Promise<[Span, Result]> => {
       const { start } = span;
       const length = span.end - start;
-      const known = new Map<number, Knowledge>();
+      const known = new Map<number, PassResult>();
       for (const pass of needed) {
         const { whole, before } = this.learned.get(pass)!;
         known.set(pass, { whole, before: before.get(start) });

@@ -5,27 +5,27 @@ import { didYouMean } from '../../base/suggest.js';
 import { printType } from '../../schema/print.js';
 import { STRING, type Type } from '../../schema/types.js';
 import { batchInts } from './cells/arena.js';
-import { choiceOf, constant, counting } from './cells/cells.js';
+import { ascending, choiceOf, constant } from './cells/cells.js';
 import { concatenate, merge, overwrite } from './cells/combine.js';
 import { flagsWhere, mapText } from './cells/convert.js';
 import { placeInts, slotsWhere, takeBytes, takeInts } from './cells/slots.js';
 import { compute } from './compute/compute.js';
 import type { Element } from './config/element.js';
-import { checkMember, checkUnique, listingOf } from './constructs/members.js';
+import { checkMember, checkUnique, domainOfJoined } from './constructs/members.js';
 import { MAX_MEMBERS, Pool, reference } from './constructs/pool.js';
 import { compileLookup, type Switch } from './constructs/switch.js';
 import { canBeUnique, unique } from './constructs/uniq.js';
 import { uniqueBySubject } from './constructs/uniq-switch.js';
-import { alternatives, type Context, compileBranches, within } from './context.js';
+import { alternatives, type Context, compileBranches, partContext } from './context.js';
 import { domainOf, domainOfCases, warnIfNever } from './domain.js';
 import { Expression } from './expression/expression.js';
-import { differing } from './generators/distinct.js';
+import { distinctFrom } from './generators/distinct.js';
 import { compileGen } from './generators/index.js';
 import { Names } from './names.js';
 import { BOOL, type Producer, textType } from './producer.js';
-import { type Batch, shared } from './run/batch.js';
+import { type Batch, perBatch } from './run/batch.js';
 import { Scope } from './run/scope.js';
-import { sharing, weightsOf } from './run/shares.js';
+import { inShares, weightsOf } from './run/shares.js';
 
 /** Declares a source whose cells lie in `scope`. Other rows are empty, or `otherwise`. */
 function define(name: string, producer: Producer, { names, scope }: Context, otherwise?: string): Producer {
@@ -124,7 +124,7 @@ export class Sources {
     if (this.pools.has(name)) throw element.error(`a pool is already named ${show(name)}; choose another`, 'name', 0);
     const { recipe, names: outer } = this.root;
     const names = new Names(element.config, count, outer.marker);
-    const context = { ...within(this.root, `\npool ${name}`, Scope.ofRun(count, [])), names, passes: [] };
+    const context = { ...partContext(this.root, `\npool ${name}`, Scope.ofRun(count, [])), names, passes: [] };
     const sources = new Sources({ ...context, recipe: { ...recipe, count } }, this.pools);
     // Without all its fields, a pool would only lead to further faults.
     const compilers = sources.planAll(element.children);
@@ -190,7 +190,7 @@ export class Sources {
   }
 
   private contextOf(element: Element): Context {
-    return this.underParent(element, within(this.root, element.required('name')));
+    return this.underParent(element, partContext(this.root, element.required('name')));
   }
 
   /** `others` name the sources that it must differ from in each row. */
@@ -208,7 +208,7 @@ export class Sources {
     let values: [name: string, Producer][] = [];
     if (pool) values = reference(parts[0], pool, context).map(([field, producer]) => [`${name}.${field}`, producer]);
     else if (!isCompound)
-      values = [[name, differing(element, context, (inner) => this.value(element, inner), others.map(sourceNamed))]];
+      values = [[name, distinctFrom(element, context, (inner) => this.value(element, inner), others.map(sourceNamed))]];
     else {
       for (const child of element.children) {
         const fields = child.tag === 'distinct' ? child.allow([], ['gen']).children : child.has('name') ? [child] : [];
@@ -216,7 +216,7 @@ export class Sources {
         for (const field of fields) {
           const own = field.required('name');
           const compile = (inner: Context): Producer => this.joined([field], inner, ['name']);
-          const producer = differing(field, within(context, `.${own}`), compile, [...earlier]);
+          const producer = distinctFrom(field, partContext(context, `.${own}`), compile, [...earlier]);
           // A later field may read this one.
           if (isUnique) values.push([`${name}.${own}`, producer]);
           else earlier.push(define(`${name}.${own}`, producer, context));
@@ -241,11 +241,11 @@ export class Sources {
     const sources = members.map((member, index) => {
       const producer = this.value(member, contexts[index]);
       const { type, separator, longest } = producer;
-      producers.push({ ...producer, cells: shared(producer.cells) });
+      producers.push({ ...producer, cells: perBatch(producer.cells) });
       const source = { type, separator, longest, cells: (batch: Batch) => arranged[index].cells(batch) };
       return define(member.required('name'), source, contexts[index]);
     });
-    const context = within(contexts[0], 'uniq');
+    const context = partContext(contexts[0], 'uniq');
     const bySubject =
       !canBeUnique(producers, context.recipe.count) && uniqueBySubject(group, producers, sources, context);
     const arranged: Producer[] = bySubject || unique(group, producers, context);
@@ -277,7 +277,7 @@ export class Sources {
     const cells = (batch: Batch) => {
       const { length } = context.scope.slots(batch);
       return merge(length, [
-        { cells: choiceOf(options, entries(batch)), slots: counting(length) },
+        { cells: choiceOf(options, entries(batch)), slots: ascending(length) },
         ...parts.map(({ producer, scope }) => ({ cells: producer.cells(batch), slots: scope.slots(batch).outer })),
       ]);
     };
@@ -298,10 +298,10 @@ export class Sources {
     const [fallback, spare] = branches.filter((branch) => !branch.has('if'));
     if (spare) throw spare.error('only one branch may be the fallback; give this one an `if`');
     const tests = branches.map((branch) => branch.has('if') && new Expression(branch, 'if', context.names));
-    const chosen = shared((batch) => {
+    const chosen = perBatch((batch) => {
       const { rows, length } = context.scope.slots(batch);
       const marks = batchInts(length).fill(branches.indexOf(fallback));
-      let open = counting(length);
+      let open = ascending(length);
       for (const [index, test] of tests.entries()) {
         if (!test) continue;
         const flags = test.test(batch, takeInts(rows, open));
@@ -331,10 +331,10 @@ export class Sources {
   private joined(children: Element[], context: Context, attributes: string[] = []): Producer {
     const parts = children.map((child, index) => {
       if (child.tag === 'data') return child.allow(attributes).body;
-      if (child.tag === 'mix') return this.nestedMix(child, within(context, index));
-      if (child.tag === 'switch') return this.switch(child, within(context, index));
+      if (child.tag === 'mix') return this.nestedMix(child, partContext(context, index));
+      if (child.tag === 'switch') return this.switch(child, partContext(context, index));
       if (child.tag === 'compute') throw child.error('a <compute> stands alone; move it to its own <sequence>');
-      return compileGen(child, within(context, index), attributes);
+      return compileGen(child, partContext(context, index), attributes);
     });
     const producers = parts.filter((part) => typeof part !== 'string');
     const cells = (batch: Batch) =>
@@ -343,7 +343,7 @@ export class Sources {
         parts.map((part) => (typeof part === 'string' ? part : part.cells(batch))),
       );
     const separator = sharedSeparator(producers);
-    const listing = listingOf(parts);
+    const listing = domainOfJoined(parts);
     if (children.length !== 1 || children[0].tag !== 'gen')
       return { ...listing, cells, separator, type: textType(producers) };
     return {
@@ -377,11 +377,11 @@ export class Sources {
         : cases[isAnomaly.indexOf(1)].error('anomaly needs a flag on its <mix>; add flag="Name"', 'anomaly');
     }
     const weights = weightsOf(element, cases.length);
-    const chosen = shared(sharing(weights, context.key, context.scope));
+    const chosen = perBatch(inShares(weights, context.key, context.scope));
     const parts = compileBranches(context, chosen, cases, ({ children }, inner) => this.joined(children, inner));
     const producers = parts.map(({ producer }) => producer);
     const producer = {
-      cells: shared(alternatives(context, parts)),
+      cells: perBatch(alternatives(context, parts)),
       type: sharedType(producers),
       ...sharedList(producers),
       domain: () => domainOfCases(producers, weights),

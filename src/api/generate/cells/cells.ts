@@ -73,7 +73,7 @@ export interface Part {
 }
 
 /** 0, 1, 2 and so on. */
-export const counting = (length: number): Int32Array => filledBy(Int32Array, length, generateKernel().countUp, length);
+export const ascending = (length: number): Int32Array => filledBy(Int32Array, length, generateKernel().countUp, length);
 
 /** `(first + step * row) / divisor` for each of a batch's `rows`, which count from its `start`. */
 export function countedRows(rows: Int32Array, start: number, first: number, step: number, divisor = 1): Float64Array {
@@ -97,11 +97,11 @@ export function pick(options: readonly string[], indices: Int32Array): string[] 
 }
 
 export function choiceOf(options: readonly string[], indices: Int32Array): Choice {
-  if (options.length > indices.length) return listed(pick(options, indices));
+  if (options.length > indices.length) return fromStrings(pick(options, indices));
   return { kind: 'choice', length: indices.length, options, indices };
 }
 
-export const listed = (strings: readonly string[]): Choice => choiceOf(strings, counting(strings.length));
+export const fromStrings = (strings: readonly string[]): Choice => choiceOf(strings, ascending(strings.length));
 export const constant = (text: string, length: number): Choice => choiceOf([text], batchInts(length));
 /** From a 0 or 1 for each cell. */
 export const booleans = (flags: Int32Array): Choice => choiceOf(['false', 'true'], flags);
@@ -115,7 +115,7 @@ export function real(values: Float64Array): Real | Fixed {
 }
 
 /** Numbers from their units. Should one need a bigint, all become text. */
-export function exactly(length: number, places: number, pad: number, unitsAt: (slot: number) => Num): Cells {
+export function fromUnits(length: number, places: number, pad: number, unitsAt: (slot: number) => Num): Cells {
   const values = batchFloats(length);
   const wide = new Map<number, bigint>();
   for (let slot = 0; slot < length; slot++) {
@@ -125,7 +125,7 @@ export function exactly(length: number, places: number, pad: number, unitsAt: (s
   }
   if (wide.size === 0) return fixed(values, places, pad);
   const print = (units: Num): string => (isNone(units) ? '' : printDecimal({ units, places }, pad));
-  return listed(Array.from(values, (units, slot) => print(wide.get(slot) ?? units)));
+  return fromStrings(Array.from(values, (units, slot) => print(wide.get(slot) ?? units)));
 }
 
 /** Finite numbers, or NaN, at so many places. */
@@ -135,17 +135,17 @@ export function rounded(values: Float64Array, places: number): Cells {
   if (scale > 0 && onArrays(generateKernel().roundAll, values, values.length, scale, QUICK_UNITS, units))
     return fixed(units, places);
   const unitsAt = (slot: number): Num => (isNone(values[slot]) ? Number.NaN : roundToUnits(values[slot], places));
-  return exactly(values.length, places, 0, unitsAt);
+  return fromUnits(values.length, places, 0, unitsAt);
 }
 
 /** One number on every row. */
-export function figure({ units, places }: Decimal, length: number): Cells {
+export function constantNumber({ units, places }: Decimal, length: number): Cells {
   if (typeof units === 'bigint') return constant(printDecimal({ units, places }), length);
   return fixed(spread(units, length), places);
 }
 
 /** Two words for each cell: its address and its length. Valid until the next `alloc`. */
-export function wordsOf({ views, length }: Text): Uint32Array {
+export function viewWords({ views, length }: Text): Uint32Array {
   return new Uint32Array(heap.buffer, views, length * 2);
 }
 
@@ -155,7 +155,7 @@ export function newText(length: number): Text {
 }
 
 /** Remembers what it makes of each object, which must not change. */
-export function once<Key extends object, Result>(make: (key: Key) => Result): (key: Key) => Result {
+export function memoized<Key extends object, Result>(make: (key: Key) => Result): (key: Key) => Result {
   const known = new WeakMap<Key, Result>();
   return (key) => known.get(key) ?? known.set(key, make(key)).get(key)!;
 }

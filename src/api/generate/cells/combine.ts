@@ -7,11 +7,11 @@ import { int32sOf } from '../../../vector/vector.js';
 import { batchInts, filledBy, onArrays } from './arena.js';
 import { spread } from './arithmetic.js';
 import {
+  ascending,
   type Cells,
   type Choice,
   choiceOf,
   constant,
-  counting,
   type Dates,
   type Fixed,
   type Lists,
@@ -21,7 +21,7 @@ import {
   type Real,
   type Text,
 } from './cells.js';
-import { asText, encode, sizeOf, written } from './convert.js';
+import { asText, encode, kernelText, sizeOf } from './convert.js';
 import { placeFloats, placeInts, takeFloats, takeInts } from './slots.js';
 
 type Numeric = Fixed | Real | Dates;
@@ -135,7 +135,7 @@ export function merge(length: number, given: Part[]): Cells {
 
 export function overwrite(cells: Cells, slots: Int32Array, others: Cells): Cells {
   return merge(cells.length, [
-    { cells, slots: counting(cells.length) },
+    { cells, slots: ascending(cells.length) },
     { cells: others, slots },
   ]);
 }
@@ -166,7 +166,7 @@ export function joinPieces(length: number, given: readonly Piece[]): Text {
     table.set([text.views, isConstant ? 0 : 8], index * 2);
     size += sizeOf(text) * (isConstant ? length : 1);
   }
-  return written(length, size, (text, views) =>
+  return kernelText(length, size, (text, views) =>
     generateKernel().joinPieces(copyIn(table), pieces.length, length, text, views),
   );
 }

@@ -16,10 +16,10 @@ import {
   choiceOf,
   type Dates,
   type Fixed,
+  fromStrings,
   type Lists,
-  listed,
+  memoized,
   newText,
-  once,
   pick,
   type Text,
 } from './cells.js';
@@ -42,7 +42,7 @@ export function encode(strings: readonly string[]): Text {
   return textAt(text, offsets, strings.length);
 }
 
-const storedOptions = once((options: readonly string[]) => {
+const storedOptions = memoized((options: readonly string[]) => {
   const { text, size, offsets } = utf8Of(options);
   return { text: copyOut(text, size), offsets: copyOut(offsets, (options.length + 1) * 4) };
 });
@@ -57,7 +57,7 @@ export function encodeOptions({ options, length }: Choice): Text {
 export const sizeOf = ({ views, length }: Text): number => columnsKernel().viewsSize(views, length);
 
 /** Lets a kernel write at most `size` bytes, and a view for each cell. */
-export function written(length: number, size: number, write: (text: Pointer, views: Pointer) => void): Text {
+export function kernelText(length: number, size: number, write: (text: Pointer, views: Pointer) => void): Text {
   const cells = newText(length);
   write(alloc(size), cells.views);
   return cells;
@@ -69,19 +69,19 @@ function printDates({ length, values, format: { tokens, width } }: Dates): Text 
     const words = [field, digits, names ? encode(names).views : 0];
     for (const [at, word] of words.entries()) heapView.setUint32(table + index * 12 + at * 4, word, true);
   }
-  return written(length, length * width, (text, views) =>
+  return kernelText(length, length * width, (text, views) =>
     generateKernel().printDates(addressOf(values), length, table, tokens.length, text, views),
   );
 }
 
 function joinLists({ length, lengths, elements, separator }: Lists): Text {
   const [items, between] = [asText(elements), encode([separator])];
-  return written(length, sizeOf(items) + sizeOf(between) * items.length, (text, views) =>
+  return kernelText(length, sizeOf(items) + sizeOf(between) * items.length, (text, views) =>
     generateKernel().joinLists(items.views, addressOf(lengths), length, between.views, text, views),
   );
 }
 
-export const asText: (cells: Cells) => Text = once((cells: Cells): Text => {
+export const asText: (cells: Cells) => Text = memoized((cells: Cells): Text => {
   const { length } = cells;
   switch (cells.kind) {
     case 'text':
@@ -95,11 +95,11 @@ export const asText: (cells: Cells) => Text = once((cells: Cells): Text => {
     case 'dates':
       return printDates(cells);
     case 'uuids':
-      return written(length, length * 36, (text, views) =>
+      return kernelText(length, length * 36, (text, views) =>
         generateKernel().printUuids(addressOf(cells.bytes), length, text, views),
       );
     case 'fixed':
-      return written(length, length * (18 + cells.pad + cells.places), (text, views) =>
+      return kernelText(length, length * (18 + cells.pad + cells.places), (text, views) =>
         generateKernel().printNumbers(addressOf(cells.values), length, cells.places, cells.pad, text, views),
       );
   }
@@ -119,17 +119,18 @@ function asFewNumbers({ length, values, places, pad }: Fixed): Choice | undefine
   return choiceOf(options, asIndices(values, low, options.push('') - 1));
 }
 
-export const asChoice: (cells: Cells) => Choice = once((cells: Cells) => {
+export const asChoice: (cells: Cells) => Choice = memoized((cells: Cells) => {
   const { length } = cells;
   if (cells.kind === 'choice') return cells;
-  if (cells.kind === 'real') return listed(printAll(cells.values));
+  if (cells.kind === 'real') return fromStrings(printAll(cells.values));
   const few = cells.kind === 'fixed' && asFewNumbers(cells);
   return (
-    few || listed(readStrings(makeVector(length, binaryOfViews(asText(cells).views, length)), 0, length) as string[])
+    few ||
+    fromStrings(readStrings(makeVector(length, binaryOfViews(asText(cells).views, length)), 0, length) as string[])
   );
 });
 
-export const stringsOf: (cells: Cells) => readonly string[] = once((cells: Cells) => {
+export const stringsOf: (cells: Cells) => readonly string[] = memoized((cells: Cells) => {
   const { options, indices } = asChoice(cells);
   return pick(options, indices);
 });
@@ -147,10 +148,10 @@ export function flagsWhere(cells: Cells, test: (text: string) => boolean): Uint8
   return takeBytes(passes, indices);
 }
 
-const filledOptions = once((options: readonly string[]) => Uint8Array.from(options, (option) => +(option !== '')));
+const filledOptions = memoized((options: readonly string[]) => Uint8Array.from(options, (option) => +(option !== '')));
 
 /** A 1 for each cell that is not empty. */
-export const filledOf = once((cells: Cells): Uint8Array => {
+export const filledOf = memoized((cells: Cells): Uint8Array => {
   if (cells.kind === 'choice' && cells.options.includes(''))
     return takeBytes(filledOptions(cells.options), cells.indices);
   if (cells.kind === 'choice' || cells.kind === 'uuids') return batchBytes(cells.length).fill(1);
@@ -160,7 +161,7 @@ export const filledOf = once((cells: Cells): Uint8Array => {
 });
 
 /** NaN for a word or an empty cell. */
-export const numbersOf = once((cells: Cells): ArrayLike<Num> => {
+export const numbersOf = memoized((cells: Cells): ArrayLike<Num> => {
   if (cells.kind === 'real' || (cells.kind === 'fixed' && cells.places === 0)) return cells.values;
   if (cells.kind === 'fixed' && cells.places <= 22) return divided(cells.values, powerOfTen(cells.places));
   const { options, indices } = asChoice(cells);
@@ -170,7 +171,7 @@ export const numbersOf = once((cells: Cells): ArrayLike<Num> => {
 });
 
 /** Numbers that are equal where the cells' text is, and 0 for an empty cell. Other text shares one about once in 2^52. */
-export const hashesOf: (cells: Cells) => Float64Array = once((cells: Cells): Float64Array => {
+export const hashesOf: (cells: Cells) => Float64Array = memoized((cells: Cells): Float64Array => {
   const { views, length } = cells.kind === 'choice' ? encodeOptions(cells) : asText(cells);
   const hashes = filledBy(Float64Array, length, generateKernel().hashCells, views, length);
   return cells.kind === 'choice' ? takeFloats(hashes, cells.indices) : hashes;

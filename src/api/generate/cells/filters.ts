@@ -6,15 +6,15 @@ import { generateKernel } from '../../../kernel/generated/generate.js';
 import { alloc, copyIn } from '../../../kernel/memory.js';
 import { suggest } from '../config/element.js';
 import type { ConfigText } from '../config/text.js';
-import { type Cells, newText, once, type Text } from './cells.js';
+import { type Cells, memoized, newText, type Text } from './cells.js';
 import { splitIntoLists } from './combine.js';
-import { asText, encode, mapText, sizeOf, stringsOf, written } from './convert.js';
+import { asText, encode, kernelText, mapText, sizeOf, stringsOf } from './convert.js';
 
 export type Filter = (cells: Cells) => Cells;
 
 /** Where cells are picks from a few options, only the options are changed. */
 function onText(change: (source: Text) => Cells): Filter {
-  const changed = once((options: readonly string[]) => stringsOf(change(encode(options))));
+  const changed = memoized((options: readonly string[]) => stringsOf(change(encode(options))));
   return (cells) => {
     if (cells.kind !== 'choice' || cells.options.length === cells.length) return change(asText(cells));
     return { ...cells, options: changed(cells.options) };
@@ -39,7 +39,7 @@ function caseFilter(
 ): Filter {
   return onText((source) => {
     let isAscii = false;
-    const changed = written(source.length, sizeOf(source), (text, views) => {
+    const changed = kernelText(source.length, sizeOf(source), (text, views) => {
       isAscii = generateKernel().flipAsciiCase(
         source.views,
         source.length,
@@ -65,7 +65,7 @@ export const CASES = {
 
 function quoteFilter(mark: string, wraps: boolean): Filter {
   return onText((source) =>
-    written(source.length, (sizeOf(source) + source.length) * 2, (text, views) =>
+    kernelText(source.length, (sizeOf(source) + source.length) * 2, (text, views) =>
       generateKernel().escapeQuotes(source.views, source.length, text, views, mark.charCodeAt(0), wraps),
     ),
   );
@@ -86,7 +86,7 @@ function indexedMask(steps: number[][]): Filter {
     generateKernel().measureCells(cells, length, lengths);
     const longest = columnsKernel().largestIndex(lengths, length);
     const [left, parts] = [alloc(longest), alloc(longest * 8)];
-    return written(length, sizeOf(source) * readings + length * steps.length, (text, views) =>
+    return kernelText(length, sizeOf(source) * readings + length * steps.length, (text, views) =>
       generateKernel().maskByPlace(cells, length, text, views, copyIn(words), steps.length, left, parts),
     );
   });
@@ -108,7 +108,7 @@ export function maskFilter(pattern: string, config: ConfigText, at: number): Fil
   if (steps.some(({ length }) => length > 1)) return indexedMask(steps);
   const words = Int32Array.from(steps.flat());
   return onText((source) =>
-    written(source.length, sizeOf(source) + source.length * words.length, (text, views) =>
+    kernelText(source.length, sizeOf(source) + source.length * words.length, (text, views) =>
       generateKernel().maskCells(source.views, source.length, text, views, copyIn(words), words.length),
     ),
   );
@@ -117,7 +117,7 @@ export function maskFilter(pattern: string, config: ConfigText, at: number): Fil
 function groupFilter(size: number, separator: string): Filter {
   return onText((source) => {
     const between = encode([separator]);
-    return written(source.length, Math.ceil(sizeOf(source) * (1 + sizeOf(between) / size)), (text, views) =>
+    return kernelText(source.length, Math.ceil(sizeOf(source) * (1 + sizeOf(between) / size)), (text, views) =>
       generateKernel().groupCells(source.views, source.length, text, views, size, between.views),
     );
   });
@@ -132,7 +132,7 @@ function compactFilter(base: number): Filter {
   return onText((source) => {
     let areShort = false;
     // A decimal digit makes fewer than four binary ones.
-    const changed = written(source.length, sizeOf(source) * 4, (text, views) => {
+    const changed = kernelText(source.length, sizeOf(source) * 4, (text, views) => {
       areShort = generateKernel().compactCells(source.views, source.length, text, views, base);
     });
     return areShort ? changed : mapText(source, (text) => (/^-?\d+$/.test(text) ? BigInt(text).toString(base) : text));

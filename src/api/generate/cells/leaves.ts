@@ -13,7 +13,7 @@ import { DAY, isoFormat } from '../date-format.js';
 import { isNumeric, powerOfTen } from '../decimal.js';
 import { batchInts, onArrays } from './arena.js';
 import type { Cells, Choice, Dates } from './cells.js';
-import { once } from './cells.js';
+import { memoized } from './cells.js';
 import { mapDates } from './combine.js';
 import { asChoice, asText, encodeOptions, filledOf, flagsWhere, mapText, numbersOf, stringsOf } from './convert.js';
 
@@ -27,7 +27,7 @@ export function isReadableFromText(type: Type): boolean {
 }
 
 /** For each option, the first that has its text. */
-const firstsOf = once((options: readonly string[]): Int32Array => {
+const firstsOf = memoized((options: readonly string[]): Int32Array => {
   const firsts = new Map<string, number>();
   return Int32Array.from(options, (option, index) => firsts.get(option) ?? firsts.set(option, index).get(option)!);
 });

@@ -1,7 +1,7 @@
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { batchArray, batchFloats, filledBy, onArrays } from '../cells/arena.js';
 import { type Numbers, rangeOf, spread } from '../cells/arithmetic.js';
-import { type Cells, choiceOf, fixed, once } from '../cells/cells.js';
+import { type Cells, choiceOf, fixed, memoized } from '../cells/cells.js';
 import { merge, take } from '../cells/combine.js';
 import { asChoice, asText, stringsOf } from '../cells/convert.js';
 import { placeFloats, takeFloats } from '../cells/slots.js';
@@ -39,7 +39,7 @@ export const isDigit = (value: Value): boolean => digitOf(value) >= 0;
 
 /** The values of the cells that `charactersOf` found to be digits. */
 const knownDigits = new WeakMap<Cells, Float64Array>();
-const digitsOf = once((options: readonly string[]) => Float64Array.from(options, digitOf));
+const digitsOf = memoized((options: readonly string[]) => Float64Array.from(options, digitOf));
 
 function asDigits(values: Float64Array): Cells {
   const cells = fixed(values);

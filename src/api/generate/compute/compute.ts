@@ -6,7 +6,7 @@ import { STRING } from '../../../schema/types.js';
 import { batchArray, batchInts, onArrays } from '../cells/arena.js';
 import type { Numbers } from '../cells/arithmetic.js';
 import { calculateAll } from '../cells/arithmetic.js';
-import { type Cells, constant, counting, type Part } from '../cells/cells.js';
+import { ascending, type Cells, constant, type Part } from '../cells/cells.js';
 import { merge, startsOf } from '../cells/combine.js';
 import { asText, numbersOf } from '../cells/convert.js';
 import { placeInts, slotsWhere, takeInts } from '../cells/slots.js';
@@ -65,7 +65,7 @@ function longerThan(count: number, lanes: Int32Array, lengths: Int32Array): [lan
 /** Gives the first elements of all lanes, in a frame of their own, then the second ones, and so on. */
 function* walk(over: Element, frame: Frame, column: Column, isForSum = false): Iterable<[Frame, lanes: Int32Array]> {
   const { lengths, at } = elementsIn(over, frame, column, isForSum);
-  let lanes = counting(frame.length);
+  let lanes = ascending(frame.length);
   for (let index = 0, shortest = 0; ; index++) {
     if (index === shortest) [lanes, shortest] = longerThan(index, lanes, lengths);
     if (lanes.length === 0) return;
@@ -255,7 +255,7 @@ class Compiler {
     if (each?.tag !== 'each' || spare) return undefined;
     const [{ over, action, elements: walked, body }, separator] = [this.loop(each), join.text('sep') ?? ''];
     const spell = (character: Cells, batch: Batch): Cells => {
-      const frame = new Frame(batch, counting(1)).bind('current', character);
+      const frame = new Frame(batch, ascending(1)).bind('current', character);
       return frame.text(join, body(frame));
     };
     const translate = readsOnly(action, ['current']) && translation(spell, separator);
@@ -299,7 +299,7 @@ class Compiler {
         totals = hasAll
           ? column
           : mergeLanes(frame.length, [
-              { column: totals, lanes: counting(frame.length) },
+              { column: totals, lanes: ascending(frame.length) },
               { column, lanes },
             ]);
       }

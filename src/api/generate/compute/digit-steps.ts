@@ -5,7 +5,7 @@ import { expectBadInput } from '../../../base/errors.js';
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { batchArray, onArrays } from '../cells/arena.js';
 import { spread } from '../cells/arithmetic.js';
-import { type Cells, choiceOf, counting } from '../cells/cells.js';
+import { ascending, type Cells, choiceOf } from '../cells/cells.js';
 import { asText } from '../cells/convert.js';
 import type { Batch } from '../run/batch.js';
 import { Uniform } from './column.js';
@@ -54,7 +54,7 @@ export class DigitSteps {
   /** Adds the steps for one more digit. False if they are too many, or if one fails or gives no small integer. */
   private deepen(batch: Batch): boolean {
     const last = this.totals.subarray(this.steps.length / DIGITS.length);
-    const lanes = counting(last.length * DIGITS.length);
+    const lanes = ascending(last.length * DIGITS.length);
     const digits = lanes.map((lane) => lane % DIGITS.length);
     const before = Float64Array.from(lanes, (lane) => last[Math.floor(lane / DIGITS.length)]);
     const frame = new Frame(batch, lanes).bind('current', choiceOf(DIGITS, digits)).bind('acc', before);

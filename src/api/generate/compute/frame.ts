@@ -1,7 +1,7 @@
 // The values of <compute>. Each tag is evaluated for many lanes at once: rows, or the elements of their lists.
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
-import { type Cells, listed } from '../cells/cells.js';
+import { type Cells, fromStrings } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import { type Num, parseNumber } from '../decimal.js';
 import { failure, in64Bits } from '../expression/values.js';
@@ -43,7 +43,7 @@ export class Frame {
   }
 
   text(element: Element, column: Column): Cells {
-    return cellsOf(column) ?? listed(this.map(element, (lane) => asText((column as Value[])[lane])));
+    return cellsOf(column) ?? fromStrings(this.map(element, (lane) => asText((column as Value[])[lane])));
   }
 
   private rowOf(lane: number): number {

@@ -2,7 +2,7 @@
 import { expectBadInput } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
 import { calculateAll, type Operator, rangeOf } from '../cells/arithmetic.js';
-import { countedRows, fixed, once } from '../cells/cells.js';
+import { countedRows, fixed, memoized } from '../cells/cells.js';
 import { concatenate } from '../cells/combine.js';
 import { filledOf } from '../cells/convert.js';
 import { type Filter, maskFilter, parseFilter, replaceFilter } from '../cells/filters.js';
@@ -126,7 +126,7 @@ function encoder(element: Element): (value: Value) => string {
 }
 
 /** The code of each option, or nothing for one that has none. */
-const codesOf = once((element: Element) => {
+const codesOf = memoized((element: Element) => {
   const encode = encoder(element);
   const attempt = (option: string): string => {
     try {
@@ -136,7 +136,7 @@ const codesOf = once((element: Element) => {
       return '';
     }
   };
-  return once((options: readonly string[]) => options.map(attempt));
+  return memoized((options: readonly string[]) => options.map(attempt));
 });
 
 /** Encodes each character once, and not once for each lane. It leaves a failure to be found with its row. */
@@ -147,7 +147,7 @@ function encodedPicks(column: Column, element: Element): Column | undefined {
 }
 
 /** Reads each option once. It leaves a failure, and an integer that needs a bigint, to be found with its lane. */
-const integersOfOptions = once((options: readonly string[]) =>
+const integersOfOptions = memoized((options: readonly string[]) =>
   Float64Array.from(options, (option) => (isWholeNumber(option) && option.length <= 15 ? Number(option) : Infinity)),
 );
 

@@ -1,7 +1,7 @@
 // An <assert>, which a sweep over the run checks before any row is given out.
 import { InlayError } from '../../../base/errors.js';
 import { show } from '../../../base/show.js';
-import { counting } from '../cells/cells.js';
+import { ascending } from '../cells/cells.js';
 import { flagsWhere, stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import { Expression } from '../expression/expression.js';
@@ -26,7 +26,7 @@ export function compileAssertion(element: Element, names: Names): Pass<Finding, 
         const [first] = stringsOf(input.cells(batch));
         return flagsWhere(input.cells(batch), (text) => text !== first).includes(1) ? null : first;
       });
-      return { values, holds: expression.test(batch, counting(Math.min(batch.length, 1)))[0] === 1 };
+      return { values, holds: expression.test(batch, ascending(Math.min(batch.length, 1)))[0] === 1 };
     },
     fold: (a, b) => (a ? { ...a, values: a.values.map((value, i) => (value === b!.values[i] ? value : null)) } : b),
     again(finding) {

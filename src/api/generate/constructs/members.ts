@@ -36,7 +36,7 @@ export function checkUnique(sequence: Element): void {
 }
 
 /** Text around one generator leaves its values as different as they were. */
-export function listingOf(parts: (string | Producer)[]): Pick<Producer, 'domain' | 'neverRepeats'> {
+export function domainOfJoined(parts: (string | Producer)[]): Pick<Producer, 'domain' | 'neverRepeats'> {
   const [only, spare] = parts.filter((part) => typeof part !== 'string');
   if (spare) return {};
   if (!only) return { domain: () => domainOf([parts.join('')]) };

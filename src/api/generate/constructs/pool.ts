@@ -2,7 +2,7 @@
 import { show } from '../../../base/show.js';
 import { withScratch } from '../../../kernel/memory.js';
 import { batchInts } from '../cells/arena.js';
-import { type Cells, choiceOf, constant, counting, type Dates, type Fixed, type Real } from '../cells/cells.js';
+import { ascending, type Cells, choiceOf, constant, type Dates, type Fixed, type Real } from '../cells/cells.js';
 import { take } from '../cells/combine.js';
 import { asChoice, stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
@@ -13,7 +13,7 @@ import { Expression } from '../expression/expression.js';
 import { failure } from '../expression/values.js';
 import { atRandom, type Picker } from '../generators/options.js';
 import type { Producer } from '../producer.js';
-import { Batch, type Knowledge, type Pass, shared } from '../run/batch.js';
+import { Batch, type Pass, type PassResult, perBatch } from '../run/batch.js';
 import { Random } from '../run/random.js';
 
 export const MAX_MEMBERS = 1_000_000;
@@ -25,7 +25,7 @@ type Stored = Fixed | Real | Dates | readonly string[];
 
 /** All rows in one batch, which can therefore answer its own passes. */
 function wholeRun(count: number): Batch {
-  const learned = new Map<unknown, Knowledge>();
+  const learned = new Map<unknown, PassResult>();
   const batch: Batch = new Batch(0, count, <State>(pass: Pass<State>) => {
     for (let opening: State | undefined = pass.initial; !learned.has(pass); ) {
       const whole: State = pass.fold(opening!, pass.summarize(batch, opening!));
@@ -33,7 +33,7 @@ function wholeRun(count: number): Batch {
       if (next === undefined) learned.set(pass, { before: opening, whole });
       opening = next;
     }
-    return learned.get(pass) as Knowledge<State>;
+    return learned.get(pass) as PassResult<State>;
   });
   return batch;
 }
@@ -103,7 +103,7 @@ function filtered(gen: Element, pool: Pool, context: Context): Picker {
     const textAt = (input: number, row: number): string => columns[input].options[columns[input].indices[row]];
     let members: Map<Producer, Cells> | undefined;
     const membersOf = (field: Producer): Cells | undefined =>
-      (members ??= new Map(ofMember.map((input) => [input, pool.cells(input, counting(pool.count))]))).get(field);
+      (members ??= new Map(ofMember.map((input) => [input, pool.cells(input, ascending(pool.count))]))).get(field);
     if (isJoin && known.size === 0) {
       for (const [member, key] of stringsOf(membersOf(ofMember[0])!).map(equalityKey).entries()) {
         if (!known.get(key)?.push(member)) known.set(key, [member]);
@@ -152,7 +152,7 @@ function filtered(gen: Element, pool: Pool, context: Context): Picker {
 /** The fields of the member that a `<gen type="pool">` picks. */
 export function reference(gen: Element, pool: Pool, context: Context): [field: string, Producer][] {
   gen.allow(['type', 'value', 'filter', 'parent']);
-  const members = shared(gen.has('filter') ? filtered(gen, pool, context) : atRandom(pool.count, context));
+  const members = perBatch(gen.has('filter') ? filtered(gen, pool, context) : atRandom(pool.count, context));
   return [...pool.fields].map(([name, field]) => [
     name,
     {

@@ -5,7 +5,7 @@ import { takeInts } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import type { Domain, Producer } from '../producer.js';
-import { type Batch, shared } from '../run/batch.js';
+import { type Batch, perBatch } from '../run/batch.js';
 import type { Scope } from '../run/scope.js';
 
 export interface Lookup {
@@ -48,12 +48,12 @@ export function compileLookup(element: Element, { names, scope }: Context): Look
   if (entryOf.size === 0 && !fallback)
     throw element.error('the <switch> is empty; add <map>KEY:VALUE</map> or a <case>');
   const otherwise = fallback ? branches.indexOf(fallback) : branches.length;
-  return { subject, entryOf, otherwise, branches, literals, entries: marking(subject, entryOf, otherwise, scope) };
+  return { subject, entryOf, otherwise, branches, literals, entries: lookUpCells(subject, entryOf, otherwise, scope) };
 }
 
 /** Looks up the cell of `subject` for each of a scope's slots. */
-export function marking(subject: Producer, marks: Map<string, number>, otherwise: number, scope: Scope) {
-  return shared((batch) => {
+export function lookUpCells(subject: Producer, marks: Map<string, number>, otherwise: number, scope: Scope) {
+  return perBatch((batch) => {
     const { options, indices } = asChoice(subject.cells(batch));
     const found = Int32Array.from(options.map((option) => marks.get(option) ?? otherwise));
     return takeInts(found, takeInts(indices, scope.slots(batch).rows));

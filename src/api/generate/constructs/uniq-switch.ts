@@ -2,10 +2,10 @@
 // and each part is made unique by itself.
 import { take } from '../cells/combine.js';
 import type { Element } from '../config/element.js';
-import { alternatives, type Context, within } from '../context.js';
+import { alternatives, type Context, partContext } from '../context.js';
 import { domainOf, MAX_LISTED, valuesIn } from '../domain.js';
 import type { Domain, Producer } from '../producer.js';
-import { marking, type Switch } from './switch.js';
+import { lookUpCells, type Switch } from './switch.js';
 import { unique } from './uniq.js';
 
 export const isSwitch = (producer: Producer): producer is Switch => 'lookup' in producer;
@@ -42,7 +42,7 @@ export function uniqueBySubject(
   const labels = keys.map((key, index) => (inside ? index : entriesOf(key).join()));
   const partOf = (index: number): number => labels.indexOf(labels[index]);
   const marks = new Map(keys.slice(0, -1).map((key, index) => [key!, partOf(index)]));
-  const chosen = marking(subject, marks, partOf(keys.length - 1), context.scope);
+  const chosen = lookUpCells(subject, marks, partOf(keys.length - 1), context.scope);
   const seen = new Set<string>();
   const parts = [...keys.keys()]
     .filter((index) => partOf(index) === index)
@@ -68,7 +68,7 @@ export function uniqueBySubject(
           domain: () => domains[index] && { ...domains[index], isLastResort: false },
         }),
       );
-      const producers = unique(group, narrowed, within(context, part, scope));
+      const producers = unique(group, narrowed, partContext(context, part, scope));
       if (inside || leading) return { scope, producers };
       const fail = (): never => {
         throw group.refusal(

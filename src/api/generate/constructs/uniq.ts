@@ -9,7 +9,7 @@ import { takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import type { Domain, Producer } from '../producer.js';
-import { type Batch, shared } from '../run/batch.js';
+import { type Batch, perBatch } from '../run/batch.js';
 import { Random } from '../run/random.js';
 import { bucketsOf, permuted, quotasOf, shuffled } from '../run/shares.js';
 
@@ -104,9 +104,9 @@ export function unique(element: Element, members: Producer[], { key, scope, reci
   };
   if (scope.total !== undefined) planFor(scope.total);
 
-  const places = shared((batch) => shuffled(`${key}\nplaces`, scope, batch));
+  const places = perBatch((batch) => shuffled(`${key}\nplaces`, scope, batch));
   const random = new Random(key);
-  const combinations = shared((batch) => {
+  const combinations = perBatch((batch) => {
     if (lap === 1 && weighted.length === 0) return shuffled(key, scope, batch, laps);
     const [own, turns] = [places(batch), batchFloats(places(batch).length)];
     for (let i = 0; i < turns.length; i++) {

@@ -2,7 +2,7 @@
 
 import { expectBadInput } from '../../../base/errors.js';
 import { areIntegers, calculateAll, type Numbers, type Operator, spread } from '../cells/arithmetic.js';
-import { type Cells, listed, once } from '../cells/cells.js';
+import { type Cells, fromStrings, memoized } from '../cells/cells.js';
 import { takeFloats } from '../cells/slots.js';
 import type { Producer } from '../producer.js';
 import type { Operand } from './values.js';
@@ -53,8 +53,8 @@ export function withColumns(operator: string, [left, right]: Operand[], result: 
 
 /** For a part that reads only `source`. Where its cells are picks from a few options, each option is tested once. */
 export function withOptionTests(bind: Binder, source: Producer): Binder {
-  const testsOf = once((options: readonly string[]) => {
-    const { test } = bind(() => listed(options));
+  const testsOf = memoized((options: readonly string[]) => {
+    const { test } = bind(() => fromStrings(options));
     return Float64Array.from(options, (_, option) => +test(option));
   });
   return (cellsOf) => {

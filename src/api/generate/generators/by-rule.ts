@@ -2,14 +2,14 @@
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { alloc, heap } from '../../../kernel/memory.js';
 import { STRING } from '../../../schema/types.js';
-import { type Text, wordsOf } from '../cells/cells.js';
+import { type Text, viewWords } from '../cells/cells.js';
 import type { Element } from '../config/element.js';
 import type { Context } from '../context.js';
 import type { Check } from '../identifiers/check-digits.js';
 import type { Rule } from '../identifiers/rules.js';
 import type { Producer } from '../producer.js';
 import { parseRegex } from './regex-parse.js';
-import { spelled, spelling } from './spelling.js';
+import { patternProducer, patternText } from './spelling.js';
 
 const PART = /<([a-z]+)([=~])([^>]*)>/g;
 
@@ -31,7 +31,7 @@ function applyChecks(cells: Text, checks: Check[], values: Uint8Array): void {
   const { views, length } = cells;
   const rows = alloc(length * values.length);
   generateKernel().valuesOfCodes(views, length, values.length, rows);
-  checkRows(new Int32Array(heap.buffer, rows, (length * values.length) / 4), wordsOf(cells), checks, values);
+  checkRows(new Int32Array(heap.buffer, rows, (length * values.length) / 4), viewWords(cells), checks, values);
   generateKernel().codesOfValues(views, length, values.length, rows);
 }
 
@@ -44,8 +44,8 @@ export function byRule([source, ...checks]: Rule, gen: Element, context: Context
     return given.replace(/[^a-z\d]/giu, '\\$&');
   });
   const { pattern } = parseRegex(gen, pinned);
-  if (checks.length === 0) return spelled(context, pattern);
-  const spell = spelling(context, pattern);
+  if (checks.length === 0) return patternProducer(context, pattern);
+  const spell = patternText(context, pattern);
   const values = new Uint8Array(Math.ceil(pattern.longest / 16) * 16);
   const cells: Producer['cells'] = (batch) => {
     const text = spell(batch);

@@ -1,10 +1,10 @@
 import { batchFloats, batchInts, withLastingArrays } from '../cells/arena.js';
-import { type Cells, counting, type Part } from '../cells/cells.js';
+import { ascending, type Cells, type Part } from '../cells/cells.js';
 import { merge, take } from '../cells/combine.js';
 import { asChoice, hashesOf } from '../cells/convert.js';
 import { takeInts } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
-import { type Context, within } from '../context.js';
+import { type Context, partContext } from '../context.js';
 import type { Producer } from '../producer.js';
 import { Batch } from '../run/batch.js';
 import { MAX_REDRAWS, type Redraw } from '../run/scope.js';
@@ -27,14 +27,14 @@ function sift(slots: Int32Array, hashes: Float64Array, accepts: Acceptor): { kep
 function redrawing(element: Element, context: Context, compile: (context: Context) => Producer) {
   const redraws = new WeakMap<Batch, Redraw>();
   const again = compile(
-    within(
+    partContext(
       context,
       'again',
       context.scope.redrawn((batch) => redraws.get(batch)!),
     ),
   );
   return (batch: Batch, cells: Cells, accepts: Acceptor): Cells => {
-    const parts: Part[] = [{ cells, slots: counting(cells.length) }];
+    const parts: Part[] = [{ cells, slots: ascending(cells.length) }];
     let slots = sift(parts[0].slots, hashesOf(cells), accepts).left;
     // A batch of no rows must still ask for all that a redraw could need.
     for (let attempt = 0; slots.length > 0 || (attempt === 0 && batch.length === 0); attempt++) {
@@ -59,7 +59,7 @@ function redrawing(element: Element, context: Context, compile: (context: Contex
 }
 
 /** `others` are sources. An empty cell clashes with nothing. */
-export function differing(
+export function distinctFrom(
   element: Element,
   context: Context,
   compile: (context: Context) => Producer,

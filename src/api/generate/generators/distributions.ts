@@ -11,10 +11,10 @@ import { isNumeric } from '../decimal.js';
 import { Expression } from '../expression/expression.js';
 import { failure, strictly } from '../expression/values.js';
 import { numberType, type Producer } from '../producer.js';
-import { type Batch, shared } from '../run/batch.js';
+import { type Batch, perBatch } from '../run/batch.js';
 import { Random } from '../run/random.js';
 import { bucketsOf, firstAbove } from '../run/shares.js';
-import { type Draw, measured, measuring } from './draw.js';
+import { type Draw, drawnNumbers, drawnOneByOne } from './draw.js';
 
 type Sampler = (random: Random) => number;
 /** Gives the same for many cells at once. */
@@ -174,7 +174,7 @@ function varying(gen: Element, name: string, [wanted, fits]: Limit, { names, sco
     }
     return byRow;
   };
-  return { values: shared(values), nullable: [...expression.inputs].some(({ type }) => type.nullable) };
+  return { values: perBatch(values), nullable: [...expression.inputs].some(({ type }) => type.nullable) };
 }
 
 export function distributed(gen: Element, context: Context, places: number): Producer {
@@ -188,9 +188,9 @@ export function distributed(gen: Element, context: Context, places: number): Pro
   const [min, max] = [gen.number('min') ?? -Infinity, gen.number('max') ?? Infinity];
   if (min > max) throw gen.expected('max', `at least min, which is ${min}`);
   if (parameters.every((value) => typeof value === 'number')) {
-    if (!bulk) return measuring(gen, context, places, samplerOf(...parameters), min, max);
+    if (!bulk) return drawnOneByOne(gen, context, places, samplerOf(...parameters), min, max);
     const random = new Random(context.key);
-    return measured(
+    return drawnNumbers(
       gen,
       context,
       places,
@@ -210,7 +210,7 @@ export function distributed(gen: Element, context: Context, places: number): Pro
       typeof parameter === 'number' ? batchFloats(batch.length).fill(parameter) : parameter.values(batch),
     );
     const draw: Draw = (random, row) => samplerOf(first[row - batch.start], second?.[row - batch.start])(random);
-    const drawn = measuring(gen, { ...context, scope }, places, draw, min, max).cells(batch);
+    const drawn = drawnOneByOne(gen, { ...context, scope }, places, draw, min, max).cells(batch);
     return merge(context.scope.slots(batch).length, [{ cells: drawn, slots: scope.slots(batch).outer }]);
   };
   return { cells, type: { ...numberType(places), nullable: expressions.some(({ nullable }) => nullable) } };

@@ -14,7 +14,7 @@ const NO_SLOTS = new Int32Array(0);
 /** `row` counts from 0. */
 export type Draw = (random: Random, row: number) => number;
 
-export function drawing({ key, scope }: Context, draw: Draw): (batch: Batch) => Float64Array {
+export function drawEach({ key, scope }: Context, draw: Draw): (batch: Batch) => Float64Array {
   const random = new Random(key);
   return (batch) => {
     const { ids, rows, length } = scope.slots(batch);
@@ -26,7 +26,7 @@ export function drawing({ key, scope }: Context, draw: Draw): (batch: Batch) => 
 }
 
 /** Numbers drawn in floating point, held within `min` and `max`, and printed at so many places. */
-export function measured(
+export function drawnNumbers(
   gen: Element,
   context: Context,
   places: number,
@@ -45,14 +45,14 @@ export function measured(
 }
 
 /** The same for a draw of one cell at a time. */
-export const measuring = (
+export const drawnOneByOne = (
   gen: Element,
   context: Context,
   places: number,
   draw: Draw,
   min?: number,
   max?: number,
-): Producer => measured(gen, context, places, drawing(context, draw), min, max);
+): Producer => drawnNumbers(gen, context, places, drawEach(context, draw), min, max);
 
 /** Whole numbers from `low`, of `size` kinds, times `unit`. */
 export function uniformly(
@@ -69,7 +69,7 @@ export function uniformly(
 }
 
 /** The slots that a draw with this probability hits. */
-export function sampling({ key, scope }: Context, probability: number): (batch: Batch) => Int32Array {
+export function slotsHit({ key, scope }: Context, probability: number): (batch: Batch) => Int32Array {
   if (probability === 0) return () => NO_SLOTS;
   const words = keyWords(key, 4);
   return (batch) => {

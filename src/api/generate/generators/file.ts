@@ -8,9 +8,9 @@ import { isNumeric, parseDecimal, rescale } from '../decimal.js';
 import { DOUBLE, decimalsOf, INT64, type Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
 import { Scope } from '../run/scope.js';
-import { sharing, shuffled } from '../run/shares.js';
-import { drawing } from './draw.js';
-import { atRandom, inOrder, isSequential, ORDER_ATTRIBUTES, type Picker, picking } from './options.js';
+import { inShares, shuffled } from '../run/shares.js';
+import { drawEach } from './draw.js';
+import { atRandom, inOrder, isSequential, ORDER_ATTRIBUTES, optionProducer, type Picker } from './options.js';
 
 function quantiles(gen: Element, values: string[], context: Context): Producer {
   const word = values.find((value) => !isNumeric(value) || !(Math.abs(Number(value)) < 1e300));
@@ -26,7 +26,7 @@ function quantiles(gen: Element, values: string[], context: Context): Producer {
     const { total } = scope.ranks(batch);
     return shuffled(key, scope, batch).map((position) => (position + 0.5) / total);
   };
-  const fractions = gen.text('sample') === 'exact' ? evenly : drawing(context, (random) => random.fraction());
+  const fractions = gen.text('sample') === 'exact' ? evenly : drawEach(context, (random) => random.fraction());
   const last = sorted.length - 1;
   const cells = (batch: Batch): Cells => {
     const values = fractions(batch);
@@ -49,7 +49,7 @@ function picker(gen: Element, count: number, context: Context): Picker {
   if (isSequential(gen)) return inOrder(gen, count, context);
   const weights = weightsIn(gen, context);
   if (!weights) return atRandom(count, context);
-  if (weights.some((weight) => weight > 0n)) return sharing(weights, context.key, context.scope);
+  if (weights.some((weight) => weight > 0n)) return inShares(weights, context.key, context.scope);
   throw gen.error(`all the weights in ${gen.text('src')} are 0; raise one`, 'weight');
 }
 
@@ -84,8 +84,8 @@ export const file: Generator = {
     gen.exclude('read', 'row', 'weight');
     gen.exclude('row', 'repeat');
     if (gen.choice('read', ['quantile'])) return quantiles(gen, values, context);
-    if (!gen.has('row')) return picking(values, picker(gen, values.length, context), weightsIn(gen, context));
+    if (!gen.has('row')) return optionProducer(values, picker(gen, values.length, context), weightsIn(gen, context));
     // It has no domain, since `uniq` would then part its cell from the others of the line.
-    return { ...picking(values, linkedPicker(gen, values.length, context)), domain: undefined };
+    return { ...optionProducer(values, linkedPicker(gen, values.length, context)), domain: undefined };
   },
 };

@@ -3,7 +3,7 @@
 import { STRING } from '../../../schema/types.js';
 import { batchBytes, batchFloats } from '../cells/arena.js';
 import { spread } from '../cells/arithmetic.js';
-import { type Cells, constant, listed, type Part, real, rounded } from '../cells/cells.js';
+import { type Cells, constant, fromStrings, type Part, real, rounded } from '../cells/cells.js';
 import { merge } from '../cells/combine.js';
 import { filledOf } from '../cells/convert.js';
 import { slotsWhere, takeFloats, takeInts } from '../cells/slots.js';
@@ -69,7 +69,7 @@ export const formula: Generator = {
       } catch (error) {
         throw expression.located(error, batch.start + rows[slot]);
       }
-      return strings ? listed(strings) : cellsOf(numbers);
+      return strings ? fromStrings(strings) : cellsOf(numbers);
     }
 
     function cells(batch: Batch): Cells {

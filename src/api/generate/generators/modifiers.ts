@@ -3,13 +3,13 @@
 import { STRING } from '../../../schema/types.js';
 import { batchInts } from '../cells/arena.js';
 import { calculateAll, rangeOf, spread } from '../cells/arithmetic.js';
-import { booleans, type Cells, constant, exactly, fixed, listed } from '../cells/cells.js';
+import { booleans, type Cells, constant, fixed, fromStrings, fromUnits } from '../cells/cells.js';
 import { overwrite } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import { CASES, maskFilter } from '../cells/filters.js';
 import { placeInts, takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
-import { type Context, within } from '../context.js';
+import { type Context, partContext } from '../context.js';
 import {
   type Decimal,
   isNumeric,
@@ -22,9 +22,9 @@ import {
 } from '../decimal.js';
 import { changedDomain } from '../domain.js';
 import { BOOL, type Producer } from '../producer.js';
-import { type Batch, shared } from '../run/batch.js';
+import { type Batch, perBatch } from '../run/batch.js';
 import { distinctElements } from './distinct.js';
-import { sampling } from './draw.js';
+import { slotsHit } from './draw.js';
 import { accumulated, repetition } from './repeat.js';
 
 export const MODIFIERS =
@@ -48,7 +48,7 @@ function spike(cells: Cells, hits: Int32Array, factor: Decimal): { cells: Cells;
       isSmall && calculateAll('+', calculateAll('round', calculateAll('/', products, powerOfTen(factor.places)), 0), 0);
     const spiked = units
       ? fixed(units as Float64Array, places, pad)
-      : exactly(hits.length, places, pad, (hit) => times({ units: values[hits[hit]], places }));
+      : fromUnits(hits.length, places, pad, (hit) => times({ units: values[hits[hit]], places }));
     return { cells: overwrite(cells, hits, spiked), slots: hits };
   }
   const strings = stringsOf(cells);
@@ -57,7 +57,7 @@ function spike(cells: Cells, hits: Int32Array, factor: Decimal): { cells: Cells;
     const value = parseDecimal(strings[slot]);
     return printDecimal({ ...value, units: times(value) }, /^[+-]?(0\d+)/.exec(strings[slot])?.[1].length);
   });
-  return { cells: overwrite(cells, slots, listed(spiked)), slots };
+  return { cells: overwrite(cells, slots, fromStrings(spiked)), slots };
 }
 
 /** A filler such as -1 is a number where it prints as the other cells do, so that they need not become text. */
@@ -72,10 +72,10 @@ function fillerAmong(cells: Cells, filler: string, length: number): Cells {
 
 function modified(gen: Element, context: Context, plain: Producer): Modified {
   const factor = gen.decimal('anomaly_factor') ?? { units: 10, places: 0 };
-  const anomalies = sampling(within(context, 'anomaly'), gen.probability('anomaly') ?? 0);
-  const spiked = shared((batch) => spike(plain.cells(batch), anomalies(batch), factor));
+  const anomalies = slotsHit(partContext(context, 'anomaly'), gen.probability('anomaly') ?? 0);
+  const spiked = perBatch((batch) => spike(plain.cells(batch), anomalies(batch), factor));
   const missing = gen.probability('missing') ?? 0;
-  const gaps = shared(sampling(within(context, 'missing'), missing));
+  const gaps = perBatch(slotsHit(partContext(context, 'missing'), missing));
   const filler = gen.text('missing_as') ?? '';
   const [mask, letterCase] = [gen.text('mask'), gen.choice('case', Object.keys(CASES) as (keyof typeof CASES)[])];
   if (mask === '') throw gen.expected('mask', 'a pattern such as "xxx-xxx"');

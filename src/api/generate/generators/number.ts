@@ -1,20 +1,20 @@
 import { calculateAll } from '../cells/arithmetic.js';
-import { type Cells, exactly, fixed, listed } from '../cells/cells.js';
+import { type Cells, fixed, fromStrings, fromUnits } from '../cells/cells.js';
 import { overwrite, take } from '../cells/combine.js';
 import { flagsWhere } from '../cells/convert.js';
 import { slotsWhere, takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
-import { alternatives, type Context, compileBranches, type Generator, within } from '../context.js';
+import { alternatives, type Context, compileBranches, type Generator, partContext } from '../context.js';
 import { add, isExact, narrow, printDecimal } from '../decimal.js';
 import { domainOfCases, MAX_NUMBERED } from '../domain.js';
 import { type Domain, decimalsOf, INT64, numberType, type Producer } from '../producer.js';
-import { type Batch, shared } from '../run/batch.js';
+import { type Batch, perBatch } from '../run/batch.js';
 import { Random } from '../run/random.js';
-import { bucketsOf, firstAbove, sharing, weightsOf } from '../run/shares.js';
+import { bucketsOf, firstAbove, inShares, weightsOf } from '../run/shares.js';
 import { distributed, PARAMETERS } from './distributions.js';
-import { drawing, uniformly } from './draw.js';
+import { drawEach, uniformly } from './draw.js';
 import type { Pattern } from './regex-parse.js';
-import { spelled } from './spelling.js';
+import { patternProducer } from './spelling.js';
 
 const MAX_DIGITS = 10_000;
 /** So many digits are exact in a double. */
@@ -60,7 +60,7 @@ function fromRanges(ranges: Range[], places: number, context: Context): (batch: 
       const range = pickRange(random);
       return lows[range] + random.below(sizes[range]);
     };
-    const units = ranges.length === 1 ? uniformly(context, lows[0], sizes[0]) : drawing(context, fromAny);
+    const units = ranges.length === 1 ? uniformly(context, lows[0], sizes[0]) : drawEach(context, fromAny);
     return (batch) => fixed(units(batch), places, pad);
   }
   const random = new Random(context.key);
@@ -70,8 +70,8 @@ function fromRanges(ranges: Range[], places: number, context: Context): (batch: 
       const { low, size, pad } = ranges[pickRange(random.at(ids[slot]))];
       return { units: narrow(low + random.belowWide(size)), places, pad };
     };
-    if (isAlike) return exactly(length, places, pad, (slot) => draw(slot).units);
-    return listed(Array.from(ids, (_, slot) => draw(slot)).map((value) => printDecimal(value, value.pad)));
+    if (isAlike) return fromUnits(length, places, pad, (slot) => draw(slot).units);
+    return fromStrings(Array.from(ids, (_, slot) => draw(slot)).map((value) => printDecimal(value, value.pad)));
   };
 }
 
@@ -87,7 +87,7 @@ function domainOfRanges(ranges: Range[], places: number): Domain | undefined {
   const offsets = Float64Array.from(shifts, Number);
   const isShort = offsets.every((offset) => isExact(Math.abs(offset) + size));
   const at = (indices: Float64Array): Cells => {
-    if (!isShort) return exactly(indices.length, places, pad, (slot) => unitsAt(indices[slot]));
+    if (!isShort) return fromUnits(indices.length, places, pad, (slot) => unitsAt(indices[slot]));
     const shift = offsets.length === 1 ? offsets[0] : takeFloats(offsets, bucketsOf(indices, ends));
     return fixed(calculateAll('+', indices, shift) as Float64Array, places, pad);
   };
@@ -113,7 +113,7 @@ function unpadded(gen: Element, ranges: Range[], places: number, context: Contex
     return [negative, positive].filter(({ size }) => size > 0n);
   });
   if (filled.length === 0) throw gen.error('every number of value is padded with a zero; shorten length', 'first_zero');
-  const [any, again] = [ranged(ranges, places, context), ranged(filled, places, within(context, 'first_zero'))];
+  const [any, again] = [ranged(ranges, places, context), ranged(filled, places, partContext(context, 'first_zero'))];
   const cells = (batch: Batch): Cells => {
     const drawn = any.cells(batch);
     const slots = slotsWhere(flagsWhere(drawn, startsWithZero), 1);
@@ -155,7 +155,7 @@ function digitGroups(gen: Element, context: Context): Producer {
   const groups = (gen.text('length') ?? '1').split(',');
   const weights = weightsOf(gen, groups.length);
   if (groups.length === 1) return digitStrings(gen, groups[0], context);
-  const chosen = shared(sharing(weights, context.key, context.scope));
+  const chosen = perBatch(inShares(weights, context.key, context.scope));
   const parts = compileBranches(context, chosen, groups, (group, inner) => digitStrings(gen, group, inner));
   const producers = parts.map(({ producer }) => producer);
   const domain = () => domainOfCases(producers, weights);
@@ -183,7 +183,7 @@ function digitStrings(gen: Element, length: string, context: Context): Producer 
     steps: most,
   };
   const digits: Pattern = { kind: 'sequence', parts: [digit(lowest), rest], longest: most, steps: most };
-  return { ...spelled(context, digits), type: INT64 };
+  return { ...patternProducer(context, digits), type: INT64 };
 }
 
 export const number: Generator = {

@@ -10,7 +10,7 @@ import type { Context, Generator } from '../context.js';
 import { domainOf } from '../domain.js';
 import type { Producer } from '../producer.js';
 import type { Batch } from '../run/batch.js';
-import { sharing, weightsOf } from '../run/shares.js';
+import { inShares, weightsOf } from '../run/shares.js';
 import { uniformly } from './draw.js';
 
 /** Gives each slot the number of an option. */
@@ -54,7 +54,7 @@ export function inOrder(gen: Element, count: number, context: Context): Picker {
 }
 
 /** `weights` are the options' exact shares, if they have any. */
-export function picking(options: readonly string[], pick: Picker, weights?: readonly bigint[]): Producer {
+export function optionProducer(options: readonly string[], pick: Picker, weights?: readonly bigint[]): Producer {
   return { cells: (batch) => choiceOf(options, pick(batch)), type: STRING, domain: () => domainOf(options, weights) };
 }
 
@@ -66,8 +66,8 @@ export const text: Generator = {
       .split(',')
       .map((option) => option.trim());
     const weights = weightsOf(gen, options.length);
-    if (!isSequential(gen)) return picking(options, sharing(weights, context.key, context.scope), weights);
+    if (!isSequential(gen)) return optionProducer(options, inShares(weights, context.key, context.scope), weights);
     gen.exclude('order', 'percent');
-    return picking(options, inOrder(gen, options.length, context));
+    return optionProducer(options, inOrder(gen, options.length, context));
   },
 };

@@ -6,7 +6,7 @@ import { isNumeric } from '../decimal.js';
 import { curveThrough, INTERPOLATIONS, quantilesUnder } from '../drawing/curve.js';
 import type { Drawing, Points } from '../drawing/drawing.js';
 import { decimalsOf } from '../producer.js';
-import { measuring } from './draw.js';
+import { drawnOneByOne } from './draw.js';
 
 const isFiniteText = (text: string): boolean => isNumeric(text) && Math.abs(Number(text)) < 1e150;
 
@@ -62,7 +62,7 @@ export const pattern: Generator = {
       if (spread > 0) throw gen.error('a density is scattered already; remove spread', 'spread');
       const quantile = quantilesUnder(upper, interpolation, gen.has('src') ? floor : lowest(upper.ys));
       const [left, width] = [upper.xs[0], upper.xs.at(-1)! - upper.xs[0]];
-      return measuring(
+      return drawnOneByOne(
         gen,
         context,
         places,
@@ -76,7 +76,7 @@ export const pattern: Generator = {
     // A drawing with no height lies in the middle of the range.
     const scaled = (height: number): number =>
       ceiling > floor ? low + ((height - floor) * (high - low)) / (ceiling - floor) : (low + high) / 2;
-    return measuring(gen, context, places, (random, row) => {
+    return drawnOneByOne(gen, context, places, (random, row) => {
       const x = row === lastRow ? right : left + (row * (right - left)) / lastRow;
       const one = scaled(top(x));
       const other = bottom ? scaled(bottom(x)) : one;

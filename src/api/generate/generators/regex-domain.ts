@@ -3,7 +3,7 @@
 // A pattern may match one text in several ways, so it is first made deterministic. A text is then one path through
 // the states, and its number is the count of the paths that come before it.
 import { alloc, heap } from '../../../kernel/memory.js';
-import { newText, type Text, wordsOf } from '../cells/cells.js';
+import { newText, type Text, viewWords } from '../cells/cells.js';
 import type { Domain } from '../producer.js';
 import { Random } from '../run/random.js';
 import type { Span } from './alphabets.js';
@@ -146,7 +146,7 @@ export function domainOfPattern(pattern: Pattern): Domain | undefined {
   const textsAt = (indices: Float64Array): Text => {
     const cells = newText(indices.length);
     let at = alloc(indices.length * pattern.longest * 4);
-    const words = wordsOf(cells);
+    const words = viewWords(cells);
     for (let slot = 0; slot < indices.length; slot++) {
       words[slot * 2] = at;
       at = write(indices[slot], heap, at);

@@ -3,7 +3,7 @@ import { STRING } from '../../../schema/types.js';
 import type { Element } from '../config/element.js';
 import type { Generator } from '../context.js';
 import { parseRegex } from './regex-parse.js';
-import { spelled, spelling } from './spelling.js';
+import { patternProducer, patternText } from './spelling.js';
 import { settleChoices } from './weighted-choices.js';
 
 export const DEFAULT_REGEX_LENGTH = 32;
@@ -26,7 +26,7 @@ export const regex: Generator = {
     if (pattern.steps > STEPS_PER_CHARACTER * limit)
       throw gen.error('the regex repeats empty parts too often; remove them', 'value', 0);
     const settled = settleChoices(gen, pattern, context);
-    if (settled.pickers.length === 0) return spelled(context, pattern, groups);
-    return { cells: spelling(context, settled.pattern, groups, settled.pickers), type: STRING };
+    if (settled.pickers.length === 0) return patternProducer(context, pattern, groups);
+    return { cells: patternText(context, settled.pattern, groups, settled.pickers), type: STRING };
   },
 };

@@ -1,16 +1,16 @@
 import { show } from '../../../base/show.js';
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { batchInts, onArrays } from '../cells/arena.js';
-import { type Cells, exactly, listed, listsOf } from '../cells/cells.js';
+import { type Cells, fromStrings, fromUnits, listsOf } from '../cells/cells.js';
 import { take } from '../cells/combine.js';
 import { stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
-import { type Context, within } from '../context.js';
+import { type Context, partContext } from '../context.js';
 import { add, type Decimal, isNone, isNumeric, type Num, parseDecimal, printDecimal, rescale } from '../decimal.js';
 import type { Producer } from '../producer.js';
-import { type Batch, shared } from '../run/batch.js';
+import { type Batch, perBatch } from '../run/batch.js';
 import { MAX_REPEAT } from '../run/scope.js';
-import { sharing, weightsOf } from '../run/shares.js';
+import { inShares, weightsOf } from '../run/shares.js';
 import { accumulate } from './amounts.js';
 
 function repeatRange(gen: Element): [least: number, most: number] {
@@ -33,8 +33,8 @@ export function repetition(gen: Element, context: Context): Repetition {
   if (gen.has('lengths') && gen.required('lengths').split(',').length !== kinds) {
     throw gen.expected('lengths', `one share for each of the ${kinds} lengths from ${least} to ${most}`);
   }
-  const extras = sharing(weightsOf(gen, kinds, 'lengths'), within(context, 'repeat').key, context.scope);
-  const lengths = shared((batch) => {
+  const extras = inShares(weightsOf(gen, kinds, 'lengths'), partContext(context, 'repeat').key, context.scope);
+  const lengths = perBatch((batch) => {
     const counts = extras(batch);
     if (least > 0) onArrays(columnsKernel().addToAll, counts, counts.length, least);
     return counts;
@@ -58,7 +58,7 @@ export function accumulated(gen: Element, elements: Producer, { scope }: Context
     const { outer: lists, rows, length } = scope.slots(batch);
     if (own.kind === 'fixed' && operation === 'sum') {
       let total: Num = 0;
-      return exactly(length, own.places, 0, (slot) => {
+      return fromUnits(length, own.places, 0, (slot) => {
         if (slot > 0 && lists[slot] !== lists[slot - 1]) total = 0;
         return isNone(own.values[slot]) ? Number.NaN : (total = add(total, own.values[slot]));
       });
@@ -89,7 +89,7 @@ export function accumulated(gen: Element, elements: Producer, { scope }: Context
       }
     }
     // The least and the greatest are elements, which keep their spelling.
-    return operation === 'sum' ? listed(sums) : take(own, winners);
+    return operation === 'sum' ? fromStrings(sums) : take(own, winners);
   };
   return { cells, type: elements.type };
 }

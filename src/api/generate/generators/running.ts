@@ -1,7 +1,7 @@
 // A total down the rows. A pass finds the total that each batch starts from.
 
 import { runningSums } from '../cells/arithmetic.js';
-import { exactly, fixed } from '../cells/cells.js';
+import { fixed, fromUnits } from '../cells/cells.js';
 import { stringsOf } from '../cells/convert.js';
 import { takeFloats } from '../cells/slots.js';
 import type { Generator } from '../context.js';
@@ -99,9 +99,9 @@ export const running: Generator = {
         const { length, places, step, stepAll } = scanner(batch, { ...before, places: whole.places }, base);
         if ((decimals ?? places) === places) {
           const sums = stepAll();
-          return sums ? fixed(sums, places) : exactly(length, places, 0, step);
+          return sums ? fixed(sums, places) : fromUnits(length, places, 0, step);
         }
-        return exactly(length, decimals!, 0, (slot) => {
+        return fromUnits(length, decimals!, 0, (slot) => {
           const units = step(slot);
           return isNone(units) ? units : rescale({ units, places }, decimals!);
         });

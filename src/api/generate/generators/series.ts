@@ -1,13 +1,13 @@
 // Values that follow from the row's number.
 import { batchFloats } from '../cells/arena.js';
-import { countedRows, exactly, fixed, real } from '../cells/cells.js';
+import { countedRows, fixed, fromUnits, real } from '../cells/cells.js';
 import { mapText } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import type { Generator } from '../context.js';
 import { add, multiply, type Num, parseDecimal, powerOfTen, printDecimal, rescale } from '../decimal.js';
 import { decimalsOf, numberType } from '../producer.js';
 import { Random } from '../run/random.js';
-import { measured } from './draw.js';
+import { drawnNumbers } from './draw.js';
 
 const withoutSpareZeros = (text: string): string => (text.includes('.') ? text.replace(/\.?0+$/, '') : text);
 
@@ -34,10 +34,10 @@ function counter(direction: 1 | -1): Generator {
           const { start } = batch;
           if (decimals !== undefined) {
             const shown = (slot: number): Num => rescale({ units: unitsAt(start + rows[slot]), places }, decimals);
-            return exactly(length, decimals, 0, shown);
+            return fromUnits(length, decimals, 0, shown);
           }
           if (!isShort) {
-            const cells = exactly(length, places, 0, (slot) => unitsAt(start + rows[slot]));
+            const cells = fromUnits(length, places, 0, (slot) => unitsAt(start + rows[slot]));
             return places === 0 ? cells : mapText(cells, withoutSpareZeros);
           }
           const values = countedRows(rows, start, from, by, scale);
@@ -76,7 +76,7 @@ export const timeseries: Generator = {
     const noise = gen.notNegative('noise') ?? 0;
     const shift = (gen.number('peak_at') ?? period / 4) - period / 4;
     const random = new Random(context.key);
-    return measured(gen, context, decimalsOf(gen) ?? 0, (batch) => {
+    return drawnNumbers(gen, context, decimalsOf(gen) ?? 0, (batch) => {
       const { ids, rows, length } = context.scope.slots(batch);
       const values = noise > 0 ? random.normals(ids, 0, noise) : batchFloats(length);
       addWave(values, rows, batch.start, { base, trend, amplitude, period, shift });

@@ -119,7 +119,7 @@ function stepsOf(pattern: Pattern, hasReferences: boolean): number[] {
 }
 
 /** `pickers` choose the branches of the `picked` patterns, by their `index`. */
-export function spelling(
+export function patternText(
   { key, scope }: Context,
   pattern: Pattern,
   groups = 0,
@@ -155,8 +155,8 @@ export function spelling(
 }
 
 /** The same as a producer, for a pattern that has no weighted choice. */
-export function spelled(context: Context, pattern: Pattern, groups = 0): Producer {
+export function patternProducer(context: Context, pattern: Pattern, groups = 0): Producer {
   let known: { domain?: Domain } | undefined;
   const domain = () => (known ??= { domain: domainOfPattern(pattern) }).domain;
-  return { cells: spelling(context, pattern, groups), type: STRING, domain };
+  return { cells: patternText(context, pattern, groups), type: STRING, domain };
 }

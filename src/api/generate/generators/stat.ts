@@ -3,7 +3,7 @@
 import { columnsKernel } from '../../../kernel/generated/columns.js';
 import { onArrays } from '../cells/arena.js';
 import { calculateAll, type Numbers, rangeOf, runningSums } from '../cells/arithmetic.js';
-import { type Cells, constant, figure } from '../cells/cells.js';
+import { type Cells, constant, constantNumber } from '../cells/cells.js';
 import { filledOf, numbersOf, stringsOf } from '../cells/convert.js';
 import type { Element } from '../config/element.js';
 import type { Context, Generator } from '../context.js';
@@ -147,9 +147,9 @@ export const stat: Generator = {
       const found = find(batch);
       if (!found) return constant('', length);
       const value = typeof found === 'string' ? parseDecimal(found) : found;
-      if (places !== undefined) return figure({ units: rescale(value, places), places }, length);
+      if (places !== undefined) return constantNumber({ units: rescale(value, places), places }, length);
       if (typeof found === 'string' && found !== printDecimal(value)) return constant(found, length);
-      return figure(isAverage ? parseDecimal(String(toNumber(value))) : value, length);
+      return constantNumber(isAverage ? parseDecimal(String(toNumber(value))) : value, length);
     };
     const type = isAverage || places ? DOUBLE : operation === 'count' ? INT64 : numericTypeOf(source);
     return { cells, type: { ...type, nullable: false } };

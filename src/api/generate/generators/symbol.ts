@@ -2,7 +2,7 @@ import type { Element } from '../config/element.js';
 import type { Generator } from '../context.js';
 import { ALPHABETS, distinct, type Span } from './alphabets.js';
 import type { Pattern } from './regex-parse.js';
-import { spelled } from './spelling.js';
+import { patternProducer } from './spelling.js';
 
 const MAX_LENGTH = 1024;
 
@@ -32,6 +32,6 @@ export const symbol: Generator = {
     const length = gen.integer('length', 1, MAX_LENGTH) ?? 1;
     const part: Pattern = { kind: 'set', spans, longest: 1, steps: 1 };
     const pattern: Pattern = { kind: 'repeat', part, least: length, most: length, longest: length, steps: length };
-    return spelled(context, pattern);
+    return patternProducer(context, pattern);
   },
 };

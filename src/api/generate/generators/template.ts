@@ -10,18 +10,18 @@ import { concatenate, joinPieces } from '../cells/combine.js';
 import { asChoice } from '../cells/convert.js';
 import { CASES } from '../cells/filters.js';
 import { type Element, suggest } from '../config/element.js';
-import { alternatives, type Context, type Generator, within } from '../context.js';
+import { alternatives, type Context, type Generator, partContext } from '../context.js';
 import { RULES } from '../identifiers/rules.js';
 import { parseInstant } from '../instant.js';
 import { LIST_WEIGHTS } from '../own-lists.js';
 import type { Producer } from '../producer.js';
-import { type Batch, shared } from '../run/batch.js';
-import { sharing } from '../run/shares.js';
+import { type Batch, perBatch } from '../run/batch.js';
+import { inShares } from '../run/shares.js';
 import { neighboursOf, piecesOf, type Template, templatesOf } from '../template-paths.js';
 import { byRule, parametersOf } from './by-rule.js';
 import { birthWindow, drawnDates } from './date.js';
 import { drawingUuids, uniformly } from './draw.js';
-import { atRandom, picking } from './options.js';
+import { atRandom, optionProducer } from './options.js';
 
 const UUID: LeafType = { kind: 'uuid', nullable: false };
 const EMAIL_NUMBERS = 9999;
@@ -53,9 +53,9 @@ function dottedWindow(gen: Element): { start: number; end: number; hasTime: bool
 }
 
 function emails(names: string[], gen: Element, context: Context): Producer {
-  const [first, last] = ['first', 'last'].map((purpose) => atRandom(names.length, within(context, purpose)));
-  const numbers = uniformly(within(context, 'number'), 1, EMAIL_NUMBERS);
-  const domains = atRandom(DOMAINS.length, within(context, 'domain'));
+  const [first, last] = ['first', 'last'].map((purpose) => atRandom(names.length, partContext(context, purpose)));
+  const numbers = uniformly(partContext(context, 'number'), 1, EMAIL_NUMBERS);
+  const domains = atRandom(DOMAINS.length, partContext(context, 'domain'));
   const spell = (first: Int32Array, last: Int32Array, numbers: Float64Array, domains: Int32Array): Cells => {
     const user = gen.text('user') ?? [choiceOf(names, first), '.', choiceOf(names, last), fixed(numbers)];
     const domain = gen.has('domain') ? `@${gen.text('domain')}` : choiceOf(DOMAINS, domains);
@@ -77,9 +77,9 @@ function emails(names: string[], gen: Element, context: Context): Producer {
 /** Three sentences of five to twelve words. */
 function paragraphs(words: string[], context: Context): Producer {
   const sentences = [0, 1, 2].map((sentence) => {
-    const extras = atRandom(8, within(context, `length ${sentence}`));
-    const lengths = shared((batch) => extras(batch).map((extra) => extra + 5));
-    const picks = atRandom(words.length, within(context, sentence, context.scope.repeated(lengths)));
+    const extras = atRandom(8, partContext(context, `length ${sentence}`));
+    const lengths = perBatch((batch) => extras(batch).map((extra) => extra + 5));
+    const picks = atRandom(words.length, partContext(context, sentence, context.scope.repeated(lengths)));
     return (batch: Batch): Cells => CASES.capitalize(listsOf(lengths(batch), choiceOf(words, picks(batch)), ' '));
   });
   const cells = (batch: Batch): Cells => {
@@ -105,9 +105,9 @@ function compileTemplate({ path, locale }: Template, gen: Element, context: Cont
   if (path === 'common.internet.email') return emails(list, gen, context);
   if (path === 'text.paragraph') return paragraphs(list, context);
   const weights = LIST_WEIGHTS.get(path);
-  return picking(
+  return optionProducer(
     list,
-    weights ? sharing(weights, context.key, context.scope) : atRandom(list.length, context),
+    weights ? inShares(weights, context.key, context.scope) : atRandom(list.length, context),
     weights,
   );
 }
@@ -116,7 +116,7 @@ function compileTemplate({ path, locale }: Template, gen: Element, context: Cont
 function keyed(templates: Template[], sources: string[], gen: Element, context: Context): Producer {
   const inputs = sources.map((name) => context.names.get(name.trim(), gen.offsetOf('value', 0), true));
   const known = templates.map(({ keys }) => keys.join('.'));
-  const chosen = shared((batch) => {
+  const chosen = perBatch((batch) => {
     const pieces = inputs.flatMap((input) => ['.', input.cells(batch)]).slice(1);
     const { options, indices } = asChoice(concatenate(batch.length, pieces));
     const found = options.map((key) => known.indexOf(key));

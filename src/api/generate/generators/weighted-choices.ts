@@ -2,9 +2,9 @@
 import { batchInts } from '../cells/arena.js';
 import { placeInts } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
-import { type Context, within } from '../context.js';
-import { type Batch, shared } from '../run/batch.js';
-import { sharing } from '../run/shares.js';
+import { type Context, partContext } from '../context.js';
+import { type Batch, perBatch } from '../run/batch.js';
+import { inShares } from '../run/shares.js';
 import { atRandom, type Picker } from './options.js';
 import type { Pattern } from './regex-parse.js';
 import { contains } from './regex-parse.js';
@@ -22,13 +22,13 @@ type Widen = (batch: Batch, picks: Int32Array) => Int32Array;
 export function settleChoices(gen: Element, whole: Pattern, root: Context): { pattern: Pattern; pickers: Picker[] } {
   const pickers: Picker[] = [];
   let branches = 0;
-  const nextContext = (context: Context): Context => within(context, `choice ${pickers.length}`);
+  const nextContext = (context: Context): Context => partContext(context, `choice ${pickers.length}`);
 
   function picked(options: Pattern[], picker: Picker, context: Context, widen: Widen): Pattern {
     branches += options.length;
     if (branches > MAX_BRANCHES)
       throw gen.error(`the regex has over ${MAX_BRANCHES} weighted branches, repeats included; use fewer`, 'value', 0);
-    const picks = shared(picker);
+    const picks = perBatch(picker);
     const index = pickers.push((batch) => widen(batch, picks(batch))) - 1;
     const parts = options.map((option, branch) => {
       if (!isWeighted(option)) return option;
@@ -48,7 +48,12 @@ export function settleChoices(gen: Element, whole: Pattern, root: Context): { pa
     const { longest, steps } = pattern;
     switch (pattern.kind) {
       case 'weighted':
-        return picked(pattern.parts, sharing(pattern.weights, nextContext(context).key, context.scope), context, widen);
+        return picked(
+          pattern.parts,
+          inShares(pattern.weights, nextContext(context).key, context.scope),
+          context,
+          widen,
+        );
       case 'either':
         return picked(pattern.parts, atRandom(pattern.parts.length, nextContext(context)), context, widen);
       case 'sequence':
@@ -57,7 +62,7 @@ export function settleChoices(gen: Element, whole: Pattern, root: Context): { pa
         return { ...pattern, part: settle(pattern.part, context, widen) };
       case 'repeat': {
         const { part, least, most } = pattern;
-        const extras = shared(atRandom(most - least + 1, within(nextContext(context), 'repeats')));
+        const extras = perBatch(atRandom(most - least + 1, partContext(nextContext(context), 'repeats')));
         const parts = Array.from({ length: most }, (_, copy) => {
           if (copy < least) return settle(part, context, widen);
           const isReached: Picker = (batch) => extras(batch).map((extra) => +(least + extra > copy));

@@ -1,7 +1,7 @@
 // The copies of a line with `each`: one for the first elements of all rows, one for the second ones, and so on.
 import { InlayError } from '../../../base/errors.js';
 import { batchBytes, batchInts } from '../cells/arena.js';
-import { type Cells, constant, exactly, figure } from '../cells/cells.js';
+import { type Cells, constant, constantNumber, fromUnits } from '../cells/cells.js';
 import { splitIntoLists, startsOf, take } from '../cells/combine.js';
 import { add, multiply } from '../decimal.js';
 import { ITEM, ITEM_ID } from '../names.js';
@@ -34,9 +34,9 @@ export function* copiesOf({ list, offset, stride }: Each, batch: Batch, readRow:
     }
     const read = (source: Producer): Cells => {
       if (source === list) return longest === 0 ? constant('', length) : take(elements, slots);
-      if (source === ITEM) return figure({ units: item + 1, places: 0 }, length);
+      if (source === ITEM) return constantNumber({ units: item + 1, places: 0 }, length);
       if (source !== ITEM_ID) return readRow(source);
-      return exactly(length, 0, 0, (row) => add(multiply(start + row, stride), offset + item + 1));
+      return fromUnits(length, 0, 0, (row) => add(multiply(start + row, stride), offset + item + 1));
     };
     yield { shown, read };
   }

@@ -2,7 +2,7 @@
 
 import { copyOut } from '../../../kernel/memory.js';
 import { batchBytes } from '../cells/arena.js';
-import { type Cells, constant, counting, wordsOf } from '../cells/cells.js';
+import { ascending, type Cells, constant, viewWords } from '../cells/cells.js';
 import { joinPieces, keepWhere, type Piece } from '../cells/combine.js';
 import { slotsWhere } from '../cells/slots.js';
 import type { FIXTURES } from '../config/markup.js';
@@ -32,7 +32,7 @@ class Printer {
 
   narrowed(shown: Shown, { condition }: Pick<Line, 'condition'>, read = this.read): Shown {
     if (!condition) return shown;
-    if (!shown) return condition.test(this.batch, counting(this.batch.length), read);
+    if (!shown) return condition.test(this.batch, ascending(this.batch.length), read);
     const rows = slotsWhere(shown, 1);
     const passed = condition.test(this.batch, rows, read);
     const flags = batchBytes(shown.length);
@@ -63,7 +63,7 @@ class Printer {
     const pieces = this.runs.flatMap(({ shown, pieces }) =>
       shown ? pieces.map((piece) => keepWhere(piece, shown)) : pieces,
     );
-    const words = wordsOf(joinPieces(length, pieces));
+    const words = viewWords(joinPieces(length, pieces));
     return length === 0 ? new Uint8Array() : copyOut(words[0], words.at(-2)! + words.at(-1)! - words[0]);
   }
 }

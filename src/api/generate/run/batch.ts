@@ -14,7 +14,8 @@ export interface Pass<State = unknown, Summary = unknown> {
   again?(state: State): State | undefined;
 }
 
-export interface Knowledge<State = unknown> {
+/** The state that the rows before a batch left, if the pass `carries` it, and the state after all rows. */
+export interface PassResult<State = unknown> {
   before?: State;
   whole: State;
 }
@@ -30,7 +31,7 @@ export class Batch {
      * Every producer asks for all that it could need, even for a batch of no rows. Such a batch therefore shows which
      * passes an output depends on.
      */
-    readonly known: <State, Summary>(pass: Pass<State, Summary>) => Knowledge<State>,
+    readonly known: <State, Summary>(pass: Pass<State, Summary>) => PassResult<State>,
   ) {}
 
   once<Result>(make: (batch: Batch) => Result): Result {
@@ -40,6 +41,6 @@ export class Batch {
 }
 
 /** Makes its result once for each batch. */
-export function shared<Result>(make: (batch: Batch) => Result): (batch: Batch) => Result {
+export function perBatch<Result>(make: (batch: Batch) => Result): (batch: Batch) => Result {
   return (batch) => batch.once(make);
 }

@@ -2,10 +2,10 @@
 
 import { generateKernel } from '../../../kernel/generated/generate.js';
 import { type BatchArray, batchArray, batchInts, onArrays } from '../cells/arena.js';
-import { countedRows, counting } from '../cells/cells.js';
+import { ascending, countedRows } from '../cells/cells.js';
 import { startsOf } from '../cells/combine.js';
 import { slotsWhere, takeFloats, takeInts } from '../cells/slots.js';
-import { type Batch, type Pass, shared } from './batch.js';
+import { type Batch, type Pass, perBatch } from './batch.js';
 
 export const MAX_REPEAT = 64;
 
@@ -50,13 +50,13 @@ export class Scope {
     readonly total?: number,
     readonly isRedraw = false,
   ) {
-    this.slots = shared(slots);
+    this.slots = perBatch(slots);
     this.ranks = isRedraw ? () => UNCOUNTED : 'countIn' in ranks ? this.tally(ranks.countIn) : ranks;
   }
 
   static ofRun(count: number, passes: Pass[]): Scope {
     const slots = ({ start, length }: Batch): Slots => {
-      const rows = counting(length);
+      const rows = ascending(length);
       return { length, rows, outer: rows, ids: countedRows(rows, start, 0, 1) };
     };
     return new Scope(passes, slots, ({ start }) => ({ first: start, total: count }), count);

@@ -4,7 +4,7 @@ import { generateKernel } from '../../../kernel/generated/generate.js';
 import { copyIn, type Pointer } from '../../../kernel/memory.js';
 import { batchFloats, batchInts, filledBy } from '../cells/arena.js';
 import { asIndices } from '../cells/arithmetic.js';
-import { counting } from '../cells/cells.js';
+import { ascending } from '../cells/cells.js';
 import { takeFloats } from '../cells/slots.js';
 import type { Element } from '../config/element.js';
 import { isNumeric, parseDecimal, rescale } from '../decimal.js';
@@ -45,7 +45,7 @@ export function permuted(key: string, total: number, items: Float64Array): Float
       given.length,
     );
   if (total >= items.length) return land(items);
-  return takeFloats(land(Float64Array.from(counting(total))), asIndices(items));
+  return takeFloats(land(Float64Array.from(ascending(total))), asIndices(items));
 }
 
 /** Each option's part of `total`, by largest remainder. Of equal remainders, the earlier wins. */
@@ -79,7 +79,7 @@ export const bucketsOf = (values: Float64Array, ends: Float64Array): Int32Array 
   filledBy(Int32Array, values.length, generateKernel().findBuckets, values, values.length, ends, ends.length);
 
 /** Gives each of a scope's slots the number of an option. */
-export function sharing(weights: readonly bigint[], key: string, scope: Scope): (batch: Batch) => Int32Array {
+export function inShares(weights: readonly bigint[], key: string, scope: Scope): (batch: Batch) => Int32Array {
   if (weights.length === 1) return (batch) => batchInts(scope.slots(batch).length);
   let known: { total: number; ends: Float64Array } | undefined;
   return (batch) => {
