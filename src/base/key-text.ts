@@ -1,8 +1,9 @@
 // How users name and spell the keys of an encrypted file, for the command and the viewer.
+import { fromHex } from './hex.js';
 
 /** Each form's pattern, and its bytes. */
 const FORMS: Record<string, [RegExp, (text: string) => Uint8Array]> = {
-  hex: [/^([\da-f]{2})+$/i, (text) => Uint8Array.from(text.match(/../g)!, (pair) => Number.parseInt(pair, 16))],
+  hex: [/^([\da-f]{2})+$/i, (text) => fromHex(text)!],
   base64: [
     /^(?=.)([\w+/-]{4})*([\w+/-]{2,3}={0,2})?$/,
     (text) => {

@@ -1,8 +1,5 @@
 // Checks a whole config, and compiles it. Any thread that has the recipe gets the same program.
-//
-// config/ parses the tags. sources.ts compiles each sequence to a `Producer`, with the help of generators/, constructs/,
-// compute/ and expression/. A producer gives cells (cells/) for the slots of its `Scope` (run/), a batch of rows at a
-// time. output/ turns those cells into text or typed columns, and runner.ts takes the batches in order.
+// docs/generate.md, under "How it works", says what each folder here does.
 import { show } from '../../base/show.js';
 import type { Element } from './config/element.js';
 import { markerOf } from './config/marker.js';

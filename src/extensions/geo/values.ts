@@ -2,6 +2,7 @@
 
 import { fromBase64 } from '#host/bytes';
 import { expectBadInput, InlayError, located } from '../../base/errors.js';
+import { fromHex } from '../../base/hex.js';
 import { isBytes } from '../../base/js-kinds.js';
 import { show } from '../../base/show.js';
 import { BytesBuilder } from '../../values/builders/binary.js';
@@ -52,9 +53,8 @@ export function geometryOfText(given: string): unknown {
       throw new InlayError('invalid-value', `${show(text)} is not GeoJSON`, { cause });
     }
   }
-  if (/^0[01][\da-f]+$/i.test(text) && text.length % 2 === 0) {
-    return Uint8Array.from(text.match(/../g)!, (pair) => Number.parseInt(pair, 16));
-  }
+  const bytes = /^0[01]./.test(text) && fromHex(text);
+  if (bytes) return bytes;
   return /^A[A-Za-z\d+/]+={0,2}$/.test(text) ? fromBase64(text) : text;
 }
 

@@ -1,5 +1,6 @@
 // Finds the deletion vector of a file: in the log itself, or in a file that holds several.
 import { corrupt, located } from '../../../base/errors.js';
+import { toHex } from '../../../base/hex.js';
 import { show } from '../../../base/show.js';
 import { percentDecode } from '../../../io/remote/url.js';
 import type { DataFile } from '../../../scan/catalog.js';
@@ -28,8 +29,7 @@ function fromZ85(text: string): Uint8Array {
 
 function relativePath(encoded: string): string {
   const prefix = encoded.slice(0, -UUID_CHARACTERS);
-  const hex = Array.from(fromZ85(encoded.slice(-UUID_CHARACTERS)), (byte) => byte.toString(16).padStart(2, '0'));
-  const uuid = hex.join('').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  const uuid = toHex(fromZ85(encoded.slice(-UUID_CHARACTERS))).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
   return `${prefix && `${prefix}/`}deletion_vector_${uuid}.bin`;
 }
 

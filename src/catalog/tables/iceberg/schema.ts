@@ -1,5 +1,6 @@
 // An Iceberg table's schemas, and how their fields are found in data files.
 import { InlayError, located } from '../../../base/errors.js';
+import { fromHex } from '../../../base/hex.js';
 import { parseJson } from '../../../base/json.js';
 import { checkLimit, type Limits } from '../../../base/limits.js';
 import { show } from '../../../base/show.js';
@@ -21,7 +22,6 @@ import {
 } from '../../../schema/types.js';
 import { lacking } from '../log.js';
 import type { Json, TableMetadata } from './metadata.js';
-import { bytesOfHex } from './values.js';
 
 const PRIMITIVE =
   /^(boolean|int|long|float|double|date|time|timestamp(tz)?(_ns)?|string|uuid|binary|fixed\[\d+\]|decimal\(\d+,\d+\))$/;
@@ -42,7 +42,7 @@ function geospatialType(text: string, nullable: boolean): LeafType | undefined {
 function defaultOf(type: Type, json: unknown): unknown {
   if (json === null || json === undefined) return null;
   const items = (list: unknown, of: Type): unknown[] => [list].flat().map((item) => defaultOf(of, item));
-  if (type.kind === 'bytes') return bytesOfHex(String(json)) ?? json;
+  if (type.kind === 'bytes') return fromHex(String(json)) ?? json;
   if (type.kind === 'float') return Number(json);
   if (type.kind === 'list') return items(json, type.element);
   if (type.kind === 'map') {

@@ -1,5 +1,6 @@
 // The single values in manifests, as keys of the table's types: bounds, which are bytes, and partition values.
 import { bytesOf } from '../../../base/bytes.js';
+import { fromHex } from '../../../base/hex.js';
 import { bytesOfCounts, bytesOfKey, keyKindOf, keyOfBytes, unitOf } from '../../../compute/predicate/keys.js';
 import type { Key } from '../../../compute/predicate/sets.js';
 import type { LeafType } from '../../../schema/types.js';
@@ -9,11 +10,6 @@ import { makeVector, type Vector, valuesOf, widthOf } from '../../../vector/vect
 const MOST_DECIMAL_BYTES = 32;
 
 export const keyOfText = (text: string): string => keyOfBytes(new TextEncoder().encode(text));
-
-export function bytesOfHex(text: string): Uint8Array | undefined {
-  if (text.length % 2 === 1 || /[^\da-f]/i.test(text)) return undefined;
-  return Uint8Array.from(text.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
-}
 
 /** Undefined for bytes that are no value of the type, nor of one that it was promoted from. */
 export function keyOfBound(type: LeafType, bytes: unknown): Key | undefined {
@@ -41,7 +37,7 @@ export function keyOfAvro(type: LeafType, value: unknown): Key | undefined {
     return typeof key === 'string' && widthOf(type) > 0 && key.length !== widthOf(type) ? undefined : key;
   }
   if (typeof value === 'string') {
-    if (type.kind === 'uuid') return keyOfAvro(type, bytesOfHex(value.replaceAll('-', '')));
+    if (type.kind === 'uuid') return keyOfAvro(type, fromHex(value.replaceAll('-', '')));
     return type.kind === 'string' ? keyOfText(value) : undefined;
   }
   if (type.kind === 'float') return typeof value === 'number' ? value : undefined;

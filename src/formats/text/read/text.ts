@@ -7,7 +7,7 @@ import { throwIfAborted } from '../../../base/errors.js';
 import { type ByteRange, rangeOfBytes } from '../../../io/byte-range.js';
 import { inflated, isGzip } from '../../../io/gzip.js';
 import type { StreamingSource } from '../../../io/remote/streaming.js';
-import { openSource } from '../../../io/sources.js';
+import { isByteStream, openSource } from '../../../io/sources.js';
 import { memorySpool, type Spool } from '../../../io/spool.js';
 import type { Source } from '../../../io/store.js';
 import { isLocation, schemeOf, storesFor } from '../../../io/stores.js';
@@ -74,7 +74,7 @@ export class TextOpener {
 
   async open(input: TextSource): Promise<Text> {
     const { signal, encoding } = this.options;
-    if (Symbol.asyncIterator in Object(input)) return this.streamed(input as AsyncIterable<Uint8Array>, 'the input');
+    if (isByteStream(input)) return this.streamed(input as AsyncIterable<Uint8Array>, 'the input');
     const isLocal = isLocation(input) && schemeOf(String(input)) === 'file';
     const pipe = isLocal && pipeAt(String(input), signal);
     if (pipe) return this.streamed(pipe, String(input));

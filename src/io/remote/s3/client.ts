@@ -1,5 +1,6 @@
 // Signs requests to S3, and reads its errors.
 import { AwsV4Signer } from 'aws4fetch';
+import { toHex } from '../../../base/hex.js';
 import type { Credentials, StorageOptions } from '../../store.js';
 import type { ObjectAddress } from '../buckets.js';
 import { HttpClient } from '../http/client.js';
@@ -47,8 +48,7 @@ function faultOf(xml: string, { status }: Reply): Fault {
 }
 
 async function sha256InHex(bytes = new Uint8Array()): Promise<string> {
-  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
-  return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('');
+  return toHex(new Uint8Array(await crypto.subtle.digest('SHA-256', bytes)));
 }
 
 export function s3Client(

@@ -5,9 +5,8 @@ import { jsonKernel } from '../../../../kernel/generated/json.js';
 import { alloc, allocZeroed, heapView, type Pointer } from '../../../../kernel/memory.js';
 import { childName } from '../../../../schema/types.js';
 import { type Cells, textOfView, wordAt } from '../cells.js';
-import { cellsOfTokens, type JsonCells, sourceOf } from './parse.js';
+import { cellsOfTokens, type JsonCells, sourceOf, TOKEN_BYTES } from './parse.js';
 
-const TOKEN_BYTES = 16;
 const GROUP_BYTES = 16;
 /** Unknown to the input, so that no keys can be made to collide. */
 const SEED = Math.floor(Math.random() * 2 ** 32);

@@ -12,7 +12,7 @@ import type { Block } from '../position.js';
 import { type TextBuffer, textAt } from '../text-buffer.js';
 import type { JsonSettings } from './sniff.js';
 
-const TOKEN_BYTES = 16;
+export const TOKEN_BYTES = 16;
 const MAX_DEPTH = 1000;
 /** By the numbers of kernel/assembly/json/parse.ts. */
 const EXPECTED = [
