@@ -1,4 +1,6 @@
 // How users name and spell the keys of an encrypted file, for the command and the viewer.
+
+import { fromBase64 } from './base64.js';
 import { fromHex } from './hex.js';
 
 /** Each form's pattern, and its bytes. */
@@ -6,10 +8,7 @@ const FORMS: Record<string, [RegExp, (text: string) => Uint8Array]> = {
   hex: [/^([\da-f]{2})+$/i, (text) => fromHex(text)!],
   base64: [
     /^(?=.)([\w+/-]{4})*([\w+/-]{2,3}={0,2})?$/,
-    (text) => {
-      const standard = text.replaceAll('-', '+').replaceAll('_', '/').replaceAll('=', '');
-      return Uint8Array.from(atob(standard), (byte) => byte.charCodeAt(0));
-    },
+    (text) => fromBase64(text.replaceAll('-', '+').replaceAll('_', '/').replaceAll('=', ''))!,
   ],
   text: [/./, (text) => new TextEncoder().encode(text)],
 };

@@ -1,6 +1,7 @@
 // Variants as JSON text, with every digit.
 
 import { fromBase64 } from '#host/bytes';
+import { toBase64 } from '../../base/base64.js';
 import { InlayError } from '../../base/errors.js';
 import { shreddingOf } from '../../schema/shredding.js';
 import { isLeaf, type LeafType, type StructType, type Type } from '../../schema/types.js';
@@ -34,8 +35,7 @@ function print(value: unknown, isTyped = false): string {
     if (id === Id.double || id === Id.float) return mark(id) + printFloat(value);
     return id <= Id.int64 || isDecimal(id) ? value.text : `${mark(id)}"${value.text}"`;
   }
-  if (value instanceof Uint8Array)
-    return `${mark(Id.binary)}"${btoa(Array.from(value, (byte) => String.fromCharCode(byte)).join(''))}"`;
+  if (value instanceof Uint8Array) return `${mark(Id.binary)}"${toBase64(value)}"`;
   if (Array.isArray(value)) return `[${value.map((element) => print(element, isTyped))}]`;
   const entries = Object.entries(value).sort((a, b) => byUtf8(a[0], b[0]));
   return `{${entries.map(([key, member]) => `${JSON.stringify(key)}:${print(member, isTyped)}`)}}`;

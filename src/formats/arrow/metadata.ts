@@ -2,6 +2,7 @@
 // came, and updated to fit the columns whenever those are written.
 
 import { fromBase64 } from '#host/bytes';
+import { toBase64 } from '../../base/base64.js';
 import { expectBadInput } from '../../base/errors.js';
 import { isUnannotatedGeo } from '../../schema/geoparquet.js';
 import { COLUMN_DESCRIPTION, type KeyValues } from '../../schema/key-values.js';
@@ -24,9 +25,7 @@ import { arrowFields, byName, fits } from './type-out.js';
 
 const ARROW_SCHEMA = 'ARROW:schema';
 
-function schemaText(schema: ArrowSchema): string {
-  return btoa(Array.from(encodeHeader({ bodyLength: 0, schema }), (byte) => String.fromCharCode(byte)).join(''));
-}
+const schemaText = (schema: ArrowSchema): string => toBase64(encodeHeader({ bodyLength: 0, schema }));
 
 /** One write asks for the same text several times, and a dataset does so for each of its files. */
 let last: { text: string; schema: ArrowSchema | undefined } | undefined;

@@ -2,6 +2,7 @@
 
 import { bytesOf, concatBytes } from '../../base/bytes.js';
 import { corrupt, fromCaller, InlayError, located } from '../../base/errors.js';
+import { isArrayBuffer } from '../../base/js-kinds.js';
 import { show } from '../../base/show.js';
 import { type ByteRange, rangeOfBytes } from '../../io/byte-range.js';
 import type { StructType } from '../../schema/types.js';
@@ -260,8 +261,7 @@ export async function* readIPC(
 
 /** Reads an Arrow IPC stream or file (Feather). The Table shares uncompressed buffers with `bytes`. */
 export function fromIPC(bytes: Uint8Array | ArrayBufferLike): Table {
-  const isBuffer = /ArrayBuffer\]$/.test(Object.prototype.toString.call(bytes));
-  if (!isBuffer && !ArrayBuffer.isView(bytes)) {
+  if (!isArrayBuffer(bytes) && !ArrayBuffer.isView(bytes)) {
     throw new InlayError('invalid-option', `fromIPC takes a Uint8Array or an ArrayBuffer, not ${show(bytes)}`);
   }
   try {

@@ -98,11 +98,13 @@ function fixedOffsets({ arrow, array, start, end }: ArraySlice): ReturnType<type
   return { offsets, first: start * stride, last: end * stride };
 }
 
-function listIn(type: ListType, run: ArraySlice): Vector {
-  const { arrow, array, start, end, shell, isLive } = run;
+function listIn(type: ListType, slice: ArraySlice): Vector {
+  const { arrow, array, start, end, shell, isLive } = slice;
   const [child] = array.children;
   const { offsets, first, last } =
-    arrow.typeId === Id.fixedList ? fixedOffsets(run) : offsetsIn(array, offsetWidth(arrow), child.length, start, end);
+    arrow.typeId === Id.fixedList
+      ? fixedOffsets(slice)
+      : offsetsIn(array, offsetWidth(arrow), child.length, start, end);
   try {
     const elements = vectorIn(arrow.children![0].type, type.element, child, first, last, liveElements(offsets, isLive));
     return { ...shell, offsets, children: [elements] };
@@ -123,10 +125,10 @@ function structIn({ fields }: StructType, { arrow, array, start, end, shell, isL
   return { ...shell, children };
 }
 
-function contentsIn(type: Type, run: ArraySlice): Vector {
-  const { arrow, array, start, end, shell, isLive } = run;
-  if (arrow.typeId === Id.dictionary) return dictionaryIn(type, run);
-  if (arrow.typeId === Id.runEnds) return runsIn(type, run);
+function contentsIn(type: Type, slice: ArraySlice): Vector {
+  const { arrow, array, start, end, shell, isLive } = slice;
+  if (arrow.typeId === Id.dictionary) return dictionaryIn(type, slice);
+  if (arrow.typeId === Id.runEnds) return runsIn(type, slice);
   switch (layoutOf(type)) {
     case 'null':
       checkClaim(shell.length);
@@ -143,9 +145,9 @@ function contentsIn(type: Type, run: ArraySlice): Vector {
       return { ...shell, offsets, values: part(array.values, 1, first, last) };
     }
     case 'list':
-      return (isListView(arrow) ? listViewIn : listIn)(type as ListType, run);
+      return (isListView(arrow) ? listViewIn : listIn)(type as ListType, slice);
     case 'struct':
-      return structIn(type as StructType, run);
+      return structIn(type as StructType, slice);
   }
 }
 

@@ -1,7 +1,8 @@
 // Authorizes a request to Azure Blob Storage.
+
+import { fromBase64, toBase64 } from '../../../base/base64.js';
 import { InlayError } from '../../../base/errors.js';
 import type { Request } from '../http/request.js';
-import { fromBase64, toBase64 } from '../objects/headers.js';
 import { withBearer } from '../objects/tokens.js';
 import type { AzureSecret } from './credentials.js';
 

@@ -1,11 +1,11 @@
 // Google's access tokens: given, or got with the key of a service account or the login of `gcloud`.
 import { readLoginFile } from '#host/logins';
 import { environment } from '#host/network';
+import { fromBase64, toBase64 } from '../../../base/base64.js';
 import { InlayError } from '../../../base/errors.js';
 import { parseJson } from '../../../base/json.js';
 import type { StorageOptions, Token } from '../../store.js';
 import type { HttpClient } from '../http/client.js';
-import { fromBase64, toBase64 } from '../objects/headers.js';
 import type { LoginSource } from '../objects/login.js';
 import { checkEndpoint } from '../objects/settings.js';
 import { givenToken, requestToken } from '../objects/tokens.js';

@@ -1,4 +1,6 @@
 // Bytes that are a picture. Cells print bytes as base64.
+
+import { fromBase64 } from '../../../base/base64.js';
 import { element } from './dom.js';
 
 /** How each format starts, in base64. SVG is left out, since it can hold scripts. */
@@ -18,8 +20,7 @@ export const imageFormat = (base64: string): string | undefined =>
 
 /** A canvas shows it under any content security policy, unlike a `blob:` or `data:` address. */
 async function draw(base64: string, format: string): Promise<HTMLElement[]> {
-  const bytes = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
-  const bitmap = await createImageBitmap(new Blob([bytes]));
+  const bitmap = await createImageBitmap(new Blob([fromBase64(base64)!]));
   const scale = Math.min(1, LONGEST_SIDE / Math.max(bitmap.width, bitmap.height));
   const [width, height] = [bitmap.width, bitmap.height].map((side) => Math.ceil(side * scale));
   const caption = `${format} image, ${bitmap.width} × ${bitmap.height}`;
