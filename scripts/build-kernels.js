@@ -23,6 +23,7 @@ const camelCase = (name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperC
 
 async function compile(name, region) {
   const { default: asc } = await import('assemblyscript/asc');
+  const { rotateLoops } = await import('./rotate-loops.js');
   const outputs = new Map();
   const { error, stderr } = await asc.main(
     [
@@ -35,6 +36,7 @@ async function compile(name, region) {
       'kernel.wasm',
     ],
     {
+      transforms: [rotateLoops],
       readFile: (file) => (existsSync(file) ? withDecorators(readFileSync(file, 'utf8')) : null),
       writeFile: (file, content) => void outputs.set(file, content),
     },
@@ -59,7 +61,8 @@ export async function buildKernels() {
   for (const [region, name] of names.entries()) {
     const hash = createHash('sha1')
       .update(`${region}${NAMES}`)
-      .update(readFileSync(new URL(import.meta.url)));
+      .update(readFileSync(new URL(import.meta.url)))
+      .update(readFileSync(new URL('rotate-loops.js', import.meta.url)));
     for (const file of [...filesOf(name), ...filesOf('shared')]) hash.update(readFileSync(file));
     const cached = `${CACHE}/${name}-${hash.digest('hex')}.ts`;
     if (!existsSync(cached)) {
