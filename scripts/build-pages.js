@@ -14,6 +14,7 @@ const LATE_PARTS = {
     'file/read/chunk-reader',
     'file/read/checksums',
     'parquet/decode/page-runs',
+    'parquet/decode/picked-rows',
     'scan/window-job',
     'scan/partial-windows',
   ],

@@ -7,7 +7,7 @@ import { temporaryFolder } from '../support/cli.js';
 import { Random } from '../support/random.js';
 
 const { convert, open, readRows, toBytes, write } = await import('../../build/index.js');
-const { columnsKernel } = await import('../../build/kernel/generated/columns.js');
+const { filterKernel } = await import('../../build/kernel/generated/filter.js');
 const kernel = await import('../../build/kernel/memory.js');
 
 const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -27,19 +27,8 @@ test("a wide file's small chunks are read in runs, without decoding the metadata
   assert.equal(callsOf('roomForRun'), 1);
 });
 
-test('only the dictionary indices of a few matching rows are unpacked', async () => {
-  const rows = range(5000, (i) => ({ key: i % 1000, city: `city ${i % 7}` }));
-  const bytes = await toBytes(rows, { dictionary: true });
-  const [found, callsOf] = await counted(() => readRows(bytes, { where: { key: 3 }, ...oneThread }));
-  assert.deepEqual(
-    found,
-    rows.filter(({ key }) => key === 3),
-  );
-  assert.ok(callsOf('pickIndices') > 0);
-});
-
-test('values of which a filter drops few are copied in blocks', async (t) => {
-  // A kernel's exports cannot be replaced, so the calls are counted on a copy, in a memory that is made for the test.
+/** A kernel's exports cannot be replaced, so the calls are counted on a copy, in a memory that is made for the test. */
+function watchFilterKernel(t, name) {
   const renewMemory = () => kernel.withScratch(() => kernel.alloc(2 ** 28));
   const { Instance } = WebAssembly;
   class CopiedInstance {
@@ -53,7 +42,22 @@ test('values of which a filter drops few are copied in blocks', async (t) => {
     renewMemory();
   });
   renewMemory();
-  const gatherDense = t.mock.method(columnsKernel(), 'gatherDense');
+  return t.mock.method(filterKernel(), name);
+}
+
+test('only the dictionary indices of a few matching rows are unpacked', async (t) => {
+  const pickWords = watchFilterKernel(t, 'pickWords');
+  const rows = range(5000, (i) => ({ key: i % 1000, city: `city ${i % 7}` }));
+  const bytes = await toBytes(rows, { dictionary: true });
+  assert.deepEqual(
+    await readRows(bytes, { where: { key: 3 }, ...oneThread }),
+    rows.filter(({ key }) => key === 3),
+  );
+  assert.ok(pickWords.mock.callCount() > 0);
+});
+
+test('values of which a filter drops few are copied in blocks', async (t) => {
+  const gatherDense = watchFilterKernel(t, 'gatherDense');
   const random = new Random(1);
   const rows = range(5000, (id) => ({
     key: random.int(0, 99),

@@ -9,7 +9,7 @@ import { Encoding, PageType, usesDictionary } from '../../metadata/constants.js'
 import { physicalWidth } from '../../schema/columns.js';
 import { gather, VectorOverflow } from '../../vector/scratch.js';
 import { layoutOf, widthOf } from '../../vector/vector.js';
-import { decodeIndices, pickIndices } from '../encoding/decode/hybrid.js';
+import { decodeIndices } from '../encoding/decode/hybrid.js';
 import { decoderOf } from '../encoding/decode/index.js';
 import type { ChunkProgress, ChunkTask, Cursor, DecodedLeaf, PageRun } from './chunk-task.js';
 import { convertedWidth, convertValues } from './convert.js';
@@ -24,10 +24,9 @@ import {
   type PageBytes,
   plainPages,
 } from './page-bytes.js';
-import { type Picked, pickEntries, pickValues, selectsAny } from './selection.js';
-
-/** If fewer than one dictionary index in this many is wanted, picking those out is quicker than unpacking them all. */
-const SPARSE = 8;
+import { type Picked, pickRange } from './picked-range.js';
+import { pickIndices, pickRows, pickValues } from './picked-rows.js';
+import { selectsAny } from './selection.js';
 
 /** Values of a fixed width stay indices only where there are this many for each entry of their dictionary. */
 const USES_OF_AN_ENTRY = threshold(4);
@@ -182,7 +181,8 @@ class ChunkDecoder {
     const { leaf, selection } = this.task;
     const page = openDataPage(header, body, this.settings);
     if (page.reps !== 0 && startsRow && heap[page.reps] !== 0) throw corrupt('the page starts in the middle of a row');
-    const picked = pickEntries(page, this.at.row, selection, leaf.maxDef);
+    const range = pickRange(page, this.at.row, selection, leaf.maxDef);
+    const picked = selection.kept ? pickRows(range, this.at.row, selection, leaf.maxDef) : range;
     const hasValues = picked.present > 0 && leaf.type.kind !== 'null';
     if (picked.count > 0)
       this.output.append(picked, hasValues ? this.decodeValues(page, encoding, picked) : 0, picked.present);
@@ -196,16 +196,16 @@ class ChunkDecoder {
       if (!this.dictionary) throw corrupt('the page needs a dictionary, and its column has none');
       const { count } = this.dictionary;
       const room = this.output.roomFor(picked, present);
-      if (this.asIndices && present === decoded) return decodeIndices(page.values, decoded, count, room);
-      const isSparse = positions !== 0 && present * SPARSE < decoded;
-      const indices = isSparse
-        ? pickIndices(page.values, skipped, positions, present, count)
-        : pickValues(decodeIndices(page.values, decoded, count), 4, picked, this.asIndices ? room : undefined);
+      const target = this.asIndices && (positions || !skipped) ? room : undefined;
+      const indices = positions
+        ? pickIndices(page.values, picked, count, target)
+        : decodeIndices(page.values, decoded, count, target) + skipped * 4;
       return this.asIndices ? indices : gather(this.dictionary.values, convertedWidth(leaf), indices, present, room);
     }
     if (this.asIndices) throw NEEDS_FLAT_VALUES;
     const values = decoderOf(encoding, leaf.physical)(page.values, decoded, leaf, limits);
-    return convertValues(leaf, pickValues(values, physicalWidth(leaf), picked), present);
+    const width = physicalWidth(leaf);
+    return convertValues(leaf, positions ? pickValues(values, width, picked) : values + skipped * width, present);
   }
 
   /** Pages of nulls alone may name a dictionary that is not there. */

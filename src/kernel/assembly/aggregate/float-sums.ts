@@ -23,23 +23,41 @@ function shiftOf(word: i64, least: u32): u32 {
   return select<u32>(0, max<u32>(exponentOf(word), 1) - 1 - least, significandOf(word) === 0);
 }
 
+/** What 1 in the exponent adds to a result of `magnitudesOf`. */
+const EXPONENT_STEP: u32 = 1 << 21;
+
+/** For four doubles: 32 bits that start with the exponent, and are 0 only for a zero. @inline */
+function magnitudesOf(first: v128, second: v128): v128 {
+  const lowWords = i32x4.min_u(v128.shuffle<i32>(first, second, 0, 2, 4, 6), i32x4.splat(1));
+  return v128.or(i32x4.shl(v128.shuffle<i32>(first, second, 1, 3, 5, 7), 1), lowWords);
+}
+
+/** @inline */
+function greatestLane(lanes: v128): u32 {
+  const halves = i32x4.max_u(lanes, v128.shuffle<i32>(lanes, lanes, 2, 3, 0, 1));
+  return max<u32>(i32x4.extract_lane(halves, 0), i32x4.extract_lane(halves, 1));
+}
+
 /** Stores the least and the greatest place among the finite values but 0. Returns whether every value is finite. */
 export function findPlaces(values: usize, count: u32, places: usize): bool {
-  const infinity = f64x2.splat(Infinity);
-  let lows = infinity;
-  let highs = f64x2.splat(0);
-  let allFinite = i64x2.splat(-1);
-  for (const end = values + (count << 3); values < end; values += 16) {
-    const magnitudes = f64x2.abs(values + 8 < end ? v128.load(values) : v128.load64_splat(values));
-    const finites = f64x2.lt(magnitudes, infinity);
-    allFinite = v128.and(allFinite, finites);
-    highs = f64x2.pmax(highs, v128.and(magnitudes, finites));
-    // All ones is a NaN, which `pmin` passes over.
-    lows = f64x2.pmin(lows, v128.or(magnitudes, f64x2.eq(magnitudes, f64x2.splat(0))));
+  // Each keeps a maximum. Zeros stay 0 when negated, and a step up wraps what is not finite around to the least.
+  let negated = i32x4.splat(0);
+  let steppedUp = i32x4.splat(EXPONENT_STEP);
+  let all = i32x4.splat(0);
+  for (const end = values + (count << 3); values < end; ) {
+    const hasFour = values + 32 <= end;
+    const magnitudes = hasFour
+      ? magnitudesOf(v128.load(values), v128.load(values, 16))
+      : magnitudesOf(v128.load64_splat(values), v128.load64_splat(values));
+    values += hasFour ? 32 : 8;
+    negated = i32x4.max_u(negated, i32x4.neg(magnitudes));
+    steppedUp = i32x4.max_u(steppedUp, i32x4.add(magnitudes, i32x4.splat(EXPONENT_STEP)));
+    all = i32x4.max_u(all, magnitudes);
   }
-  store<u32>(places, max<u32>(exponentOf(min(i64x2.extract_lane(lows, 0), i64x2.extract_lane(lows, 1))), 1) - 1);
-  store<u32>(places, max<u32>(exponentOf(max(i64x2.extract_lane(highs, 0), i64x2.extract_lane(highs, 1))), 1) - 1, 4);
-  return i64x2.all_true(allFinite);
+  const least = greatestLane(negated) === 0 ? NOT_FINITE : (0 - greatestLane(negated)) / EXPONENT_STEP;
+  store<u32>(places, max<u32>(least, 1) - 1);
+  store<u32>(places, max<u32>(greatestLane(steppedUp) / EXPONENT_STEP, 2) - 2, 4);
+  return greatestLane(all) / EXPONENT_STEP !== NOT_FINITE;
 }
 
 /** Adds `term` times 2 to the `shift` to the integer from `sum` to `end`, which has room for the result. @inline */
@@ -59,6 +77,16 @@ function addShifted(sum: usize, end: usize, term: i64, shift: u32): void {
 /** Adding this rounds a double to a multiple of the place's unit, and leaves their number in its low bits. @inline */
 function rounderOf(place: u32): v128 {
   return i64x2.splat(((<i64>place + 1) << 52) | ((<i64>1) << 51));
+}
+
+/** @inline */
+function highPartsOf(terms: v128, rounder: v128): v128 {
+  return i64x2.sub(f64x2.add(terms, rounder), rounder);
+}
+
+/** What the high parts leave over. @inline */
+function lowPartsOf(terms: v128, highRounder: v128, rounder: v128): v128 {
+  return highPartsOf(f64x2.sub(terms, f64x2.sub(f64x2.add(terms, highRounder), highRounder)), rounder);
 }
 
 /** @inline */
@@ -82,25 +110,32 @@ export function sumInTwoParts(
   const lowRounder = rounderOf(least);
   const highRounder = rounderOf(least + bits);
   for (const end = groups + (count << 2); groups < end; ) {
-    const past = min(groups + BLOCK_ROWS * 4, end);
-    const isRun = past === groups + BLOCK_ROWS * 4 && isOneRun(groups);
-    let run = i64x2.splat(0);
-    for (; groups < past; groups += 8) {
-      const terms = v128.load(values);
-      const rounded = f64x2.add(terms, highRounder);
-      const rest = f64x2.sub(terms, f64x2.sub(rounded, highRounder));
-      const highs = i64x2.sub(rounded, highRounder);
-      const lows = i64x2.sub(f64x2.add(rest, lowRounder), lowRounder);
-      const first = v128.shuffle<i64>(lows, highs, 0, 2);
-      const second = v128.shuffle<i64>(lows, highs, 1, 3);
-      if (isRun) run = i64x2.add(run, i64x2.add(first, second));
-      else {
-        addParts(sums, load<u32>(groups), first);
-        if (groups + 4 < past) addParts(sums, load<u32>(groups, 4), second);
+    const isBlock = groups + BLOCK_ROWS * 4 <= end;
+    const past = groups + (isBlock ? BLOCK_ROWS * 4 : 4);
+    if (isBlock && !isOneRun(groups)) {
+      for (; groups < past; groups += 8) {
+        const highs = highPartsOf(v128.load(values), highRounder);
+        const lows = lowPartsOf(v128.load(values), highRounder, lowRounder);
+        addParts(sums, load<u32>(groups), v128.shuffle<i64>(lows, highs, 0, 2));
+        addParts(sums, load<u32>(groups, 4), v128.shuffle<i64>(lows, highs, 1, 3));
+        values += 16;
       }
-      values += 16;
+      continue;
     }
-    if (isRun) addParts(sums, load<u32>(groups - 4), run);
+    // These rows, a block or a single one, are all in one group.
+    let highs = i64x2.splat(0);
+    let lows = i64x2.splat(0);
+    for (const stop = values + 2 * (past - groups); values < stop; values += isBlock ? 16 : 8) {
+      const terms = isBlock ? v128.load(values) : v128.load64_zero(values);
+      highs = i64x2.add(highs, highPartsOf(terms, highRounder));
+      lows = i64x2.add(lows, lowPartsOf(terms, highRounder, lowRounder));
+    }
+    addParts(
+      sums,
+      load<u32>(groups),
+      i64x2.add(v128.shuffle<i64>(lows, highs, 0, 2), v128.shuffle<i64>(lows, highs, 1, 3)),
+    );
+    groups = past;
   }
   for (const end = sums + (size << 4); sums < end; sums += 16) {
     const low = load<i64>(sums);

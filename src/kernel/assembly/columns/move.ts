@@ -44,18 +44,6 @@ export function gather(values: usize, width: u32, indices: usize, count: u32, ta
   }
 }
 
-/** As `gather`, for rising positions that leave out few values, so that most blocks of eight can be copied whole. */
-export function gatherDense(values: usize, width: u32, positions: usize, count: u32, target: usize): void {
-  for (; count >= 8 && (width === 4 || width === 8); count -= 8) {
-    const first = load<u32>(positions);
-    if (load<u32>(positions, 28) - first !== 7) gather(values, width, positions, 8, target);
-    else copyLoosely(target, values + first * width, 8 * width);
-    positions += 32;
-    target += 8 * width;
-  }
-  gather(values, width, positions, count, target);
-}
-
 /** @inline */
 function spreadAs<T>(values: usize, flags: usize, count: u32, threshold: u32, target: usize): void {
   const limit = i8x16.splat(<i8>threshold);

@@ -63,42 +63,6 @@ export function hybridToWords(at: usize, size: u32, bits: u32, count: u32, targe
   return decodeRuns<u32>(at, size, bits, count, target);
 }
 
-/** Steps from run to run, and unpacks only the values at `count` positions, which are in order and count from `first`. */
-export function pickWords(
-  at: usize,
-  size: u32,
-  bits: u32,
-  first: u32,
-  positions: usize,
-  count: u32,
-  target: usize,
-): bool {
-  if (bits === 0) return hybridToWords(at, size, bits, count, target) >= 0;
-  const end = at + size;
-  let passed: u64 = 0;
-  for (let i: u32 = 0; i < count; ) {
-    const header = readVarint(at, end);
-    at = afterVarint;
-    if (at > end || header > 0xffffffff) return false;
-    const isPacked = (header & 1) !== 0;
-    const length = isPacked ? (header >> 1) << 3 : header >> 1;
-    for (; i < count; i++) {
-      const place = <u64>(first + load<u32>(positions + (i << 2))) - passed;
-      if (place >= length) break;
-      const bit = isPacked ? place * bits : 0;
-      if (bit + bits > (<u64>(end - at)) << 3) return false;
-      const word = load<u64>(at + <usize>(bit >> 3)) >> (bit & 7);
-      // A repeated value has whole bytes, whose spare bits must be clear.
-      const value = word & (((<u64>1) << (isPacked ? bits : (bits + 7) & ~7)) - 1);
-      if (value >> bits !== 0) return false;
-      store<u32>(target + (i << 2), <u32>value);
-    }
-    at += <usize>min<u64>(isPacked ? (header >> 1) * bits : (bits + 7) >> 3, end - at);
-    passed += length;
-  }
-  return true;
-}
-
 /** Whether the first run repeats the byte `value` at least `count` times. */
 export function startsWithRun(at: usize, size: u32, value: u32, count: u32): bool {
   const header = readVarint(at, at + size);

@@ -13,34 +13,6 @@ export function rowStart(reps: usize, count: u32, row: u32): u32 {
   return count;
 }
 
-/** Gives each entry its row's flag. `rowFlags` is that of the row before the first to start here. */
-export function flagEntries(reps: usize, count: u32, rowFlags: usize, target: usize): void {
-  for (let i: u32 = 0; i < count; i++) {
-    rowFlags += usize(load<u8>(reps + i) === 0);
-    store<u8>(target + i, load<u8>(rowFlags));
-  }
-}
-
-/** Lists where the values of some entries, which are in order, lie among those that are not null. Returns their number. */
-export function valuePositions(entries: usize, count: u32, defs: usize, maxDef: u32, positions: usize): u32 {
-  const limit = i8x16.splat(<i8>maxDef);
-  let at = positions;
-  let block: u32 = 0;
-  let before: u32 = 0;
-  let present = <u32>i8x16.bitmask(i8x16.eq(v128.load(defs), limit));
-  for (let i: u32 = 0; i < count; i++) {
-    const entry = load<u32>(entries + (i << 2));
-    while (entry - block >= 16) {
-      before += popcnt(present);
-      block += 16;
-      present = i8x16.bitmask(i8x16.eq(v128.load(defs + block), limit));
-    }
-    store<u32>(at, before + popcnt(present & ((1 << (entry & 15)) - 1)));
-    at += ((present >> (entry & 15)) & 1) << 2;
-  }
-  return <u32>(at - positions) >> 2;
-}
-
 /** Keeps the definition level of each entry that opens a slot of a node. Returns their number. */
 export function slotLevels(defs: usize, reps: usize, count: u32, rep: u32, slotDef: u32, slots: usize): u32 {
   let length: u32 = 0;

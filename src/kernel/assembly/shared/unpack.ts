@@ -5,13 +5,16 @@ function bytesOfLanes(starts: v128): v128 {
   return i32x4.add(i32x4.mul(i32x4.shr_u(starts, 3), i32x4.splat(0x01010101)), i32x4.splat(0x03020100));
 }
 
-/** Lanes cannot shift by different amounts, so a power of two moves each value to the top of its lane. @inline */
-function liftOfLanes(first: u32, bits: u32): v128 {
-  const room = 32 - bits;
-  let lifts = i32x4.splat(1 << (room - (first & 7)));
-  lifts = i32x4.replace_lane(lifts, 1, 1 << (room - ((first + bits) & 7)));
-  lifts = i32x4.replace_lane(lifts, 2, 1 << (room - ((first + bits * 2) & 7)));
-  return i32x4.replace_lane(lifts, 3, 1 << (room - ((first + bits * 3) & 7)));
+/** Lanes cannot shift by different amounts, so these powers of two move each value to start at bit 7. @inline */
+function liftOfLanes(starts: v128): v128 {
+  const powers = i64x2(0x0102040810204080, 0);
+  // An index of 16 or more gives a zero byte.
+  return i8x16.swizzle(powers, v128.or(v128.and(starts, i32x4.splat(7)), i32x4.splat(0x10101000)));
+}
+
+/** @inline */
+function unpackFour(at: usize, bytes: v128, lift: v128, mask: v128): v128 {
+  return v128.and(i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(at), bytes), lift), 7), mask);
 }
 
 /** Unpacks groups of 8 values of 1 to 32 bits into 32-bit numbers. No number is greater than the greatest lane of the result. @inline */
@@ -24,15 +27,17 @@ export function unpackWords(at: usize, bits: u32, groups: u32, target: usize): v
     }
     return i32x4.splat(<u32>mask);
   }
-  const starts = i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(bits));
-  const lowBytes = bytesOfLanes(starts);
-  const highBytes = bytesOfLanes(i32x4.add(starts, i32x4.splat((bits * 4) & 7)));
-  const lowLift = liftOfLanes(0, bits);
-  const highLift = liftOfLanes(bits * 4, bits);
+  const lowStarts = i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(bits));
+  const highStarts = i32x4.add(lowStarts, i32x4.splat((bits * 4) & 7));
+  const lowBytes = bytesOfLanes(lowStarts);
+  const highBytes = bytesOfLanes(highStarts);
+  const lowLift = liftOfLanes(lowStarts);
+  const highLift = liftOfLanes(highStarts);
+  const masks = i32x4.splat((1 << bits) - 1);
   let greatest = i32x4.splat(0);
   for (const end = target + (groups << 5); target < end; target += 32) {
-    const low = i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(at), lowBytes), lowLift), 32 - bits);
-    const high = i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(at + (bits >> 1)), highBytes), highLift), 32 - bits);
+    const low = unpackFour(at, lowBytes, lowLift, masks);
+    const high = unpackFour(at + (bits >> 1), highBytes, highLift, masks);
     v128.store(target, low);
     v128.store(target, high, 16);
     greatest = i32x4.max_u(greatest, i32x4.max_u(low, high));

@@ -24,14 +24,14 @@ export function decodeLevels({ start, size }: KernelBytes, count: number, max: n
 
 export const decodeBooleanRuns: Decoder = (encoded, count) => decodeLevels(lengthPrefixed(encoded, 'values'), count, 1);
 
-const malformed = (): Error => tooShort('dictionary indices');
+export const malformedIndices = (): Error => tooShort('dictionary indices');
 
-function bitsOfIndices({ start, size }: KernelBytes): number {
-  if (size < 1 || heap[start] > 32) throw malformed();
+export function bitsOfIndices({ start, size }: KernelBytes): number {
+  if (size < 1 || heap[start] > 32) throw malformedIndices();
   return heap[start];
 }
 
-function checkIndices(indices: Pointer, count: number, entries: number): void {
+export function checkIndices(indices: Pointer, count: number, entries: number): void {
   if (columnsKernel().largestIndex(indices, count) >= entries)
     throw corrupt(`the page points past the ${entries} entries of its dictionary`);
 }
@@ -50,23 +50,8 @@ export function decodeIndices(
     count,
     indices,
   );
-  if (bound < 0) throw malformed();
+  if (bound < 0) throw malformedIndices();
   // The bound also covers the spare values of the last group, which may be anything.
   if (bound >= entries) checkIndices(indices, count, entries);
-  return indices;
-}
-
-/** Only those at `count` positions, which are in order and start after the `skipped` indices. */
-export function pickIndices(
-  encoded: KernelBytes,
-  skipped: number,
-  positions: Pointer,
-  count: number,
-  entries: number,
-): Pointer {
-  const [bits, indices] = [bitsOfIndices(encoded), alloc(count * 4)];
-  if (!decodeKernel().pickWords(encoded.start + 1, encoded.size - 1, bits, skipped, positions, count, indices))
-    throw malformed();
-  checkIndices(indices, count, entries);
   return indices;
 }
