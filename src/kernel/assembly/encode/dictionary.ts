@@ -137,8 +137,12 @@ function spread(values: usize, width: u32, count: u32, bounds: usize): u64 {
 
 const MOST_SCALE: f64 = 1e6;
 const SAMPLED: u32 = 64;
-/** Slots after the others, for doubles that round to the same place as another does, such as -0 and NaN. */
+/** Slots after the others, for doubles that their digits do not tell, such as -0 and NaN. */
 const SPARE_SLOTS: u32 = 4;
+const SPARE_VALUES = memory.data(SPARE_SLOTS * 8);
+let spareCount: u32 = 0;
+/** Doubles that go through each step together. Their slots stay in the processor's cache until the next. */
+const DECIMALS_AT_ONCE: u32 = 1024;
 /** The doubles were not all of the kind that a sample of them was. */
 const MISJUDGED: i32 = -2;
 
@@ -150,6 +154,55 @@ function decimalScale(values: usize, count: u32): f64 {
     while (!isNaN(value) && nearest(value * scale) / scale !== value) if ((scale *= 10) > MOST_SCALE) return 0;
   }
   return scale;
+}
+
+/** The number of a spare slot that stands for these bits, or SPARE_SLOTS if all are taken. */
+function spareSlotOf(bits: u64): u32 {
+  let slot: u32 = 0;
+  while (slot < spareCount && load<u64>(slot << 3, SPARE_VALUES) !== bits) slot++;
+  if (slot === spareCount && slot < SPARE_SLOTS) store<u64>(spareCount++ << 3, bits, SPARE_VALUES);
+  return slot;
+}
+
+/**
+ * Gives each double a slot: its digits less `least`, or else a spare one after the `places` others. Only the double that
+ * is nearest to its digits takes their slot, so equal slots mean equal bits. False if the spare slots run out.
+ */
+function placeDecimals(values: usize, count: u32, scale: f64, least: f64, places: u32, slots: usize): bool {
+  const scales = f64x2.splat(scale);
+  // Adding 2 to the power of 52 leaves a whole number in the low bits of a double.
+  const shifts = f64x2.splat(4503599627370496.0 - least);
+  for (const end = slots + (count << 2); slots < end; slots += 8) {
+    const hasTwo = slots + 4 < end;
+    const doubles = hasTwo ? v128.load(values) : v128.load64_splat(values);
+    const shifted = f64x2.add(f64x2.mul(doubles, scales), shifts);
+    const restored = f64x2.div(f64x2.sub(shifted, shifts), scales);
+    const found = v128.shuffle<i32>(shifted, shifted, 0, 2, 0, 2);
+    const isInside = i32x4.lt_u(v128.shuffle<i32>(shifted, shifted, 0, 0, 2, 2), i32x4.splat(places));
+    const placed = i64x2.bitmask(v128.and(v128.and(i64x2.eq(restored, doubles), f64x2.eq(doubles, doubles)), isInside));
+    if (hasTwo) v128.store64_lane(slots, found, 0);
+    else v128.store32_lane(slots, found, 0);
+    for (let lane: u32 = 0; placed !== 3 && lane <= u32(hasTwo); lane++) {
+      if (((placed >> lane) & 1) !== 0) continue;
+      const spare = spareSlotOf(load<u64>(values + (lane << 3)));
+      if (spare === SPARE_SLOTS) return false;
+      store<u32>(slots + (lane << 2), places + spare);
+    }
+    values += 16;
+  }
+  return true;
+}
+
+/** Replaces slots by their ids, and returns the new number of entries. A branch for new ones would often be mispredicted. */
+function numberSlots(slots: usize, count: u32, known: usize, size: u32): u32 {
+  for (const end = slots + (count << 2); slots < end; slots += 4) {
+    const slot = known + (load<u32>(slots) << 2);
+    const id = min<u32>(load<u32>(slot), size);
+    size += u32(id === size);
+    store<u32>(slot, id);
+    store<u32>(slots, id);
+  }
+  return size;
 }
 
 /** Doubles of few decimal places, such as prices and measurements, index the table by their digits. */
@@ -165,33 +218,22 @@ function internDecimals(
   const scale = decimalScale(values, count);
   if (scale === 0) return MISJUDGED;
   findBounds(FLOAT, 8, values, count, entries, entries + 8);
-  const least = load<f64>(entries);
-  const range = (load<f64>(entries, 8) - least) * scale;
-  if (!(range >= 0 && range + 2 + SPARE_SLOTS < slots)) return MISJUDGED;
-  const places = <u32>range + 2;
-  const spare = known + (places << 2);
+  const least = nearest(load<f64>(entries) * scale);
+  const range = nearest(load<f64>(entries, 8) * scale) - least;
+  if (!(range >= 0 && range + 1 + SPARE_SLOTS < slots && abs(least) < 1e15)) return MISJUDGED;
+  const places = <u32>range + 1;
   memory.fill(known, 255, (places + SPARE_SLOTS) << 2);
+  spareCount = 0;
   let size: u32 = 0;
-  for (const end = ids + (count << 2); ids < end; ids += 4) {
-    const bits = load<u64>(values);
-    // Adding 2 to the power of 52 rounds a double to a whole number, which its low bits then hold.
-    const place = <u32>reinterpret<u64>((load<f64>(values) - least) * scale + 4503599627370496.0);
-    let slot = known + (min(place, places) << 2);
-    let id: i32;
-    // The value is entered as if it were new, since a branch on whether it is would often be mispredicted.
-    store<u64>(entries + (size << 3), bits);
-    while (true) {
-      const held = load<i32>(slot);
-      id = held + ((held >> 31) & (size + 1));
-      size += <u32>held >> 31;
-      store<i32>(slot, id);
-      if (load<u64>(entries + (id << 3)) === bits) break;
-      slot = max(slot + 4, spare);
-      if (slot === spare + (SPARE_SLOTS << 2)) return MISJUDGED;
+  for (let done: u32 = 0; done < count; done += DECIMALS_AT_ONCE) {
+    const length = min(DECIMALS_AT_ONCE, count - done);
+    if (!placeDecimals(values + (done << 3), length, scale, least, places, ids + (done << 2))) return MISJUDGED;
+    const grown = numberSlots(ids + (done << 2), length, known, size);
+    if (grown > room) return -1;
+    for (let row = done; size < grown; row++) {
+      store<u64>(entries + (size << 3), load<u64>(values + (row << 3)));
+      size += u32(load<u32>(ids + (row << 2)) === size);
     }
-    if (size > room) return -1;
-    store<i32>(ids, id);
-    values += 8;
   }
   return size;
 }

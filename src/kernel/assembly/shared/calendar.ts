@@ -15,16 +15,23 @@ export function floorDivide(value: i64, divisor: i64): i64 {
   return quotient - i64(quotient * divisor > value);
 }
 
-/** The year times 65536, plus the month times 256, plus the day. */
+/** Adding this many eras makes any day that a timestamp can name positive. */
+const ADDED_ERAS: i64 = 1 << 30;
+
+/**
+ * The year times 65536, plus the month times 256, plus the day. It follows Neri and Schneider, "Euclidean affine
+ * functions and their application to calendar algorithms", where one product gives both a quotient and its remainder.
+ * @inline
+ */
 export function civilOfDays(days: i64): i64 {
-  const era = floorDivide(days + DAYS_TO_EPOCH, DAYS_PER_ERA);
-  const dayOfEra = <u32>(days + DAYS_TO_EPOCH - era * DAYS_PER_ERA);
-  const yearOfEra = (dayOfEra - dayOfEra / 1460 + dayOfEra / 36524 - dayOfEra / 146096) / 365;
-  const dayOfYear = dayOfEra - (365 * yearOfEra + yearOfEra / 4 - yearOfEra / 100);
-  const fromMarch = (5 * dayOfYear + 2) / 153;
-  const day = dayOfYear - (153 * fromMarch + 2) / 5 + 1;
-  const month = fromMarch < 10 ? fromMarch + 3 : fromMarch - 9;
-  return ((era * 400 + <i64>yearOfEra + i64(month <= 2)) << 16) | <i64>((month << 8) | day);
+  const quarterDays = <u64>(days + DAYS_TO_EPOCH + ADDED_ERAS * DAYS_PER_ERA) * 4 + 3;
+  const century = quarterDays / <u64>DAYS_PER_ERA;
+  const years = ((quarterDays - century * <u64>DAYS_PER_ERA) | 3) * 2939745;
+  const dayOfYear = <u32>years / (2939745 * 4);
+  const isNextYear = u32(dayOfYear >= 306);
+  const months = 2141 * dayOfYear + 197913;
+  const year = <i64>(century * 100 + (years >> 32) + isNextYear) - ADDED_ERAS * 400;
+  return (year << 16) | <i64>((((months >> 16) - 12 * isNextYear) << 8) | ((months & 0xffff) / 2141 + 1));
 }
 
 /** For years of up to nine digits, which a shift by whole eras makes positive in 32 bits. @inline */

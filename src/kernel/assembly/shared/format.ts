@@ -55,14 +55,18 @@ function digitCount(value: u64): u32 {
 
 const ZEROS: u64 = 0x3030303030303030;
 
+/** The digits of four numbers below 100, which take 16 bits each. @inline */
+function digitsOfPairs(twos: u64): u64 {
+  const tens = ((twos * 103) >> 10) & 0x000f000f000f000f;
+  return tens | ((twos - tens * 10) << 8);
+}
+
 /** The eight digits of a value below 10^8, one in each byte, all found at once. @inline */
 function eightDigits(value: u64): u64 {
   const high = (value * 109951163) >> 40;
   const fours = high | ((value - high * 10000) << 32);
   const hundreds = ((fours * 10486) >> 20) & 0x7f0000007f;
-  const twos = hundreds | ((fours - hundreds * 100) << 16);
-  const tens = ((twos * 103) >> 10) & 0x000f000f000f000f;
-  return tens | ((twos - tens * 10) << 8);
+  return digitsOfPairs(hundreds | ((fours - hundreds * 100) << 16));
 }
 
 /** A value below 10^8. @inline */
@@ -187,13 +191,23 @@ export function writeDecimal(at: usize, value: usize, width: u32, scale: u32): u
 }
 
 /** A year outside 0 to 9999 gets a sign and at least six digits, as in JavaScript's ISO form. */
+function writeLongYear(at: usize, year: i64): usize {
+  return writeDigits(writeByte(at, year < 0 ? 0x2d : 0x2b), abs(year), max<u32>(6, digitCount(abs(year))));
+}
+
 export function writeDate(at: usize, days: i64): usize {
   const civil = civilOfDays(days);
   const year = civil >> 16;
-  if (<u64>year <= 9999) at = writeTwoDigits(writeTwoDigits(at, <u32>year / 100), <u32>year % 100);
-  else at = writeDigits(writeByte(at, year < 0 ? 0x2d : 0x2b), abs(year), max<u32>(6, digitCount(abs(year))));
-  at = writeTwoDigits(writeByte(at, 0x2d), (<u32>civil >> 8) & 255);
-  return writeTwoDigits(writeByte(at, 0x2d), <u32>civil & 255);
+  const isUsual = <u64>year <= 9999;
+  const shortYear = select<u64>(year, 0, isUsual);
+  const century = (shortYear * 10486) >> 20;
+  const ofYear = century | ((shortYear - century * 100) << 16);
+  const digits = digitsOfPairs(ofYear | ((civil & 0xff00) << 24) | ((civil & 255) << 48)) | ZEROS;
+  store<u32>(at, <u32>digits);
+  at = isUsual ? at + 4 : writeLongYear(at, year);
+  // The month and the day, each after a hyphen.
+  store<u64>(at, 0x2d00002d | ((digits >> 24) & 0xffff00) | ((digits >> 48) << 32));
+  return at + 6;
 }
 
 /** Up to and including the point after the seconds. */
