@@ -5,7 +5,7 @@ import { yieldToEventLoop } from '../exec/event-loop.js';
 import { crc32 } from '../kernel/checksum.js';
 import { inflateKernel } from '../kernel/generated/inflate.js';
 import { alloc, copyIn, heap, heapView, type Pointer, viewAt, withScratch } from '../kernel/memory.js';
-import { GZIP_TRAILER_BYTES, isGzip, skipGzipHeader } from '../parquet/codec/inflate.js';
+import { GZIP_TRAILER_BYTES, isGzip, matchesHeaderChecksum, skipGzipHeader } from '../parquet/codec/inflate.js';
 
 /** A member's header has to fit. */
 const INPUT_BYTES = 2 ** 18;
@@ -14,16 +14,9 @@ const OUTPUT_BYTES = budget(2 ** 20);
 const HISTORY_BYTES = 2 ** 15;
 /** See `inflatePart` in kernel/assembly/inflate/blocks.ts. */
 const STATE_BYTES = 352;
-const HEADER_CHECKSUM_FLAG = 2;
 const Status = { ended: 0, damaged: -1, noRoom: -2, noInput: -3 };
 
 const damaged = (reason: string): InlayError => corrupt(`the gzip data is damaged: ${reason}`);
-
-/** A header may end with the low half of its own CRC-32. */
-function matchesHeaderChecksum(start: Pointer, end: Pointer): boolean {
-  const hasChecksum = heap[start + 3] & HEADER_CHECKSUM_FLAG;
-  return !hasChecksum || heapView.getUint16(end - 2, true) === (crc32(start, end - 2 - start) & 0xffff);
-}
 
 /** The bytes that have come from the stream and are not yet used. */
 class Input {

@@ -90,7 +90,7 @@ export function widthOf(type: Type): number {
   }
 }
 
-interface ArrayClass {
+export interface ArrayClass {
   new (buffer: ArrayBufferLike, byteOffset: number, length: number): TypedArray;
   readonly BYTES_PER_ELEMENT: number;
 }

@@ -28,8 +28,9 @@ const WIDE = 32;
 const WIDE_INTEGER: LeafType = { kind: 'decimal', precision: MAX_PRECISION, scale: 0, nullable: false };
 /** Safely below 2^63, whatever a bound lost in rounding. */
 const NARROW_BOUND = 2 ** 62;
-/** Only sums that stay below this can be taken through a dictionary: see `sumIntegers` in the kernel. */
-const NARROW_SUM = 4e18;
+
+/** Whether a sum of so many terms, none of a greater magnitude than `bound`, is sure to fit in 64 bits. */
+export const isNarrowSum = (bound: number, terms: number): boolean => bound * terms < NARROW_BOUND;
 
 const stepOf = ({ width, isConstant }: Numbers): number => (isConstant ? 0 : width);
 
@@ -171,8 +172,9 @@ export class Evaluator {
       ofEntries.once('column', columns[0], () => dictionary);
       try {
         const entries = ofEntries.exact(expression);
-        const isNarrow = ofEntries.boundOf(entries) * this.length < NARROW_SUM;
-        return isNarrow ? { ...entries, indices: addressOf(values) } : undefined;
+        return isNarrowSum(ofEntries.boundOf(entries), this.length)
+          ? { ...entries, indices: addressOf(values) }
+          : undefined;
       } catch (error) {
         // An entry that overflows is no fault unless a row uses it.
         if ((error as InlayError).code === 'invalid-value') return undefined;

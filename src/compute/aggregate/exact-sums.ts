@@ -3,7 +3,7 @@
 import { aggregateKernel } from '../../kernel/generated/aggregate.js';
 import { alloc, allocZeroed, copyIn, copyOut, heapView, type Pointer, withScratch } from '../../kernel/memory.js';
 import { makeVector, type Vector } from '../../vector/vector.js';
-import type { Numbers } from './evaluate.js';
+import { isNarrowSum, type Numbers } from './evaluate.js';
 
 interface Scale {
   /** Each sum counts units of 2 to this power. */
@@ -67,9 +67,10 @@ export function sumIntegers(
   const { at, width, indices = 0 } = numbers;
   const scale = { exponent: 0, ceiling: width * 8, terms };
   const sums = allocZeroed((count + 1) * widthFor(scale));
-  const bound = width === 8 ? (numbers.bound ??= aggregateKernel().magnitudeBound(at, terms)) : Infinity;
-  if (width <= 8) aggregateKernel().sumIntegers(at, indices, width, bound, groups, terms, sums, count);
-  else aggregateKernel().sumWide(at, width, 0, groups, terms, sums, widthFor(scale));
+  if (width <= 8) {
+    const isNarrow = width === 4 || isNarrowSum((numbers.bound ??= aggregateKernel().magnitudeBound(at, terms)), terms);
+    aggregateKernel().sumIntegers(at, indices, width, isNarrow, groups, terms, sums, count);
+  } else aggregateKernel().sumWide(at, width, 0, groups, terms, sums, widthFor(scale));
   return stateOf(scale, sums, undefined, count);
 }
 

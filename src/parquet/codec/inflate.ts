@@ -29,13 +29,20 @@ export function skipGzipHeader(start: Pointer, end: Pointer): Pointer {
   return flags & GZIP_FLAG.headerCrc ? at + 2 : at;
 }
 
+/** A header may end with the low half of its own CRC-32. */
+export function matchesHeaderChecksum(start: Pointer, end: Pointer): boolean {
+  const hasChecksum = heap[start + 3] & GZIP_FLAG.headerCrc;
+  return !hasChecksum || heapView.getUint16(end - 2, true) === (crc32(start, end - 2 - start) & 0xffff);
+}
+
 /** Returns the size written, or -1. As for zlib, zeros may follow the last member. */
 function decodeGzip(source: Pointer, end: Pointer, target: Pointer, room: number): number {
   let written = 0;
   for (let at = source; at < end && (at === source || heap[at] !== 0); at += GZIP_TRAILER_BYTES) {
     if (!isGzip(at)) return -1;
-    at = skipGzipHeader(at, end);
-    const size = at < end ? inflateKernel().inflate(at, end - at, target + written, room - written) : -1;
+    const data = skipGzipHeader(at, end);
+    if (data >= end || !matchesHeaderChecksum(at, data)) return -1;
+    const size = inflateKernel().inflate(data, end - data, target + written, room - written);
     if (size < 0) return -1;
     at = end - inflateKernel().unreadSize();
     if (at + GZIP_TRAILER_BYTES > end || heapView.getUint32(at + 4, true) !== size) return -1;

@@ -11,15 +11,13 @@ import {
   withoutGrowing,
   withScratch,
 } from '../../kernel/memory.js';
-import { makeVector, type TypedArray, type Vector } from '../../vector/vector.js';
+import { type ArrayClass, makeVector, type Vector } from '../../vector/vector.js';
 import { ByteBuffer } from './buffers.js';
 
 /** Further values go to ordinary buffers, since kernel memory does not shrink. */
 const MOST_BYTES = budget(2 ** 25);
 /** Most work on values takes less memory than this many times theirs, and only what is used is ever touched. */
 const WORKING_SHARE = 2;
-
-type ArrayClass = new (buffer: ArrayBufferLike, offset: number, length: number) => TypedArray;
 
 class KernelBuffer extends ByteBuffer {
   readonly start: Pointer;

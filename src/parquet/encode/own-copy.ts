@@ -5,11 +5,9 @@ import type { Step } from '../../schema/columns.js';
 import { childTypes, isList, type Type } from '../../schema/types.js';
 import { spanOf, usesLittleOfDictionary, withoutDictionary } from '../../vector/flatten.js';
 import { sliceVector } from '../../vector/reshape.js';
-import { makeVector, NO_BYTES, type TypedArray, type Vector } from '../../vector/vector.js';
+import { type ArrayClass, makeVector, NO_BYTES, type TypedArray, type Vector } from '../../vector/vector.js';
 
 type Draft = { -readonly [Part in keyof Vector]: Vector[Part] };
-type ArrayClass = new (buffer: ArrayBuffer, byteOffset: number, length: number) => TypedArray;
-
 const NOTHING = makeVector(0);
 const aligned = (size: number): number => size + (-size & 7);
 

@@ -263,20 +263,19 @@ function sumWithCarries(values: usize, groups: usize, count: u32, totals: usize)
 }
 
 /**
- * Adds each value, of 4 or 8 bytes, to its group's total of 16, which starts as 0. No magnitude passes `bound`. Values of
- * 8 bytes may be a dictionary for the rows' `indices`, if `bound` times `count` is below 4e18.
+ * Adds each value, of 4 or 8 bytes, to its group's total of 16, which starts as 0. `isNarrow` says that no total can pass 64
+ * bits. Only then may values of 8 bytes be a dictionary for the rows' `indices`.
  */
 export function sumIntegers(
   values: usize,
   indices: usize,
   width: u32,
-  bound: f64,
+  isNarrow: bool,
   groups: usize,
   count: u32,
   totals: usize,
   size: u32,
 ): void {
-  const isNarrow = width === 4 || bound * count < 4e18;
   if (!isNarrow) sumWithCarries(values, groups, count, totals);
   else if (indices !== 0) sumNarrow<u32>(indices, values, groups, count, totals);
   else if (width === 4) sumNarrow<i32>(values, 0, groups, count, totals);
