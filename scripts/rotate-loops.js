@@ -8,7 +8,9 @@ import { Node, NodeKind } from 'assemblyscript';
 /** `for (start; test; step) body` becomes `{ start; if (test) do body while ((step, test)); }`. */
 function rotated({ initializer, condition, incrementor, body, range }) {
   const test = incrementor ? Node.createCommaExpression([incrementor, condition], range) : condition;
-  const guarded = Node.createIfStatement(condition, Node.createDoStatement(body, test, range), null, range);
+  // AssemblyScript lets the test of a `do` see the variables of its outermost block, so the body gets one more.
+  const loop = Node.createDoStatement(Node.createBlockStatement([body], range), test, range);
+  const guarded = Node.createIfStatement(condition, loop, null, range);
   return Node.createBlockStatement(initializer ? [initializer, guarded] : [guarded], range);
 }
 
