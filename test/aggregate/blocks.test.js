@@ -36,3 +36,24 @@ test('sums, counts and medians are exact in runs and out of them, at any range o
     }
   }
 });
+
+test('a sum of doubles is exact wherever its least and greatest terms lie, at every short length', () => {
+  const bits = (high, low) => new Float64Array(Uint32Array.of(low, high).buffer)[0];
+  const sumOf = (x) =>
+    Table.fromColumns({ x })
+      .aggregate({ values: { sum: { sum: 'x' } } })
+      .toRows()[0].sum;
+  const terms = [bits(0, 1), bits(1, 0), -bits(2 ** 20, 1), 2 ** -60, -(2 ** 70), Number.MAX_VALUE];
+  const notFinite = [Infinity, -Infinity, bits(0x7ff00000, 1), bits(0xffffffff, 0xffffffff)];
+  for (let length = 1; length <= 40; length++) {
+    for (let place = 0; place < length; place++) {
+      for (const term of [...terms, ...notFinite]) {
+        // The other terms cancel, so that only this one is left.
+        const size = (length + place) % 3 === 0 ? 0 : 1.1;
+        const others = range(length - 1, (i) => (i % 2 === 1 ? -size : i === length - 2 ? -0 : size));
+        const x = Float64Array.from(others.toSpliced(place, 0, term));
+        assert.equal(sumOf(x), term, `${term} at ${place} of ${length}`);
+      }
+    }
+  }
+});

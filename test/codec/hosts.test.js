@@ -5,6 +5,7 @@ import {
   brotliCompressSync,
   brotliDecompressSync,
   constants,
+  crc32,
   deflateRawSync,
   deflateSync,
   gunzipSync,
@@ -107,6 +108,19 @@ test("gzip in browsers passes over a header's extra field, name and comment, and
   packed[3] = 4 + 8 + 16;
   for (const host of HOSTS)
     assertBytes(unpack(decompressWith('gzip', await host.loadGzipDecoder()), packed, 900), bytes);
+});
+
+test('a gzip page whose header does not match its own checksum is refused on every host', async () => {
+  const bytes = sample('text', 900);
+  const plain = gzipSync(bytes);
+  const header = join(plain.subarray(0, 10).with(3, 2 | 8), Buffer.from('name\0'));
+  const packed = join(header, new Uint8Array(Uint16Array.of(crc32(header)).buffer), plain.subarray(10));
+  for (const host of HOSTS) {
+    const decompress = decompressWith('gzip', await host.loadGzipDecoder());
+    assertBytes(unpack(decompress, packed, 900), bytes);
+    for (const at of [10, header.length, header.length + 1])
+      assertRefused(decompress, packed.with(at, packed[at] ^ 1), 900);
+  }
 });
 
 test('deflate in browsers reads codes of every length, and stops at the most that it may give', async () => {

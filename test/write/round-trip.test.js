@@ -164,7 +164,7 @@ test('dictionary indices of every width, in runs and out of them, read back', as
 
 test('a dictionary of doubles keeps each value apart, whether or not they have few decimal places', async () => {
   const random = new Random(2);
-  const prices = () => Float64Array.from({ length: 150_000 }, () => Math.floor(random.next() * 90_000 - 500) / 100);
+  const prices = () => Float64Array.from({ length: 150_001 }, () => Math.floor(random.next() * 90_000 - 500) / 100);
   const having = (...odd) => {
     const values = prices();
     for (const start of [1001, 70_001]) values.set(odd, start);
@@ -175,6 +175,10 @@ test('a dictionary of doubles keeps each value apart, whether or not they have f
     zeros: having(0, -0, Number.NaN),
     infinite: having(Number.POSITIVE_INFINITY),
     finer: having(...range(9, (i) => 1 + i / 10_000)),
+    nearly: having(0.3, 0.1 + 0.2, 5e-324, 0),
+    payloads: having(...new Float64Array(BigInt64Array.of(-1n, -2n, 0x7ff8000000000001n).buffer)),
+    last: prices().with(-1, -0),
+    far: prices().map((price) => (Math.round(price * 100) + 9e14) / 100),
     thirds: prices().map((price) => price / 3),
   };
   const bytes = await toBytes(Table.fromColumns(columns), { dictionary: true, compression: 'none' });
