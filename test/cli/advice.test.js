@@ -12,6 +12,7 @@ writeFileSync(join(cwd, 'a.csv'), 'total\n1\n');
 
 for (const [[command, ...flags], advice] of [
   [['head', '--order-by', 'total desc'], /no column "total desc"; a direction is written as in --order-by total:desc/],
+  [['head', '--order-by', 'total:descending'], /a direction is written as in --order-by total:desc/],
   [['convert', '-o', 'out/', '--partition-by', 'at:day'], /--partition-by takes columns, not periods/],
   [['count', '--where', 'total > 1 && total < 3'], /use AND, OR and NOT/],
   [['aggregate', '--values', 'avg(total)'], /--values avg\(total\) has no function "avg"; did you mean "mean"/],

@@ -41,6 +41,13 @@ test('describe shows each column, or gives JSON', () => {
   assert.deepEqual([at.name, at.count, at.min], ['at', 3, '2024-01-31T23:30:00.000Z']);
 });
 
+test('describe shows no digit that it has rounded away, and a list as its type is written', () => {
+  writeFileSync(join(cwd, 'huge.jsonl'), '{"id":1234567890123456789,"tags":["a"]}\n{"id":null,"tags":null}\n');
+  const screen = run('describe', 'huge.jsonl');
+  assert.match(screen, /\nid +█ +1\.235e\+18 /);
+  assert.match(screen, /\ntags +\[\]string +1 /);
+});
+
 test('mistakes are named', () => {
   for (const [args, message] of [
     [['--values', 'sum price'], /It must be like/],

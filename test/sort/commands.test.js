@@ -93,6 +93,7 @@ test('diff counts what DuckDB counts, with a key and without', async () => {
   const only = (x, y) => count(`(select x, tags from ${x} except all select x, tags from ${y})`);
   assert.deepEqual([whole.added.count, whole.removed.count], [await only(B, A), await only(A, B)]);
   await assert.rejects(diff(a, b, { key: 'x' }), /rows \d+ and \d+ of the first source have the same key/);
+  await assert.rejects(diff(a, b, { key: 'tags' }), /"tags": cannot match rows by it/);
 });
 
 test('diff compares variants by value and type, and JSON by its text, with a key and without', async () => {

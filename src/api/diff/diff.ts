@@ -79,7 +79,10 @@ function keyFields(names: readonly string[], inputs: readonly Compared[], compar
       throw new InlayError('invalid-schema', reason, { column });
     }
   }
-  return sortFieldsOf(compared, names).map((field) => ({ ...field, path: ['row', ...field.path] }));
+  return sortFieldsOf(compared, names, undefined, 'match rows').map((field) => ({
+    ...field,
+    path: ['row', ...field.path],
+  }));
 }
 
 async function compare(inputs: Compared[], options: DiffOptions, onRead: (rows: number) => void): Promise<Difference> {

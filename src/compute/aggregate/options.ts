@@ -102,6 +102,7 @@ const aValue: Check = (value, name) => {
     throw invalidOption(name, `has no function ${show(given)}${hint || `; there are ${FUNCTIONS.join(', ')}`}`);
   }
   aName(Object.values(call)[0], `${name}.${given}`);
+  if (given === 'quantile' && at === undefined) throw invalidOption(name, 'needs "at", a fraction such as 0.95');
   if (given === 'quantile') aFraction(at, `${name}.at`);
   else if (at !== undefined) throw invalidOption(`${name}.at`, 'is only for quantile');
 };

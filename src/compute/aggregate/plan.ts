@@ -3,7 +3,7 @@ import { InlayError, invalidOption } from '../../base/errors.js';
 import { type ColumnPath, narrowed } from '../../schema/paths.js';
 import { isLeaf, type StructType, structOf, type Type } from '../../schema/types.js';
 import { hasOrder } from '../compare/order.js';
-import { type SortField, sortFieldsOf } from '../sort/order-by.js';
+import { type OrderBy, type SortField, sortFieldsOf } from '../sort/order-by.js';
 import {
   argumentOf,
   type ColumnExpression,
@@ -169,6 +169,17 @@ function valuePlans(root: StructType, values: Aggregation['values'] = {}, file?:
   return [Object.entries(values).map(valuePlan), states];
 }
 
+/** The source may well have a column that the result lacks, so the error says where the name was sought. */
+function resultOrder(result: StructType, orderBy: OrderBy): SortField[] {
+  try {
+    return sortFieldsOf(result, orderBy);
+  } catch (error) {
+    if (!(error instanceof InlayError && error.kind === 'no-column')) throw error;
+    const reason = `only the keys and values of the result can order it, and it has ${error.reason}`;
+    throw new InlayError('invalid-option', reason, { kind: 'no-column' });
+  }
+}
+
 /** The options must have passed `AGGREGATION_CHECKS`. `file` is for messages. */
 export function planAggregate(root: StructType, options: Aggregation, file?: string): AggregatePlan {
   const { groupBy = [], timeZone, orderBy = [], offset = 0, limit = Infinity } = options;
@@ -193,7 +204,7 @@ export function planAggregate(root: StructType, options: Aggregation, file?: str
   const byKeys = keys
     .map(({ name, type }) => ({ path: [name], type, descending: false, nullsFirst: false }))
     .sort((a, b) => Number(hasOrder(b.type)) - Number(hasOrder(a.type)));
-  const order = [...sortFieldsOf(result, orderBy), ...byKeys];
+  const order = [...resultOrder(result, orderBy), ...byKeys];
   const expressions = [
     ...keys.map(({ expression }) => expression),
     ...states.flatMap(({ argument }) => argument ?? []),

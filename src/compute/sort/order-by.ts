@@ -60,8 +60,8 @@ export function spelledOut(orderBy: OrderBy): FullSortKey[] {
   });
 }
 
-/** Throws for a name that is not a column, or for a column without an order. */
-export function sortFieldsOf(root: StructType, orderBy: OrderBy, file?: string): SortField[] {
+/** Throws for a name that is not a column, or for a column without an order. `use` is for that message. */
+export function sortFieldsOf(root: StructType, orderBy: OrderBy, file?: string, use = 'sort'): SortField[] {
   someSortKeys(orderBy, 'orderBy');
   return spelledOut(orderBy).map(({ column, descending, nullsFirst }) => {
     const path = resolvePath(root, column, file);
@@ -71,6 +71,9 @@ export function sortFieldsOf(root: StructType, orderBy: OrderBy, file?: string):
     const what = isList(type) ? 'a list or map' : type.kind === 'struct' ? 'a struct' : printRequired(type);
     const field = type.kind === 'struct' && type.fields.find((inner) => hasOrder(inner.type));
     const hint = field ? `; name one of its fields, such as ${JSON.stringify(`${name}.${field.name}`)}` : '';
-    throw new InlayError('invalid-option', `cannot sort by it, as ${what} has no order${hint}`, { file, column: name });
+    throw new InlayError('invalid-option', `cannot ${use} by it, as ${what} has no order${hint}`, {
+      file,
+      column: name,
+    });
   });
 }

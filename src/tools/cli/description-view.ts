@@ -12,10 +12,13 @@ const withFields = (column: ColumnDescription): ColumnDescription[] => [
   ...(column.fields ?? []).flatMap(withFields),
 ];
 
-const rounded = (figure: number | null | undefined): string =>
-  typeof figure === 'number'
-    ? String(Math.abs(figure) >= 1e4 && Math.abs(figure) < 1e15 ? Math.round(figure) : Number(figure.toPrecision(4)))
-    : '';
+/** A huge figure gets an exponent, since zeros in place of its last digits would look exact. */
+function rounded(figure: number | null | undefined): string {
+  if (typeof figure !== 'number') return '';
+  const short = Number(figure.toPrecision(4));
+  if (Math.abs(figure) >= 1e15) return short.toExponential();
+  return String(Math.abs(figure) >= 1e4 ? Math.round(figure) : short);
+}
 
 function valueText(value: unknown, type: string): string {
   if (value === null) return '';
@@ -46,7 +49,7 @@ function overviewRow(column: ColumnDescription): string[] {
   const { name, type, count, nulls, distinct, min, max } = column;
   return [
     name,
-    column.fields ? 'struct' : type.replace(/\|null$/, ''),
+    column.fields ? 'struct' : type.replace(/^\((.*)\)\|null$|\|null$/s, '$1'),
     nulls === 0 ? '0' : `${grouped(nulls)} (${percent(nulls, nulls + count)})`,
     distinct === null ? '' : mark(column, 'distinct') + grouped(distinct),
     valueText(min, type),

@@ -55,7 +55,7 @@ function inFlagTerms(error: unknown, spec: CommandSpec): string {
 /** Other programs' spellings of a sort or partition key are taken as a column's name, which is then not found. */
 function keyAdvice(error: unknown, { orderBy = [], partitionBy = [] }: Flags): string {
   if (!(error instanceof InlayError) || error.kind !== 'no-column') return '';
-  if (orderBy.some(({ column }: Flags) => /^-|\s(asc|desc)$/i.test(column)))
+  if (orderBy.some(({ column }: Flags) => /^-|[\s:](asc|desc)(ending)?$/i.test(column)))
     return '; a direction is written as in --order-by total:desc';
   return partitionBy.some((key: string) => key.includes(':')) ? '; --partition-by takes columns, not periods' : '';
 }
