@@ -14,7 +14,7 @@ import {
 } from '../base/options.js';
 import { snapshot } from '../base/snapshot.js';
 import { aWhere } from '../compute/predicate/option.js';
-import type { Where, WhereObject } from '../compute/predicate/where.js';
+import type { Where, WhereOn } from '../compute/predicate/where.js';
 import type { OrderBy } from '../compute/sort/order-by.js';
 import type { ThreadOptions } from '../exec/executor.js';
 import type { StorageOptions } from '../io/store.js';
@@ -75,17 +75,11 @@ export type Given<Options, Defaults = object, Claimed = never> = Options &
   NoInfer<Options extends { schema: infer S } ? { schema: KnownTypes<S> } : unknown> &
   NoInfer<CheckedNames<Options, SourceRow<Options extends { schema: unknown } ? Options : Defaults, Claimed>>>;
 
-type ConditionsOn<Row> = { [Name in NameIn<Row>]?: WhereObject[string] } & {
-  AND?: readonly ConditionsOn<Row>[];
-  OR?: readonly ConditionsOn<Row>[];
-  NOT?: ConditionsOn<Row>;
-};
-
 /** For a call with a type argument, where TypeScript infers nothing from the options. */
 export type OptionsFor<Row> = Omit<ReadOptions, 'columns' | 'exclude' | 'where' | 'orderBy'> & {
   columns?: readonly (NameIn<Row> | readonly string[])[];
   exclude?: readonly (NameIn<Row> | readonly string[])[];
-  where?: string | ConditionsOn<Row>;
+  where?: WhereOn<Row>;
   orderBy?: OrderBy<NameIn<Row>>;
 };
 

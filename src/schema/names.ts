@@ -55,7 +55,7 @@ export type CheckedNames<Options, Row> =
   string extends NameIn<Row>
     ? unknown
     : {
-        [K in keyof Options]: K extends 'columns' | 'exclude' | 'orderBy'
+        [K in keyof Options]: K extends 'columns' | 'exclude' | 'orderBy' | 'groupBy'
           ? CheckedList<Options[K], Row>
           : K extends 'where'
             ? CheckedWhere<Options[K], Row>

@@ -4,15 +4,14 @@ import { isMap, isRecord } from '../base/js-kinds.js';
 import { anything, type Check, expecting, oneOf, optionsOf } from '../base/options.js';
 import { keepSpecimen } from '../base/v8-tuning.js';
 import { VERSION } from '../base/version.js';
-import type { aggregateVectors } from '../compute/aggregate/in-memory.js';
-import type { Aggregation } from '../compute/aggregate/options.js';
+import type { aggregateVectors, TableAggregation } from '../compute/aggregate/in-memory.js';
 import type { AggregateRow, GivenAggregate } from '../compute/aggregate/row-type.js';
 import { commonType, uniteTypes } from '../compute/cast/common-type.js';
 import { planCast } from '../compute/cast/plan.js';
 import { sameChunks } from '../compute/compare/equals.js';
 import { filterBatches } from '../compute/predicate/evaluate.js';
 import { aWhere } from '../compute/predicate/option.js';
-import { predicateOf, type Where } from '../compute/predicate/where.js';
+import { predicateOf, type Where, type WhereOn } from '../compute/predicate/where.js';
 import { type OrderBy, sortFieldsOf } from '../compute/sort/order-by.js';
 import { indicesUnlessInOrder, sortColumnsOf } from '../compute/sort/sort-keys.js';
 import { takeBatches } from '../compute/sort/take.js';
@@ -40,6 +39,8 @@ import { batchesOfColumns, type ColumnInput } from './from-columns.js';
 import { forJson } from './json.js';
 import { checkedPositions, isMask, type Mask, type Positions, positionsOfMask } from './positions.js';
 import { previewTable } from './preview.js';
+
+type OrderOf<Row> = OrderBy<(keyof Row & string) | `${keyof Row & string}.${string}`>;
 
 let aggregator: typeof aggregateVectors | undefined;
 
@@ -205,10 +206,14 @@ export class Table<Row = AnyRow> {
   }
 
   /** The rows that match, as with the `where` option of a read; or those where a mask of booleans is true. */
-  filter(where: Where | Mask): Table<Row> {
+  filter(where: WhereOn<Row> | Mask): Table<Row> {
     if (isMask(where)) return this.#taken(positionsOfMask(where, this.numRows));
     aWhere(where, 'where');
-    return new Table(this.type, filterBatches(predicateOf(where, this.type), this.type, this.batches), this.context);
+    return new Table(
+      this.type,
+      filterBatches(predicateOf(where as Where, this.type), this.type, this.batches),
+      this.context,
+    );
   }
 
   /** The rows at these positions, in this order. A position may come more than once. */
@@ -217,15 +222,17 @@ export class Table<Row = AnyRow> {
   }
 
   /** The rows in order, as with the `orderBy` option of a read. Rows that tie keep their order. */
-  sort(orderBy: OrderBy<(keyof Row & string) | `${keyof Row & string}.${string}`>): Table<Row> {
+  sort(orderBy: OrderOf<Row>, ...more: OrderOf<Row>[]): Table<Row> {
     const vectors = this.batches.map(({ vector }) => vector);
-    const keys = sortColumnsOf(this.type, vectors, sortFieldsOf(this.type, orderBy));
+    const keys = sortColumnsOf(this.type, vectors, sortFieldsOf(this.type, [orderBy, ...more].flat()));
     const indices = keys.length > 0 && indicesUnlessInOrder(keys);
     return indices ? this.#taken(indices) : this;
   }
 
   /** Counts, sums and other figures for each group of rows. */
-  aggregate<const O extends Aggregation>(options: GivenAggregate<O, Aggregation, Row>): Table<AggregateRow<O, Row>> {
+  aggregate<const O extends TableAggregation>(
+    options: GivenAggregate<O, TableAggregation, Row>,
+  ): Table<AggregateRow<O, Row>> {
     const vectors = this.batches.map(({ vector }) => vector);
     if (!aggregator)
       throw new InlayError('unsupported', 'this page only reads; import aggregate, and call aggregate(table, options)');

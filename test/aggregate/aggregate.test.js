@@ -72,6 +72,19 @@ test("orderBy, offset and limit are the result's, while a Dataset's own choose i
   await dataset.close();
 });
 
+test("a Table's own aggregate takes where, as the others do", async () => {
+  const pieces = Table.concat([table.slice(0, 1), table.slice(1)]);
+  const values = { n: 'count', total: { sum: 'price' } };
+  assert.deepEqual(pieces.aggregate({ values, where: 'qty > 2' }).toRows(), [{ n: 2n, total: '0.30' }]);
+  for (const where of [{ 'user.age': { lt: 40 } }, { city: null }, 'qty > 9', 'qty > 0', {}]) {
+    for (const options of [{ groupBy: 'city', values }, { values: { n: 'count' } }]) {
+      const expected = await aggregate(path, { ...options, where });
+      assert.deepEqual(pieces.aggregate({ ...options, where }).toRows(), expected.toRows());
+    }
+  }
+  assert.throws(() => table.aggregate({ values, where: { cty: 1 } }), /did you mean "city"/);
+});
+
 test('no rows give no groups, or one row without groupBy', async () => {
   const values = {
     n: 'count',
@@ -236,6 +249,8 @@ test('a mistake is an error with a suggestion, before any data is read', async (
     [{ groupBy: 'city', timeZone: 'Mars/Olympus' }, /timeZone must be a zone's name/],
     [{ groupBy: 'city', values: { city: 'count' } }, /two columns named "city"/],
     [{ groupBy: 'city', values: { total: 'count' }, orderBy: 'totl' }, /did you mean "total"/],
+    [{ groupBy: 'city', orderBy: 'qty' }, /keys and values of the result can order it, and it has no column "qty"/],
+    [{ values: { v: { quantile: 'qty' } } }, /values.v needs "at"/],
     [{ values: { v: { avg: 'qty' } } }, /no function "avg"; did you mean "mean"/],
     [{ values: { v: 'sum' } }, /as in { sum: 'price' }/],
     [{ values: { v: { sum: 'city' } } }, /"city": sum takes numbers, and this is string/],

@@ -16,6 +16,7 @@ test('sort is stable, puts nulls last and NaN above every number', () => {
   assert.deepEqual(positions(table.sort({ column: 'v', descending: true })), [0, 3, 2, 4, 6, 5, 1, 7]);
   assert.deepEqual(positions(table.sort({ column: 'v', nullsFirst: true })), [1, 7, 5, 2, 4, 6, 3, 0]);
   assert.deepEqual(positions(table.sort(['v', { column: 'i', descending: true }])), [5, 6, 4, 2, 3, 0, 7, 1]);
+  assert.deepEqual(positions(table.sort('v', { column: 'i', descending: true })), [5, 6, 4, 2, 3, 0, 7, 1]);
   assert.deepEqual(positions(table.sort([])), positions(table));
   assert.equal(table.slice(0, 0).sort('v').numRows, 0);
 });

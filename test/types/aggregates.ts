@@ -1,5 +1,5 @@
 // Compiled, never run. Each `@ts-expect-error` fails the test if its line compiles.
-import { type AggregateOptions, aggregate, open, type Table } from 'inlay';
+import { type AggregateOptions, aggregate, open, readRows, type Table, type WhereObject } from 'inlay';
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 declare function same<A, B>(proof: Same<A, B>): void;
@@ -61,6 +61,32 @@ export async function aggregates(table: Table<{ city: string; qty: number }>): P
   await aggregate<{ city: string }>('sales.parquet', { groupBy: [{ column: 'cty' }] });
   // @ts-expect-error: no such column
   await dataset.aggregate({ groupBy: ['cty'] });
+  const where: WhereObject = { qty: { gt: 1 } };
+  const ofTable = await aggregate(table, { groupBy: 'city', where: { OR: [{ qty: 1 }, { city: 'Oslo' }] } });
+  same<typeof ofTable, Table<{ city: string }>>(true);
+  table.filter(where).filter('qty > 1').filter([true]).filter({ qty: 1 }).aggregate({ groupBy: 'city', where });
+  await aggregate('sales.parquet', { schema: sales, groupBy: 'city', where: { 'user.age': 30 } });
+  await aggregate<{ city: string }>('sales.parquet', { groupBy: 'city', where: { city: 'Oslo' } });
+  await dataset.count({ where });
+  await aggregate<{ city: string }>('sales.parquet', { groupBy: 'city', where });
+  await readRows<{ city: string }>('sales.parquet', { where: { NOT: where } });
+  await aggregate(JSON.parse('"sales.parquet"'), { groupBy: 'any', where: { other: 1 } });
+  await aggregate(table, options);
+  table.aggregate({ groupBy: String('city'), orderBy: String('city') });
+  // @ts-expect-error: no such column
+  await aggregate(table, { groupBy: 'cty' });
+  // @ts-expect-error: no such column
+  await aggregate('sales.parquet', { schema: sales, groupBy: 'city', where: { cty: 'Oslo' } });
+  // @ts-expect-error: no such column
+  await aggregate<{ city: string }>('sales.parquet', { groupBy: 'city', where: { cty: 'Oslo' } });
+  // @ts-expect-error: no such column
+  await dataset.aggregate({ groupBy: 'city', where: { NOT: { cty: 'Oslo' } } });
+  // @ts-expect-error: no such column
+  await dataset.count({ where: { cty: 'Oslo' } });
+  // @ts-expect-error: no such column
+  table.aggregate({ groupBy: 'city', where: { cty: 'Oslo' } });
+  // @ts-expect-error: no such column
+  table.filter({ OR: [{ cty: 'Oslo' }] });
   // @ts-expect-error: the result has no such column
   table.aggregate({ groupBy: 'city', orderBy: 'qty' });
   // @ts-expect-error: no such function

@@ -217,7 +217,7 @@ export class Dataset<Defaults = object, Claimed = never> {
     return new Table(planner.type, batches, await this.#contextOf(options, planner.projected));
   }
 
-  async count(given?: ReadOptions): Promise<number> {
+  async count<const O extends ReadOptions = object>(given?: Given<O, Defaults, Claimed>): Promise<number> {
     const options = readOptions(given, this.#defaults);
     return await this.#restartable.run(() => this.#count(options));
   }

@@ -1,10 +1,9 @@
 // Derives TypeScript's type for the rows of an aggregate from its options and the rows of its source.
+import type { CheckedNames } from '../../schema/names.js';
 import type { LeafOf, Row as RowUnder } from '../../schema/row-type.js';
-import type { Aggregation } from './options.js';
 
 type Flat<T> = { [K in keyof T]: T[K] } & {};
 type Each<T> = T extends readonly (infer Item)[] ? Item : T;
-type NameIn<Row> = (keyof Row & string) | `${keyof Row & string}.${string}`;
 
 type Joined<Path> = Path extends string
   ? Path
@@ -64,11 +63,10 @@ export type AggregateRow<O, Row> =
       : Result
     : never;
 
-/** Options whose own type is kept. A misspelt option, key or name to order by is still a compile error. */
+/** Options whose own type is kept. A misspelt option or column is still a compile error. */
 export type GivenAggregate<O, Known, Row> = O &
   NoInfer<
     Record<Exclude<keyof O, keyof Known>, never> &
-      (Known extends O
-        ? Pick<Aggregation<NameIn<Row>>, 'groupBy'>
-        : Pick<Aggregation<NameIn<Row>, keyof AggregateRow<O, Row> & string>, 'groupBy' | 'orderBy'>)
+      CheckedNames<Pick<O, ('where' | 'groupBy') & keyof O>, Row> &
+      CheckedNames<Pick<O, 'orderBy' & keyof O>, AggregateRow<O, Row>>
   >;

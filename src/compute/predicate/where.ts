@@ -4,6 +4,7 @@ import { isRecord } from '../../base/js-kinds.js';
 import { aBoolean } from '../../base/options.js';
 import { show } from '../../base/show.js';
 import { didYouMean, noSuchColumn } from '../../base/suggest.js';
+import type { NameIn } from '../../schema/names.js';
 import { fieldsOf, resolvePath } from '../../schema/paths.js';
 import { childName, isList, type StructType, type Type } from '../../schema/types.js';
 import { isDecimalObject } from '../../values/foreign-values.js';
@@ -26,17 +27,32 @@ import {
   type Truth,
 } from './truth.js';
 
+/** Only a type. It tells a variable that was declared a `WhereObject` from a literal, whose names can be checked. */
+declare const DECLARED: unique symbol;
+
 /** Conditions by column, all of which must hold: a value to equal, null, or an object of operators or of fields. */
 export interface WhereObject {
   AND?: readonly WhereObject[] | Operand;
   OR?: readonly WhereObject[] | Operand;
   NOT?: WhereObject | Operand;
   [column: string]: Operand | undefined;
+  [DECLARED]?: never;
 }
 type Operand = string | number | bigint | boolean | object | null;
 
 /** An object, or text such as `price > 5 and city in ('Austin', 'Denver')`. */
 export type Where = WhereObject | string;
+
+type ConditionsOn<Row> =
+  | Pick<WhereObject, typeof DECLARED>
+  | ({ [Name in NameIn<Row>]?: WhereObject[string] } & {
+      AND?: readonly ConditionsOn<Row>[];
+      OR?: readonly ConditionsOn<Row>[];
+      NOT?: ConditionsOn<Row>;
+    });
+
+/** A `where` in which a literal may name only the columns of `Row`. */
+export type WhereOn<Row> = string | ConditionsOn<Row> | (string extends NameIn<Row> ? WhereObject : never);
 
 /** `file` is for messages. */
 export function predicateOf(where: Where, type: StructType, file?: string): Predicate {
