@@ -66,6 +66,23 @@ test('it takes every type, with values or without', async () => {
     assert.deepEqual([count, distinct, min], [0, 0, null]);
 });
 
+test("Spark's int96 timestamps get a histogram, from the least to the greatest", async () => {
+  const instants = ['1500-03-01T05:00:00.250Z', '1969-12-31T23:59:59.999Z', null, '9999-12-31T00:00:00.750Z'];
+  const rows = instants.map((text) => ({ at: text && new Date(text) }));
+  const [{ histogram }] = await describe(await toBytes(rows, { schema: { at: 'int96|null' } }));
+  assert.deepEqual([histogram[0].from, histogram[9].to], [rows[0].at, rows[3].at]);
+  assert.deepEqual(
+    histogram.map(({ count }) => count),
+    [2, 0, 0, 0, 0, 0, 0, 0, 0, 1],
+  );
+  assert.equal(histogram[4].to.getUTCFullYear(), 5750);
+});
+
+test('a figure that cannot be read is an error that names its column', async () => {
+  const bytes = await toBytes([{ code: Uint8Array.of(255) }]);
+  await assert.rejects(describe(bytes, { binary: 'string' }), { message: /^column "code": .*not valid UTF-8/ });
+});
+
 test('a struct has its fields, and a list only its counts', async () => {
   const rows = [
     { user: { age: 30, day: '2024-01-01' }, tags: ['a'] },

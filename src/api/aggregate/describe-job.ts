@@ -5,8 +5,9 @@ import type { Expression } from '../../compute/aggregate/expression.js';
 import { aggregateRows, type PartialResult } from '../../compute/aggregate/partial.js';
 import type { AggregatePlan } from '../../compute/aggregate/plan.js';
 import type { Job } from '../../exec/job.js';
+import { aggregateKernel } from '../../kernel/generated/aggregate.js';
 import { columnsKernel } from '../../kernel/generated/columns.js';
-import { alloc, copyOut, withScratch } from '../../kernel/memory.js';
+import { addressOf, alloc, copyOut, type Pointer, withScratch } from '../../kernel/memory.js';
 import { buffersOfPartial } from '../../scan/aggregate/job.js';
 import { flagsOfBits, gather } from '../../vector/scratch.js';
 import type { Vector } from '../../vector/vector.js';
@@ -28,9 +29,19 @@ export interface ColumnPartial {
   numbers?: Float64Array;
 }
 
+/** An int96 is measured in whole seconds, which a double holds exactly over all its range. */
+function measure(evaluator: Evaluator, column: Expression): Pointer {
+  if (column.type.kind !== 'int96') return evaluator.doubles(column).at;
+  const { length, values } = evaluator.vector(column);
+  const [seconds, doubles] = [alloc(length * 8), alloc(length * 8)];
+  aggregateKernel().secondsOfInt96(addressOf(values), length, seconds);
+  aggregateKernel().integersToDoubles(seconds, 8, length, 0, 1, doubles);
+  return doubles;
+}
+
 function numbersIn(evaluator: Evaluator, column: Expression): Float64Array {
   const validity = evaluator.validity(column);
-  let [{ at }, count] = [evaluator.doubles(column), evaluator.length];
+  let [at, count] = [measure(evaluator, column), evaluator.length];
   if (validity) {
     const positions = alloc(count * 4);
     count = columnsKernel().flagPositions(flagsOfBits(validity, 0, count), count, 1, positions);

@@ -1,4 +1,5 @@
 // Describes each column of a source, in one pass over its rows.
+import { InlayError } from '../../base/errors.js';
 import { optionsOf } from '../../base/options.js';
 import { type ColumnExpression, columnNamed, isNumeric, scaleOf } from '../../compute/aggregate/expression.js';
 import type { AggregateValue } from '../../compute/aggregate/options.js';
@@ -8,7 +9,7 @@ import { resultOf } from '../../compute/aggregate/results.js';
 import { hasOrder } from '../../compute/compare/order.js';
 import { type Bin, Distribution } from '../../compute/describe/distribution.js';
 import { Frequencies } from '../../compute/describe/frequencies.js';
-import { keyAt } from '../../compute/predicate/keys.js';
+import { asInt96, bytesOfCounts, keyAt } from '../../compute/predicate/keys.js';
 import { withShared } from '../../exec/job.js';
 import { expectsEncryption } from '../../parquet/crypto/read-options.js';
 import type { Rows } from '../../scan/aggregate/rows.js';
@@ -18,7 +19,8 @@ import { printType } from '../../schema/print.js';
 import { project } from '../../schema/projection.js';
 import { isLeaf, type LeafType, type StructType, structOf, type Type } from '../../schema/types.js';
 import { Table } from '../../table/table.js';
-import { makeVector, type Vector, widthOf } from '../../vector/vector.js';
+import { floorDivide } from '../../values/timestamp.js';
+import { makeVector, type Vector, valuesOf, widthOf } from '../../vector/vector.js';
 import type { ConvertSource } from '../convert/sources.js';
 import { type ColumnPartial, type ColumnPlan, describeJob } from './describe-job.js';
 import { type DescribeOptions, INPUT_CHECKS } from './options.js';
@@ -55,9 +57,10 @@ const TOP_VALUES = 5;
 const EXACT_DISTINCT = [100_000, 4_000_000];
 const EXACT_NUMBERS = [2 ** 20, 2 ** 24];
 const LEAST_KEPT = 1000;
+const NANOS_PER_SECOND = 1_000_000_000n;
 
 const isNumber = (type: Type): boolean => isNumeric(type) && type.kind !== 'bool' && type.kind !== 'null';
-const isTime = ({ kind }: Type): boolean => kind === 'date' || kind === 'time' || kind === 'timestamp';
+const isTime = ({ kind }: Type): boolean => ['date', 'time', 'timestamp', 'int96'].includes(kind);
 
 function planFor(input: StructType, column: ColumnExpression): ColumnPlan {
   const { path, type } = column;
@@ -108,7 +111,13 @@ class Profile {
 
   private rowsOf(type: StructType, vector: Vector): Record<string, unknown>[] {
     const { options } = this;
-    return new Table(type, [{ vector, isSecret: expectsEncryption(options) }], { values: options }).toRows();
+    try {
+      return new Table(type, [{ vector, isSecret: expectsEncryption(options) }], { values: options }).toRows();
+    } catch (error) {
+      // The error names a figure and its row, which the source does not have.
+      if (!(error instanceof InlayError)) throw error;
+      throw new InlayError(error.code, error.reason, { column: this.column.path.join('.') });
+    }
   }
 
   describe(): ColumnDescription {
@@ -151,30 +160,33 @@ class Profile {
     if (isNumber(type)) description.quartiles = count > 0 ? distribution.quartiles() : null;
     if (distribution.isEstimated)
       estimated.push(...(isNumber(type) ? (['quartiles', 'histogram'] as const) : (['histogram'] as const)));
-    const [least, most] = bounds.map((bound) =>
-      count > 0 ? Number(keyAt(type, bound, 0)) / Number(`1e${scaleOf(type)}`) : 0,
-    );
-    const bins = distribution.histogram(least, most, count, type.kind === 'int' || isTime(type));
-    description.histogram =
-      isTime(type) && count > 0
-        ? this.asTimes(bins, keyAt(type, bounds[0], 0) as bigint, keyAt(type, bounds[1], 0) as bigint)
-        : bins;
+    const [least, most] = bounds.map((bound) => (count > 0 ? keyAt(type, bound, 0) : 0n));
+    if (isTime(type)) description.histogram = this.timeBins(distribution, least as bigint, most as bigint, count);
+    else {
+      const unit = Number(`1e${scaleOf(type)}`);
+      description.histogram = distribution.histogram(
+        Number(least) / unit,
+        Number(most) / unit,
+        count,
+        type.kind === 'int',
+      );
+    }
   }
 
-  /** A double may round an edge past the column's range. */
-  private asTimes(bins: Bin[], least: bigint, most: bigint): Bin<unknown>[] {
+  private timeBins(distribution: Distribution, least: bigint, most: bigint, count: number): Bin<unknown>[] {
     const { type } = this.column;
-    function timesOf(edge: 'from' | 'to'): Vector {
-      const times = bins
-        .map((bin) => BigInt(bin[edge]))
-        .map((time) => (time < least ? least : time > most ? most : time));
-      return makeVector(bins.length, {
-        values: widthOf(type) === 4 ? Int32Array.from(times, Number) : BigInt64Array.from(times),
-      });
-    }
-    const edges = makeVector(bins.length, { children: [timesOf('from'), timesOf('to')] });
-    const rows = this.rowsOf(structOf(['from', 'to'].map((name) => ({ name, type }))), edges);
-    return rows.map(({ from, to }, bin) => ({ from, to, count: bins[bin].count }));
+    const step = type.kind === 'int96' ? NANOS_PER_SECOND : 1n;
+    const bins = distribution.histogram(Number(floorDivide(least, step)), Number(floorDivide(most, step)), count, true);
+    // Rounding may have moved an edge past the column's range.
+    const starts = bins
+      .map(({ from }) => BigInt(from) * step)
+      .map((time) => (time < least ? least : time > most ? most : time));
+    const keys = [least, ...starts.slice(1), most];
+    const values = valuesOf(type, bytesOfCounts(type.kind === 'int96' ? keys.map(asInt96) : keys, widthOf(type)));
+    const children = [makeVector(keys.length, { values })];
+    const edges =
+      bins.length > 0 ? this.rowsOf(structOf([{ name: 'at', type }]), makeVector(keys.length, { children })) : [];
+    return bins.map(({ count }, bin) => ({ from: edges[bin].at, to: edges[bin + 1].at, count }));
   }
 }
 

@@ -93,6 +93,12 @@ export function bytesOfCounts(counts: readonly bigint[], width: number): Uint8Ar
   return width % 8 === 0 ? bytes : bytes.filter((_, at) => at % (words * 8) < width);
 }
 
+/** The 96 bits that store a key. */
+export function asInt96(nanos: bigint): bigint {
+  const days = floorDivide(nanos, NANOS_PER_DAY);
+  return ((days + JULIAN_EPOCH) << 64n) + nanos - days * NANOS_PER_DAY;
+}
+
 /** The key of a slot that is not null. */
 export function keyAt(type: LeafType, vector: Vector, slot: number): Key {
   const { values, offsets, dictionary } = vector;

@@ -3,20 +3,14 @@
 import { bytesOf } from '../../base/bytes.js';
 import { filterKernel } from '../../kernel/generated/filter.js';
 import { addressOf, alloc, copyIn, type Pointer } from '../../kernel/memory.js';
-import { floorDivide, JULIAN_EPOCH, NANOS_PER_DAY } from '../../values/timestamp.js';
 import { floatsOf } from '../../vector/float16.js';
 import { flagsOfBits, gather, viewsOf } from '../../vector/scratch.js';
 import { makeVector, type Vector, widthOf } from '../../vector/vector.js';
-import { bytesOfCounts, bytesOfKey, keyKindOf } from './keys.js';
+import { asInt96, bytesOfCounts, bytesOfKey, keyKindOf } from './keys.js';
 import type { ValueTest } from './predicate.js';
 
 /** A long list of operands is laid out once, not for each vector. */
 const laidOut = new WeakMap<ValueTest, Vector>();
-
-function asInt96(nanos: bigint): bigint {
-  const days = floorDivide(nanos, NANOS_PER_DAY);
-  return ((days + JULIAN_EPOCH) << 64n) + nanos - days * NANOS_PER_DAY;
-}
 
 function layOut({ type, set: { edges } }: ValueTest): Partial<Vector> {
   const kind = keyKindOf(type);
