@@ -5,7 +5,7 @@ import { bytesOf } from '../../base/bytes.js';
 import { InlayError } from '../../base/errors.js';
 import { threshold } from '../../base/test-mode.js';
 import { counted, sizeText } from '../../base/wording.js';
-import { alloc, heap, type Pointer, withScratch } from '../../kernel/memory.js';
+import { alloc, heap, withScratch } from '../../kernel/memory.js';
 import type { StructType, Type } from '../../schema/types.js';
 import { own, release } from '../../vector/ownership.js';
 import { sliceVector } from '../../vector/reshape.js';
@@ -16,16 +16,16 @@ import {
   groupRows,
   type KeyColumn,
   keyColumn,
-  sizesOfGroups,
   taken,
   throughDictionary,
 } from '../group/group-rows.js';
 import { Evaluator } from './evaluate.js';
-import { type Expression, INT64 } from './expression.js';
+import { INT64 } from './expression.js';
+import { GroupedRows } from './grouped-rows.js';
 import { numbersAt, type Periods, periodNumbers } from './periods.js';
 import type { AggregatePlan, KeyPlan } from './plan.js';
 import { resultOf } from './results.js';
-import { ACCUMULATORS, type GroupedRows, groupsWithoutNulls, type PartialResult, stateAt } from './states.js';
+import { ACCUMULATORS, type PartialResult, stateAt } from './states.js';
 
 export type { PartialResult };
 
@@ -57,16 +57,6 @@ function groupByKeys(columns: KeyColumn[], length: number): [Grouping, keys: Vec
   return [grouping, columns.map((column) => column.valuesAt(grouping.firstRows, grouping.count))];
 }
 
-function rowsWithValues(evaluator: Evaluator, argument: Expression, all: Grouping): GroupedRows {
-  const { count } = all;
-  const { length } = evaluator;
-  const validity = evaluator.validity(argument);
-  if (!validity) return { evaluator, argument, groups: all.groups, count, sizes: () => all.sizes };
-  const groups = groupsWithoutNulls(all.groups, count, validity, length);
-  const sizes = (): Pointer => evaluator.once('sizes', argument, () => sizesOfGroups(groups, length, count));
-  return { evaluator, argument, groups, count, sizes };
-}
-
 /**
  * `rows` has the plan's input type. The result shares no buffer with it. `evaluator` may know some values already, and
  * is of no more use afterwards.
@@ -91,9 +81,7 @@ export function aggregateRows(
     const states = plan.states.map(({ kind, argument }) => {
       if (!argument || (kind === 'count' && !evaluator.validity(argument)))
         return (sizes ??= stateAt(grouping.sizes, grouping.count, 8));
-      return ACCUMULATORS[kind].ofRows(
-        evaluator.once('rows', argument, () => rowsWithValues(evaluator, argument, grouping)),
-      );
+      return ACCUMULATORS[kind].ofRows(new GroupedRows(evaluator, argument, grouping));
     });
     return { count: grouping.count, keys, states };
   });

@@ -10,7 +10,6 @@ import { gather, validityOfFlags } from '../../vector/scratch.js';
 import { int32sOf, makeVector, nullVector, type Vector } from '../../vector/vector.js';
 import { Order } from '../compare/order.js';
 import {
-  fillNulls,
   type KeyColumn,
   keyColumn,
   sizesOfGroups,
@@ -19,9 +18,8 @@ import {
   valuesAt,
 } from '../group/group-rows.js';
 import { orderedValues, rowsIn } from '../sort/sort-keys.js';
-import type { Evaluator } from './evaluate.js';
 import { mergeSums, sumDoubles, sumIntegers } from './exact-sums.js';
-import type { Expression } from './expression.js';
+import { type GroupedRows, groupsWithoutNulls } from './grouped-rows.js';
 import type { StateKind } from './plan.js';
 
 /** Some groups, each once: a vector for each key of the plan, and one for each of its states. */
@@ -31,16 +29,6 @@ export interface PartialResult {
   states: Vector[];
   /** Set where the groups are in the order of the result already. */
   isOrdered?: boolean;
-}
-
-/** Rows with their groups. A row that is null is in one more group, after the `count` real ones, which is then dropped. */
-export interface GroupedRows {
-  evaluator: Evaluator;
-  argument: Expression;
-  groups: Pointer;
-  count: number;
-  /** The rows of each group, and of the one for nulls, in 64 bits. */
-  sizes(): Pointer;
 }
 
 /** A state of a partial result, with the group that each of its groups now belongs to. */
@@ -58,14 +46,6 @@ interface Accumulator {
 export const stateAt = (at: Pointer, count: number, width: number): Vector =>
   makeVector(count, { values: copyOut(at, count * width) });
 
-/** A copy of the groups in which each null row is in the group `count`. */
-export function groupsWithoutNulls(groups: Pointer, count: number, validity: Uint8Array, length: number): Pointer {
-  const copy = alloc(length * 4);
-  heap.copyWithin(copy, groups, groups + length * 4);
-  fillNulls(copy, 4, validity, length, count);
-  return copy;
-}
-
 const count: Accumulator = {
   ofRows: (rows) => stateAt(rows.sizes(), rows.count, 8),
   merge(parts, count) {
@@ -77,14 +57,21 @@ const count: Accumulator = {
 };
 
 const integerSum: Accumulator = {
-  ofRows: ({ evaluator, argument, groups, count }) =>
-    sumIntegers(evaluator.indexedIntegers(argument) ?? evaluator.integers(argument), groups, evaluator.length, count),
+  ofRows(rows) {
+    const { evaluator, argument, count } = rows;
+    const indexed = evaluator.indexedIntegers(argument);
+    if (indexed) return sumIntegers(indexed, rows.groups(), evaluator.length, count);
+    const numbers = evaluator.integers(argument);
+    return sumIntegers(numbers, rows.groupsForSum(numbers.at, numbers.width), evaluator.length, count);
+  },
   merge: mergeSums,
 };
 
 const floatSum = (power: 1 | 2): Accumulator => ({
-  ofRows: ({ evaluator, argument, groups, count }) =>
-    sumDoubles(evaluator.doubles(argument).at, power, groups, evaluator.length, count),
+  ofRows(rows) {
+    const { at } = rows.evaluator.doubles(rows.argument);
+    return sumDoubles(at, power, rows.groupsForSum(at, 8), rows.evaluator.length, rows.count);
+  },
   merge: mergeSums,
 });
 
@@ -119,10 +106,11 @@ function extreme(direction: 1 | -1): Accumulator {
     return makeVector(count, { ...valuesAt(type, vector, rows, count), ...validityOfFlags(found, count) });
   }
   return {
-    ofRows({ evaluator, argument, groups, count }) {
+    ofRows(rows) {
+      const { evaluator, argument, count } = rows;
       const vector = evaluator.vector(argument);
       const compared = () => evaluator.once('comparable', argument, () => comparable(argument.type, vector));
-      return find(argument.type, vector, groups, count, compared);
+      return find(argument.type, vector, rows.groups(), count, compared);
     },
     merge(parts, count, type) {
       const vector = concatVectors(
@@ -159,9 +147,10 @@ function distinctValues(
 
 /** A list for each group, which has each of its values once. */
 const distinct: Accumulator = {
-  ofRows({ evaluator, argument, groups, count, sizes }) {
+  ofRows(rows) {
+    const { evaluator, argument, count } = rows;
     const { length } = evaluator;
-    const items = sortByGroup({ groups, count: count + 1, sizes: sizes() }, length);
+    const items = sortByGroup({ groups: rows.groups(), count: count + 1, sizes: rows.sizes() }, length);
     const column = keyColumn(argument.type, [evaluator.key(argument)]);
     return distinctValues(column, items, { length, count, isLast: false });
   },
@@ -191,14 +180,15 @@ const distinct: Accumulator = {
  * a window's keys, in runs, and its own child has the group of each run. So a merge moves no value.
  */
 const values: Accumulator = {
-  ofRows({ evaluator, argument, groups, count, sizes }) {
+  ofRows(rows) {
+    const { evaluator, argument, count } = rows;
     const { length } = evaluator;
     const small = evaluator.smallIntegers(argument);
     const [{ at, width }, keyWidth] = small ? [small, 4] : [evaluator.doubles(argument), 8];
-    const cursors = startsOfGroups(sizes(), count + 1);
+    const cursors = startsOfGroups(rows.sizes(), count + 1);
     const offsets = int32sOf(copyOut(cursors, (count + 1) * 4));
     const keys = alloc(length * keyWidth);
-    aggregateKernel().scatterKeys(at, width, groups, length, cursors, keys, keyWidth);
+    aggregateKernel().scatterKeys(at, width, rows.groups(), length, cursors, keys, keyWidth);
     const bytes = copyOut(keys, offsets[count] * keyWidth);
     const owners = makeVector(count, { values: new Int32Array(count).map((_, group) => group) });
     const runs = makeVector(count, { offsets, values: small ? int32sOf(bytes) : bytes, children: [owners] });

@@ -21,7 +21,7 @@ function keptEntries(selection: Selection, row: number, reps: Pointer, count: nu
   const end = keptBefore(selection, row + count);
   if (reps === 0) {
     const places = copyIn(kept.subarray(first, end));
-    columnsKernel().addToAll(places, end - first, -base);
+    if (base !== 0) columnsKernel().addToAll(places, end - first, -base);
     return [places, end - first];
   }
   const entries = alloc(count * 4);

@@ -185,12 +185,29 @@ export function listDistinct(
   }
 }
 
+/** A bit for each null among the 64 slots from `start`, of `count` in all. @inline */
+function nullsFrom(validity: usize, start: u32, count: u32): u64 {
+  const nulls = ~load<u64>(validity + (start >> 3));
+  return count - start < 64 ? nulls & (((<u64>1) << (count - start)) - 1) : nulls;
+}
+
+/** Takes each null row off the 64-bit size of its group, and adds it to that of the group `other`. */
+export function countNullsApart(groups: usize, validity: usize, count: u32, sizes: usize, other: u32): void {
+  let total: u64 = 0;
+  for (let start: u32 = 0; start < count; start += 64) {
+    for (let nulls = nullsFrom(validity, start, count); nulls !== 0; nulls &= nulls - 1) {
+      const size = sizes + (load<u32>(groups + ((start + <u32>ctz(nulls)) << 2)) << 3);
+      store<u64>(size, load<u64>(size) - 1);
+      total++;
+    }
+  }
+  store<u64>(sizes + (other << 3), total);
+}
+
 /** Gives each null slot the value `filler`. Values wider than 4 bytes become zero. */
 export function fillNulls(values: usize, width: u32, validity: usize, count: u32, filler: u32): void {
   for (let start: u32 = 0; start < count; start += 64) {
-    let nulls = ~load<u64>(validity + (start >> 3));
-    if (count - start < 64) nulls &= ((<u64>1) << (count - start)) - 1;
-    for (; nulls !== 0; nulls &= nulls - 1) {
+    for (let nulls = nullsFrom(validity, start, count); nulls !== 0; nulls &= nulls - 1) {
       const value = values + (start + <u32>ctz(nulls)) * width;
       if (width === 4) store<u32>(value, filler);
       else if (width === 8) store<u64>(value, 0);

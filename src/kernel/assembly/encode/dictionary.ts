@@ -10,7 +10,7 @@ const FIRST_BITS: u32 = 12;
 /** A table of more slots than this many bits can number does not stay in the processor's cache. */
 const CACHED_BITS: u32 = 16;
 /** Values that are hashed in one go, before any is looked up. */
-const BLOCK: u32 = 64;
+const BLOCK: u32 = 256;
 /** It takes the result of loads whose only use is to fill the cache, so that the compiler keeps them. */
 const UNUSED = memory.data(4);
 
@@ -51,6 +51,29 @@ function fetchSlots(table: usize, bits: u32, hashes: usize, count: u32): void {
   for (const end = hashes + (count << 2); hashes < end; hashes += 4)
     all |= load<u32>(table + ((load<u32>(hashes) >> (32 - bits)) << 2));
   store<u32>(UNUSED, all);
+}
+
+const LIKELY = memory.data(BLOCK * 4);
+
+/**
+ * The same for the entries that the values are likely to equal, and then for the text of those. Each step has a loop of
+ * its own, so that its cache misses overlap too. A value that is new takes the first entry.
+ */
+function fetchEntries<T>(table: usize, bits: u32, hashes: usize, count: u32, entries: usize, size: u32): void {
+  const end = count << 2;
+  for (let at: usize = 0; at < end; at += 4) {
+    const hash = load<u32>(hashes + at);
+    let slot = hash >> (32 - bits);
+    let held = load<u32>(table + (slot << 2));
+    while (held !== 0 && (held ^ (hash << bits)) > size) held = load<u32>(table + ((++slot & ((1 << bits) - 1)) << 2));
+    store<u32>(at, select<u32>((held ^ (hash << bits)) - 1, 0, (held ^ (hash << bits)) - 1 < size), LIKELY);
+  }
+  for (let at: usize = 0; at < end; at += 4)
+    store<u32>(at, load<u32>(entries + load<u32>(at, LIKELY) * sizeof<T>()), LIKELY);
+  if (!isSigned<T>()) return;
+  let all = i32x4.splat(0);
+  for (let at: usize = 0; at < end; at += 4) all = v128.or(all, v128.load(load<u32>(at, LIKELY)));
+  v128.store32_lane(UNUSED, all, 0);
 }
 
 function hashBlock<T>(values: usize, count: u32, table: usize, bits: u32, hashes: usize): void {
@@ -112,6 +135,7 @@ function intern<T>(values: usize, count: u32, table: usize, maxBits: u32, entrie
   let bits = min(FIRST_BITS, maxBits);
   let size: u32 = 0;
   let i: u32 = 0;
+  let hasRepeats = false;
   while (i < count) {
     fillTable<T>(table, bits, entries, size);
     // A small table is kept sparse, since a collision costs more than its size does.
@@ -120,11 +144,15 @@ function intern<T>(values: usize, count: u32, table: usize, maxBits: u32, entrie
       const first = values + i * sizeof<T>();
       const length = min(BLOCK, count - i);
       hashBlock<T>(first, length, table, bits, ids + (i << 2));
+      if (bits > CACHED_BITS && hasRepeats) fetchEntries<T>(table, bits, ids + (i << 2), length, entries, size);
+      const before = size;
       size = internBlock<T>(first, length, table, bits, entries, size, room, ids + (i << 2));
+      hasRepeats = size - before < BLOCK - (BLOCK >> 3);
     }
     if (size > room) return -1;
-    // If thousands of values have mostly been new, the rest likely are too, so the table grows in one large step.
-    bits = bits >= 16 && size > i - (i >> 3) ? maxBits : min(bits + 2, maxBits);
+    // If thousands of values have mostly been new, the rest likely are too, so the table grows in larger steps.
+    const next = bits + (bits >= 16 && size > i - (i >> 3) ? 4 : 2);
+    bits = next + 1 >= maxBits ? maxBits : next;
   }
   return size;
 }
