@@ -52,7 +52,9 @@ function costsOf(pieces: readonly Piece[], selections: readonly Selection[]): Fl
 function addCosts(costs: Float64Array, chunks: Chunk.ChunkTable, share: number): void {
   for (let leaf = 0, at = 0; leaf < costs.length; leaf++, at += Chunk.FIELDS) {
     const whole = chunks[at + Chunk.COST];
-    costs[leaf] += Math.min(whole, Math.max(whole * share, chunks[at + Chunk.PAGE_COST])) + CHUNK_COST;
+    // A few rows cost the bytes of their page, but not all of its values.
+    const least = Math.min(chunks[at + Chunk.PAGE_COST], chunks[at + Chunk.END] - chunks[at + Chunk.START]);
+    costs[leaf] += Math.min(whole, Math.max(whole * share, least)) + CHUNK_COST;
   }
 }
 
