@@ -12,6 +12,11 @@ export function bitsAt(start: usize, position: i32): u64 {
   return load<u64>(start + <usize>(position >> 3)) >> <u64>(<u32>position & 7);
 }
 
+/** The 56 bits below `position`, at the top of a word. @inline */
+export function bitsBelow(start: usize, position: i32): u64 {
+  return load<u64>(start + <usize>(position >> 3) - 7) << (<u64>(<u32>(8 - (position & 7))));
+}
+
 /** @inline */
 export function fieldAt(start: usize, position: i32, width: i32): i32 {
   return <i32>bitsAt(start, position) & ((1 << width) - 1);

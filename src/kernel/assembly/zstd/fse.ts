@@ -1,16 +1,18 @@
-// Finite state entropy tables (RFC 8878, 4.1). A state is the address of its entry, which has these fields.
+// Finite state entropy tables (RFC 8878, 4.1). A state is where its entry lies in the workspace, and has these fields.
 import { WORKSPACE } from '../shared/workspace';
 import { spreadSymbols } from '../shared/zstd';
 import { fieldAt } from './bits';
 
 /** The least value of the state's symbol, to which extra bits are added. */
-export const BASE: usize = 0;
-export const EXTRA_MASK: usize = 4;
-/** The least next state, to which state bits are added. */
-export const NEXT: usize = 8;
-export const STATE_MASK: usize = 12;
-export const EXTRA_BITS: usize = 14;
-export const STATE_BITS: usize = 15;
+export const BASE: usize = WORKSPACE;
+export const EXTRA_MASK: usize = WORKSPACE + 4;
+/** The least next state, to which state bits are added. Like their mask, it counts bytes. */
+const NEXT: usize = WORKSPACE + 8;
+const STATE_MASK: usize = WORKSPACE + 10;
+export const EXTRA_BITS: usize = WORKSPACE + 12;
+export const STATE_BITS: usize = WORKSPACE + 13;
+/** The extra bits and the state bits together. */
+export const ALL_BITS: usize = WORKSPACE + 14;
 
 const MAX_SYMBOLS = 64;
 const TABLE_BYTES: usize = 512 * 16;
@@ -21,12 +23,12 @@ const COUNTS = memory.data(MAX_SYMBOLS * 2);
 
 /** Tables 0 to 2 serve the sequences, and 3 the Huffman weights. @inline */
 export function tableAt(index: usize): usize {
-  return WORKSPACE + index * TABLE_BYTES;
+  return index * TABLE_BYTES;
 }
 
-/** @inline */
+/** The state bits start at bit 4, as an entry has 16 bytes. @inline */
 export function nextState(state: usize, bits: u64): usize {
-  return load<u32>(state, NEXT) + ((<u32>bits & load<u16>(state, STATE_MASK)) << 4);
+  return <u32>load<u16>(state, NEXT) + (<u32>bits & load<u16>(state, STATE_MASK));
 }
 
 /** @inline */
@@ -77,7 +79,7 @@ export function readCounts(start: usize, end: usize, symbols: i32, maxAccuracy: 
 export function buildTable(table: usize, accuracy: i32, symbols: i32, extraBits: usize, firstValue: u32): void {
   const size = 1 << accuracy;
   const templates = tableAt(4);
-  const spread = templates + (MAX_SYMBOLS << 4);
+  const spread = WORKSPACE + templates + (MAX_SYMBOLS << 4);
   spreadSymbols(COUNTS, symbols, accuracy, spread);
   let value = firstValue;
   for (let symbol = 0; symbol < symbols; symbol++) {
@@ -96,8 +98,9 @@ export function buildTable(table: usize, accuracy: i32, symbols: i32, extraBits:
     const rank = load<i32>(template, NEXT);
     const bits = accuracy - 31 + clz(rank);
     store<i32>(template, rank + 1, NEXT);
-    store<u64>(entry, load<u64>(template));
-    store<u32>(entry, table + (((rank << bits) - size) << 4), NEXT);
-    store<u32>(entry, ((1 << bits) - 1) | ((<i32>load<u8>(template, EXTRA_BITS)) << 16) | (bits << 24), STATE_MASK);
+    const extra = <i32>load<u8>(template, EXTRA_BITS);
+    store<u64>(entry, load<u64>(template, BASE), BASE);
+    store<u32>(entry, (table + (((rank << bits) - size) << 4)) | (((1 << bits) - 1) << 20), NEXT);
+    store<u32>(entry, extra | (bits << 8) | ((extra + bits) << 16), EXTRA_BITS);
   }
 }

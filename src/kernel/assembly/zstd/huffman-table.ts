@@ -27,7 +27,7 @@ function readCodedWeights(start: usize, end: usize): i32 {
     store<u8>(count++, load<u8>(state, BASE), WEIGHTS);
     if (position < 0) return count;
     position -= load<u8>(state, STATE_BITS);
-    const next = nextState(state, bitsAt(stream, position));
+    const next = nextState(state, bitsAt(stream, position) << 4);
     state = other;
     other = next;
   }

@@ -1,11 +1,11 @@
 // Huffman-coded literals (RFC 8878, 4.2.2).
 import { CODE_BITS } from '../shared/zstd';
-import { endMark } from './bits';
+import { bitsBelow, endMark } from './bits';
 import { LENGTHS, SYMBOLS } from './huffman-table';
 
-/** The 56 bits below `position` at the top of a word, and a lowest bit that shows how far it is shifted later. @inline */
-function bitsBelow(start: usize, position: i32): u64 {
-  return (load<u64>(start + <usize>(position >> 3) - 7) << (<u64>(<u32>(8 - (position & 7))))) | 1;
+/** With a lowest bit that shows how far they are shifted later. @inline */
+function markedBitsBelow(start: usize, position: i32): u64 {
+  return bitsBelow(start, position) | 1;
 }
 
 /** Writes the symbol at the top of `bits`, and shifts it out. @inline */
@@ -17,7 +17,8 @@ function decodeSymbol(bits: u64, out: usize, index: usize): u64 {
 
 /** Decodes what is left of a stream, which must use up its bits exactly. */
 function finishStream(start: usize, position: i32, firstByte: usize, out: usize, outEnd: usize): bool {
-  for (; out < outEnd && position > 0; out++) position -= <i32>ctz(decodeSymbol(bitsBelow(start, position), out, 0));
+  for (; out < outEnd && position > 0; out++)
+    position -= <i32>ctz(decodeSymbol(markedBitsBelow(start, position), out, 0));
   return out === outEnd && position === (<i32>firstByte) << 3;
 }
 
@@ -40,10 +41,10 @@ export function decodeFourStreams(sizes: usize, end: usize, target: usize, count
   // The streams take turns, so that the processor works on all four at once.
   for (const stop = target + count - part * 3; out + 5 <= stop; out += 5) {
     if ((positionA | positionB | positionC | positionD) < 0) return false;
-    let a = bitsBelow(start, positionA);
-    let b = bitsBelow(start, positionB);
-    let c = bitsBelow(start, positionC);
-    let d = bitsBelow(start, positionD);
+    let a = markedBitsBelow(start, positionA);
+    let b = markedBitsBelow(start, positionB);
+    let c = markedBitsBelow(start, positionC);
+    let d = markedBitsBelow(start, positionD);
     a = decodeSymbol(a, out, 0);
     b = decodeSymbol(b, out + part, 0);
     c = decodeSymbol(c, out + part * 2, 0);

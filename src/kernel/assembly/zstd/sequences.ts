@@ -3,8 +3,8 @@
 import { copySequence } from '../shared/match';
 import { WORKSPACE } from '../shared/workspace';
 import { LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS } from '../shared/zstd';
-import { bitsAt, endMark, fieldAt } from './bits';
-import { BASE, EXTRA_BITS, EXTRA_MASK, nextState, STATE_BITS, TABLES_BYTES, tableAt } from './fse';
+import { bitsAt, bitsBelow, endMark, fieldAt } from './bits';
+import { ALL_BITS, BASE, EXTRA_BITS, EXTRA_MASK, nextState, STATE_BITS, TABLES_BYTES, tableAt } from './fse';
 import { accuracyOf } from './sequence-tables';
 
 const BATCH_SEQUENCES = 256;
@@ -17,8 +17,6 @@ const LITERAL_SIZE: usize = SIZE + 8;
 const STATES = memory.data(12);
 
 let streamPosition = 0;
-/** The position before the bits for the next states, which the last sequence lacks. */
-let unreadBits = 0;
 let frameStart: usize = 0;
 let recentOffset1: usize = 0;
 let recentOffset2: usize = 0;
@@ -51,31 +49,33 @@ function advance(code: usize, state: usize, bits: u64): usize {
   return next;
 }
 
-function decodeBatch(stream: usize, batchBytes: usize): bool {
+// It is exported only so that it stays a function of its own, which keeps its values in registers.
+export function decodeBatch(stream: usize, batchBytes: usize): bool {
   let position = streamPosition;
   let literalState = <usize>load<u32>(LITERAL_LENGTHS << 2, STATES);
   let offsetState = <usize>load<u32>(OFFSETS << 2, STATES);
   let matchState = <usize>load<u32>(MATCH_LENGTHS << 2, STATES);
   for (let sequence: usize = 0; sequence < batchBytes; sequence += SEQUENCE_BYTES) {
     if (position < 0) return false;
-    const matchBits = load<u8>(matchState, EXTRA_BITS);
-    position -= <i32>load<u8>(offsetState, EXTRA_BITS) + matchBits;
-    let bits = bitsAt(stream, position);
-    store<u32>(sequence, valueAt(matchState, bits), SIZE);
-    store<u32>(sequence, valueAt(offsetState, bits >> matchBits), OFFSET_VALUE);
-
-    unreadBits = position -= load<u8>(literalState, EXTRA_BITS);
-    const offsetStep = load<u8>(offsetState, STATE_BITS);
-    const matchStep = load<u8>(matchState, STATE_BITS);
-    const literalStep = load<u8>(literalState, STATE_BITS);
-    position -= <i32>offsetStep + matchStep + literalStep;
-    bits = bitsAt(stream, position);
-    offsetState = advance(OFFSETS, offsetState, bits);
-    bits >>= offsetStep;
-    matchState = advance(MATCH_LENGTHS, matchState, bits);
-    bits >>= matchStep;
-    store<u32>(sequence, valueAt(literalState, bits >> literalStep), LITERAL_SIZE);
-    literalState = advance(LITERAL_LENGTHS, literalState, bits);
+    const width =
+      <i32>load<u8>(literalState, ALL_BITS) + load<u8>(offsetState, ALL_BITS) + load<u8>(matchState, ALL_BITS);
+    // Bits that are loaded from the end of the last sequence need not wait for this one's width.
+    let bits = bitsBelow(stream, position) >> <u64>(60 - width);
+    position -= width;
+    if (width > 56) bits = bitsAt(stream, position) << 4;
+    const offset = offsetState;
+    const match = matchState;
+    const literal = literalState;
+    offsetState = advance(OFFSETS, offset, bits);
+    matchState = advance(MATCH_LENGTHS, match, (bits >>= load<u8>(offset, STATE_BITS)));
+    literalState = advance(LITERAL_LENGTHS, literal, (bits >>= load<u8>(match, STATE_BITS)));
+    bits = (bits >> load<u8>(literal, STATE_BITS)) >> 4;
+    store<u32>(sequence, valueAt(literal, bits), LITERAL_SIZE);
+    bits >>= load<u8>(literal, EXTRA_BITS);
+    if (width > 56)
+      bits = bitsAt(stream, position + width - load<u8>(match, EXTRA_BITS) - load<u8>(offset, EXTRA_BITS));
+    store<u32>(sequence, valueAt(match, bits), SIZE);
+    store<u32>(sequence, valueAt(offset, bits >> load<u8>(match, EXTRA_BITS)), OFFSET_VALUE);
   }
   streamPosition = position;
   return true;
@@ -115,6 +115,13 @@ function runBatch(batchBytes: usize, out: usize, outEnd: usize): usize {
   return out;
 }
 
+/** The last sequence has no bits for next states, and must use up the stream. */
+function endsAfterExtraBits(): bool {
+  let left = streamPosition;
+  for (let code = 0; code < 3; code++) left -= load<u8>(load<u32>(code << 2, STATES), EXTRA_BITS);
+  return left === 0;
+}
+
 /** Returns the end of the sequences' output, or 0 if they are damaged or do not fit. */
 export function runSequences(stream: usize, end: usize, count: i32, out: usize, outEnd: usize): usize {
   streamPosition = endMark(stream, end - stream);
@@ -122,11 +129,13 @@ export function runSequences(stream: usize, end: usize, count: i32, out: usize, 
     streamPosition -= accuracyOf(code);
     store<u32>(code << 2, tableAt(code) + (fieldAt(stream, streamPosition, accuracyOf(code)) << 4), STATES);
   }
-  for (; count > 0 && out !== 0; count -= BATCH_SEQUENCES) {
-    const batchBytes = min(count, BATCH_SEQUENCES) * SEQUENCE_BYTES;
-    out = decodeBatch(stream, batchBytes) ? runBatch(batchBytes, out, outEnd) : 0;
+  while (count > 0 && out !== 0) {
+    if (count === 1 && !endsAfterExtraBits()) return 0;
+    const sequences = max(1, min(count - 1, BATCH_SEQUENCES));
+    out = decodeBatch(stream, sequences * SEQUENCE_BYTES) ? runBatch(sequences * SEQUENCE_BYTES, out, outEnd) : 0;
+    count -= sequences;
   }
-  return unreadBits === 0 ? out : 0;
+  return out;
 }
 
 /** Copies the literals that follow the last sequence. Returns their end, or 0 if they do not fit. */
