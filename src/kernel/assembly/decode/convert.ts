@@ -48,6 +48,14 @@ function fromBigEndian(value: usize, size: u32, width: u32, target: usize): bool
 
 /** Big-endian decimals of `size` bytes each; views of them if `size` is 0. */
 export function decimalsFromBytes(values: usize, size: u32, count: u32, width: u32, target: usize): bool {
+  // Most amounts of money take this loop, in which every value fits.
+  if (size - 1 < 8 && width === 8) {
+    for (const end = target + (count << 3); target < end; target += 8) {
+      store<i64>(target, bswap(load<i64>(values)) >> (64 - size * 8));
+      values += size;
+    }
+    return true;
+  }
   for (let i: u32 = 0; i < count; i++) {
     const value = size === 0 ? load<u32>(values + (i << 3)) : values + i * size;
     const length = size === 0 ? load<u32>(values + (i << 3), 4) : size;
