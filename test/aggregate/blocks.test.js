@@ -57,3 +57,17 @@ test('a sum of doubles is exact wherever its least and greatest terms lie, at ev
     }
   }
 });
+
+test('keys that repeat are found in a hash table too large for the cache', async () => {
+  const [distinct, length] = [70_001, 250_000];
+  const ids = range(length, (i) => scattered(i) % distinct);
+  const counts = new Map();
+  for (const id of ids) counts.set(id, (counts.get(id) ?? 0) + 1);
+  const table = Table.fromRows(ids.map((id) => ({ text: `key ${id}`, wide: BigInt(id) << 33n, id })));
+  for (const groupBy of ['text', 'wide']) {
+    const values = { least: { min: 'id' }, most: { max: 'id' }, n: 'count' };
+    const groups = (await aggregate(table, { groupBy, values })).toRows();
+    assert.equal(groups.length, counts.size);
+    assert.ok(groups.every(({ least, most, n }) => least === most && Number(n) === counts.get(least)));
+  }
+});
