@@ -28,15 +28,23 @@ export interface Blocks {
   fences: Uint8Array[];
 }
 
-const BLOCK_BYTES = 2 ** 16;
-/** Each column of a block costs some work of its own, so the blocks of a wide table are larger. */
-const COLUMN_BYTES = 2 ** 11;
+/** Each column of a block costs some work of its own, so more columns make larger blocks, up to `USUAL_MOST_BYTES`. */
+const COLUMN_BYTES = 2 ** 14;
+const LEAST_BYTES = 2 ** 16;
+/** A merge reads a block of each run again for every part. So blocks pass this only where a column would get very little. */
+const USUAL_MOST_BYTES = 2 ** 18;
+const LEAST_COLUMN_BYTES = 2 ** 11;
 
 const vectorsIn = (type: Type): number => childTypes(type).reduce((total, child) => total + vectorsIn(child), 1);
 
+function blockBytesFor(type: Type): number {
+  const vectors = vectorsIn(type);
+  return Math.max(LEAST_BYTES, Math.min(vectors * COLUMN_BYTES, USUAL_MOST_BYTES), vectors * LEAST_COLUMN_BYTES);
+}
+
 export async function blocksOf({ type, keyType, secret }: BlockFormat, rows: Vector): Promise<Blocks> {
   const aes = aesOf(secret);
-  const count = Math.ceil(sizeOfVector(rows) / Math.max(BLOCK_BYTES, vectorsIn(type) * COLUMN_BYTES));
+  const count = Math.ceil(sizeOfVector(rows) / blockBytesFor(type));
   const step = Math.ceil(rows.length / Math.max(1, count));
   const starts = Int32Array.from({ length: Math.ceil(rows.length / step) }, (_, i) => i * step);
   const parts: Uint8Array[] = [];

@@ -28,7 +28,7 @@ const MOST_RUNS = 128;
 const PART_BYTES = 2 ** 22;
 const BLOCKS_PER_RUN = 1.5;
 /** Parts that are merged while the caller uses an earlier one. */
-const PARTS_AHEAD = 1;
+const PARTS_AHEAD = 2;
 
 export class RunFile {
   private spool = lastingSpool();

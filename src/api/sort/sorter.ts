@@ -62,6 +62,7 @@ export class Sorter {
   private readonly executor: Executor;
   private spill: RunFile | undefined;
   private readonly underWay: Promise<Blocks[]>[] = [];
+  private unsortedRuns = 0;
   private isClosed = false;
 
   constructor(
@@ -164,9 +165,13 @@ export class Sorter {
     const runBytes = Math.min(RUN_BYTES, this.memory);
     while (this.held.length > 0 && (isLast || this.weight >= runBytes)) {
       const chunks = this.nextRun(runBytes);
+      // A worker takes this run unless it has one already, so that this thread can gather the next meanwhile.
+      this.executor.setCallerBusy(this.unsortedRuns++ === 0);
       const run = file.sortRun(chunks, this.wanted, runBytes).finally(() => {
+        this.unsortedRuns--;
         for (const chunk of chunks) release(chunk);
       });
+      this.executor.setCallerBusy(false);
       run.catch(() => {});
       this.underWay.push(run);
       while (this.underWay.length >= RUNS_UNDER_WAY) await this.saveRun(file);
