@@ -14,10 +14,11 @@ const LATE_PARTS = {
     'file/read/chunk-reader',
     'file/read/checksums',
     'parquet/decode/page-runs',
-    'parquet/decode/picked-rows',
     'scan/window-job',
     'scan/partial-windows',
   ],
+  // Only features such as filters list rows, and each of those loads every part.
+  listedRows: ['parquet/decode/picked-rows'],
   wideFooters: ['metadata/picked-fields', 'metadata/picked-page-header'],
   reshaping: ['schema/parse', 'schema/edit', 'scan/expected'],
   rareCases: ['file/read/not-parquet', 'api/read/reopen', 'io/remote/private-urls'],

@@ -1,6 +1,6 @@
 // An AssemblyScript transform that moves the test of each `for` and `while` loop to its end, as C compilers do.
 //
-// The V8 of Node 20 and 22 computes each value as late as it can. It keeps a value out of a loop only if the code that
+// The V8 of Node 20 computes each value as late as it can. It keeps a value out of a loop only if the code that
 // uses it is sure to run before the loop can end. So with the test first, all that a kernel prepares for a loop is
 // computed again in every round.
 import { Node, NodeKind } from 'assemblyscript';
